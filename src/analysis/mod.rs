@@ -1,0 +1,3 @@
+//! Questions about a replay.
+
+pub(crate) mod filter;

@@ -1,0 +1,1 @@
+//! Rigs that stand in for the game's models.

@@ -1,0 +1,1 @@
+//! Files ⇄ timestamped UDP datagrams.

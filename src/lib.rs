@@ -1,0 +1,23 @@
+//! Packet-capture replay and visual debugger for Asheron's Call.
+
+mod analysis;
+mod assets;
+mod capture;
+mod cli;
+mod files;
+mod motion;
+mod protocol;
+#[cfg(feature = "window")]
+mod scene;
+#[cfg(test)]
+mod testing;
+mod transport;
+mod types;
+mod world;
+
+#[doc(hidden)]
+pub use cli::main as run_command_line;
+pub use types::{
+    CellId, Cursor, DatId, DescriptionFlags, Direction, Finding, FindingKind, Guid, ItemType, MessageHeader, MessageId,
+    MotionCommand, PhysicsState, Position, SessionId, Severity, Stance, Time,
+};

@@ -1,0 +1,1 @@
+//! Motion commands and a MotionTable → animation, frame, pose and hooks.

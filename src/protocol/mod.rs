@@ -1,0 +1,3 @@
+//! Message bytes ⇄ fields, driven by the RON schema.
+
+pub(crate) mod event;

@@ -1,0 +1,1 @@
+//! World state → draw calls, into a window or an image.

@@ -1,0 +1,5 @@
+//! What the unit tests of all modules share.
+
+mod corpus;
+
+pub(crate) use corpus::corpus;

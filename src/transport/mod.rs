@@ -1,0 +1,1 @@
+//! Datagrams ⇄ sessions and whole messages.

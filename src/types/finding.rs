@@ -1,0 +1,84 @@
+//! Findings: what is damaged, lost or surprising in a capture.
+
+use std::fmt;
+
+use super::{Guid, MessageHeader, MessageId, SessionId, Time};
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// It is normal.
+    Note,
+    /// Something was lost, or a client would misbehave.
+    Warning,
+    /// Bytes in the file cannot be read.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+/// The stable kebab-case name of a kind of finding. Each is declared beside the code that raises it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
+pub struct FindingKind(pub(crate) &'static str);
+
+impl FindingKind {
+    /// The name, such as `stale-message`.
+    pub fn as_str(self) -> &'static str {
+        self.0
+    }
+}
+
+impl fmt::Display for FindingKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.0)
+    }
+}
+
+/// One thing worth telling about a capture, and its moment.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// When it happened.
+    pub time: Time,
+    /// The frame, from 1.
+    pub frame: u32,
+    /// How much it matters.
+    pub severity: Severity,
+    /// What kind of thing it is.
+    pub kind: FindingKind,
+    /// The object concerned.
+    pub entity: Option<Guid>,
+    /// A plain sentence. It can hold text from the capture.
+    pub text: String,
+    /// The message concerned.
+    pub message: Option<MessageId>,
+    /// The session concerned.
+    pub session: Option<SessionId>,
+}
+
+impl Finding {
+    pub(crate) fn at_frame(kind: FindingKind, severity: Severity, time: Time, frame: u32, text: String) -> Self {
+        Self { time, frame, severity, kind, entity: None, text, message: None, session: None }
+    }
+
+    pub(crate) fn at_message(kind: FindingKind, severity: Severity, header: &MessageHeader, text: String) -> Self {
+        Self {
+            message: Some(header.id),
+            session: Some(header.session),
+            ..Self::at_frame(kind, severity, header.time, header.frame, text)
+        }
+    }
+
+    pub(crate) fn about(self, entity: Guid) -> Self {
+        Self { entity: Some(entity), ..self }
+    }
+}

@@ -1,0 +1,29 @@
+//! The words that every module shares: ids, commands, flag words, positions, times and findings.
+//!
+//! A wire constant is a newtype over its integer, so an unknown value survives and prints as a number.
+
+mod appearance;
+mod command;
+mod command_table;
+mod finding;
+mod flags;
+mod id;
+mod message;
+mod movement;
+mod position;
+mod text;
+mod time;
+
+pub(crate) use appearance::{Appearance, PaletteSwap, PartSwap, TextureSwap};
+pub use command::{MotionCommand, Stance};
+pub use finding::{Finding, FindingKind, Severity};
+pub use flags::{DescriptionFlags, ItemType, PhysicsState};
+pub(crate) use id::parse_number;
+pub use id::{CellId, DatId, Guid};
+pub use message::{Direction, MessageHeader, MessageId, SessionId};
+pub(crate) use movement::{Action, MotionState, MoveParameters, Movement, Paced, RawMotionState, RawSlot};
+pub use position::Position;
+pub(crate) use position::{Frame, LANDBLOCK_SIZE};
+pub(crate) use text::printable;
+pub(crate) use time::TimeSpec;
+pub use time::{Cursor, Time};

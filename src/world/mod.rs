@@ -1,0 +1,1 @@
+//! Messages → one history per entity; the state of anything at any time.

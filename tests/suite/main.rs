@@ -1,0 +1,8 @@
+//! Tests of the built program and the public API. They share one binary, which links once.
+//!
+//! Those marked `#[ignore]` need the corpus, a display or OpenGL; `.ci/run` provides all three.
+
+mod dat;
+mod protocol;
+mod stream;
+mod support;

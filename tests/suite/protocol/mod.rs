@@ -1,0 +1,1 @@
+//! Decoded fields, the schema and filters.

@@ -1,0 +1,1 @@
+//! `info`, `messages` and `extract`.
