@@ -1,0 +1,104 @@
+//! Polygon meshes, and the GfxObj that holds one.
+
+use glam::{Vec2, Vec3};
+use smallvec::SmallVec;
+
+use crate::types::DatId;
+
+/// The mesh of one part.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct GfxObj {
+    pub(crate) flags: u32,
+    /// What the polygons' surface indices refer to.
+    pub(crate) surfaces: Vec<DatId>,
+    pub(crate) mesh: Mesh,
+    pub(crate) sort_centre: Vec3,
+    pub(crate) degrade_table: Option<DatId>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Mesh {
+    pub(crate) vertices: Vec<Vertex>,
+    pub(crate) polygons: Vec<Polygon>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Vertex {
+    pub(crate) position: Vec3,
+    pub(crate) normal: Vec3,
+    pub(crate) uvs: SmallVec<[Vec2; 2]>,
+}
+
+/// A convex fan, counter-clockwise seen from the front.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Polygon {
+    pub(crate) key: u16,
+    /// Indices into the mesh's vertices.
+    pub(crate) vertices: SmallVec<[u32; 4]>,
+    pub(crate) front: Side,
+    pub(crate) back: Option<Side>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Side {
+    /// An index into the owner's surfaces. A side without one is not drawn.
+    pub(crate) surface: Option<u16>,
+    /// For each corner, which of its vertex's UVs it takes. Empty on a side of solid colour.
+    pub(crate) uvs: SmallVec<[u8; 8]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Corner {
+    pub(crate) position: Vec3,
+    pub(crate) normal: Vec3,
+    /// (0, 0) is the top left, which is a texture's first pixel. Values outside 0 to 1 repeat.
+    pub(crate) uv: Vec2,
+}
+
+/// Counter-clockwise, seen from its only side.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Triangle {
+    pub(crate) surface: u16,
+    pub(crate) corners: [Corner; 3],
+}
+
+impl Mesh {
+    /// Adds a one-sided polygon of solid colour from positions and normals.
+    pub(crate) fn push_polygon(&mut self, surface: u16, corners: impl IntoIterator<Item = (Vec3, Vec3)>) {
+        let first = self.vertices.len() as u32;
+        let vertex = |(position, normal)| Vertex { position, normal, uvs: SmallVec::new() };
+        self.vertices.extend(corners.into_iter().map(vertex));
+        self.polygons.push(Polygon {
+            key: self.polygons.len() as u16,
+            vertices: (first..self.vertices.len() as u32).collect(),
+            front: Side { surface: Some(surface), uvs: SmallVec::new() },
+            back: None,
+        });
+    }
+
+    /// Every triangle to draw. A back side comes as triangles of its own, so back faces can be culled.
+    pub(crate) fn triangles(&self) -> impl Iterator<Item = Triangle> {
+        self.polygons.iter().flat_map(move |polygon| {
+            let back = polygon.back.iter().flat_map(move |side| self.fan(polygon, side)).map(Triangle::reversed);
+            self.fan(polygon, &polygon.front).chain(back)
+        })
+    }
+
+    fn fan(&self, polygon: &Polygon, side: &Side) -> impl Iterator<Item = Triangle> {
+        let corner = |index: usize| {
+            let vertex = self.vertices.get(polygon.vertices[index] as usize)?;
+            let uv = side.uvs.get(index).and_then(|&which| vertex.uvs.get(usize::from(which)));
+            Some(Corner { position: vertex.position, normal: vertex.normal, uv: uv.copied().unwrap_or_default() })
+        };
+        (2..polygon.vertices.len()).filter_map(move |last| {
+            Some(Triangle { surface: side.surface?, corners: [corner(0)?, corner(last - 1)?, corner(last)?] })
+        })
+    }
+}
+
+impl Triangle {
+    fn reversed(mut self) -> Self {
+        self.corners.reverse();
+        Self { corners: self.corners.map(|corner| Corner { normal: -corner.normal, ..corner }), ..self }
+    }
+}
