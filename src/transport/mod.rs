@@ -1,1 +1,27 @@
 //! Datagrams ⇄ sessions and whole messages.
+//!
+//! Start from [`Reader`], which pushes a capture's messages into a [`Sink`]. [`Conversation`] goes the
+//! other way, from messages to datagrams.
+
+mod checksum;
+mod connection;
+mod conversation;
+mod dissect;
+mod flows;
+mod kinds;
+mod packet;
+mod reader;
+mod reassembly;
+mod sequences;
+mod sink;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod tracker;
+
+pub(crate) use checksum::Verdict;
+pub(crate) use conversation::Conversation;
+pub(crate) use dissect::{Dissection, PacketField, dissect};
+pub(crate) use reader::{Reader, read};
+pub(crate) use sink::{Packet, Sink};
+pub(crate) use summary::{Checksums, Session, Summary};

@@ -1,0 +1,186 @@
+//! A capture as numbered frames with times that never fall, read one buffer at a time.
+
+use std::io;
+
+use chrono::{DateTime, Utc};
+
+use super::input::Input;
+use super::records::{Format, RawFrame, Step, starts_a_capture};
+use super::{Error, Progress, Source};
+use crate::types::Time;
+
+/// Small enough to stay in the processor's cache.
+const CHUNK: usize = 128 << 10;
+
+/// One link-layer frame.
+pub(crate) struct Frame<'a> {
+    pub(crate) number: u32,
+    pub(crate) time: Time,
+    pub(super) link: u16,
+    pub(super) data: &'a [u8],
+}
+
+pub(crate) enum Item<'a> {
+    Frame(Frame<'a>),
+    /// A pcapng comment on the frame just given, or on the file if there has been none.
+    Comment(String),
+    /// The frame just given is stamped this much before the one before it.
+    ClockFell(Time),
+    /// Bytes that cannot be read were passed over.
+    Damage(String),
+    /// The file ends in the middle of something.
+    Cut(String),
+}
+
+pub(crate) struct Frames {
+    input: Input,
+    buffer: Vec<u8>,
+    /// `buffer[start..end]` is read and not yet parsed.
+    start: usize,
+    end: usize,
+    /// Where `buffer[0]` lies in the file.
+    offset: u64,
+    format: Format,
+    /// The offset and cause of the damage through which a record is being sought.
+    damage: Option<(u64, String)>,
+    /// What ended the input early.
+    failure: Option<io::Error>,
+    /// Items that follow the current frame, last first.
+    queued: Vec<Item<'static>>,
+    count: u32,
+    time: Time,
+    first_clock: Option<i64>,
+    last_clock: i64,
+}
+
+impl Frames {
+    pub(crate) fn open(source: &Source) -> Result<Self, Error> {
+        Ok(Self {
+            input: Input::open(source)?,
+            buffer: Vec::new(),
+            start: 0,
+            end: 0,
+            offset: 0,
+            format: Format::default(),
+            damage: None,
+            failure: None,
+            queued: Vec::new(),
+            count: 0,
+            time: Time::ZERO,
+            first_clock: None,
+            last_clock: i64::MIN,
+        })
+    }
+
+    /// Reads one more buffer. Returns false if no more bytes are there now.
+    pub(crate) fn fill(&mut self) -> Result<bool, Error> {
+        if self.failure.is_some() {
+            return Ok(false);
+        }
+        if self.start > 0 {
+            self.buffer.copy_within(self.start..self.end, 0);
+            self.offset += self.start as u64;
+            (self.start, self.end) = (0, self.end - self.start);
+        }
+        self.buffer.resize(self.buffer.len().max(self.end + CHUNK), 0);
+        let count = self.input.read(&mut self.buffer[self.end..][..CHUNK]).unwrap_or_else(|error| {
+            self.failure = Some(error);
+            0
+        });
+        self.end += count;
+        let file = || self.source().to_string();
+        if self.offset == 0 && !starts_a_capture(&self.buffer[..self.end]) {
+            return Err(Error::NotACapture { file: file() });
+        }
+        if count == 0 && self.input.has_shrunk() {
+            return Err(Error::Shrank { file: file() });
+        }
+        Ok(count > 0)
+    }
+
+    /// The next item of the bytes read so far.
+    #[inline]
+    pub(crate) fn next(&mut self) -> Option<Item<'_>> {
+        loop {
+            if let Some(item) = self.queued.pop() {
+                return Some(item);
+            }
+            if self.damage.is_some() {
+                let (length, found) = self.format.find_record(&self.buffer[self.start..self.end]);
+                self.start += length;
+                return if found { self.end_damage().map(Item::Damage) } else { None };
+            }
+            let (at, mut comments) = (self.start, Vec::new());
+            match self.format.parse(&self.buffer[at..self.end], &mut comments) {
+                Step::Incomplete => return None,
+                Step::Damaged(cause) => {
+                    self.damage = Some((self.offset + at as u64, cause));
+                    self.start += 1;
+                }
+                Step::Record { length, frame } => {
+                    self.start += length;
+                    if !comments.is_empty() {
+                        self.queued.extend(comments.into_iter().rev().map(Item::Comment));
+                    }
+                    if let Some(frame) = frame {
+                        return Some(Item::Frame(self.number(frame, at)));
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn number(&mut self, frame: RawFrame, at: usize) -> Frame<'_> {
+        self.count = self.count.saturating_add(1);
+        if let Some(clock) = frame.clock {
+            self.time = self.time.max(Time(clock) - Time(*self.first_clock.get_or_insert(clock)));
+            if clock < self.last_clock {
+                self.queued.push(Item::ClockFell(Time(self.last_clock) - Time(clock)));
+            }
+            self.last_clock = clock;
+        }
+        Frame { number: self.count, time: self.time, link: frame.link, data: &self.buffer[at..][frame.data] }
+    }
+
+    fn end_damage(&mut self) -> Option<String> {
+        let (from, cause) = self.damage.take()?;
+        let length = self.offset + self.start as u64 - from;
+        Some(format!("At byte {from} of the file {cause}; {length} bytes were passed over."))
+    }
+
+    /// What is wrong with the file's end. It is an error if there was no frame before it.
+    pub(crate) fn finish(&mut self) -> Result<Option<Item<'static>>, Error> {
+        let (left, file) = (self.end - self.start, self.source().to_string());
+        self.start = self.end;
+        let is_cut = |error: &io::Error| error.kind() == io::ErrorKind::UnexpectedEof;
+        let ending = match (self.failure.take(), self.end_damage()) {
+            (Some(error), _) if !is_cut(&error) => Some(Item::Damage(format!("Reading stopped: {error}."))),
+            (_, Some(damage)) => Some(Item::Damage(damage)),
+            (Some(_), None) => Some(Item::Cut("The compressed file is cut short: the rest is missing.".into())),
+            (None, None) if left > 0 => Some(Item::Cut(format!(
+                "The file is cut short: it ends in the middle of a record, {left} bytes after its start."
+            ))),
+            (None, None) => None,
+        };
+        match ending {
+            _ if self.count > 0 => Ok(ending),
+            Some(Item::Damage(cause) | Item::Cut(cause)) => Err(Error::unreadable(file, cause)),
+            _ if self.offset == 0 && self.end == 0 => Err(Error::Empty { file }),
+            _ => Err(Error::HeaderOnly { file }),
+        }
+    }
+
+    pub(crate) fn source(&self) -> &Source {
+        &self.input.source
+    }
+
+    pub(crate) fn progress(&self) -> Progress {
+        self.input.progress()
+    }
+
+    /// The wall-clock time of the first frame.
+    pub(crate) fn start_time(&self) -> Option<DateTime<Utc>> {
+        self.first_clock.map(DateTime::from_timestamp_nanos)
+    }
+}

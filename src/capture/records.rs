@@ -1,0 +1,261 @@
+//! The records of pcap and pcapng files, parsed one at a time from a buffer that the caller fills.
+//!
+//! `pcap-parser` reads each record. Lengths are checked here first, so that every call advances or stops.
+
+use std::ops::Range;
+
+use pcap_parser::pcapng::{self, Block, OptionCode, PcapNGOption};
+use pcap_parser::traits::PcapNGPacketBlock;
+use pcap_parser::{parse_pcap_frame, parse_pcap_frame_be, parse_pcap_frame_modified, parse_pcap_header};
+
+/// Four times the largest snapshot length of tcpdump and Wireshark.
+const MAX_FRAME: usize = 1 << 20;
+/// Blocks that hold no packet, such as tables of names, can be larger.
+const MAX_BLOCK: usize = 16 << 20;
+const MAX_INTERFACES: usize = 1 << 16;
+const NANOS: i128 = 1_000_000_000;
+const PCAPNG: [u8; 4] = [0x0A, 0x0D, 0x0D, 0x0A];
+const OBSOLETE_PACKET: u32 = 2;
+
+/// Whether a file that starts so is pcap or pcapng, as far as `head` goes.
+pub(super) fn starts_a_capture(head: &[u8]) -> bool {
+    let pcap = [0xA1B2_C3D4_u32, 0xA1B2_3C4D, 0xA1B2_CD34].into_iter();
+    let mut magics = pcap.flat_map(|magic| [magic.to_le_bytes(), magic.to_be_bytes()]).chain([PCAPNG]);
+    magics.any(|magic| magic.starts_with(&head[..head.len().min(4)]))
+}
+
+pub(super) struct RawFrame {
+    /// Nanoseconds since 1970. A pcapng simple packet has none.
+    pub(super) clock: Option<i64>,
+    pub(super) link: u16,
+    /// Within the bytes given to [`Format::parse`].
+    pub(super) data: Range<usize>,
+}
+
+pub(super) enum Step {
+    /// The record is not all there yet.
+    Incomplete,
+    Record {
+        length: usize,
+        frame: Option<RawFrame>,
+    },
+    Damaged(String),
+}
+
+#[derive(Default)]
+pub(super) enum Format {
+    #[default]
+    Unknown,
+    Pcap(Pcap),
+    Pcapng(Pcapng),
+}
+
+impl Format {
+    /// Parses the record at the start of `bytes`, and adds its comments to `comments`.
+    #[inline]
+    pub(super) fn parse(&mut self, bytes: &[u8], comments: &mut Vec<String>) -> Step {
+        if let Self::Unknown = self
+            && bytes.starts_with(&PCAPNG)
+        {
+            *self = Self::Pcapng(Pcapng::default());
+        }
+        match self {
+            Self::Pcap(pcap) if !pcap.starts_again(bytes) => pcap.record(bytes),
+            Self::Pcapng(pcapng) => pcapng.block(bytes, comments),
+            _ => self.pcap_header(bytes),
+        }
+    }
+
+    fn pcap_header(&mut self, bytes: &[u8]) -> Step {
+        match parse_pcap_header(bytes) {
+            Ok((_, header)) => {
+                *self = Self::Pcap(Pcap {
+                    magic: word(bytes, 0, false),
+                    big_endian: header.is_bigendian(),
+                    header: if header.is_modified_format() { 24 } else { 16 },
+                    tick: if header.is_nanosecond_precision() { 1 } else { 1000 },
+                    // The upper half describes the frame check sequence.
+                    link: header.network.0 as u16,
+                    seconds: None,
+                });
+                Step::Record { length: header.size(), frame: None }
+            }
+            Err(error) if error.is_incomplete() => Step::Incomplete,
+            Err(_) => Step::Damaged("the pcap header is of a kind that is not supported".into()),
+        }
+    }
+
+    /// After damage: how many bytes can be passed over, and whether a likely record starts there.
+    pub(super) fn find_record(&self, bytes: &[u8]) -> (usize, bool) {
+        const PEEK: usize = 28;
+        let found = bytes.windows(PEEK).position(|head| match self {
+            Self::Unknown => false,
+            Self::Pcap(pcap) => pcap.is_likely(head),
+            Self::Pcapng(pcapng) => pcapng.is_likely(head),
+        });
+        (found.unwrap_or(bytes.len().saturating_sub(PEEK - 1)), found.is_some())
+    }
+}
+
+fn word(bytes: &[u8], at: usize, big_endian: bool) -> u32 {
+    let bytes = [bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]];
+    if big_endian { u32::from_be_bytes(bytes) } else { u32::from_le_bytes(bytes) }
+}
+
+fn too_long(length: usize, limit: usize) -> Step {
+    Step::Damaged(format!("a record claims {length} bytes, past the limit of {limit}"))
+}
+
+pub(super) struct Pcap {
+    magic: u32,
+    big_endian: bool,
+    header: usize,
+    /// Nanoseconds in one unit of a timestamp's fraction.
+    tick: i64,
+    link: u16,
+    /// Those of the last sound record.
+    seconds: Option<u32>,
+}
+
+impl Pcap {
+    /// Files joined with `cat` have a header in the middle.
+    fn starts_again(&self, bytes: &[u8]) -> bool {
+        bytes.len() >= 4 && word(bytes, 0, false) == self.magic
+    }
+
+    #[inline]
+    fn record(&mut self, bytes: &[u8]) -> Step {
+        let Some(head) = bytes.first_chunk::<16>() else { return Step::Incomplete };
+        let size = word(head, 8, self.big_endian) as usize;
+        if size > MAX_FRAME {
+            return too_long(size, MAX_FRAME);
+        }
+        // A recorder that crashed can leave space that it never wrote to.
+        if *head == [0; 16] {
+            return Step::Damaged("there are zeros where a record should be".into());
+        }
+        let parsed = match (self.big_endian, self.header) {
+            (true, _) => parse_pcap_frame_be(bytes),
+            (false, 16) => parse_pcap_frame(bytes),
+            (false, _) => parse_pcap_frame_modified(bytes),
+        };
+        let Ok((_, record)) = parsed else { return Step::Incomplete };
+        let fraction = i64::from(record.ts_usec) * self.tick;
+        if fraction > NANOS as i64 && !self.is_near(record.ts_sec) {
+            return Step::Damaged("a record has an impossible time".into());
+        }
+        self.seconds = Some(record.ts_sec);
+        let length = self.header + size;
+        let clock = Some(i64::from(record.ts_sec) * NANOS as i64 + fraction);
+        Step::Record { length, frame: Some(RawFrame { clock, link: self.link, data: self.header..length }) }
+    }
+
+    fn is_near(&self, seconds: u32) -> bool {
+        self.seconds.is_none_or(|last| last.abs_diff(seconds) < 86_400)
+    }
+
+    fn is_likely(&self, head: &[u8]) -> bool {
+        let [seconds, fraction, size, original] = [0, 4, 8, 12].map(|at| word(head, at, self.big_endian));
+        (20..=original).contains(&size)
+            && original as usize <= MAX_FRAME
+            && i64::from(fraction) * self.tick < NANOS as i64
+            && self.is_near(seconds)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Pcapng {
+    big_endian: bool,
+    interfaces: Vec<Interface>,
+}
+
+struct Interface {
+    link: u16,
+    ticks_per_second: i128,
+    offset_seconds: i64,
+}
+
+impl Pcapng {
+    fn block(&mut self, bytes: &[u8], comments: &mut Vec<String>) -> Step {
+        let Some(head) = bytes.first_chunk::<12>() else { return Step::Incomplete };
+        let big_endian = if head.starts_with(&PCAPNG) { head[8] == 0x1A } else { self.big_endian };
+        let length = word(head, 4, big_endian) as usize;
+        if length > MAX_BLOCK {
+            return too_long(length, MAX_BLOCK);
+        }
+        let Some(block) = bytes.get(..length) else { return Step::Incomplete };
+        if length < 12 || word(block, length - 4, big_endian) as usize != length {
+            return Step::Damaged(format!("a block has the wrong length, {length}"));
+        }
+        self.big_endian = big_endian;
+        match self.contents(block, comments) {
+            Ok(frame) => Step::Record { length, frame },
+            Err(cause) => Step::Damaged(cause.into()),
+        }
+    }
+
+    fn contents(&mut self, block: &[u8], comments: &mut Vec<String>) -> Result<Option<RawFrame>, &'static str> {
+        const MALFORMED: &str = "a block is malformed";
+        let big_endian = self.big_endian;
+        let parse = if big_endian { pcapng::parse_block_be } else { pcapng::parse_block_le };
+        let parsed = match word(block, 0, big_endian) {
+            pcapng::SHB_MAGIC | pcapng::IDB_MAGIC | pcapng::EPB_MAGIC | pcapng::SPB_MAGIC => parse(block),
+            OBSOLETE_PACKET if block.len() >= 32 => {
+                let [ids, high, low, size] = [8, 12, 16, 20].map(|at| word(block, at, big_endian));
+                let interface = if big_endian { ids >> 16 } else { ids & 0xFFFF };
+                let size = (size as usize).min(block.len() - 32);
+                return self.frame(interface, Some((high, low)), 28..28 + size);
+            }
+            _ => return Ok(None),
+        };
+        match parsed.map_err(|_| MALFORMED)?.1 {
+            Block::SectionHeader(section) => {
+                self.interfaces.clear();
+                comments.extend(comments_in(&section.options));
+            }
+            Block::InterfaceDescription(_) if self.interfaces.len() == MAX_INTERFACES => {
+                return Err("a section has more interfaces than the limit of 65536");
+            }
+            Block::InterfaceDescription(interface) => {
+                let (base, power) = (if interface.if_tsresol < 0x80 { 10 } else { 2 }, interface.if_tsresol & 0x7F);
+                // The parser reads this option as little-endian in either kind of file.
+                let offset = interface.if_tsoffset;
+                self.interfaces.push(Interface {
+                    link: interface.linktype.0 as u16,
+                    ticks_per_second: i128::saturating_pow(base, power.into()),
+                    offset_seconds: if big_endian { offset.swap_bytes() } else { offset },
+                });
+            }
+            Block::EnhancedPacket(packet) => {
+                comments.extend(comments_in(&packet.options));
+                let data = 28..28 + packet.packet_data().len();
+                return self.frame(packet.if_id, Some((packet.ts_high, packet.ts_low)), data);
+            }
+            Block::SimplePacket(packet) => return self.frame(0, None, 12..12 + packet.packet_data().len()),
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn frame(&self, id: u32, ticks: Option<(u32, u32)>, data: Range<usize>) -> Result<Option<RawFrame>, &'static str> {
+        let interface = self.interfaces.get(id as usize).ok_or("a packet names an interface that is not described")?;
+        let clock = ticks.map(|(high, low)| {
+            let ticks = i128::from(high) << 32 | i128::from(low);
+            let nanos = ticks * NANOS / interface.ticks_per_second + i128::from(interface.offset_seconds) * NANOS;
+            nanos.clamp(i64::MIN.into(), i64::MAX.into()) as i64
+        });
+        Ok(Some(RawFrame { clock, link: interface.link, data }))
+    }
+
+    fn is_likely(&self, head: &[u8]) -> bool {
+        let [kind, length, interface, size] = [0, 4, 8, 20].map(|at| word(head, at, self.big_endian) as usize);
+        let packet = kind == pcapng::EPB_MAGIC as usize && interface < self.interfaces.len() && size < length;
+        let section = head.starts_with(&PCAPNG) && [true, false].map(|be| word(head, 8, be)).contains(&0x1A2B_3C4D);
+        section || packet && length <= MAX_FRAME && length.is_multiple_of(4)
+    }
+}
+
+fn comments_in<'a>(options: &'a [PcapNGOption<'_>]) -> impl Iterator<Item = String> + 'a {
+    let comments = options.iter().filter(|option| option.code == OptionCode::Comment);
+    comments.filter_map(|option| Some(String::from_utf8_lossy(option.as_bytes().ok()?).into_owned()))
+}

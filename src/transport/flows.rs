@@ -1,0 +1,143 @@
+//! Which UDP flows are Asheron's Call, which end is the client, and which flows make one connection.
+//!
+//! A server listens on two ports, P and P + 1, of any value. Nothing here relies on their being 9000 and 9001.
+
+use std::net::SocketAddr;
+
+use rustc_hash::FxHashMap;
+
+use super::checksum::checksum;
+use super::packet::{View, flag};
+use crate::capture::Datagram;
+use crate::types::Direction::{self, ToClient, ToServer};
+
+/// Where the datagrams of one flow go.
+#[derive(Clone, Copy)]
+pub(super) struct Route {
+    /// The place of the connection in the caller's list.
+    pub(super) slot: usize,
+    pub(super) direction: Direction,
+}
+
+/// The two ends of a connection.
+#[derive(Clone, Copy)]
+pub(super) struct Ends {
+    pub(super) client: SocketAddr,
+    /// Port P if `certain`, and else either of the two.
+    pub(super) server: SocketAddr,
+    certain: bool,
+}
+
+impl Ends {
+    /// What one packet shows. A client sends to P, except for two kinds of packet; a server sends from either port.
+    pub(super) fn of(datagram: &Datagram<'_>, view: &View<'_>, direction: Direction) -> Self {
+        if direction == ToClient {
+            return Self { client: datagram.target, server: datagram.source, certain: false };
+        }
+        let to_second = view.header.has(flag::CONNECT_RESPONSE | flag::COMMAND);
+        let port = datagram.target.port().wrapping_sub(to_second.into());
+        Self { client: datagram.source, server: SocketAddr::new(datagram.target.ip(), port), certain: true }
+    }
+
+    fn matches(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.server.port(), other.server.port());
+        self.server.ip() == other.server.ip()
+            && match (self.certain, other.certain) {
+                (true, true) => ours == theirs,
+                (true, false) => theirs.wrapping_sub(ours) < 2,
+                (false, true) => ours.wrapping_sub(theirs) < 2,
+                (false, false) => ours | 1 == theirs | 1,
+            }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Flows {
+    routes: FxHashMap<(SocketAddr, SocketAddr), Route>,
+    /// By slot.
+    ends: Vec<Ends>,
+    /// The slots of each client.
+    clients: FxHashMap<SocketAddr, Vec<usize>>,
+}
+
+impl Flows {
+    #[inline]
+    pub(super) fn route(&self, datagram: &Datagram<'_>) -> Option<Route> {
+        self.routes.get(&(datagram.source, datagram.target)).copied()
+    }
+
+    pub(super) fn ends(&self, slot: usize) -> Ends {
+        self.ends[slot]
+    }
+
+    /// Adds a new flow to the connection that it belongs to, if that is known.
+    pub(super) fn attach(&mut self, datagram: &Datagram<'_>, view: &View<'_>) -> Option<Route> {
+        let (route, seen) = [ToServer, ToClient].into_iter().find_map(|direction| {
+            let seen = Ends::of(datagram, view, direction);
+            let slot = *self.clients.get(&seen.client)?.iter().find(|&&slot| self.ends[slot].matches(&seen))?;
+            Some((Route { slot, direction }, seen))
+        })?;
+        if seen.certain && view.fault.is_none() {
+            self.ends[route.slot] = seen;
+        }
+        self.routes.insert((datagram.source, datagram.target), route);
+        Some(route)
+    }
+
+    /// Starts a connection with this flow, in a new slot or in place of the connection that had it.
+    pub(super) fn open(&mut self, datagram: &Datagram<'_>, ends: Ends, route: Route) {
+        if let Some(old) = self.ends.get_mut(route.slot).map(|old| std::mem::replace(old, ends)) {
+            self.forget(old, route.slot);
+        } else {
+            self.ends.push(ends);
+        }
+        self.clients.entry(ends.client).or_default().push(route.slot);
+        self.routes.insert((datagram.source, datagram.target), route);
+    }
+
+    fn forget(&mut self, old: Ends, slot: usize) {
+        self.routes.retain(|_, route| route.slot != slot);
+        let slots = self.clients.entry(old.client).or_default();
+        slots.retain(|&other| other != slot);
+        if slots.is_empty() {
+            self.clients.remove(&old.client);
+        }
+    }
+}
+
+/// Whether a datagram of an unknown flow has the form of a packet.
+pub(super) fn is_packet(view: &View<'_>, is_whole: bool) -> bool {
+    // A client under development gets its first checksum wrong, and its author wants to be told.
+    let is_exempt = view.header.has(flag::ENCRYPTED_CHECKSUM) || view.header.flags == flag::LOGIN;
+    let is_marked = view.header.has(flag::FRAGMENTS | flag::LOGIN | flag::CONNECT_REQUEST);
+    view.fault.is_none() && if is_whole { is_exempt || is_proven(view) } else { is_exempt || is_marked }
+}
+
+/// Whether a whole, well-formed packet has a right plain checksum, which no other traffic has by chance.
+pub(super) fn is_proven(view: &View<'_>) -> bool {
+    checksum(view, 0) == view.header.checksum
+}
+
+/// The direction that a packet's contents show. Acknowledgements and clock packets show none.
+pub(super) fn direction_of(view: &View<'_>) -> Option<Direction> {
+    use flag::*;
+    if view.header.has(LOGIN | WORLD_LOGIN | CONNECT_RESPONSE | ECHO_REQUEST | COMMAND) {
+        return Some(ToServer);
+    }
+    if view.header.has(CONNECT_REQUEST | ECHO_RESPONSE | REFERRAL | SERVER_SWITCH) {
+        return Some(ToClient);
+    }
+    // Opcodes go first: third-party clients are free with queues and ids.
+    view.fragments().next().map(|fragment| match (fragment.opcode(), fragment.queue) {
+        (Some(0xF7B1 | 0xF7C8 | 0xF7E6 | 0xF656 | 0xF657), _) => ToServer,
+        (Some(0xF7B0 | 0xF7DF | 0xF7E5 | 0xF7E1 | 0xF658 | 0xF745..=0xF755), _) | (_, 9 | 10) => ToClient,
+        (_, 2 | 3) => ToServer,
+        _ if fragment.id & 0x80FF_0000 == 0 => ToServer,
+        _ => ToClient,
+    })
+}
+
+/// The last resort, for a flow of nothing but acknowledgements: a server has the lower port, as a rule.
+pub(super) fn guess_direction(datagram: &Datagram<'_>) -> Direction {
+    if datagram.source.port() < datagram.target.port() { ToClient } else { ToServer }
+}

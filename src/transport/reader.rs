@@ -1,0 +1,125 @@
+//! Reads a capture through to a sink, one buffer at a time.
+
+use std::cmp::Reverse;
+
+use chrono::{DateTime, Utc};
+
+use super::kinds::{self, Moment};
+use super::tracker::Tracker;
+use super::{Session, Sink, Summary};
+use crate::capture::{Error, Frames, Item, Network, Progress, Skip, Source};
+use crate::types::Time;
+
+const MAX_SESSIONS: usize = 100_000;
+/// Frames from several interfaces or processors are often this much out of order.
+const JITTER: Time = Time(1_000_000);
+
+/// Reads a whole capture.
+pub(crate) fn read(source: &Source, sink: &mut impl Sink) -> Result<Summary, Error> {
+    let mut reader = Reader::open(source)?;
+    while reader.pump(sink)? {}
+    reader.finish(sink)
+}
+
+/// An open capture.
+pub(crate) struct Reader {
+    frames: Frames,
+    pipeline: Pipeline,
+}
+
+#[derive(Default)]
+struct Pipeline {
+    network: Network,
+    tracker: Tracker,
+    /// The latest frame.
+    now: Moment,
+}
+
+impl Reader {
+    pub(crate) fn open(source: &Source) -> Result<Self, Error> {
+        Ok(Self { frames: Frames::open(source)?, pipeline: Pipeline::default() })
+    }
+
+    /// Handles one buffer, and returns false if no more bytes are there now.
+    ///
+    /// A later call goes on with a file that has grown, wherever it ended before.
+    pub(crate) fn pump(&mut self, sink: &mut impl Sink) -> Result<bool, Error> {
+        let more = self.frames.fill()?;
+        while let Some(item) = self.frames.next() {
+            self.pipeline.handle(item, sink);
+        }
+        if self.sessions().len() > MAX_SESSIONS {
+            return Err(Error::unreadable(self.source(), format!("it is past the limit of {MAX_SESSIONS} sessions")));
+        }
+        Ok(more)
+    }
+
+    /// Takes the capture to end here, and reports what was cut off or never came.
+    pub(crate) fn finish(mut self, sink: &mut impl Sink) -> Result<Summary, Error> {
+        if let Some(item) = self.frames.finish()? {
+            self.pipeline.handle(item, sink);
+        }
+        let Pipeline { mut tracker, now, .. } = self.pipeline;
+        tracker.finish(sink);
+        for session in tracker.sessions.iter().filter(|session| session.asherons_call_2) {
+            *tracker.skipped.entry(Skip::AsheronsCall2).or_default() += session.packets + session.damaged;
+        }
+        let mut skipped = Vec::from_iter(tracker.skipped);
+        skipped.sort_by_key(|&(_, count)| Reverse(count));
+        let start = self.frames.start_time().unwrap_or_default();
+        let summary = Summary { start, duration: now.time, frames: now.frame, skipped, sessions: tracker.sessions };
+        if summary.total(|session| session.packets) == 0 {
+            let plural = if summary.frames == 1 { "" } else { "s" };
+            let contents = format!("{} frame{plural}: {}", summary.frames, summary.describe_skipped());
+            return Err(Error::NoTraffic { file: self.frames.source().to_string(), contents });
+        }
+        Ok(summary)
+    }
+
+    /// What is being read: the member, if an archive of one capture was opened.
+    pub(crate) fn source(&self) -> &Source {
+        self.frames.source()
+    }
+
+    pub(crate) fn progress(&self) -> Progress {
+        self.frames.progress()
+    }
+
+    /// The wall-clock time of the first frame, once that is read.
+    pub(crate) fn start_time(&self) -> Option<DateTime<Utc>> {
+        self.frames.start_time()
+    }
+
+    /// The sessions so far.
+    pub(crate) fn sessions(&self) -> &[Session] {
+        &self.pipeline.tracker.sessions
+    }
+}
+
+impl Pipeline {
+    #[inline]
+    fn handle(&mut self, item: Item<'_>, sink: &mut impl Sink) {
+        match item {
+            Item::Frame(frame) => {
+                self.now = Moment { frame: frame.number, time: frame.time, session: None };
+                sink.frame(frame.number, frame.time);
+                match self.network.datagram(&frame) {
+                    Ok(datagram) => self.tracker.datagram(&datagram, sink),
+                    Err(why) => self.tracker.skip(why),
+                }
+            }
+            Item::Comment(text) => sink.comment(self.now.frame, self.now.time, &text),
+            Item::ClockFell(by) if by < JITTER => {}
+            Item::ClockFell(by) => {
+                let text = format!("The capture's clock goes back by {by} s; times stand still until it catches up.");
+                sink.finding(kinds::CLOCK_FELL.at(self.now, text));
+            }
+            Item::Damage(text) => sink.finding(kinds::DAMAGED_FILE.at(self.last_frame(), text)),
+            Item::Cut(text) => sink.finding(kinds::CUT_FILE.at(self.last_frame(), text)),
+        }
+    }
+
+    fn last_frame(&self) -> Moment {
+        Moment { frame: self.now.frame.max(1), ..self.now }
+    }
+}

@@ -1,0 +1,116 @@
+//! The packet numbers of one direction: which have come, which come twice, and which never do.
+
+use std::collections::VecDeque;
+
+use super::kinds::Moment;
+use super::packet::{Header, flag};
+use crate::types::Time;
+
+/// How many of the latest packets can be recognised as copies.
+const WINDOW: u32 = 1024;
+/// Past this many open gaps, the oldest is given up.
+const MAX_GAPS: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Arrival {
+    New,
+    Duplicate,
+    /// Its number was used by a different packet, or lies far behind: the count has started again.
+    Reused,
+}
+
+/// Numbers that were passed over.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Gap {
+    pub(super) first: u32,
+    pub(super) last: u32,
+    /// The packet that showed it.
+    pub(super) noticed: Moment,
+    /// The sender said that it will not send them again.
+    pub(super) refused: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Sequences {
+    /// The first number that the capture could hold, and the highest that it does.
+    span: Option<(u32, u32)>,
+    /// In order of their numbers.
+    gaps: VecDeque<Gap>,
+    /// The number and checksum of recent packets, each at its number modulo the window.
+    recent: Vec<(u32, u32)>,
+    /// The highest number that the receiver says it has.
+    pub(super) acknowledged: u32,
+}
+
+impl Sequences {
+    /// A handshake was seen, so the count starts at 2.
+    pub(super) fn start(&mut self) {
+        self.span.get_or_insert((2, 1));
+    }
+
+    pub(super) fn is_near(&self, sequence: u32) -> bool {
+        self.span.is_none_or(|(_, highest)| highest.abs_diff(sequence) < WINDOW)
+    }
+
+    #[inline]
+    pub(super) fn classify(&self, header: &Header) -> Arrival {
+        let (sequence, resent) = (header.sequence, header.has(flag::RETRANSMISSION));
+        let Some((first, highest)) = self.span.filter(|span| sequence <= span.1) else { return Arrival::New };
+        match self.recent.get((sequence % WINDOW) as usize).filter(|seen| seen.0 == sequence) {
+            Some(seen) if resent || seen.1 == header.checksum => Arrival::Duplicate,
+            Some(_) => Arrival::Reused,
+            None if self.gap_of(sequence).is_some() => Arrival::New,
+            None if sequence == 2 && first > 64 && !resent => Arrival::Reused,
+            None if highest - sequence < WINDOW || resent && sequence < first => Arrival::New,
+            None if resent => Arrival::Duplicate,
+            None => Arrival::Reused,
+        }
+    }
+
+    #[inline]
+    pub(super) fn record(&mut self, header: &Header, noticed: Moment) {
+        let sequence = header.sequence;
+        let (_, highest) = self.span.get_or_insert((sequence, sequence));
+        if sequence > *highest {
+            if sequence - *highest > 1 {
+                self.gaps.push_back(Gap { first: *highest + 1, last: sequence - 1, noticed, refused: false });
+            }
+            *highest = sequence;
+        } else if let Some(place) = self.gap_of(sequence) {
+            self.fill(place, sequence);
+        }
+        let slot = (sequence % WINDOW) as usize;
+        if self.recent.len() <= slot {
+            self.recent.resize(slot + 1, (u32::MAX, 0));
+        }
+        self.recent[slot] = (sequence, header.checksum);
+    }
+
+    fn gap_of(&self, sequence: u32) -> Option<usize> {
+        let place = self.gaps.partition_point(|gap| gap.last < sequence);
+        self.gaps.get(place).filter(|gap| gap.first <= sequence).map(|_| place)
+    }
+
+    fn fill(&mut self, place: usize, sequence: u32) {
+        let Some(gap) = self.gaps.remove(place) else { return };
+        if sequence < gap.last {
+            self.gaps.insert(place, Gap { first: sequence + 1, ..gap });
+        }
+        if gap.first < sequence {
+            self.gaps.insert(place, Gap { last: sequence - 1, ..gap });
+        }
+    }
+
+    pub(super) fn refuse(&mut self, sequence: u32) {
+        if let Some(place) = self.gap_of(sequence) {
+            self.gaps[place].refused = true;
+        }
+    }
+
+    /// The oldest gap, if it was noticed by `deadline` or there are too many.
+    #[inline]
+    pub(super) fn give_up(&mut self, deadline: Time) -> Option<Gap> {
+        let crowded = self.gaps.len() > MAX_GAPS;
+        self.gaps.pop_front_if(|gap| crowded || gap.noticed.time <= deadline)
+    }
+}

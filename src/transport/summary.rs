@@ -1,0 +1,135 @@
+//! What a capture held: its sessions, and an account of every frame.
+
+use std::cmp::Reverse;
+use std::net::SocketAddr;
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+
+use super::Verdict;
+use crate::capture::Skip;
+use crate::types::{SessionId, Time};
+
+/// How many of a session's servers are listed.
+const MAX_SERVERS: usize = 64;
+
+/// Packets by the verdict on their checksum.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub(crate) struct Checksums {
+    pub(crate) valid: u64,
+    pub(crate) invalid: u64,
+    pub(crate) unverifiable: u64,
+}
+
+impl Checksums {
+    pub(super) fn count(&mut self, verdict: Verdict) {
+        match verdict {
+            Verdict::Valid => self.valid += 1,
+            Verdict::Invalid => self.invalid += 1,
+            Verdict::Unverifiable => self.unverifiable += 1,
+        }
+    }
+}
+
+/// One client, from a login (or its first packet) to its next. The field names are keys of `info --json`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Session {
+    /// One more than its place in the list of sessions.
+    #[serde(rename = "session")]
+    pub(crate) id: SessionId,
+    pub(crate) client: SocketAddr,
+    /// The server of each connection, in the order of their first packets.
+    pub(crate) servers: Vec<SocketAddr>,
+    /// Whether the capture has its LoginRequest.
+    pub(crate) login: bool,
+    pub(crate) first_frame: u32,
+    pub(crate) last_frame: u32,
+    pub(crate) start: Time,
+    pub(crate) end: Time,
+    /// Well-formed packets, duplicates included.
+    pub(crate) packets: u64,
+    pub(crate) damaged: u64,
+    pub(crate) duplicates: u64,
+    pub(crate) retransmissions: u64,
+    pub(crate) lost: u64,
+    pub(crate) messages: u64,
+    pub(crate) checksums: Checksums,
+    /// It belongs to the sequel, which shares the transport. It has no messages and counts as skipped.
+    pub(crate) asherons_call_2: bool,
+}
+
+impl Session {
+    pub(super) fn new(id: SessionId, client: SocketAddr, frame: u32, time: Time) -> Self {
+        Self {
+            id,
+            client,
+            servers: Vec::new(),
+            login: false,
+            first_frame: frame,
+            last_frame: frame,
+            start: time,
+            end: time,
+            packets: 0,
+            damaged: 0,
+            duplicates: 0,
+            retransmissions: 0,
+            lost: 0,
+            messages: 0,
+            checksums: Checksums::default(),
+            asherons_call_2: false,
+        }
+    }
+
+    /// A connection first seen from its second port is known by its first as soon as the client sends.
+    #[inline]
+    pub(super) fn note_server(&mut self, server: SocketAddr) {
+        if self.servers.contains(&server) {
+            return;
+        }
+        let second = SocketAddr::new(server.ip(), server.port().wrapping_add(1));
+        match self.servers.iter().position(|known| *known == second) {
+            Some(place) => self.servers[place] = server,
+            None if self.servers.len() < MAX_SERVERS => self.servers.push(server),
+            None => {}
+        }
+    }
+}
+
+/// A whole capture. Each frame is a packet, a damaged packet, or skipped.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Summary {
+    /// The wall-clock time of the first frame.
+    pub(crate) start: DateTime<Utc>,
+    /// The time of the last frame.
+    pub(crate) duration: Time,
+    pub(crate) frames: u32,
+    /// Commonest first.
+    pub(crate) skipped: Vec<(Skip, u64)>,
+    pub(crate) sessions: Vec<Session>,
+}
+
+impl Summary {
+    /// Adds up one count over the sessions of Asheron's Call.
+    pub(crate) fn total(&self, count: impl Fn(&Session) -> u64) -> u64 {
+        self.sessions.iter().filter(|session| !session.asherons_call_2).map(count).sum()
+    }
+
+    pub(crate) fn checksums(&self) -> Checksums {
+        Checksums {
+            valid: self.total(|session| session.checksums.valid),
+            invalid: self.total(|session| session.checksums.invalid),
+            unverifiable: self.total(|session| session.checksums.unverifiable),
+        }
+    }
+
+    /// The first of the sessions with the most messages: the one to show unless the user picks another.
+    pub(crate) fn busiest(&self) -> Option<SessionId> {
+        let busiest = self.sessions.iter().min_by_key(|session| (Reverse(session.messages), session.asherons_call_2));
+        busiest.map(|session| session.id)
+    }
+
+    /// Such as `420 other UDP, 223 TCP`.
+    pub(crate) fn describe_skipped(&self) -> String {
+        self.skipped.iter().map(|(why, count)| format!("{count} {why}")).collect::<Vec<_>>().join(", ")
+    }
+}
