@@ -1,0 +1,178 @@
+//! Two-legged figures: one skeleton and one MotionTable for every body.
+
+use glam::{EulerRot, Quat, Vec3, vec3};
+
+use super::poses::{self, Pose};
+use super::table::{Clip, complete_table, setup, stances};
+use crate::assets::{Attachment, MotionKey, MotionTable, PlainModel, Rig};
+use crate::types::{Frame, MotionCommand, Stance};
+
+// The parts: pelvis, torso, head; then for the left side and the right: upper arm, forearm, thigh, shin, foot.
+const PELVIS: u32 = 0;
+const TORSO: u32 = 1;
+const LEFT_FOREARM: u32 = 4;
+const RIGHT_FOREARM: u32 = 9;
+
+/// Where a body's joints are, in metres.
+#[derive(Clone, Copy)]
+pub(super) struct Skeleton {
+    pub(super) height: f32,
+    /// Half the thickness of the trunk, on which a fallen figure lies.
+    pub(super) girth: f32,
+    /// From the pelvis.
+    pub(super) neck: Vec3,
+    pub(super) right_shoulder: Vec3,
+    pub(super) right_hip: Vec3,
+    pub(super) upper_arm: f32,
+    pub(super) forearm: f32,
+    pub(super) thigh: f32,
+    pub(super) shin: f32,
+    pub(super) ankle: f32,
+    /// Degrees by which it stoops and bends its knees in every standing pose.
+    pub(super) hunch: f32,
+}
+
+/// Each mesh has its joint at the origin, and limbs hang down from there.
+pub(super) struct Body {
+    pub(super) skeleton: Skeleton,
+    /// Pelvis, torso, head.
+    pub(super) trunk: [PlainModel; 3],
+    /// Upper arm, forearm, thigh, shin, foot. Both sides use the same meshes.
+    pub(super) limbs: [PlainModel; 5],
+}
+
+type Movement = (Clip, u16, fn(f32) -> Pose);
+
+const MOVEMENTS: [Movement; 16] = [
+    (Clip::Idle, 90, poses::idle),
+    (Clip::Guard, 36, poses::guard),
+    (Clip::Walk, 26, poses::walk),
+    (Clip::Run, 24, poses::run),
+    (Clip::Sidestep, 22, poses::sidestep),
+    (Clip::Turn, 22, poses::turn),
+    (Clip::Crouch, 75, poses::crouch),
+    (Clip::Stoop, 9, poses::stoop),
+    (Clip::Sit, 90, poses::sit),
+    (Clip::Fall, 20, poses::fall),
+    (Clip::Reach, 60, poses::reach),
+    (Clip::Wave, 45, poses::wave),
+    (Clip::Attack, 20, poses::attack),
+    (Clip::Gesture, 20, poses::gesture),
+    (Clip::Die, 27, poses::die),
+    (Clip::Dead, 1, poses::dead),
+];
+
+pub(super) fn living(name: &'static str, body: Body) -> Rig {
+    let skeleton = body.skeleton;
+    let mut setup = setup(skeleton.frames(poses::idle(0.0)), 0.4, skeleton.height);
+    setup.holding = skeleton.holding().into();
+    let animations = MOVEMENTS.map(|(clip, frames, pose)| clip.animate(frames, |phase| skeleton.frames(pose(phase))));
+    Rig::stand_in(name, setup, Some(living_table()), animations, body.models())
+}
+
+/// Lies dead whatever it is told, as a corpse can be created with no motion at all.
+pub(super) fn corpse(body: Body) -> Rig {
+    let lying = body.skeleton.frames(poses::dead(0.0));
+    let table = complete_table(MotionCommand::READY, |_, _| Clip::Dead.played(0, 0.0));
+    let animation = Clip::Dead.animate(1, |_| lying.clone());
+    Rig::stand_in("corpse", setup(lying, 0.6, 0.4), Some(table), [animation], body.models())
+}
+
+fn living_table() -> MotionTable {
+    let (ready, crouch) = (MotionCommand::READY, MotionCommand::CROUCH);
+    let mut table = complete_table(ready, |stance, command| cycle(stance, command).forward());
+    let actions: Vec<_> = MotionCommand::all().filter(|command| command.is_action()).map(|c| (c, action(c))).collect();
+    for stance in stances() {
+        let from_any = MotionKey::any_command(stance);
+        table.links.extend(actions.iter().map(|&(command, clip)| ((from_any, command), clip.forward())));
+        table.links.insert((from_any, MotionCommand::DEAD), Clip::Die.forward());
+        table.links.insert((MotionKey::new(stance, ready), crouch), Clip::Stoop.forward());
+        table.links.insert((MotionKey::new(stance, crouch), ready), Clip::Stoop.backward());
+    }
+    table
+}
+
+fn is_named(command: MotionCommand, words: &[&str]) -> bool {
+    command.name().is_some_and(|name| words.iter().any(|word| name.contains(word)))
+}
+
+fn cycle(stance: Stance, command: MotionCommand) -> Clip {
+    match command {
+        MotionCommand::WALK_FORWARD | MotionCommand::WALK_BACKWARDS => Clip::Walk,
+        MotionCommand::RUN_FORWARD => Clip::Run,
+        MotionCommand::SIDESTEP_LEFT | MotionCommand::SIDESTEP_RIGHT => Clip::Sidestep,
+        MotionCommand::TURN_LEFT | MotionCommand::TURN_RIGHT => Clip::Turn,
+        MotionCommand::FALLING => Clip::Fall,
+        _ if is_named(command, &["Dead", "Fallen", "Sleeping", "Possum", "SnowAngel"]) => Clip::Dead,
+        _ if is_named(command, &["Crouch", "Pickup", "JumpCharging", "Kneel"]) => Clip::Crouch,
+        _ if is_named(command, &["Sit", "Meditate"]) => Clip::Sit,
+        _ if is_named(command, &["Aim", "Magic", "Cast", "Point", "Reading", "Eat", "Drink"]) => Clip::Reach,
+        _ if stance == Stance::NON_COMBAT => Clip::Idle,
+        _ => Clip::Guard,
+    }
+}
+
+fn action(command: MotionCommand) -> Clip {
+    const BLOWS: [&str; 9] = ["Attack", "Slash", "Thrust", "Backhand", "Punch", "Kick", "Shoot", "Bite", "Slam"];
+    match command {
+        _ if is_named(command, &BLOWS) => Clip::Attack,
+        _ if is_named(command, &["Wave", "Cheer", "Beckon"]) => Clip::Wave,
+        _ => Clip::Gesture,
+    }
+}
+
+impl Body {
+    fn models(self) -> Vec<PlainModel> {
+        self.trunk.into_iter().chain(self.limbs.clone()).chain(self.limbs).collect()
+    }
+}
+
+fn joint(parent: Frame, offset: Vec3, rotation: Quat) -> Frame {
+    Frame { origin: parent.origin + parent.rotation * offset, rotation: parent.rotation * rotation }
+}
+
+fn pitch(degrees: f32) -> Quat {
+    Quat::from_rotation_x(degrees.to_radians())
+}
+
+impl Skeleton {
+    /// The frame of each part, with the body's lowest point on the ground.
+    fn frames(&self, pose: Pose) -> Vec<Frame> {
+        let hunch = self.hunch * (1.0 - pose.topple / 90.0);
+        let bend = |angles: Vec3| {
+            Quat::from_euler(EulerRot::ZYX, angles.z.to_radians(), angles.y.to_radians(), -angles.x.to_radians())
+        };
+        let pelvis = Frame { origin: Vec3::ZERO, rotation: pitch(pose.topple) };
+        let torso = joint(pelvis, Vec3::ZERO, bend(pose.torso + Vec3::X * hunch));
+        let mut frames = vec![pelvis, torso, joint(torso, self.neck, bend(pose.head - Vec3::X * hunch))];
+        let mut lowest = -self.girth;
+        for (side, arm, leg) in [(-1.0, pose.arms[0], pose.legs[0]), (1.0, pose.arms[1], pose.legs[1])] {
+            let mirror = vec3(side, 1.0, 1.0);
+            let swing = |limb: Vec3| pitch(limb.x + hunch) * Quat::from_rotation_y(-side * limb.y.to_radians());
+            let upper_arm = joint(torso, self.right_shoulder * mirror, swing(arm));
+            let forearm = joint(upper_arm, Vec3::NEG_Z * self.upper_arm, pitch(arm.z));
+            let thigh = joint(pelvis, self.right_hip * mirror, swing(leg));
+            let shin = joint(thigh, Vec3::NEG_Z * self.thigh, pitch(-leg.z - hunch * 1.6));
+            let ankle = joint(shin, Vec3::NEG_Z * self.shin, Quat::IDENTITY).origin;
+            let foot = Frame { origin: ankle, rotation: pelvis.rotation * Quat::from_rotation_z(-side * 0.15) };
+            lowest = lowest.min(ankle.z - self.ankle);
+            frames.extend([upper_arm, forearm, thigh, shin, foot]);
+        }
+        let lift = pose.shift - Vec3::Z * lowest;
+        frames.into_iter().map(|frame| Frame { origin: frame.origin + lift, ..frame }).collect()
+    }
+
+    /// Right hand, left hand, shield, belt, quiver and left weapon. What is held points forward from the fist.
+    fn holding(&self) -> [(u32, Attachment); 6] {
+        let at = |part, origin, rotation| Attachment { part, frame: Frame { origin, rotation } };
+        let fist = |part| at(part, Vec3::NEG_Z * self.forearm, pitch(-90.0));
+        [
+            (1, fist(RIGHT_FOREARM)),
+            (2, fist(LEFT_FOREARM)),
+            (3, at(LEFT_FOREARM, vec3(-0.09, 0.0, -self.forearm), Quat::IDENTITY)),
+            (4, at(PELVIS, vec3(0.22, 0.0, -0.15), Quat::IDENTITY)),
+            (5, at(TORSO, vec3(0.0, -self.girth - 0.08, 0.15), Quat::IDENTITY)),
+            (8, fist(LEFT_FOREARM)),
+        ]
+    }
+}
