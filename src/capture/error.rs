@@ -90,6 +90,21 @@ impl Error {
         }
     }
 
+    /// The name of the file, folder or archive member.
+    pub fn file(&self) -> &str {
+        match self {
+            Self::Missing { file }
+            | Self::Empty { file }
+            | Self::HeaderOnly { file }
+            | Self::NotACapture { file }
+            | Self::NoTraffic { file, .. }
+            | Self::NoCaptures { file }
+            | Self::Several { file, .. }
+            | Self::Shrank { file }
+            | Self::Unreadable { file, .. } => file,
+        }
+    }
+
     /// Whether the file was read well enough to know that there is nothing of ours in it.
     pub(crate) fn holds_nothing(&self) -> bool {
         matches!(self, Self::Empty { .. } | Self::HeaderOnly { .. } | Self::NotACapture { .. } | Self::NoTraffic { .. })

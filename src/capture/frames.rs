@@ -1,9 +1,10 @@
 //! A capture as numbered frames with times that never fall, read one buffer at a time.
 
-use std::io;
+use std::io::{self, Read};
 
 use chrono::{DateTime, Utc};
 
+use super::discover::open_one;
 use super::input::Input;
 use super::records::{Format, RawFrame, Step, starts_a_capture};
 use super::{Error, Progress, Source};
@@ -11,6 +12,8 @@ use crate::types::Time;
 
 /// Small enough to stay in the processor's cache.
 const CHUNK: usize = 128 << 10;
+/// How far past damage the next record is sought.
+const MAX_DAMAGE: u64 = 16 << 20;
 
 /// One link-layer frame.
 pub(crate) struct Frame<'a> {
@@ -56,7 +59,7 @@ pub(crate) struct Frames {
 impl Frames {
     pub(crate) fn open(source: &Source) -> Result<Self, Error> {
         Ok(Self {
-            input: Input::open(source)?,
+            input: open_one(source)?,
             buffer: Vec::new(),
             start: 0,
             end: 0,
@@ -74,6 +77,12 @@ impl Frames {
 
     /// Reads one more buffer. Returns false if no more bytes are there now.
     pub(crate) fn fill(&mut self) -> Result<bool, Error> {
+        if let Some((from, cause)) = self.damage.take_if(|damage| self.offset.saturating_sub(damage.0) > MAX_DAMAGE) {
+            let limit = MAX_DAMAGE >> 20;
+            let text = format!("at byte {from} {cause}, and no record follows within the limit of {limit} MB");
+            self.failure = Some(io::Error::other(text));
+            self.start = self.end;
+        }
         if self.failure.is_some() {
             return Ok(false);
         }
@@ -83,10 +92,14 @@ impl Frames {
             (self.start, self.end) = (0, self.end - self.start);
         }
         self.buffer.resize(self.buffer.len().max(self.end + CHUNK), 0);
-        let count = self.input.read(&mut self.buffer[self.end..][..CHUNK]).unwrap_or_else(|error| {
-            self.failure = Some(error);
-            0
-        });
+        let count = match self.input.read(&mut self.buffer[self.end..][..CHUNK]) {
+            Ok(count) => count,
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => return Err(Error::io(self.source(), error)),
+            Err(error) => {
+                self.failure = Some(error);
+                0
+            }
+        };
         self.end += count;
         let file = || self.source().to_string();
         if self.offset == 0 && !starts_a_capture(&self.buffer[..self.end]) {

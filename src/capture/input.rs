@@ -1,16 +1,31 @@
-//! An open source: its bytes, unzipped if need be, and how far they have been read.
+//! An open source: its bytes with any gzip undone, what kind of file they are, and how far they have been read.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use flate2::read::MultiGzDecoder;
 
+use super::records::starts_a_capture;
 use super::source::Place;
 use super::{Error, Source};
 
-type Stream = Box<dyn Read + Send>;
+/// Archives within archives, and likewise layers of gzip.
+pub(super) const MAX_NESTING: usize = 4;
+/// Captures shrink to about a fifth.
+const MAX_EXPANSION: u64 = 500;
+
+pub(super) type Stream = Box<dyn Read + Send>;
+
+/// How many bytes a file of `packed` bytes may unpack to.
+pub(super) fn allowance(packed: u64) -> u64 {
+    packed.saturating_mul(MAX_EXPANSION).max(256 << 20)
+}
+
+pub(super) fn past_allowance() -> io::Error {
+    io::Error::new(io::ErrorKind::FileTooLarge, format!("it unpacks past the limit of {MAX_EXPANSION} times its size"))
+}
 
 /// Bytes as stored, so a gzip file counts its compressed ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,10 +35,22 @@ pub(crate) struct Progress {
     pub(crate) total: Option<u64>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Content {
+    Empty,
+    Capture,
+    Zip,
+    SevenZip,
+    Other,
+}
+
 pub(super) struct Input {
     pub(super) source: Source,
+    pub(super) content: Content,
+    pub(super) is_gzip: bool,
     stream: Stream,
     taken: Arc<AtomicU64>,
+    given: u64,
     size: Option<u64>,
 }
 
@@ -43,41 +70,56 @@ impl Input {
     }
 
     fn try_open(source: &Source) -> io::Result<Self> {
-        let (stream, size): (Stream, _) = match &source.place {
-            Place::File(path) => {
-                let file = File::open(path)?;
-                let about = file.metadata()?;
-                (Box::new(file), about.is_file().then_some(about.len()))
-            }
-            Place::StandardInput => (Box::new(io::stdin()), None),
-            Place::Memory(bytes) => (Box::new(io::Cursor::new(bytes.clone())), Some(bytes.as_ref().len() as u64)),
+        let stream: Stream = match &source.place {
+            Place::Stored(store) => store.open()?,
+            Place::StandardInput => Box::new(io::stdin()),
+            Place::Zip(member) => member.open()?,
+            Place::SevenZip(member) => member.open()?,
         };
         let taken = Arc::<AtomicU64>::default();
-        let mut stream = Counted(stream, taken.clone());
-        let mut head = Vec::new();
-        stream.by_ref().take(2).read_to_end(&mut head)?;
-        let gzip = head == [0x1F, 0x8B];
-        let stream = io::Cursor::new(head).chain(stream);
-        let stream: Stream = if gzip { Box::new(MultiGzDecoder::new(stream)) } else { Box::new(stream) };
-        Ok(Self { source: source.clone(), stream, taken, size })
-    }
-
-    pub(super) fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            match self.stream.read(buffer) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                result => return result,
-            }
+        let mut stream: Stream = Box::new(Counted(stream, taken.clone()));
+        for layers in 0..=MAX_NESTING {
+            let mut head = Vec::new();
+            stream.by_ref().take(6).read_to_end(&mut head)?;
+            let content = match head[..] {
+                [0x1F, 0x8B, 8, ..] => None,
+                [] => Some(Content::Empty),
+                [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Content::Zip),
+                [b'7', b'z', 0xBC, 0xAF, 0x27, 0x1C] => Some(Content::SevenZip),
+                _ if starts_a_capture(&head) => Some(Content::Capture),
+                _ => Some(Content::Other),
+            };
+            stream = Box::new(io::Cursor::new(head).chain(stream));
+            let Some(content) = content else {
+                stream = Box::new(MultiGzDecoder::new(stream));
+                continue;
+            };
+            let (source, size) = (source.clone(), source.size());
+            return Ok(Self { source, content, is_gzip: layers > 0, stream, taken, given: 0, size });
         }
+        Err(io::Error::other(format!("its layers of gzip are past the limit of {MAX_NESTING}")))
     }
 
     pub(super) fn has_shrunk(&self) -> bool {
-        let about = self.source.path().and_then(|path| path.metadata().ok());
-        about.is_some_and(|about| about.is_file() && about.len() < self.taken.load(Relaxed))
+        self.source.size().is_some_and(|size| self.source.path().is_some() && size < self.taken.load(Relaxed))
     }
 
     pub(super) fn progress(&self) -> Progress {
         let read = self.taken.load(Relaxed);
         Progress { read, total: self.size.map(|size| size.max(read)) }
+    }
+}
+
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = loop {
+            match self.stream.read(buffer) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                result => break result?,
+            }
+        };
+        self.given += count as u64;
+        let packed = self.source.packed.unwrap_or_else(|| self.taken.load(Relaxed));
+        if self.given > allowance(packed) { Err(past_allowance()) } else { Ok(count) }
     }
 }

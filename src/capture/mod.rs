@@ -1,19 +1,31 @@
 //! Files ⇄ timestamped UDP datagrams.
 //!
-//! Start from [`Source`], which names a capture. [`Frames`] reads its records, [`Network`] takes the
-//! datagram out of each, and [`PcapWriter`] goes the other way.
+//! Start from [`Source`], which names a capture; [`discover`] finds those in folders and archives, and
+//! [`Batch`] works through many. [`Frames`] reads one capture's records, [`Network`] takes the datagram out
+//! of each, and [`PcapWriter`] goes the other way.
 
+mod batch;
+mod discover;
 mod error;
 mod frames;
 mod input;
 mod network;
+mod notes;
 mod records;
+mod seven_zip;
 mod source;
+mod store;
+#[cfg(test)]
+mod tests;
 mod writer;
+mod zip;
 
+pub(crate) use batch::{Batch, Outbox, Tally};
+pub(crate) use discover::discover;
 pub use error::Error;
 pub(crate) use frames::{Frames, Item};
 pub(crate) use input::Progress;
 pub(crate) use network::{Datagram, Network, Skip};
+pub(crate) use notes::{Note, recorder_notes};
 pub(crate) use source::Source;
 pub(crate) use writer::PcapWriter;

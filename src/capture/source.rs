@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
+
+use super::store::Store;
+use super::{seven_zip, zip};
 
 /// A capture that can be opened: a file, standard input, bytes in memory, or a member of an archive.
 ///
@@ -12,35 +15,37 @@ use std::sync::Arc;
 pub(crate) struct Source {
     pub(super) name: Arc<str>,
     pub(super) place: Place,
+    /// Whether it was found in a folder or archive, and not named by the user.
+    pub(super) found: bool,
+    /// For a member: the size of the outermost archive, which bounds how far it may expand.
+    pub(super) packed: Option<u64>,
+    /// For a member: aclog's notes, if they lie beside it.
+    pub(super) notes: Option<Arc<Source>>,
 }
 
 #[derive(Clone)]
 pub(super) enum Place {
-    File(PathBuf),
+    Stored(Store),
     StandardInput,
-    Memory(Bytes),
-}
-
-#[derive(Clone)]
-pub(super) struct Bytes(Arc<Cow<'static, [u8]>>);
-
-impl AsRef<[u8]> for Bytes {
-    fn as_ref(&self) -> &[u8] {
-        &self.0
-    }
+    Zip(zip::Member),
+    SevenZip(seven_zip::Member),
 }
 
 impl Source {
     /// A path as a user gives it: `-` is standard input.
     pub(crate) fn new(path: impl AsRef<Path>) -> Self {
-        let path = path.as_ref();
-        let place = if path == Path::new("-") { Place::StandardInput } else { Place::File(path.to_owned()) };
-        let name = if let Place::File(_) = place { path.to_string_lossy() } else { "standard input".into() };
-        Self { name: name.into(), place }
+        match path.as_ref() {
+            path if path == Path::new("-") => Self::at("standard input", Place::StandardInput),
+            path => Self::at(&path.to_string_lossy(), Place::Stored(Store::File(path.into()))),
+        }
     }
 
     pub(crate) fn memory(name: &str, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
-        Self { name: name.into(), place: Place::Memory(Bytes(Arc::new(bytes.into()))) }
+        Self::at(name, Place::Stored(Store::memory(bytes.into())))
+    }
+
+    pub(super) fn at(name: &str, place: Place) -> Self {
+        Self { name: name.into(), place, found: false, packed: None, notes: None }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -50,8 +55,18 @@ impl Source {
     /// The file, if the capture is one by itself.
     pub(crate) fn path(&self) -> Option<&Path> {
         match &self.place {
-            Place::File(path) => Some(path),
+            Place::Stored(Store::File(path)) => Some(path),
             _ => None,
+        }
+    }
+
+    /// The size in bytes, unless it is a pipe.
+    pub(crate) fn size(&self) -> Option<u64> {
+        match &self.place {
+            Place::Stored(store) => store.size(),
+            Place::StandardInput => None,
+            Place::Zip(member) => Some(member.size),
+            Place::SevenZip(member) => Some(member.size),
         }
     }
 }

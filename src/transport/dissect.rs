@@ -97,8 +97,8 @@ pub(crate) fn dissect(packet: &[u8], show_secrets: bool) -> Dissection {
     bytes[secret..].fill(b'*');
 
     let mut fields = Vec::new();
-    if secret >= HEADER_SIZE {
-        fields.push(group("Header", flag_names(view.header.flags), HEADER, &bytes, 0..HEADER_SIZE));
+    if secret > 0 && packet.len() >= HEADER_SIZE {
+        fields.push(group("Header", flag_names(view.header.flags), HEADER, &bytes, 0..HEADER_SIZE.min(secret)));
     }
     for (bit, range) in view.sections().take_while(|(_, range)| range.start < secret) {
         let Some(&(_, name, layout)) = SECTIONS.iter().find(|section| section.0 == bit) else { continue };
@@ -137,7 +137,8 @@ fn secrets_start(view: &View<'_>) -> usize {
     let is_numbered = header.has(flag::ENCRYPTED_CHECKSUM) && header.sequence != 0;
     match view.fault {
         None if is_regular => ACCOUNT_OFFSET,
-        Some((_, Cause::Size { .. })) if header.flags == flag::LOGIN && header.sequence == 0 => HEADER_SIZE,
+        // Bytes may be missing anywhere after the flags.
+        Some((_, Cause::Size { .. })) if header.flags == flag::LOGIN && header.sequence == 0 => 8,
         Some((_, Cause::Size { .. })) if is_numbered && !header.has(flag::LOGIN) && view.fragments().count() > 0 => {
             view.fragments.end
         }

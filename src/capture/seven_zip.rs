@@ -1,0 +1,183 @@
+//! The members of a 7z archive.
+//!
+//! A solid block can only be unpacked from its start. So its unpacker waits where it stopped, on a thread of
+//! its own, and opening the members in order costs one pass over the block.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufReader, Read, Seek};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use sevenz_rust2::{Archive, BlockDecoder, Error, Password};
+use tempfile::SpooledTempFile;
+
+use super::input::Stream;
+use super::source::Place;
+use super::store::Store;
+
+/// Room for a dictionary of 1 GB.
+const MAX_DECODER_KB: usize = 1100 << 10;
+const MAX_HEADER_KB: usize = 128 << 10;
+/// A larger member is unpacked into a temporary file.
+const IN_MEMORY: usize = 1 << 20;
+
+#[derive(Clone)]
+pub(super) struct Member {
+    block: Arc<Block>,
+    /// Among the archive's files.
+    index: usize,
+    pub(super) size: u64,
+}
+
+struct Block {
+    store: Store,
+    archive: Arc<Archive>,
+    index: usize,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    unpacker: Option<Unpacker>,
+    /// The members that are captures, in order.
+    wanted: Vec<usize>,
+    /// Members passed on the way to another, which another thread is about to ask for.
+    passed: BTreeMap<usize, Unpacked>,
+    /// The member at which unpacking fails, and why. Without it each later member would try again.
+    broken: Option<(usize, String)>,
+}
+
+/// The files of the archive that are not empty, in the order in which they are stored.
+pub(super) fn members(store: &Store) -> io::Result<Vec<(String, Place)>> {
+    let archive =
+        Archive::read_with_memory_limit(&mut BufReader::new(store.open()?), &Password::empty(), MAX_HEADER_KB);
+    let archive = Arc::new(archive.map_err(explain)?);
+    let block =
+        |index| Arc::new(Block { store: store.clone(), archive: archive.clone(), index, state: Mutex::default() });
+    let blocks: Vec<_> = (0..archive.blocks.len()).map(block).collect();
+    let files = archive.files.iter().zip(&archive.stream_map.file_block_index).enumerate();
+    let members = files.filter(|(_, (file, _))| file.has_stream).filter_map(|(index, (file, &block))| {
+        let member = Member { block: blocks.get(block?)?.clone(), index, size: file.size };
+        Some((file.name.clone(), Place::SevenZip(member)))
+    });
+    Ok(members.collect())
+}
+
+fn explain(error: Error) -> io::Error {
+    io::Error::other(match error {
+        Error::UnsupportedCompressionMethod(method) if !method.contains("AES") => {
+            format!("the 7z archive uses {method}, which is not supported; unpack it first")
+        }
+        Error::PasswordRequired | Error::MaybeBadPassword(_) | Error::UnsupportedCompressionMethod(_) => {
+            "the 7z archive is encrypted; unpack it first".to_owned()
+        }
+        Error::MaxMemLimited { max_kb, .. } => {
+            format!("the 7z archive needs memory past the limit of {} MB", max_kb >> 10)
+        }
+        Error::Io(cause, _) => format!("the 7z archive is damaged or cut short ({cause})"),
+        Error::Other(cause) => format!("the 7z archive is damaged or cut short ({cause})"),
+        other => format!("the 7z archive is damaged ({other})"),
+    })
+}
+
+impl Member {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.block.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Ends the search for captures: tells the block whether this member is one, and frees the unpacker.
+    pub(super) fn settle(&self, is_capture: bool) {
+        let mut state = self.state();
+        state.unpacker = None;
+        state.wanted.extend(is_capture.then_some(self.index));
+    }
+
+    pub(super) fn open(&self) -> io::Result<Stream> {
+        let mut state = self.state();
+        if let Some(unpacked) = state.passed.remove(&self.index) {
+            return Ok(Box::new(unpacked));
+        }
+        if let Some((_, cause)) = state.broken.as_ref().filter(|broken| broken.0 <= self.index) {
+            return Err(io::Error::other(cause.clone()));
+        }
+        let waiting = state.unpacker.take().filter(|unpacker| unpacker.next <= self.index);
+        // Threads that take members in turn can still arrive out of turn.
+        let in_flight = if waiting.is_some() { rayon::current_num_threads() } else { 0 };
+        let place = state.wanted.partition_point(|&index| index < self.index);
+        let expected = state.wanted[place.saturating_sub(in_flight)..place].to_vec();
+        let mut unpacker = waiting.map_or_else(|| Unpacker::start(&self.block), Ok)?;
+        loop {
+            let index = unpacker.next;
+            let unpacked = unpacker.step(index == self.index || expected.contains(&index));
+            let unpacked = unpacked.inspect_err(|cause| state.broken = Some((index, cause.to_string())))?;
+            match unpacked {
+                Some(unpacked) if index == self.index => {
+                    state.unpacker = (state.wanted.last() != Some(&index)).then_some(unpacker);
+                    return Ok(Box::new(unpacked));
+                }
+                Some(unpacked) => drop(state.passed.insert(index, unpacked)),
+                None => {}
+            }
+            if state.passed.len() > 2 * rayon::current_num_threads() {
+                state.passed.pop_first();
+            }
+        }
+    }
+}
+
+struct Unpacker {
+    /// The member at which it waits.
+    next: usize,
+    /// Whether to keep that member, or pass over it.
+    orders: Sender<bool>,
+    results: Receiver<io::Result<Option<Unpacked>>>,
+}
+
+impl Unpacker {
+    fn start(block: &Block) -> io::Result<Self> {
+        let ((orders, inbox), (outbox, results)) = (channel::<bool>(), channel());
+        let (mut file, archive, index) = (BufReader::new(block.store.open()?), block.archive.clone(), block.index);
+        std::thread::Builder::new().name("7z".into()).spawn(move || {
+            let password = Password::empty();
+            let decoder = BlockDecoder::new_with_memory_limit(1, MAX_DECODER_KB, index, &archive, &password, &mut file);
+            let result = decoder.for_each_entries(&mut |_, bytes| {
+                let Ok(keep) = inbox.recv() else { return Ok(false) };
+                Ok(outbox.send(Ok(keep.then(|| Unpacked::from(bytes)))).is_ok())
+            });
+            if let Err(error) = result {
+                outbox.send(Err(explain(error))).ok();
+            }
+        })?;
+        Ok(Self { next: block.archive.stream_map.block_first_file_index[index], orders, results })
+    }
+
+    fn step(&mut self, keep: bool) -> io::Result<Option<Unpacked>> {
+        self.next += 1;
+        // If the thread has ended, the results say why.
+        self.orders.send(keep).ok();
+        self.results.recv().unwrap_or_else(|_| Err(io::Error::other("the 7z archive is damaged")))
+    }
+}
+
+/// As much of a member as could be unpacked, and then the reason why no more could.
+struct Unpacked {
+    bytes: SpooledTempFile,
+    failure: Option<io::Error>,
+}
+
+impl Unpacked {
+    fn from(member: &mut dyn Read) -> Self {
+        let mut bytes = SpooledTempFile::new(IN_MEMORY);
+        let failure = io::copy(member, &mut bytes).err().or(bytes.rewind().err());
+        Self { bytes, failure }
+    }
+}
+
+impl Read for Unpacked {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.bytes.read(buffer)? {
+            0 if !buffer.is_empty() => self.failure.take().map_or(Ok(0), Err),
+            count => Ok(count),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Bytes that can be read from any offset, and by several threads at once, as an archive's must.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub(super) trait ReadSeek: Read + Seek + Send {}
+impl<T: Read + Seek + Send> ReadSeek for T {}
+
+#[derive(Clone)]
+pub(super) enum Store {
+    /// Opened anew each time, so that thousands of archives need no handles.
+    File(Arc<Path>),
+    Memory(Bytes),
+    Spooled(Slice),
+}
+
+#[derive(Clone)]
+pub(super) struct Bytes(Arc<Cow<'static, [u8]>>);
+
+impl AsRef<[u8]> for Bytes {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl Store {
+    pub(super) fn memory(bytes: Cow<'static, [u8]>) -> Self {
+        Self::Memory(Bytes(Arc::new(bytes)))
+    }
+
+    pub(super) fn open(&self) -> io::Result<Box<dyn ReadSeek>> {
+        Ok(match self {
+            Self::File(path) => Box::new(File::open(path)?),
+            Self::Memory(bytes) => Box::new(io::Cursor::new(bytes.clone())),
+            Self::Spooled(slice) => Box::new(slice.clone()),
+        })
+    }
+
+    pub(super) fn size(&self) -> Option<u64> {
+        match self {
+            Self::File(path) => path.metadata().ok().filter(|about| about.is_file()).map(|about| about.len()),
+            Self::Memory(bytes) => Some(bytes.as_ref().len() as u64),
+            Self::Spooled(slice) => Some(slice.length),
+        }
+    }
+}
+
+/// One nameless temporary file, for the archives that come out of a pipe or of other archives.
+#[derive(Default)]
+pub(super) struct Spool {
+    file: Option<Arc<Mutex<File>>>,
+    length: u64,
+}
+
+impl Spool {
+    pub(super) fn add(&mut self, bytes: &mut dyn Read) -> io::Result<Store> {
+        let file = match &self.file {
+            Some(file) => file,
+            None => self.file.insert(Arc::new(Mutex::new(tempfile::tempfile()?))),
+        };
+        let mut slice = Slice { file: file.clone(), start: self.length, length: 0, position: 0 };
+        let mut buffer = vec![0; 64 << 10];
+        // `bytes` may come from this very file, so the lock is not held while they are read.
+        while let count @ 1.. = bytes.read(&mut buffer)? {
+            slice.with_file_at(slice.length, |file| io::Write::write_all(file, &buffer[..count]))?;
+            slice.length += count as u64;
+        }
+        self.length += slice.length;
+        Ok(Store::Spooled(slice))
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Slice {
+    file: Arc<Mutex<File>>,
+    start: u64,
+    length: u64,
+    position: u64,
+}
+
+impl Slice {
+    fn with_file_at<T>(&self, position: u64, act: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.start + position))?;
+        act(&mut file)
+    }
+}
+
+impl Read for Slice {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let position = self.position.min(self.length);
+        let count = self.with_file_at(position, |file| file.take(self.length - position).read(buffer))?;
+        self.position += count as u64;
+        Ok(count)
+    }
+}
+
+impl Seek for Slice {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(offset) => Some(offset),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+            SeekFrom::End(offset) => self.length.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}
