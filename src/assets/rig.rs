@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Animation, Mesh, MotionTable, Setup, Surface};
+use super::{Animation, KeyFrame, Mesh, MotionTable, Setup, Surface};
 use crate::types::DatId;
 
 #[derive(Clone, Debug)]
@@ -63,6 +63,11 @@ impl Rig {
             table: table.map(Arc::new),
             animations: Arc::new(animations.into_iter().map(|(id, animation)| (id, Arc::new(animation))).collect()),
         }
+    }
+
+    /// None if the rig lacks the animation.
+    pub(crate) fn key_frames(&self, animation: DatId) -> &[KeyFrame] {
+        self.animations.get(&animation).map_or(&[], |animation| &animation.frames)
     }
 
     pub(crate) fn is_stand_in(&self) -> bool {

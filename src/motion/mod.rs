@@ -1,1 +1,23 @@
-//! Motion commands and a MotionTable → animation, frame, pose and hooks.
+//! Turns motion commands and a MotionTable into an animation, a frame, a pose and hooks at any time.
+//!
+//! Start from [`Sequencer`]. Its state depends only on the commands and their times, never on the steps
+//! by which time advanced.
+
+mod clip;
+mod entry;
+mod explain;
+mod interpret;
+mod pending;
+mod pose;
+mod queue;
+mod resolve;
+mod sequencer;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use clip::Clip;
+pub(crate) use entry::Entry;
+pub(crate) use explain::{Lookup, Outcome, Refusal, Request, Slot, Step};
+pub(crate) use interpret::interpret;
+pub(crate) use queue::{Advanced, FiredHook};
+pub(crate) use sequencer::{Playing, Sender, Sequencer};

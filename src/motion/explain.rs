@@ -1,0 +1,180 @@
+//! An account of how a motion state was resolved: the keys tried, what was found, and why it was refused.
+
+use std::fmt;
+
+use super::Entry;
+use crate::types::{MotionCommand, Paced, Stance};
+
+/// One of the steps in which a motion state is applied.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Step {
+    pub(crate) slot: Slot,
+    pub(crate) request: Request,
+    pub(crate) lookups: Vec<Lookup>,
+    pub(crate) outcome: Outcome,
+    /// Queued links that the step made redundant, or that Dead cut short.
+    pub(crate) links_dropped: usize,
+}
+
+/// The field of a motion state that a step comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Slot {
+    Stance,
+    Forward,
+    Sidestep,
+    Turn,
+    Action,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Request {
+    Do(Paced),
+    Stop(MotionCommand),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Lookup {
+    pub(crate) entry: Entry,
+    pub(crate) found: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    /// A cycle was queued, after this many clips that play once.
+    Queued {
+        links: usize,
+    },
+    Unchanged,
+    SpeedChanged,
+    ModifierAdded,
+    ModifierRemoved,
+    NothingToStop,
+    /// An action whose stamp is not newer than the last one played.
+    OldStamp {
+        stamp: u16,
+        last: u16,
+    },
+    /// An action of the player's own, which the server only repeats.
+    Echo,
+    Refused(Refusal),
+}
+
+/// Why a command changed nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    NoTable,
+    /// The table lacks its own default style, or that style's default cycle.
+    NoStart,
+    NotAMotion(MotionCommand),
+    NoStyle(Stance),
+    NoCycle(Stance, MotionCommand),
+    OnlyFromDefault {
+        command: MotionCommand,
+        default: MotionCommand,
+        held: MotionCommand,
+    },
+    NoLink {
+        style: Stance,
+        held: MotionCommand,
+        action: MotionCommand,
+    },
+    ExcludesModifiers(MotionCommand),
+    NoModifier(Stance, MotionCommand),
+    StillHeld(MotionCommand),
+}
+
+impl Step {
+    pub(crate) fn refusal(&self) -> Option<Refusal> {
+        if let Outcome::Refused(refusal) = self.outcome { Some(refusal) } else { None }
+    }
+}
+
+/// A command by number and name, since a wrong number is the usual cause of a refusal.
+struct InFull(MotionCommand);
+
+impl fmt::Display for InFull {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "0x{:08X}", self.0.0)?;
+        self.0.name().map_or(Ok(()), |name| write!(f, " ({name})"))
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}: {}", self.slot, self.request, self.outcome)?;
+        match self.links_dropped {
+            0 => Ok(()),
+            1 => f.write_str("; 1 queued link is dropped"),
+            links => write!(f, "; {links} queued links are dropped"),
+        }
+    }
+}
+
+impl fmt::Display for Slot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Stance => "stance",
+            Self::Forward => "forward",
+            Self::Sidestep => "sidestep",
+            Self::Turn => "turn",
+            Self::Action => "action",
+        })
+    }
+}
+
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Do(Paced { command, speed: 1.0 }) => command.fmt(f),
+            Self::Do(Paced { command, speed }) => write!(f, "{command} at speed {speed}"),
+            Self::Stop(_) => f.write_str("none"),
+        }
+    }
+}
+
+impl fmt::Display for Lookup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} (key {}): {}", self.entry, self.entry.key(), if self.found { "found" } else { "not found" })
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Queued { links: 0 } => f.write_str("its cycle is queued with no link"),
+            Self::Queued { links: 1 } => f.write_str("1 clip plays once, and then a cycle"),
+            Self::Queued { links } => write!(f, "{links} clips play once, and then a cycle"),
+            Self::Unchanged => f.write_str("nothing needs to change"),
+            Self::SpeedChanged => f.write_str("only the cycle's speed changes"),
+            Self::ModifierAdded => f.write_str("it modifies the velocity and turn rate, and plays no clip"),
+            Self::ModifierRemoved => f.write_str("the modifier is removed"),
+            Self::NothingToStop => f.write_str("there is nothing to stop"),
+            Self::OldStamp { stamp, last } => write!(f, "skipped, as its stamp {stamp} is not newer than {last}"),
+            Self::Echo => f.write_str("skipped, as the player's client has already played it"),
+            Self::Refused(refusal) => write!(f, "refused, as {refusal}"),
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::NoTable => f.write_str("the object has no motion table"),
+            Self::NoStart => f.write_str("the table has no default cycle to start from"),
+            Self::NotAMotion(command) => {
+                write!(f, "{} is no stance, held command, action or modifier", InFull(command))
+            }
+            Self::NoStyle(style) => write!(f, "the table has no style {}", InFull(style.command())),
+            Self::NoCycle(style, command) => write!(f, "the table has no cycle {} in {style}", InFull(command)),
+            Self::OnlyFromDefault { command, default, held } => {
+                write!(f, "{command} can be entered only from {default}, and the object is in {held}")
+            }
+            Self::NoLink { style, held, action } => {
+                write!(f, "the table has no link from {held} to {} in {style}", InFull(action))
+            }
+            Self::ExcludesModifiers(held) => write!(f, "the cycle {held} allows no modifiers"),
+            Self::NoModifier(style, command) => write!(f, "the table has no modifier {} in {style}", InFull(command)),
+            Self::StillHeld(command) => write!(f, "{command} is in effect and cannot be stopped"),
+        }
+    }
+}
