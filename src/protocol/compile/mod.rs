@@ -1,0 +1,97 @@
+//! Schema files → a [`Schema`], with every name resolved to a number. The entry is [`compile`].
+
+mod definitions;
+mod lower;
+mod syntax;
+
+use std::borrow::Cow;
+
+use self::definitions::Definitions;
+use self::syntax::{SchemaFile, Span};
+use super::{MessageType, Schema, TypeId};
+use crate::files::{self, FileError};
+
+/// The newest version of the schema language.
+pub(super) const VERSION: u32 = 1;
+
+/// The text of one schema file.
+pub(super) struct Source {
+    /// How errors name it.
+    pub(super) file: String,
+    pub(super) topic: String,
+    pub(super) text: Cow<'static, str>,
+    pub(super) rank: Rank,
+}
+
+/// A definition replaces one of a lower rank.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    BuiltIn,
+    /// A user's file that has the name of a built-in one.
+    Copy,
+    Extra,
+}
+
+/// A mistake at an address within the text of some source.
+struct Mistake {
+    address: usize,
+    cause: String,
+}
+
+type Checked<T> = Result<T, Mistake>;
+
+fn mistake<T>(at: Span<'_>, cause: impl Into<String>) -> Checked<T> {
+    Err(Mistake { address: at.address, cause: cause.into() })
+}
+
+/// Names go into JSON and filters as they are, so they are kept plain.
+fn check_name(name: Span<'_>) -> Checked<()> {
+    let is_plain = name.text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if is_plain && name.text.starts_with(|first: char| !first.is_ascii_digit()) {
+        return Ok(());
+    }
+    mistake(name, format!("{name} is not a name: use letters, digits and `_`, and no digit first"))
+}
+
+/// `sources` are in order of rank.
+pub(super) fn compile(sources: &[Source]) -> Result<Schema, FileError> {
+    let parse = |source: &Source| files::parse_ron(&source.file, &source.text, VERSION);
+    let parsed = sources.iter().map(parse).collect::<Result<Vec<SchemaFile>, _>>()?;
+    build(sources, &parsed).map_err(|mistake| locate(sources, mistake))
+}
+
+fn build(sources: &[Source], parsed: &[SchemaFile]) -> Checked<Schema> {
+    let definitions = Definitions::gather(sources.iter().zip(parsed))?;
+    let (mut types, mut fields) = (Vec::new(), Vec::new());
+    for (source, message) in definitions.messages.values() {
+        let Ok(id) = u16::try_from(types.len()) else {
+            return mistake(message.name.span(), "a schema holds at most 65536 message types");
+        };
+        let first = fields.len();
+        let body = lower::message(&definitions, &mut fields, message)?;
+        types.push(MessageType {
+            id: TypeId(id),
+            code: message.code,
+            name: message.name.span().text.to_owned(),
+            aliases: message.alias.span().words().map(|alias| alias.text.to_owned()).collect(),
+            evidence: message.evidence,
+            topic: source.topic.clone(),
+            body,
+            fields: first..fields.len(),
+            has_secrets: fields[first..].iter().any(|field| field.secrecy.is_some()),
+        });
+    }
+    Ok(Schema::new(types, fields))
+}
+
+fn locate(sources: &[Source], Mistake { address, cause }: Mistake) -> FileError {
+    let place = sources.iter().find_map(|source| {
+        let offset = address.checked_sub(source.text.as_ptr().addr())?;
+        Some((source, source.text.get(..offset)?))
+    });
+    let Some((source, before)) = place else {
+        return FileError::Io { file: "schema".to_owned(), cause };
+    };
+    let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+    FileError::Syntax { file: source.file.clone(), line: before.matches('\n').count() + 1, column, cause }
+}

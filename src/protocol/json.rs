@@ -1,0 +1,211 @@
+//! The sink that writes a message's fields as JSON.
+
+use std::ops::Range;
+
+use super::{Decoded, Field, FieldKind, Meaning, Message, Secrets, Sink, Text, Value};
+
+impl Message<'_> {
+    /// Appends the fields as one JSON object. After an error it holds the fields before it, and is still valid.
+    pub(crate) fn write_json(&self, out: &mut Vec<u8>, secrets: Secrets) -> Decoded {
+        let bytes = self.bytes(secrets);
+        out.push(b'{');
+        let mut writer = JsonWriter { out, lists: 1 << 1 };
+        let decoded = Message { bytes: &bytes, ..*self }.walk(&self.schema.every_field, &mut writer);
+        while writer.lists > 1 {
+            writer.close();
+        }
+        out.pop();
+        decoded
+    }
+}
+
+/// `"name":`, kept at a fixed size because that copies far quicker than a slice.
+#[derive(Debug)]
+pub(super) struct Key {
+    bytes: [u8; Self::LONGEST_NAME + 3],
+    size: u8,
+}
+
+impl Key {
+    pub(super) const LONGEST_NAME: usize = 45;
+
+    /// `name` needs no escapes and is short enough. A list's item has an empty name, and no key.
+    pub(super) fn new(name: &str) -> Self {
+        let mut key = Self { bytes: [b'"'; _], size: 0 };
+        if !name.is_empty() {
+            key.bytes[1..=name.len()].copy_from_slice(name.as_bytes());
+            key.bytes[name.len() + 2] = b':';
+            key.size = name.len() as u8 + 3;
+        }
+        key
+    }
+
+    pub(super) fn is(&self, name: &str) -> bool {
+        usize::from(self.size) == name.len() + 3 && self.bytes[1..].starts_with(name.as_bytes())
+    }
+}
+
+/// Every value is followed by a comma, which the closing bracket takes back.
+struct JsonWriter<'a> {
+    out: &'a mut Vec<u8>,
+    /// Below a leading 1, a bit for each open bracket: set for a list.
+    lists: u64,
+}
+
+impl Sink<'_> for JsonWriter<'_> {
+    #[inline(always)]
+    fn value(&mut self, field: &Field, value: Value<'_>, _: Range<usize>) {
+        self.put_first(&field.key.bytes, field.key.size.into());
+        match value {
+            Value::Number(raw) => self.number(field, raw),
+            Value::Vector(floats) => self.floats(&floats),
+            Value::Rotation(floats) => self.floats(&floats),
+            Value::Text(text) => self.text(text),
+            Value::Bytes(bytes) => self.hex_bytes(bytes),
+        }
+        self.out.push(b',');
+    }
+
+    #[inline]
+    fn enter(&mut self, field: &Field, _: usize) {
+        let is_list = matches!(field.kind, FieldKind::List);
+        self.put_first(&field.key.bytes, field.key.size.into());
+        self.out.push(if is_list { b'[' } else { b'{' });
+        self.lists = self.lists << 1 | u64::from(is_list);
+    }
+
+    #[inline]
+    fn leave(&mut self, _: &Field, _: usize) {
+        self.close();
+    }
+}
+
+impl JsonWriter<'_> {
+    #[inline]
+    fn close(&mut self) {
+        self.out.pop_if(|last| *last == b',');
+        self.out.extend_from_slice(if self.lists & 1 == 1 { b"]," } else { b"}," });
+        self.lists >>= 1;
+    }
+
+    #[inline(always)]
+    fn put_first<const N: usize>(&mut self, bytes: &[u8; N], size: usize) {
+        let end = self.out.len() + size;
+        self.out.extend_from_slice(bytes);
+        self.out.truncate(end);
+    }
+
+    #[inline(always)]
+    fn number(&mut self, field: &Field, raw: u64) {
+        let FieldKind::Number(meaning) = &field.kind else { return };
+        match meaning {
+            Meaning::Unsigned => self.integer(raw),
+            Meaning::Signed(bits) => self.integer(Meaning::sign_extend(raw, *bits)),
+            Meaning::F32 => self.float(f32::from_bits(raw as u32)),
+            Meaning::F64 => self.float(f64::from_bits(raw)),
+            Meaning::Bool if raw == 0 => self.out.extend_from_slice(b"false"),
+            Meaning::Bool => self.out.extend_from_slice(b"true"),
+            Meaning::Hex | Meaning::Guid | Meaning::DatId | Meaning::Cell | Meaning::Flags(_) => {
+                self.hex(raw, field.width);
+            }
+            Meaning::Enum(names) => self.named(names.name(raw), raw, field.width),
+            Meaning::Command | Meaning::ShortCommand => self.named(meaning.command(raw).name(), raw, field.width),
+        }
+    }
+
+    #[inline]
+    fn integer(&mut self, value: impl itoa::Integer) {
+        self.out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+    }
+
+    /// JSON has no number for NaN or infinity, so those are strings.
+    #[inline]
+    fn float(&mut self, value: impl ryu::Float + Into<f64>) {
+        match value.into() {
+            wide if wide.to_bits() == 0 => self.out.extend_from_slice(b"0.0"),
+            1.0 => self.out.extend_from_slice(b"1.0"),
+            f64::INFINITY => self.quoted(b"Infinity"),
+            f64::NEG_INFINITY => self.quoted(b"-Infinity"),
+            wide if wide.is_nan() => self.quoted(b"NaN"),
+            _ => self.out.extend_from_slice(ryu::Buffer::new().format_finite(value).as_bytes()),
+        }
+    }
+
+    fn floats(&mut self, floats: &[f32]) {
+        for (index, &float) in floats.iter().enumerate() {
+            self.out.push(if index == 0 { b'[' } else { b',' });
+            self.float(float);
+        }
+        self.out.push(b']');
+    }
+
+    #[inline]
+    fn named(&mut self, name: Option<&str>, raw: u64, width: u8) {
+        match name {
+            Some(name) => self.quoted(name.as_bytes()),
+            None => self.hex(raw, width),
+        }
+    }
+
+    #[inline]
+    fn hex(&mut self, raw: u64, width: u8) {
+        if width == 4 {
+            let mut text = *b"\"0x00000000\"";
+            text[3..11].copy_from_slice(&hex_digits(raw as u32));
+            self.out.extend_from_slice(&text);
+        } else {
+            let digits = [hex_digits((raw >> 32) as u32), hex_digits(raw as u32)];
+            self.out.extend_from_slice(b"\"0x");
+            self.out.extend_from_slice(&digits.as_flattened()[16 - 2 * usize::from(width)..]);
+            self.out.push(b'"');
+        }
+    }
+
+    fn hex_bytes(&mut self, bytes: &[u8]) {
+        self.out.push(b'"');
+        for &byte in bytes {
+            self.out.extend(hex_digits(byte.into())[6..].iter().map(u8::to_ascii_lowercase));
+        }
+        self.out.push(b'"');
+    }
+
+    #[inline]
+    fn quoted(&mut self, plain: &[u8]) {
+        self.out.push(b'"');
+        self.out.extend_from_slice(plain);
+        self.out.push(b'"');
+    }
+
+    /// Escapes more than JSON demands, since the output often goes to a terminal.
+    fn text(&mut self, text: Text<'_>) {
+        let is_plain = |byte: u8| matches!(byte, b' '..=b'~') & (byte != b'"') & (byte != b'\\');
+        if !text.wide && text.bytes.iter().fold(true, |plain, &byte| plain & is_plain(byte)) {
+            return self.quoted(text.bytes);
+        }
+        self.out.push(b'"');
+        for c in text.decode().chars() {
+            match c {
+                '"' | '\\' => self.out.extend_from_slice(&[b'\\', c as u8]),
+                '\n' => self.out.extend_from_slice(b"\\n"),
+                ' '..='~' => self.out.push(c as u8),
+                '\0'..='\u{9F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => {
+                    self.out.extend_from_slice(b"\\u");
+                    self.out.extend_from_slice(&hex_digits(c.into())[4..]);
+                }
+                _ => self.out.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes()),
+            }
+        }
+        self.out.push(b'"');
+    }
+}
+
+/// Eight upper-case digits, all worked out at once: each nibble is spread to a byte, and moved up to its character.
+#[inline]
+fn hex_digits(word: u32) -> [u8; 8] {
+    const ONES: u64 = u64::MAX / 0xFF;
+    let halves = (u64::from(word) << 16 | u64::from(word)) & 0x0000_FFFF_0000_FFFF;
+    let bytes = (halves << 8 | halves) & 0x00FF_00FF_00FF_00FF;
+    let nibbles = (bytes << 4 | bytes) & (0x0F * ONES);
+    let letters = (nibbles + 6 * ONES) >> 4 & ONES;
+    (nibbles + u64::from(b'0') * ONES + letters * 7).to_be_bytes()
+}

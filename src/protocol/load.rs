@@ -1,0 +1,75 @@
+//! Where schema files come from: the binary, and a user's folder on top of it.
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use super::Schema;
+use super::compile::{Rank, Source, compile};
+use crate::files::{self, FileError};
+
+macro_rules! embed {
+    ($($topic:literal)*) => { &[$(($topic, include_str!(concat!("schema/", $topic, ".ron")))),*] };
+}
+
+/// Each file's name without its extension, and its text.
+pub(super) const BUILT_IN: &[(&str, &str)] = embed! {
+    "admin" "allegiance" "appraisal" "behavior" "character" "chat" "chess" "combat" "effects" "errors" "fellowship"
+    "housing" "inventory" "login" "magic" "movement" "objects" "options" "patching" "properties" "property_keys" "trade"
+};
+
+impl Schema {
+    /// The schema embedded in the program. It is compiled once.
+    pub(crate) fn builtin() -> Arc<Self> {
+        static SCHEMA: LazyLock<Arc<Schema>> =
+            LazyLock::new(|| Schema::with(Vec::new()).expect("the tests compile the embedded schema"));
+        Arc::clone(&SCHEMA)
+    }
+
+    /// The built-in schema with the `.ron` files of `folder` on top.
+    ///
+    /// A file stands in for the built-in one of its name. Any other adds its definitions, or replaces single ones.
+    pub(crate) fn load(folder: &Path) -> Result<Arc<Self>, FileError> {
+        let mut sources = Vec::new();
+        for entry in std::fs::read_dir(folder).map_err(|cause| FileError::io(folder, cause))? {
+            let path = entry.map_err(|cause| FileError::io(folder, cause))?.path();
+            let topic = path.file_stem().unwrap_or_default().to_string_lossy();
+            // Editors and macOS leave hidden files beside the real ones.
+            if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("ron")) && !topic.starts_with('.') {
+                sources.push(Source::of_user(path.display().to_string(), &topic, files::read_text(&path)?));
+            }
+        }
+        if sources.is_empty() {
+            return Err(FileError::io(folder, "the folder holds no schema file (*.ron)"));
+        }
+        Self::with(sources)
+    }
+
+    /// [`Self::load`] if there is a folder, and else [`Self::builtin`].
+    pub(crate) fn load_or_builtin(folder: Option<&Path>) -> Result<Arc<Self>, FileError> {
+        folder.map_or_else(|| Ok(Self::builtin()), Self::load)
+    }
+
+    pub(super) fn with(mut sources: Vec<Source>) -> Result<Arc<Self>, FileError> {
+        for &(topic, text) in BUILT_IN {
+            if !sources.iter().any(|source| source.topic == topic) {
+                let file = format!("built-in {topic}.ron");
+                sources.push(Source { file, topic: topic.to_owned(), text: text.into(), rank: Rank::BuiltIn });
+            }
+        }
+        sources.sort_by(|a, b| (a.rank, &a.file).cmp(&(b.rank, &b.file)));
+        compile(&sources).map(Arc::new)
+    }
+
+    /// The name and text of each embedded file.
+    pub(crate) fn builtin_files() -> impl Iterator<Item = (String, &'static str)> {
+        BUILT_IN.iter().map(|&(topic, text)| (format!("{topic}.ron"), text))
+    }
+}
+
+impl Source {
+    pub(super) fn of_user(file: String, topic: &str, text: String) -> Self {
+        let topic = topic.to_lowercase();
+        let rank = if BUILT_IN.iter().any(|known| known.0 == topic) { Rank::Copy } else { Rank::Extra };
+        Self { file, topic, text: text.into(), rank }
+    }
+}

@@ -1,0 +1,217 @@
+//! Layouts flattened into steps for the walker, with the fields that a sink does not want skipped in runs.
+
+use std::ops::Range;
+
+use super::layout::{Case, Count, Node, Storage, Word};
+use super::{Field, FieldId, MessageType, Schema, TypeId};
+
+/// The steps that walk every message type of one schema, reporting a chosen set of fields.
+pub(crate) struct Plan {
+    steps: Vec<Step>,
+    types: Vec<Range<usize>>,
+}
+
+/// A field that a step reads, and whether the sink hears of it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Target {
+    pub(super) field: FieldId,
+    pub(super) wanted: bool,
+}
+
+/// `over` and `body` count the steps that follow.
+#[derive(Clone, Copy, Debug)]
+#[repr(u8)]
+pub(super) enum Step {
+    Skip(u32),
+    SkipIf { register: u8, mask: u32, size: u32 },
+    SkipItems { count: Count<u8>, size: u32 },
+    Align,
+    Clear { register: u8 },
+    Word { word: Word, register: u8, target: Target },
+    Packed { register: u8, base: u32, target: Target },
+    Vector(Target),
+    Rotation { absent: Option<u8>, target: Target },
+    Text { wide: bool, target: Target },
+    Bytes { count: Count<u8>, target: Target },
+    Enter(FieldId),
+    Leave(FieldId),
+    List { count: Count<u8>, body: u32, target: Target },
+    If { register: u8, set: bool, mask: u32, over: u32 },
+    JumpIfEqual { register: u8, value: u32, over: u32 },
+    Jump { over: u32 },
+    Within { register: u8, body: u32, size: FieldId },
+    Optional { over: u32 },
+}
+
+impl Plan {
+    /// A plan that reports the fields that are `wanted`. A struct or list need not be wanted for its contents to be.
+    pub(crate) fn new(schema: &Schema, wanted: impl Fn(&Field) -> bool) -> Self {
+        Self::build(&schema.types, &schema.fields, &wanted)
+    }
+
+    pub(super) fn build(types: &[MessageType], fields: &[Field], wanted: &dyn Fn(&Field) -> bool) -> Self {
+        let planner = Planner { fields, wanted };
+        let mut plan = Self { steps: Vec::new(), types: Vec::with_capacity(types.len()) };
+        for kind in types {
+            let start = plan.steps.len();
+            plan.steps.extend(planner.block(&kind.body));
+            plan.types.push(start..plan.steps.len());
+        }
+        plan
+    }
+
+    #[inline]
+    pub(super) fn steps(&self, id: TypeId) -> &[Step] {
+        &self.steps[self.types[id.index()].clone()]
+    }
+}
+
+struct Planner<'a> {
+    fields: &'a [Field],
+    wanted: &'a dyn Fn(&Field) -> bool,
+}
+
+/// Steps in the making.
+#[derive(Default)]
+struct Block {
+    steps: Vec<Step>,
+    /// A jump can land here, so no skip may be joined to one before it.
+    sealed: usize,
+}
+
+impl Block {
+    fn push(&mut self, step: Step) {
+        match (step, self.steps[self.sealed..].last_mut()) {
+            (Step::Skip(0), _) => {}
+            (Step::Skip(more), Some(Step::Skip(size))) if size.checked_add(more).is_some() => *size += more,
+            _ => self.steps.push(step),
+        }
+    }
+
+    /// Adds a step that jumps over or repeats `body`.
+    fn nest(&mut self, head: impl FnOnce(u32) -> Step, body: Vec<Step>) {
+        self.steps.push(head(body.len() as u32));
+        self.steps.extend(body);
+        self.sealed = self.steps.len();
+    }
+}
+
+impl Planner<'_> {
+    fn block(&self, nodes: &[Node]) -> Vec<Step> {
+        let mut block = Block::default();
+        nodes.iter().for_each(|node| self.add(node, &mut block));
+        block.steps
+    }
+
+    fn add(&self, node: &Node, block: &mut Block) {
+        match *node {
+            Node::Code(_) => block.push(Step::Skip(4)),
+            Node::Align => block.push(Step::Align),
+            Node::Number { field, storage, .. } => block.push(self.number(field, storage)),
+            Node::Vector(field) => block.push(match self.target(field) {
+                target if target.wanted => Step::Vector(target),
+                _ => Step::Skip(12),
+            }),
+            Node::Rotation { field, absent } => block.push(match (self.target(field), absent) {
+                (Target { wanted: false, .. }, None) => Step::Skip(16),
+                (target, _) => Step::Rotation { absent: absent.map(|flags| self.register(flags)), target },
+            }),
+            Node::Text { field, wide } => block.push(Step::Text { wide, target: self.target(field) }),
+            Node::Bytes { field, count } => {
+                block.push(Step::Bytes { count: self.count(count), target: self.target(field) });
+            }
+            Node::Struct { field, ref body } => self.structure(self.target(field), body, block),
+            Node::List { field, count, ref item } => self.list(self.target(field), self.count(count), item, block),
+            Node::If { on, mask, set, ref body } => {
+                let (register, body) = (self.register(on), self.block(body));
+                match body[..] {
+                    [Step::Skip(size)] if set => block.push(Step::SkipIf { register, mask, size }),
+                    _ => block.nest(|over| Step::If { register, set, mask, over }, body),
+                }
+            }
+            Node::Switch { on, ref cases } => self.switch(self.register(on), cases, block),
+            Node::Within { size, ref body } => {
+                block.nest(|body| Step::Within { register: self.register(size), body, size }, self.block(body));
+            }
+            Node::Optional(ref body) => block.nest(|over| Step::Optional { over }, self.block(body)),
+        }
+    }
+
+    fn number(&self, field: FieldId, storage: Storage) -> Step {
+        let (target, register) = (self.target(field), self.register(field));
+        match storage {
+            Storage::Word(word) if register == 0 && !target.wanted => Step::Skip(word.advance.into()),
+            Storage::Word(word) => Step::Word { word, register, target },
+            Storage::Packed { base } => Step::Packed { register, base, target },
+        }
+    }
+
+    fn structure(&self, target: Target, body: &[Node], block: &mut Block) {
+        if target.wanted {
+            block.push(Step::Enter(target.field));
+        }
+        // A field that may be absent must then count as zero, not as what an earlier item of a list left.
+        for branch in body.iter().flat_map(Node::branches) {
+            branch.each_in_struct(&mut |node| {
+                if let Some(register @ 1..) = node.field().map(|field| self.register(field)) {
+                    block.push(Step::Clear { register });
+                }
+            });
+        }
+        body.iter().for_each(|node| self.add(node, block));
+        if target.wanted {
+            block.push(Step::Leave(target.field));
+        }
+    }
+
+    fn list(&self, target: Target, count: Count<u8>, item: &Node, block: &mut Block) {
+        let body = self.block(std::slice::from_ref(item));
+        match body[..] {
+            [Step::Skip(size)] if !target.wanted => block.push(Step::SkipItems { count, size }),
+            _ => block.nest(|body| Step::List { count, body, target }, body),
+        }
+    }
+
+    /// A test for each value, then the default case, then the others; each case ends with a jump past the rest.
+    fn switch(&self, register: u8, cases: &[Case], block: &mut Block) {
+        let default = cases.iter().find(|case| case.values.is_empty());
+        let named = || cases.iter().filter(|case| !case.values.is_empty());
+        let mut bodies = vec![default.map_or_else(Vec::new, |case| self.block(&case.body))];
+        bodies.extend(named().map(|case| self.block(&case.body)));
+        let tests: usize = named().map(|case| case.values.len()).sum();
+        let end = tests + bodies.iter().map(|body| body.len() + 1).sum::<usize>();
+
+        let mut steps = Vec::with_capacity(end);
+        let mut start = tests;
+        for (case, earlier) in named().zip(&bodies) {
+            start += earlier.len() + 1;
+            for &value in &case.values {
+                steps.push(Step::JumpIfEqual { register, value, over: (start - steps.len() - 1) as u32 });
+            }
+        }
+        for body in bodies {
+            steps.extend(body);
+            steps.push(Step::Jump { over: (end - steps.len() - 1) as u32 });
+        }
+        block.steps.extend(steps);
+        block.sealed = block.steps.len();
+    }
+
+    fn target(&self, field: FieldId) -> Target {
+        Target { field, wanted: (self.wanted)(&self.fields[field.index()]) }
+    }
+
+    fn register(&self, field: FieldId) -> u8 {
+        self.fields[field.index()].register
+    }
+
+    fn count(&self, count: Count<FieldId>) -> Count<u8> {
+        match count {
+            Count::Prefixed { bits } => Count::Prefixed { bits },
+            Count::Fixed(count) => Count::Fixed(count),
+            Count::Field { of, less } => Count::Field { of: self.register(of), less },
+            Count::Runs(total) => Count::Runs(self.register(total)),
+            Count::Rest => Count::Rest,
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Messages → typed events, through a sink bound to field paths. The main type is [`EventReader`].
+
+mod bindings;
+mod build;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use self::bindings::{BINDINGS, Binding, Shape, Slot};
+use super::event::{Creation, Event};
+use super::message::Cause;
+use super::{DecodeError, Field, FieldKind, Meaning, Plan, Schema, Sink, Value};
+use crate::types::{Action, Appearance, DatId, Direction, Guid, MotionCommand, PaletteSwap, PartSwap, TextureSwap};
+
+/// Reads the messages that a replay acts on. It reuses its buffers, so reading does not allocate.
+pub(crate) struct EventReader {
+    schema: Arc<Schema>,
+    plan: Plan,
+    /// By type id.
+    bindings: Vec<Option<&'static Binding>>,
+    values: Values,
+    creation: Creation,
+    error: Option<Box<DecodeError>>,
+}
+
+impl EventReader {
+    pub(crate) fn new(schema: &Arc<Schema>) -> Self {
+        let mut bindings = vec![None; schema.types().len()];
+        let mut slots = vec![None; schema.fields().len()];
+        for binding in BINDINGS {
+            let Some(kind) = schema.type_named(binding.direction, binding.name) else { continue };
+            bindings[kind.id.index()] = Some(binding);
+            for field in schema.fields_of(kind) {
+                let is_item = field.is_item && matches!(field.kind, FieldKind::Struct);
+                let is_value = !matches!(field.kind, FieldKind::Struct | FieldKind::List);
+                let fits = |slot: &Slot| if slot.is_item() { is_item } else { is_value };
+                slots[field.id.index()] = binding.slot(&field.path).filter(fits);
+            }
+        }
+        Self {
+            schema: Arc::clone(schema),
+            plan: Plan::new(schema, |field| slots[field.id.index()].is_some()),
+            bindings,
+            values: Values::new(slots),
+            creation: Creation::default(),
+            error: None,
+        }
+    }
+
+    /// What the message means to the world. `None` if it means nothing, or if it fails: see [`Self::error`].
+    #[inline]
+    pub(crate) fn read(&mut self, direction: Direction, bytes: &[u8]) -> Option<Event<'_>> {
+        let binding = self.fill(direction, bytes)?;
+        build::event(binding.shape, &mut self.values, &mut self.creation).unwrap_or_else(|slot| {
+            let path = binding.path(slot).unwrap_or_default();
+            self.error = Some(Box::new(DecodeError { offset: 0, path, cause: Cause::Missing }));
+            None
+        })
+    }
+
+    /// Why the last message gave no event, if it should have given one.
+    pub(crate) fn error(&self) -> Option<&DecodeError> {
+        self.error.as_deref()
+    }
+
+    /// The looks that a CreateObject, UpdateObject or ObjDescEvent gives.
+    pub(crate) fn appearance(&mut self, bytes: &[u8]) -> Option<Appearance> {
+        let shape = self.fill(Direction::ToClient, bytes)?.shape;
+        matches!(shape, Shape::Create | Shape::Rebuild | Shape::Appearance).then(|| self.values.appearance.clone())
+    }
+
+    #[inline]
+    fn fill(&mut self, direction: Direction, bytes: &[u8]) -> Option<&'static Binding> {
+        self.error = None;
+        let message = self.schema.identify(direction, bytes);
+        let binding = self.bindings[message.kind?.id.index()]?;
+        self.values.clear();
+        self.error = message.walk(&self.plan, &mut self.values).error;
+        self.error.is_none().then_some(binding)
+    }
+}
+
+/// The bound fields of one message.
+struct Values {
+    /// By field id.
+    slots: Vec<Option<Slot>>,
+    /// A number's bits, or a vector's or rotation's.
+    words: [[u32; 4]; Slot::VALUES],
+    /// A bit for each slot that this message filled.
+    filled: u128,
+    name: String,
+    actions: SmallVec<[Action; 1]>,
+    children: Vec<(Guid, u32)>,
+    appearance: Appearance,
+}
+
+impl Values {
+    fn new(slots: Vec<Option<Slot>>) -> Self {
+        let (name, actions, children, appearance) = Default::default();
+        Self { slots, words: [[0; 4]; _], filled: 0, name, actions, children, appearance }
+    }
+
+    #[inline]
+    fn clear(&mut self) {
+        self.filled = 0;
+        self.name.clear();
+        self.actions.clear();
+        self.children.clear();
+        self.appearance.base_palette = None;
+        self.appearance.palettes.clear();
+        self.appearance.textures.clear();
+        self.appearance.parts.clear();
+    }
+
+    #[inline]
+    fn get(&self, slot: Slot) -> Option<[u32; 4]> {
+        (self.filled >> slot as u32 & 1 == 1).then(|| self.words[slot as usize])
+    }
+
+    #[inline]
+    fn word(&self, slot: Slot) -> Option<u32> {
+        self.get(slot).map(|words| words[0])
+    }
+}
+
+impl Sink<'_> for Values {
+    #[inline(always)]
+    fn value(&mut self, field: &Field, value: Value<'_>, _: Range<usize>) {
+        let Some(slot) = self.slots[field.id.index()] else { return };
+        self.filled |= 1 << slot as u32;
+        let words = &mut self.words[slot as usize];
+        match value {
+            Value::Number(raw) => {
+                words[0] = match field.kind {
+                    FieldKind::Number(Meaning::ShortCommand) => MotionCommand::widen(raw as u16).0,
+                    FieldKind::Number(Meaning::F64) => (f64::from_bits(raw) as f32).to_bits(),
+                    _ => raw as u32,
+                };
+                if slot == Slot::BasePalette {
+                    self.appearance.base_palette = Some(DatId(raw as u32));
+                }
+            }
+            Value::Vector([x, y, z]) => *words = [x, y, z, 0.0].map(f32::to_bits),
+            Value::Rotation(rotation) => *words = rotation.map(f32::to_bits),
+            Value::Text(text) if slot == Slot::Name => self.name.push_str(&text.decode()),
+            Value::Text(_) | Value::Bytes(_) => *words = [0; 4],
+        }
+    }
+
+    #[inline]
+    fn leave(&mut self, field: &Field, _: usize) {
+        let [first, second, third] =
+            [Slot::ItemFirst, Slot::ItemSecond, Slot::ItemThird].map(|slot| self.word(slot).unwrap_or(0));
+        let speed = self.word(Slot::ItemFourth).map_or(1.0, f32::from_bits);
+        self.filled &= (1 << Slot::ItemFirst as u32) - 1;
+        let Appearance { palettes, textures, parts, .. } = &mut self.appearance;
+        match self.slots[field.id.index()] {
+            Some(Slot::Action) => {
+                let command = MotionCommand(first);
+                self.actions.push(Action { command, speed, stamp: second as u16, autonomous: third != 0 });
+            }
+            Some(Slot::Child) => self.children.push((Guid(first), second)),
+            Some(Slot::PaletteSwap) => {
+                palettes.push(PaletteSwap { palette: DatId(first), offset: second as u8, length: third as u8 });
+            }
+            Some(Slot::TextureSwap) => {
+                textures.push(TextureSwap { part: first as u8, old: DatId(second), new: DatId(third) });
+            }
+            Some(Slot::PartSwap) => parts.push(PartSwap { part: first as u8, model: DatId(second) }),
+            _ => {}
+        }
+    }
+}
