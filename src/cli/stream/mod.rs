@@ -1,12 +1,34 @@
-//! The subcommands that read captures in one pass and keep nothing.
+//! The subcommands that read captures in one pass and keep nothing, and `extract`, which writes one.
+
+mod csv;
+mod info;
+mod json;
+mod messages;
+#[path = "../options.rs"]
+pub(super) mod options;
+pub(super) mod progress;
+mod scan;
+mod text;
+pub(super) mod warnings;
 
 use super::Outcome;
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Show a capture's sessions, its messages by type, and what was skipped and why
+    #[command(after_help = info::EXAMPLES)]
+    Info(info::Args),
+    /// List the messages of captures, folders and archives, as text, JSON Lines or CSV
+    #[command(after_help = messages::EXAMPLES)]
+    Messages(messages::Args),
+}
 
 impl Command {
     pub(super) fn run(self) -> anyhow::Result<Outcome> {
-        match self {}
+        match self {
+            Self::Info(args) => info::run(&args),
+            Self::Messages(args) => messages::run(&args),
+        }?;
+        Ok(Outcome::Done)
     }
 }

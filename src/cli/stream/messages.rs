@@ -1,0 +1,99 @@
+//! `messages`: a line for each message of any number of captures.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use super::csv::Columns;
+use super::json::JsonLines;
+use super::options::{SchemaOption, SecretsOption, SessionOption};
+use super::scan::{Parcel, scan};
+use super::text;
+use super::warnings::Warnings;
+use crate::capture::Batch;
+use crate::protocol::{Schema, Secrets};
+
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  acreplay messages session.pcap --filter 'type == Use'
+  acreplay messages logs/ january.7z --json > messages.jsonl
+  acreplay messages logs.zip --filter 'type == CreateObject' --csv --fields file,time,fields.guid
+  tcpdump -i lo -U -w - udp | acreplay messages -";
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Args {
+    /// Captures, folders, zip and 7z archives, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Write a JSON object for each message
+    #[arg(long)]
+    json: bool,
+    /// Write a CSV row for each message
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    /// The CSV columns: keys of the JSON output, and decoded fields as fields.PATH
+    #[arg(long, requires = "csv", value_name = "NAME,...", value_delimiter = ',')]
+    fields: Vec<String>,
+    /// Add each message's bytes, in hex
+    #[arg(long)]
+    bytes: bool,
+    #[command(flatten)]
+    session: SessionOption,
+    #[command(flatten)]
+    schema: SchemaOption,
+    #[command(flatten)]
+    secrets: SecretsOption,
+}
+
+/// What every form of output needs to know.
+#[derive(Clone, Copy)]
+pub(super) struct Style<'a> {
+    pub(super) schema: &'a Schema,
+    pub(super) secrets: Secrets,
+    pub(super) bytes: bool,
+}
+
+pub(super) fn run(args: &Args) -> anyhow::Result<()> {
+    let schema = args.schema.load()?;
+    let bytes = args.bytes || args.fields.iter().any(|name| name.trim().eq_ignore_ascii_case("bytes"));
+    let style = Style { schema: &schema, secrets: args.secrets.get(), bytes };
+    let json = JsonLines::new(style);
+    let columns = args.csv.then(|| Columns::new(&args.fields, style)).transpose()?;
+    let batch = Batch::new(&args.paths);
+    let several = batch.sources().nth(1).is_some();
+    let mut heading = match &columns {
+        Some(columns) => columns.heading()?,
+        None if args.json || several => Vec::new(),
+        None => text::HEADING.into(),
+    };
+
+    // Buffers go round, since fresh ones of this size cost a page fault for every few lines.
+    let spares = Mutex::new(Vec::new());
+    let spares = || spares.lock().unwrap_or_else(PoisonError::into_inner);
+    let write = |parcel: &Parcel, warnings: &mut Warnings| {
+        let mut out: Vec<u8> = spares().pop().unwrap_or_default();
+        match &columns {
+            Some(columns) => columns.write(&json, parcel, warnings, &mut out)?,
+            None if args.json => json.write(parcel, warnings, &mut out),
+            None => text::write(style, several, parcel, warnings, &mut out)?,
+        }
+        anyhow::Ok(out)
+    };
+    let mut stdout = io::stdout().lock();
+    scan(
+        &batch,
+        &args.session,
+        || |_: &_, _: &_| true,
+        write,
+        |lines, ended| {
+            let mut lines = lines?;
+            if !lines.is_empty() || args.csv && ended.is_some_and(|ended| ended.summary.is_some()) {
+                stdout.write_all(&std::mem::take(&mut heading))?;
+            }
+            stdout.write_all(&lines)?;
+            lines.clear();
+            spares().push(lines);
+            Ok(())
+        },
+    )
+}

@@ -1,0 +1,177 @@
+//! One pass over many captures: threads read them, a pool decodes their messages, and results come out in order.
+//!
+//! Reading one capture is sequential and cheap. Decoding is most of the work, so it goes to the pool in parcels,
+//! and a single large capture uses every core too.
+
+use std::collections::VecDeque;
+use std::sync::mpsc::{Receiver, sync_channel};
+
+use chrono::{DateTime, Utc};
+
+use super::options::SessionOption;
+use super::progress::{conclude, with_progress};
+use super::warnings::Warnings;
+use crate::capture::{Batch, Error, Outbox, Source};
+use crate::transport::{Reader, Sink, Summary};
+use crate::types::{Finding, MessageHeader};
+
+const PARCEL_BYTES: usize = 64 << 10;
+const MAX_IN_FLIGHT: usize = 24;
+/// A pipe that gives less than this at once is a live capture, whose messages should show as they come.
+const TRICKLE: u64 = 4096;
+
+/// Consecutive messages of one capture.
+pub(super) struct Parcel {
+    pub(super) source: Source,
+    /// The wall clock at the capture's first frame.
+    pub(super) start: DateTime<Utc>,
+    /// Each with the end of its bytes.
+    headers: Vec<(MessageHeader, usize)>,
+    bytes: Vec<u8>,
+    warnings: Warnings,
+    then: Then,
+}
+
+/// What follows a parcel.
+enum Then {
+    More,
+    Pause,
+    /// The capture's end, with no summary if it ended in an error.
+    End(Option<Summary>),
+}
+
+impl Parcel {
+    fn new(source: &Source) -> Self {
+        let (start, headers, bytes, warnings) = Default::default();
+        Self { source: source.clone(), start, headers, bytes, warnings, then: Then::More }
+    }
+
+    pub(super) fn messages(&self) -> impl Iterator<Item = (&MessageHeader, &[u8])> {
+        let mut start = 0;
+        self.headers.iter().map(move |(header, end)| (header, &self.bytes[std::mem::replace(&mut start, *end)..*end]))
+    }
+
+    fn size(&self) -> usize {
+        self.bytes.len() + size_of_val(&self.headers[..])
+    }
+}
+
+/// A capture that has ended.
+pub(super) struct Ended<'a> {
+    pub(super) source: &'a Source,
+    /// None if it ended in an error.
+    pub(super) summary: Option<&'a Summary>,
+    pub(super) warnings: &'a Warnings,
+}
+
+/// Tells the warnings of each capture as it ends, and the bad files after the last.
+///
+/// `select` makes a test for each capture, which sees that capture's messages in order. `decode` runs on the
+/// pool, and `take` gets its results in order, with the summary at each capture's last.
+pub(super) fn scan<S: FnMut(&MessageHeader, &[u8]) -> bool, R: Send>(
+    batch: &Batch,
+    session: &SessionOption,
+    select: impl Fn() -> S + Sync,
+    decode: impl Fn(&Parcel, &mut Warnings) -> R + Sync,
+    mut take: impl FnMut(R, Option<Ended<'_>>) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let (mut warnings, mut most_sessions) = (Warnings::default(), 0);
+    let mut deliver = |(result, parcel): (R, Parcel)| {
+        warnings.merge(parcel.warnings);
+        let Then::End(summary) = parcel.then else { return take(result, None) };
+        let (source, warnings) = (&parcel.source, std::mem::take(&mut warnings));
+        most_sessions = most_sessions.max(summary.as_ref().map_or(0, |summary| summary.sessions.len()));
+        take(result, Some(Ended { source, summary: summary.as_ref(), warnings: &warnings }))?;
+        warnings.tell(source);
+        Ok(())
+    };
+    let read = |source: &Source, outbox: &Outbox<'_, Parcel>| {
+        let mut select = select();
+        pack(source, outbox, |header, bytes| session.includes(header.session) && select(header, bytes))
+    };
+    let tally = with_progress(batch, |bar| {
+        in_order_on_pool(
+            decode,
+            |done| bar.suspend(|| deliver(done)),
+            |submit| batch.run(read, |_, parcel| submit(parcel)),
+        )
+    })?;
+    conclude(tally)?;
+    session.check(most_sessions)
+}
+
+/// Runs `feed`. Each parcel that it submits is decoded on the pool, and delivered on this thread in order.
+fn in_order_on_pool<R: Send, T>(
+    decode: impl Fn(&Parcel, &mut Warnings) -> R + Sync,
+    mut deliver: impl FnMut((R, Parcel)) -> anyhow::Result<()>,
+    feed: impl FnOnce(&mut dyn FnMut(Parcel) -> anyhow::Result<()>) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
+    let (decode, room) = (&decode, (4 * rayon::current_num_threads()).min(MAX_IN_FLIGHT));
+    let mut in_flight = VecDeque::new();
+    let mut drain = |in_flight: &mut VecDeque<Receiver<_>>, keep: usize| {
+        in_flight.drain(..in_flight.len().saturating_sub(keep)).try_for_each(|result| deliver(result.recv()?))
+    };
+    rayon::in_place_scope_fifo(|pool| {
+        let fed = feed(&mut |mut parcel| {
+            let (keep, (done, result)) = (if matches!(parcel.then, Then::More) { room } else { 0 }, sync_channel(1));
+            pool.spawn_fifo(move |_| {
+                let mut warnings = std::mem::take(&mut parcel.warnings);
+                done.send((decode(&parcel, &mut warnings), Parcel { warnings, ..parcel })).ok();
+            });
+            in_flight.push_back(result);
+            drain(&mut in_flight, keep)
+        })?;
+        drain(&mut in_flight, 0).map(|()| fed)
+    })
+}
+
+/// Reads one capture into parcels.
+fn pack(
+    source: &Source,
+    outbox: &Outbox<'_, Parcel>,
+    select: impl FnMut(&MessageHeader, &[u8]) -> bool,
+) -> Result<(), Error> {
+    let mut reader = Reader::open(source)?;
+    let mut packer = Packer { parcel: Parcel::new(reader.source()), select };
+    let summary = loop {
+        let before = reader.progress().read;
+        let more = reader.pump(&mut packer);
+        packer.parcel.start = reader.start_time().unwrap_or_default();
+        let progress = reader.progress();
+        match more {
+            Ok(true) if outbox.advance(progress.read) => {}
+            Ok(true) => return Ok(()),
+            Ok(false) => break reader.finish(&mut packer),
+            Err(error) => break Err(error),
+        }
+        let is_live = progress.total.is_none() && progress.read - before < TRICKLE;
+        if is_live || packer.parcel.size() >= PARCEL_BYTES {
+            let mut next = Parcel::new(reader.source());
+            next.headers.reserve(packer.parcel.headers.len() * 5 / 4);
+            next.bytes.reserve(packer.parcel.bytes.len() * 5 / 4);
+            let then = if is_live { Then::Pause } else { Then::More };
+            outbox.send(Parcel { then, ..std::mem::replace(&mut packer.parcel, next) });
+        }
+    };
+    outbox.send(Parcel { then: Then::End(summary.as_ref().ok().cloned()), ..packer.parcel });
+    summary.map(drop)
+}
+
+struct Packer<S> {
+    parcel: Parcel,
+    select: S,
+}
+
+impl<S: FnMut(&MessageHeader, &[u8]) -> bool> Sink for Packer<S> {
+    #[inline]
+    fn message(&mut self, header: &MessageHeader, bytes: &[u8]) {
+        if (self.select)(header, bytes) {
+            self.parcel.bytes.extend_from_slice(bytes);
+            self.parcel.headers.push((*header, self.parcel.bytes.len()));
+        }
+    }
+
+    fn finding(&mut self, finding: Finding) {
+        self.parcel.warnings.finding(&finding);
+    }
+}

@@ -1,0 +1,64 @@
+//! Messages as text for people: one line each, with every field, so that `grep` finds it whole.
+
+use std::io::{self, Write};
+
+use super::json::hex;
+use super::messages::Style;
+use super::scan::Parcel;
+use super::warnings::{Warnings, code_text};
+use crate::protocol::{Decoded, FieldNode, FieldValue};
+use crate::types::{MessageHeader, printable};
+
+pub(super) const HEADING: &str = "  index   frame       time  session  dir  message\n";
+
+pub(super) fn write(
+    style: Style<'_>,
+    with_file: bool,
+    parcel: &Parcel,
+    warnings: &mut Warnings,
+    out: &mut Vec<u8>,
+) -> io::Result<()> {
+    let file = if with_file { format!("{}:", printable(parcel.source.name())) } else { String::new() };
+    for (header, bytes) in parcel.messages() {
+        let message = style.schema.identify(header.direction, bytes);
+        let tree = message.tree(style.secrets);
+        let MessageHeader { id, frame, time, session, direction, .. } = header;
+        write!(out, "{file}{id:7} {frame:7} {time:10}  {session:7}  {direction}  {}", message.name())?;
+        if message.kind.is_none() {
+            write!(out, " {}", code_text(message.code))?;
+        }
+        for field in &tree.root.children {
+            write!(out, "  {}=", field.name)?;
+            write_value(field, out)?;
+        }
+        match &tree.error {
+            Some(error) => write!(out, "  [error: {error}]")?,
+            None if tree.unread > 0 => write!(out, "  [{} bytes unread]", tree.unread)?,
+            None => {}
+        }
+        if style.bytes {
+            out.extend(b"  bytes=");
+            hex(out, &message.bytes(style.secrets));
+        }
+        out.push(b'\n');
+        warnings.decoded(header, &message, &Decoded { unread: tree.unread, error: tree.error.map(Box::new) });
+    }
+    Ok(())
+}
+
+fn write_value(node: &FieldNode, out: &mut Vec<u8>) -> io::Result<()> {
+    let is_list = match &node.value {
+        FieldValue::Struct => false,
+        FieldValue::List(_) => true,
+        value => return write!(out, "{value}"),
+    };
+    out.push(if is_list { b'[' } else { b'{' });
+    for (place, child) in node.children.iter().enumerate() {
+        out.extend(if place > 0 { &b", "[..] } else { b"" });
+        if !is_list {
+            write!(out, "{}=", child.name)?;
+        }
+        write_value(child, out)?;
+    }
+    out.write_all(if is_list { b"]" } else { b"}" })
+}
