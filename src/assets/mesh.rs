@@ -102,3 +102,12 @@ impl Triangle {
         Self { corners: self.corners.map(|corner| Corner { normal: -corner.normal, ..corner }), ..self }
     }
 }
+
+/// A row of a degrade table: the GfxObj to draw at some distance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct DetailLevel {
+    pub(crate) model: Option<DatId>,
+    pub(crate) mode: u32,
+    /// Least, ideal and greatest, in metres.
+    pub(crate) distances: [f32; 3],
+}

@@ -1,20 +1,37 @@
 //! Setups, MotionTables, Animations, meshes, textures and terrain: from the user's DAT files, else stand-ins.
 //!
-//! Start from [`Rig`], which holds all that is needed to animate one kind of object.
+//! Start from [`Assets`]. It gives each object a [`Rig`], which holds all that is needed to animate it.
 
 mod animation;
+mod dat;
+mod folder;
 mod hook;
+mod land;
+mod library;
 mod mesh;
 mod motion_table;
+mod problem;
 mod rig;
+mod rigs;
 mod setup;
 pub(crate) mod stand_in;
+mod store;
 mod surface;
+mod texture;
 
 pub(crate) use animation::{Animation, KeyFrame};
+pub(crate) use dat::{Damage, DatFile, FileKind, Located, Record, RecordKind};
 pub(crate) use hook::{Fade, Hook, HookDirection, HookEffect};
-pub(crate) use mesh::{Corner, GfxObj, Mesh, Polygon, Side, Triangle, Vertex};
+pub(crate) use land::{
+    Building, CellPortal, EnvCell, Environment, LandBlock, LandBlockInfo, Region, StaticObject, Structure, Terrain,
+    TerrainTexture, TerrainType, splits_south_west_to_north_east,
+};
+pub(crate) use library::Assets;
+pub(crate) use mesh::{Corner, DetailLevel, GfxObj, Mesh, Polygon, Side, Triangle, Vertex};
 pub(crate) use motion_table::{ClipSpec, MotionData, MotionKey, MotionTable};
+pub(crate) use problem::Problem;
 pub(crate) use rig::{Fallback, PlainModel, Rig, RigSource};
+pub(crate) use rigs::RigRequest;
 pub(crate) use setup::{Attachment, Cylinder, Part, Placement, Setup, Sphere};
 pub(crate) use surface::{Paint, Surface};
+pub(crate) use texture::{Image, Palette, PixelFormat, RenderSurface};

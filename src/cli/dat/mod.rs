@@ -1,5 +1,9 @@
 //! The subcommands that read DAT files and need no capture.
 
+mod option;
+
+pub(super) use option::DatOption;
+
 use super::Outcome;
 
 #[derive(clap::Subcommand)]

@@ -1,0 +1,33 @@
+//! The records that colour a polygon: Surface, SurfaceTexture, RenderSurface and Palette.
+
+use super::reader::Reader;
+use super::{Damage, Parsed};
+use crate::assets::{Paint, Palette, PixelFormat, RenderSurface, Surface};
+use crate::types::DatId;
+
+pub(super) fn surface(r: &mut Reader<'_>) -> Parsed<Surface> {
+    let flags = r.u32()?;
+    let paint = match flags & 6 {
+        0 => Paint::Colour(r.colour()?),
+        _ => Paint::Texture { texture: r.id()?, palette: r.optional_id()? },
+    };
+    Ok(Surface { flags, paint, translucency: r.f32()?, luminosity: r.f32()?, diffuse: r.f32()? })
+}
+
+/// Its RenderSurfaces, the finest first.
+pub(super) fn surface_texture(r: &mut Reader<'_>) -> Parsed<Vec<DatId>> {
+    r.skip(5)?;
+    r.list(Reader::id)
+}
+
+pub(super) fn render_surface(r: &mut Reader<'_>) -> Parsed<RenderSurface> {
+    let [_category, width, height, code, length] = r.array(Reader::u32)?;
+    let format = PixelFormat::from_code(code).ok_or(Damage::Unknown { what: "pixel format", value: code })?;
+    let data = r.take(length as usize)?.to_vec();
+    let palette = if format.is_indexed() { r.optional_id()? } else { None };
+    RenderSurface::new(width, height, format, data, palette)
+}
+
+pub(super) fn palette(r: &mut Reader<'_>) -> Parsed<Palette> {
+    Ok(Palette { colours: r.list(Reader::colour)? })
+}
