@@ -11,9 +11,9 @@ use std::thread;
 use super::{Error, Progress, Source, discover};
 
 /// How many items a capture can send before it has to wait for its turn.
-const ITEMS_AHEAD: usize = 4;
-/// How many captures for each thread can be done before their turn, so that one long capture does not stall the rest.
-const CAPTURES_AHEAD: usize = 8;
+const ITEMS_AHEAD: usize = 8;
+/// How many captures can be begun or done before their turn, so that one long capture does not stall the rest.
+const CAPTURES_AHEAD: usize = 24;
 /// Each thread holds buffers, and beyond this many the disk sets the pace.
 const MAX_THREADS: usize = 16;
 
@@ -76,14 +76,14 @@ impl Batch {
     /// Calls `work` for each capture on a pool of threads, and `take` on this one with all that `work` sends.
     ///
     /// `take` gets the items in order, first by capture; an error from it stops the batch. An error from `work`
-    /// ends that capture alone. Memory is bounded by the number of threads times the size of an item.
+    /// ends that capture alone. At most about 200 items wait at once.
     pub(crate) fn run<T: Send, E>(
         &self,
         work: impl Fn(&Source, &Outbox<'_, T>) -> Result<(), Error> + Sync,
         take: impl FnMut(&Source, T) -> Result<(), E>,
     ) -> Result<Tally, E> {
         let threads = rayon::current_num_threads().min(MAX_THREADS).min(self.sources().count());
-        let (turns, queue) = sync_channel(threads * CAPTURES_AHEAD);
+        let (turns, queue) = sync_channel(CAPTURES_AHEAD);
         let waiting = Mutex::new(Some((self.sources(), turns)));
         // A capture takes its place in the queue in the same step as it is handed to a thread.
         let next = || {

@@ -90,7 +90,8 @@ impl Network {
             &packet[ip.payload().payload.as_ptr().addr() - packet.as_ptr().addr()..]
         };
         let (header, rest) = udp.split_first_chunk::<8>().ok_or(Skip::Malformed)?;
-        let [source, target, length] = [0, 2, 4].map(|at| u16::from_be_bytes([header[at], header[at + 1]]));
+        let word = |at: usize| u16::from_be_bytes([header[at], header[at + 1]]);
+        let (source, target, length) = (word(0), word(2), word(4));
         let length = usize::from(length).checked_sub(8).unwrap_or(rest.len());
         Ok(Datagram {
             frame: frame.number,

@@ -75,6 +75,8 @@ pub(super) struct Connection {
     /// Whether a numbered packet has passed, which ends the handshake.
     pub(super) established: bool,
     pub(super) last_active: u32,
+    /// The session in whose list of servers it stands, under its first port.
+    pub(super) listed: Option<SessionId>,
     /// By [`Direction`].
     pub(super) sides: [Side; 2],
     /// The checksum of the login's body, and its time.
@@ -85,7 +87,16 @@ pub(super) struct Connection {
 impl Connection {
     pub(super) fn new(serial: u64, session: SessionId) -> Self {
         let sides = Default::default();
-        Self { serial, session, established: false, last_active: 0, sides, login: None, offers: Vec::new() }
+        Self {
+            serial,
+            session,
+            established: false,
+            last_active: 0,
+            listed: None,
+            sides,
+            login: None,
+            offers: Vec::new(),
+        }
     }
 
     #[inline]

@@ -95,6 +95,9 @@ pub(crate) fn dissect(packet: &[u8], show_secrets: bool) -> Dissection {
     let secret = if show_secrets { packet.len() } else { secrets_start(&view).min(packet.len()) };
     let mut bytes = packet.to_vec();
     bytes[secret..].fill(b'*');
+    if !show_secrets {
+        mask_commands(&mut bytes);
+    }
 
     let mut fields = Vec::new();
     if secret > 0 && packet.len() >= HEADER_SIZE {
@@ -147,6 +150,24 @@ fn secrets_start(view: &View<'_>) -> usize {
         _ if header.has(flag::LOGIN) => HEADER_SIZE,
         Some(_) if !is_numbered => HEADER_SIZE,
         _ => bytes.len(),
+    }
+}
+
+/// Masks the arguments of chat commands, since some take a password. The message view knows which.
+///
+/// It goes by the bytes of a Talk action, so that it works in a damaged packet too.
+fn mask_commands(bytes: &mut [u8]) {
+    const TEXT_AT: usize = 14;
+    for at in 0..bytes.len().saturating_sub(TEXT_AT) {
+        if u32_at(bytes, at) != 0xF7B1 || u32_at(bytes, at + 8) != 0x15 {
+            continue;
+        }
+        let end = (at + TEXT_AT + usize::from(u16_at(bytes, at + 12))).min(bytes.len());
+        let text = &mut bytes[at + TEXT_AT..end];
+        let indent = text.len() - text.trim_ascii_start().len();
+        if let [b'@', command @ ..] = &mut text[indent..] {
+            command.iter_mut().skip_while(|byte| **byte != b' ').skip(1).for_each(|byte| *byte = b'*');
+        }
     }
 }
 

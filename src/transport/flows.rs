@@ -25,7 +25,7 @@ pub(super) struct Ends {
     pub(super) client: SocketAddr,
     /// Port P if `certain`, and else either of the two.
     pub(super) server: SocketAddr,
-    certain: bool,
+    pub(super) certain: bool,
 }
 
 impl Ends {
@@ -54,6 +54,8 @@ impl Ends {
 #[derive(Default)]
 pub(super) struct Flows {
     routes: FxHashMap<(SocketAddr, SocketAddr), Route>,
+    /// The flow last seen in each direction, which spares nearly every look-up.
+    latest: [Option<(SocketAddr, SocketAddr, Route)>; 2],
     /// By slot.
     ends: Vec<Ends>,
     /// The slots of each client.
@@ -62,8 +64,14 @@ pub(super) struct Flows {
 
 impl Flows {
     #[inline]
-    pub(super) fn route(&self, datagram: &Datagram<'_>) -> Option<Route> {
-        self.routes.get(&(datagram.source, datagram.target)).copied()
+    pub(super) fn route(&mut self, datagram: &Datagram<'_>) -> Option<Route> {
+        let Datagram { source, target, .. } = datagram;
+        if let Some(flow) = self.latest.iter().flatten().find(|flow| flow.0 == *source && flow.1 == *target) {
+            return Some(flow.2);
+        }
+        let route = *self.routes.get(&(*source, *target))?;
+        self.latest[route.direction as usize] = Some((*source, *target, route));
+        Some(route)
     }
 
     pub(super) fn ends(&self, slot: usize) -> Ends {
@@ -96,6 +104,7 @@ impl Flows {
     }
 
     fn forget(&mut self, old: Ends, slot: usize) {
+        self.latest = [None; 2];
         self.routes.retain(|_, route| route.slot != slot);
         let slots = self.clients.entry(old.client).or_default();
         slots.retain(|&other| other != slot);

@@ -27,11 +27,13 @@ pub(super) mod flag {
 /// The flags that bring a section, and so may bring bytes.
 const SECTION_FLAGS: u32 = flag::KNOWN & !0xFF;
 
+#[inline]
 pub(super) fn u16_at(bytes: &[u8], at: usize) -> u16 {
     u16::from_le_bytes([bytes[at], bytes[at + 1]])
 }
 
 /// Zero if the bytes end before it.
+#[inline]
 pub(super) fn u32_at(bytes: &[u8], at: usize) -> u32 {
     bytes.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |word| u32::from_le_bytes(*word))
 }
@@ -62,9 +64,10 @@ pub(super) struct Header {
 }
 
 impl Header {
+    #[inline]
     fn read(bytes: &[u8; HEADER_SIZE]) -> Self {
-        let [sequence, flags, checksum] = [0, 4, 8].map(|at| u32_at(bytes, at));
-        let [id, time, size, iteration] = [12, 14, 16, 18].map(|at| u16_at(bytes, at));
+        let (sequence, flags, checksum) = (u32_at(bytes, 0), u32_at(bytes, 4), u32_at(bytes, 8));
+        let (id, time, size, iteration) = (u16_at(bytes, 12), u16_at(bytes, 14), u16_at(bytes, 16), u16_at(bytes, 18));
         Self { sequence, flags, checksum, id, time, size, iteration }
     }
 
@@ -93,7 +96,8 @@ impl<'a> Fragment<'a> {
     #[inline]
     fn read(bytes: &'a [u8]) -> Result<Self, Cause> {
         let header = bytes.first_chunk::<FRAGMENT_HEADER_SIZE>().ok_or(Cause::FragmentOverrun)?;
-        let [count, size, index, queue] = [8, 10, 12, 14].map(|at| u16_at(header, at));
+        let (count, size, index, queue) =
+            (u16_at(header, 8), u16_at(header, 10), u16_at(header, 12), u16_at(header, 14));
         if usize::from(size) < FRAGMENT_HEADER_SIZE || index >= count {
             return Err(Cause::FragmentHeader);
         }

@@ -107,10 +107,15 @@ impl Sequences {
         }
     }
 
+    #[inline]
+    pub(super) fn is_crowded(&self) -> bool {
+        self.gaps.len() > MAX_GAPS
+    }
+
     /// The oldest gap, if it was noticed by `deadline` or there are too many.
     #[inline]
     pub(super) fn give_up(&mut self, deadline: Time) -> Option<Gap> {
-        let crowded = self.gaps.len() > MAX_GAPS;
+        let crowded = self.is_crowded();
         self.gaps.pop_front_if(|gap| crowded || gap.noticed.time <= deadline)
     }
 }

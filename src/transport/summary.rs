@@ -81,7 +81,6 @@ impl Session {
     }
 
     /// A connection first seen from its second port is known by its first as soon as the client sends.
-    #[inline]
     pub(super) fn note_server(&mut self, server: SocketAddr) {
         if self.servers.contains(&server) {
             return;

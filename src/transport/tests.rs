@@ -263,6 +263,14 @@ fn a_login_shows_its_password_only_when_asked() {
     assert_eq!(masked.bytes, [&login[..44], &vec![b'*'; login.len() - 44]].concat());
 }
 
+#[test]
+fn a_packet_hides_the_arguments_of_a_chat_command() {
+    let mut talk = Conversation::default();
+    talk.send(at(0.0), ToServer, &[b"\xB1\xF7\0\0\x01\0\0\0\x15\0\0\0\x0E\0@passwd a b123"]);
+    assert!(dissect(&talk.datagrams[0].payload, false).bytes.ends_with(b"@passwd ******"));
+    assert!(dissect(&talk.datagrams[0].payload, true).bytes.ends_with(b"@passwd a b123"));
+}
+
 fn seeded() -> ProptestConfig {
     ProptestConfig { rng_seed: RngSeed::Fixed(1802), failure_persistence: None, ..ProptestConfig::with_cases(500) }
 }

@@ -164,10 +164,6 @@ impl Tracker {
         }
     }
 
-    fn session(&mut self, slot: usize) -> &mut Session {
-        &mut self.sessions[self.connections[slot].session.0 as usize - 1]
-    }
-
     fn packet(&mut self, datagram: &Datagram<'_>, view: &View<'_>, route: Route, sink: &mut impl Sink) {
         const HANDSHAKE: u32 = flag::LOGIN | flag::WORLD_LOGIN | flag::CONNECT_REQUEST | flag::CONNECT_RESPONSE;
         let Route { slot, direction } = route;
@@ -267,8 +263,11 @@ impl Tracker {
             Arrival::Reused => self.count_again(sequence, route, sum, now, sink),
             Arrival::New => {}
         }
-        self.connections[route.slot].side(route.direction).sequences.record(&view.header, now);
-        self.report_losses(route.slot, Time(-1), sink);
+        let sequences = &mut self.connections[route.slot].side(route.direction).sequences;
+        sequences.record(&view.header, now);
+        if sequences.is_crowded() {
+            self.report_losses(route.slot, now.time - PATIENCE, sink);
+        }
         Some(0)
     }
 
@@ -289,11 +288,14 @@ impl Tracker {
 
     #[inline]
     fn count(&mut self, packet: &Packet<'_>, view: &View<'_>, slot: usize) {
-        let server = self.flows.ends(slot).server;
-        let session = self.session(slot);
+        let (connection, session) = (&mut self.connections[slot], &mut self.sessions[packet.session.0 as usize - 1]);
         (session.first_frame, session.start) = (session.first_frame.min(packet.frame), session.start.min(packet.time));
         (session.last_frame, session.end) = (session.last_frame.max(packet.frame), session.end.max(packet.time));
-        session.note_server(server);
+        if connection.listed != Some(session.id) {
+            let ends = self.flows.ends(slot);
+            session.note_server(ends.server);
+            connection.listed = ends.certain.then_some(session.id);
+        }
         if view.fault.is_some() {
             session.damaged += 1;
             return;

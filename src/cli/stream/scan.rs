@@ -15,7 +15,7 @@ use crate::capture::{Batch, Error, Outbox, Source};
 use crate::transport::{Reader, Sink, Summary};
 use crate::types::{Finding, MessageHeader};
 
-const PARCEL_BYTES: usize = 64 << 10;
+const PARCEL_BYTES: usize = 96 << 10;
 const MAX_IN_FLIGHT: usize = 24;
 /// A pipe that gives less than this at once is a live capture, whose messages should show as they come.
 const TRICKLE: u64 = 4096;
@@ -106,7 +106,7 @@ fn in_order_on_pool<R: Send, T>(
     mut deliver: impl FnMut((R, Parcel)) -> anyhow::Result<()>,
     feed: impl FnOnce(&mut dyn FnMut(Parcel) -> anyhow::Result<()>) -> anyhow::Result<T>,
 ) -> anyhow::Result<T> {
-    let (decode, room) = (&decode, (4 * rayon::current_num_threads()).min(MAX_IN_FLIGHT));
+    let (decode, room) = (&decode, (8 * rayon::current_num_threads()).min(MAX_IN_FLIGHT));
     let mut in_flight = VecDeque::new();
     let mut drain = |in_flight: &mut VecDeque<Receiver<_>>, keep: usize| {
         in_flight.drain(..in_flight.len().saturating_sub(keep)).try_for_each(|result| deliver(result.recv()?))
