@@ -107,6 +107,8 @@ pub(crate) struct MessageType {
     pub(crate) evidence: Evidence,
     /// The name of its schema file, without the extension.
     pub(crate) topic: String,
+    /// Whether [`Message::property_updates`](super::Message::property_updates) can find any in it.
+    pub(crate) has_properties: bool,
     pub(super) body: Vec<Node>,
     pub(super) fields: Range<usize>,
     pub(super) has_secrets: bool,

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::layout::{Case, Count, Node, REGISTERS, ROTATION_FLAG_SHIFT, Storage, Word, run_length};
+use super::layout::{Case, Count, Node, REGISTERS, ROTATION_FLAG_SHIFT, Word, run_length};
 use super::{Field, FieldId, FieldKind, Meaning, Schema};
 use crate::types::Direction;
 
@@ -201,17 +201,17 @@ impl<'a> Encoder<'a> {
         scope.written.push(field.name());
         let given = scope.get(field.id);
         match *node {
-            Node::Number { storage, default, .. } => {
-                let unstated = || scope.derive(field.id, &[]).unwrap_or(default);
-                let value = convert(field, given, "a value that it can have", unstated, |json| bits(field, json))?;
-                let derived_at = match storage {
-                    Storage::Word(word) if given.is_none() && word.bits == word.width * 8 => {
-                        Some((self.out.len(), word))
-                    }
-                    _ => None,
-                };
-                *self.kept(field.id) = Kept { value: value as u32, derived_at };
-                self.number(field, storage, value)
+            Node::Number { word, default, .. } => {
+                let value = self.decide(field, default, scope)?;
+                let is_correctable = given.is_none() && word.bits == word.width * 8;
+                self.kept(field.id).derived_at = is_correctable.then_some((self.out.len(), word));
+                self.word(field, word, value)
+            }
+            Node::Packed { base, notes_overlong, .. } => {
+                let overlong = notes_overlong.then(|| field.id.next());
+                scope.written.extend(overlong.map(|id| self.schema.field(id).name()));
+                let value = self.decide(field, base.into(), scope)?;
+                self.packed(field, value, base, overlong.and_then(|id| scope.get(id)) == Some(&Json::Bool(true)))
             }
             Node::Vector(_) => self.floats(field, given, [0.0; 3], 0),
             Node::Rotation { absent, .. } => {
@@ -236,26 +236,33 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    fn number(&mut self, field: &Field, storage: Storage, value: u64) -> Encoded {
-        match storage {
-            Storage::Word(word) if value <= word.mask() => {
-                self.shared_word |= value << word.shift;
-                if word.advance > 0 {
-                    let whole = std::mem::take(&mut self.shared_word).to_le_bytes();
-                    self.out.extend(&whole[..usize::from(word.width)]);
-                }
-            }
-            Storage::Packed { base } if value <= u32::MAX.into() => match (value as u32).wrapping_sub(base) {
-                // Retail takes four bytes for an id from 0x4000 up, though two would hold it.
-                short if short < if base == 0 { 0x8000 } else { 0x4000 } => {
-                    self.out.extend((short as u16).to_le_bytes());
-                }
-                long if long >> if base == 0 { 31 } else { 30 } == 0 => {
-                    self.out.extend((long.rotate_left(16) | 0x8000).to_le_bytes());
-                }
-                _ => return refuse(&field.path, format!("{value:#X} cannot be packed above {base:#X}")),
-            },
-            _ => return refuse(&field.path, format!("{value} does not fit")),
+    /// A number's value: as given, or else as other fields imply, or else the default.
+    fn decide(&mut self, field: &Field, default: u64, scope: &Scope<'a>) -> Encoded<u64> {
+        let unstated = || scope.derive(field.id, &[]).unwrap_or(default);
+        let value =
+            convert(field, scope.get(field.id), "a value that it can have", unstated, |json| bits(field, json))?;
+        self.kept(field.id).value = value as u32;
+        Ok(value)
+    }
+
+    fn word(&mut self, field: &Field, word: Word, value: u64) -> Encoded {
+        if value > word.mask() {
+            return refuse(&field.path, format!("{value} does not fit in {} bits", word.bits));
+        }
+        self.shared_word |= value << word.shift;
+        if word.advance > 0 {
+            let whole = std::mem::take(&mut self.shared_word).to_le_bytes();
+            self.out.extend(&whole[..usize::from(word.width)]);
+        }
+        Ok(())
+    }
+
+    fn packed(&mut self, field: &Field, value: u64, base: u32, overlong: bool) -> Encoded {
+        let limit = if base == 0 { 1 << 31 } else { 1 << 30 };
+        match u32::try_from(value).map(|value| value.wrapping_sub(base)) {
+            Ok(short @ 0..0x8000) if !overlong => self.out.extend((short as u16).to_le_bytes()),
+            Ok(long) if long < limit => self.out.extend((long.rotate_left(16) | 0x8000).to_le_bytes()),
+            _ => return refuse(&field.path, format!("{value:#X} cannot be packed above {base:#X}")),
         }
         Ok(())
     }
@@ -304,7 +311,7 @@ impl<'a> Encoder<'a> {
     fn count(&mut self, field: &Field, count: Count<FieldId>, actual: usize) -> Encoded {
         let stated = match count {
             Count::Prefixed { bits } => {
-                return self.number(field, Storage::Word(Word { bits, ..Word::whole(4) }), actual as u64);
+                return self.word(field, Word { bits, ..Word::whole(4) }, actual as u64);
             }
             Count::Fixed(count) => count,
             Count::Field { of, less } => self.kept(of).value.saturating_sub(less),

@@ -16,6 +16,11 @@ impl FieldId {
     pub(crate) fn index(self) -> usize {
         self.0 as usize
     }
+
+    #[inline]
+    pub(super) fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
 }
 
 /// One field of one message type.

@@ -15,9 +15,16 @@ pub(super) enum Node {
     Align,
     Number {
         field: FieldId,
-        storage: Storage,
+        word: Word,
         /// What the encoder writes when it is given nothing.
         default: u64,
+    },
+    /// Two bytes, or four when the top bit is set. A data id adds its `base`.
+    Packed {
+        field: FieldId,
+        base: u32,
+        /// Whether the next field is a bool that is there when four bytes hold what two could.
+        notes_overlong: bool,
     },
     Vector(FieldId),
     Rotation {
@@ -67,16 +74,6 @@ pub(super) enum Node {
 pub(super) struct Case {
     pub(super) values: Vec<u32>,
     pub(super) body: Vec<Node>,
-}
-
-/// How a number lies on the wire.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Storage {
-    Word(Word),
-    /// Two bytes, or four when the top bit is set. A data id adds its `base`.
-    Packed {
-        base: u32,
-    },
 }
 
 /// A little-endian word, or some of its bits.
@@ -130,6 +127,7 @@ impl Node {
     pub(super) fn field(&self) -> Option<FieldId> {
         match self {
             Self::Number { field, .. }
+            | Self::Packed { field, .. }
             | Self::Vector(field)
             | Self::Rotation { field, .. }
             | Self::Text { field, .. }
@@ -159,7 +157,7 @@ impl Node {
     /// Whether it takes at least one byte, whatever the message holds. A list of such items cannot run for ever.
     pub(super) fn always_advances(&self) -> bool {
         match self {
-            Self::Code(_) | Self::Number { .. } | Self::Vector(_) | Self::Text { .. } => true,
+            Self::Code(_) | Self::Number { .. } | Self::Packed { .. } | Self::Vector(_) | Self::Text { .. } => true,
             Self::Rotation { absent, .. } => absent.is_none(),
             Self::Bytes { count, .. } | Self::List { count, .. } => {
                 matches!(count, Count::Prefixed { .. } | Count::Fixed(1..))

@@ -18,6 +18,9 @@ pub(super) const BUILT_IN: &[(&str, &str)] = embed! {
 };
 
 impl Schema {
+    /// The newest version of the schema language.
+    pub(crate) const VERSION: u32 = 1;
+
     /// The schema embedded in the program. It is compiled once.
     pub(crate) fn builtin() -> Arc<Self> {
         static SCHEMA: LazyLock<Arc<Schema>> =

@@ -15,6 +15,7 @@ mod message;
 mod names;
 mod plan;
 mod privacy;
+mod properties;
 mod reader;
 #[cfg(test)]
 mod tests;
@@ -29,6 +30,7 @@ pub(crate) use message::{DecodeError, Decoded, Message};
 pub(crate) use names::Names;
 pub(crate) use plan::Plan;
 pub(crate) use privacy::{Privacy, Secrets};
+pub(crate) use properties::PropertyUpdate;
 pub(crate) use reader::EventReader;
 pub(crate) use tree::{FieldNode, FieldTree, FieldValue};
 pub(crate) use value::{Text, Value};

@@ -5,14 +5,16 @@ use std::borrow::Cow;
 /// A table of numbers and their names.
 #[derive(Debug)]
 pub(crate) struct Names {
+    /// The table's own name in the schema.
+    pub(crate) title: String,
     /// Sorted by number, without repeats.
     entries: Vec<(u64, Box<str>)>,
 }
 
 impl Names {
-    pub(super) fn new(mut entries: Vec<(u64, Box<str>)>) -> Self {
+    pub(super) fn new(title: &str, mut entries: Vec<(u64, Box<str>)>) -> Self {
         entries.sort_by_key(|entry| entry.0);
-        Self { entries }
+        Self { title: title.to_owned(), entries }
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::layout::{Case, Count, Node, Storage, Word};
+use super::layout::{Case, Count, Node, Word};
 use super::{Field, FieldId, MessageType, Schema, TypeId};
 
 /// The steps that walk every message type of one schema, reporting a chosen set of fields.
@@ -28,7 +28,7 @@ pub(super) enum Step {
     Align,
     Clear { register: u8 },
     Word { word: Word, register: u8, target: Target },
-    Packed { register: u8, base: u32, target: Target },
+    Packed { register: u8, overlong_wanted: bool, base: u32, target: Target },
     Vector(Target),
     Rotation { absent: Option<u8>, target: Target },
     Text { wide: bool, target: Target },
@@ -107,7 +107,19 @@ impl Planner<'_> {
         match *node {
             Node::Code(_) => block.push(Step::Skip(4)),
             Node::Align => block.push(Step::Align),
-            Node::Number { field, storage, .. } => block.push(self.number(field, storage)),
+            Node::Number { field, word, .. } => block.push(match (self.target(field), self.register(field)) {
+                (Target { wanted: false, .. }, 0) => Step::Skip(word.advance.into()),
+                (target, register) => Step::Word { word, register, target },
+            }),
+            Node::Packed { field, base, notes_overlong } => {
+                let overlong_wanted = notes_overlong && self.target(field.next()).wanted;
+                block.push(Step::Packed {
+                    register: self.register(field),
+                    overlong_wanted,
+                    base,
+                    target: self.target(field),
+                });
+            }
             Node::Vector(field) => block.push(match self.target(field) {
                 target if target.wanted => Step::Vector(target),
                 _ => Step::Skip(12),
@@ -134,15 +146,6 @@ impl Planner<'_> {
                 block.nest(|body| Step::Within { register: self.register(size), body, size }, self.block(body));
             }
             Node::Optional(ref body) => block.nest(|over| Step::Optional { over }, self.block(body)),
-        }
-    }
-
-    fn number(&self, field: FieldId, storage: Storage) -> Step {
-        let (target, register) = (self.target(field), self.register(field));
-        match storage {
-            Storage::Word(word) if register == 0 && !target.wanted => Step::Skip(word.advance.into()),
-            Storage::Word(word) => Step::Word { word, register, target },
-            Storage::Packed { base } => Step::Packed { register, base, target },
         }
     }
 

@@ -194,10 +194,13 @@ impl<'a, S: Sink<'a>> Walker<'_, S> {
                 *self.register(register) = number as u32;
                 self.report(target, Value::Number(number), start..start + usize::from(word.width));
             }
-            Step::Packed { register, base, target } => {
+            Step::Packed { register, overlong_wanted, base, target } => {
                 let number = input.packed(base)?;
                 *self.register(register) = number as u32;
                 self.report(target, Value::Number(number), start..input.at);
+                if overlong_wanted && input.at - start == 4 && (number as u32).wrapping_sub(base) < 0x8000 {
+                    self.report(Target { field: target.field.next(), wanted: true }, Value::Number(1), start..input.at);
+                }
             }
             Step::Vector(target) => self.report(target, Value::Vector(input.floats(0)?), start..input.at),
             Step::Rotation { absent, target } => {

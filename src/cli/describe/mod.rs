@@ -1,12 +1,18 @@
 //! The subcommands that describe the protocol.
 
+mod schema;
+
 use super::Outcome;
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    Schema(schema::Schema),
+}
 
 impl Command {
     pub(super) fn run(self) -> anyhow::Result<Outcome> {
-        match self {}
+        match self {
+            Self::Schema(command) => command.run(),
+        }
     }
 }

@@ -63,10 +63,10 @@ impl<'a> Definitions<'a> {
                 all.structs.define(source, name.span(), body)?;
             }
             for (name, rows) in &file.enums.0 {
-                all.enums.define(source, name.span(), names(rows, false)?)?;
+                all.enums.define(source, name.span(), names(name.span().text, rows, false)?)?;
             }
             for (name, rows) in &file.flags.0 {
-                all.flags.define(source, name.span(), names(rows, true)?)?;
+                all.flags.define(source, name.span(), names(name.span().text, rows, true)?)?;
             }
         }
         Ok(all)
@@ -95,7 +95,7 @@ impl<'a> Definitions<'a> {
 }
 
 /// In a row, an enum's values count up and a flag word's bits double.
-fn names(rows: &NameRows, are_flags: bool) -> Checked<Arc<Names>> {
+fn names(title: &str, rows: &NameRows, are_flags: bool) -> Checked<Arc<Names>> {
     let mut entries = Vec::new();
     let (mut values, mut spellings) = (FxHashSet::default(), FxHashSet::default());
     for (first, row) in &rows.0 {
@@ -118,5 +118,5 @@ fn names(rows: &NameRows, are_flags: bool) -> Checked<Arc<Names>> {
             next = if are_flags { next * 2 } else { next + 1 };
         }
     }
-    Ok(Arc::new(Names::new(entries)))
+    Ok(Arc::new(Names::new(title, entries)))
 }

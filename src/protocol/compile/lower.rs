@@ -4,7 +4,7 @@ use super::definitions::Definitions;
 use super::syntax::{self, Entry, Pairs, Span, Type};
 use super::{Checked, check_name, mistake};
 use crate::protocol::json::Key;
-use crate::protocol::layout::{Case, Count, Node, REGISTERS, Storage, Word};
+use crate::protocol::layout::{Case, Count, Node, REGISTERS, Word};
 use crate::protocol::privacy::Secrecy;
 use crate::protocol::{Code, Field, FieldId, FieldKind, Meaning, Privacy};
 use crate::types::parse_number;
@@ -146,14 +146,27 @@ impl Lowerer<'_> {
             Type::Switch(on, cases) => self.switch(on.span(), cases)?,
             Type::Within(size, inner) => Node::Within { size: self.refer(size.span())?, body: self.body(slot, inner)? },
             Type::Optional(inner) => Node::Optional(self.body(slot, inner)?),
+            Type::Packed => self.packed(slot, 0, Meaning::Unsigned)?,
+            &Type::PackedId(base) => self.packed(slot, base, Meaning::DatId)?,
             _ => {
-                let (storage, meaning, default) = self.number(slot, kind)?;
-                self.declare_number(slot, storage, meaning, default)?
+                let (word, meaning, default) = self.number(slot, kind)?;
+                self.declare_number(slot, word, meaning, default)?
             }
         })
     }
 
-    fn number(&self, slot: Slot<'_>, kind: &Type) -> Checked<(Storage, Meaning, u64)> {
+    /// Retail takes four bytes for ids that ACE packs in two, so the same bytes come back only if that is noted.
+    fn packed(&mut self, slot: Slot<'_>, base: u32, meaning: Meaning) -> Checked<Node> {
+        let field = self.declare(slot, FieldKind::Number(meaning))?;
+        if !slot.is_item {
+            self.declare(slot.renamed(&format!("{}_overlong", slot.name.text)), FieldKind::Number(Meaning::Bool))?;
+            // It is not on the wire, so nothing may refer to it.
+            self.fields[field.next().index()].width = u8::MAX;
+        }
+        Ok(Node::Packed { field, base, notes_overlong: !slot.is_item })
+    }
+
+    fn number(&self, slot: Slot<'_>, kind: &Type) -> Checked<(Word, Meaning, u64)> {
         let enumeration = |name: &syntax::Word| self.definitions.enums.find(name.span()).cloned().map(Meaning::Enum);
         let flags = |name: &syntax::Word| self.definitions.flags.find(name.span()).cloned().map(Meaning::Flags);
         let (width, meaning) = match kind {
@@ -183,12 +196,10 @@ impl Lowerer<'_> {
             Type::Flags8(name) => (1, flags(name)?),
             Type::Flags16(name) => (2, flags(name)?),
             Type::Flags64(name) => (8, flags(name)?),
-            Type::Packed => return Ok((Storage::Packed { base: 0 }, Meaning::Unsigned, 0)),
-            &Type::PackedId(base) => return Ok((Storage::Packed { base }, Meaning::DatId, base.into())),
             Type::Default(value, inner) => return self.number(slot, inner).map(|(how, what, _)| (how, what, *value)),
-            _ => return mistake(slot.name, format!("{} must have a number's type here", slot.name)),
+            _ => return mistake(slot.name, format!("{} must be a number of fixed size here", slot.name)),
         };
-        Ok((Storage::Word(Word::whole(width)), meaning, 0))
+        Ok((Word::whole(width), meaning, 0))
     }
 
     fn bits(&mut self, slot: Slot<'_>, parts: &[(syntax::Word, u8, Type)], out: &mut Vec<Node>) -> Checked<()> {
@@ -200,12 +211,12 @@ impl Lowerer<'_> {
         for &(ref name, bits, ref kind) in parts {
             let part = Slot::named(name.span());
             let (meaning, default) = match self.number(part, kind)? {
-                (Storage::Word(whole), meaning, default) if (1..=whole.bits).contains(&bits) => (meaning, default),
+                (whole, meaning, default) if (1..=whole.bits).contains(&bits) => (meaning, default),
                 _ => return mistake(part.name, format!("the type of {} cannot have {bits} bits", part.name)),
             };
             let meaning = if let Meaning::Signed(_) = meaning { Meaning::Signed(bits) } else { meaning };
             let word = Word { width, shift, bits, advance: if shift + bits == width * 8 { width } else { 0 } };
-            out.push(self.declare_number(part, Storage::Word(word), meaning, default)?);
+            out.push(self.declare_number(part, word, meaning, default)?);
             shift += bits;
         }
         Ok(())
@@ -258,7 +269,7 @@ impl Lowerer<'_> {
 
     /// A u32 with the count in its low `bits` and the sender's bucket count above them, then keys and values.
     fn table(&mut self, slot: Slot<'_>, bits: u8, [key, value]: [&Type; 2], out: &mut Vec<Node>) -> Checked<()> {
-        let buckets = Storage::Word(Word { width: 4, shift: bits, bits: 32 - bits, advance: 0 });
+        let buckets = Word { width: 4, shift: bits, bits: 32 - bits, advance: 0 };
         let name = format!("{}_buckets", slot.name.text);
         out.push(self.declare_number(slot.renamed(&name), buckets, Meaning::Unsigned, 8)?);
         let list = self.list(slot, Count::Prefixed { bits }, |this, entry, item| {
@@ -361,12 +372,10 @@ impl Lowerer<'_> {
         Ok(id)
     }
 
-    fn declare_number(&mut self, slot: Slot<'_>, storage: Storage, meaning: Meaning, default: u64) -> Checked<Node> {
+    fn declare_number(&mut self, slot: Slot<'_>, word: Word, meaning: Meaning, default: u64) -> Checked<Node> {
         let field = self.declare(slot, FieldKind::Number(meaning))?;
-        if let Storage::Word(word) = storage {
-            self.fields[field.index()].width = word.bits.div_ceil(8).next_power_of_two();
-        }
-        Ok(Node::Number { field, storage, default })
+        self.fields[field.index()].width = word.bits.div_ceil(8).next_power_of_two();
+        Ok(Node::Number { field, word, default })
     }
 
     fn declare(&mut self, slot: Slot<'_>, kind: FieldKind) -> Checked<FieldId> {

@@ -8,11 +8,9 @@ use std::borrow::Cow;
 
 use self::definitions::Definitions;
 use self::syntax::{SchemaFile, Span};
+use super::properties::property_kind;
 use super::{MessageType, Schema, TypeId};
 use crate::files::{self, FileError};
-
-/// The newest version of the schema language.
-pub(super) const VERSION: u32 = 1;
 
 /// The text of one schema file.
 pub(super) struct Source {
@@ -55,7 +53,7 @@ fn check_name(name: Span<'_>) -> Checked<()> {
 
 /// `sources` are in order of rank.
 pub(super) fn compile(sources: &[Source]) -> Result<Schema, FileError> {
-    let parse = |source: &Source| files::parse_ron(&source.file, &source.text, VERSION);
+    let parse = |source: &Source| files::parse_ron(&source.file, &source.text, Schema::VERSION);
     let parsed = sources.iter().map(parse).collect::<Result<Vec<SchemaFile>, _>>()?;
     build(sources, &parsed).map_err(|mistake| locate(sources, mistake))
 }
@@ -76,6 +74,7 @@ fn build(sources: &[Source], parsed: &[SchemaFile]) -> Checked<Schema> {
             aliases: message.alias.span().words().map(|alias| alias.text.to_owned()).collect(),
             evidence: message.evidence,
             topic: source.topic.clone(),
+            has_properties: fields[first..].iter().any(|field| property_kind(field).is_some()),
             body,
             fields: first..fields.len(),
             has_secrets: fields[first..].iter().any(|field| field.secrecy.is_some()),
