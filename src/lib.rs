@@ -15,9 +15,11 @@ mod transport;
 mod types;
 mod world;
 
+pub use capture::Error;
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use types::{
     CellId, Cursor, DatId, DescriptionFlags, Direction, Finding, FindingKind, Guid, ItemType, MessageHeader, MessageId,
     MotionCommand, PhysicsState, Position, SessionId, Severity, Stance, Time,
 };
+pub use world::{Cause, CauseKind, Causes, Change, Description, EntityState, Replay, Session, Status, Value};

@@ -59,6 +59,13 @@ flag_word! {
 }
 
 impl PhysicsState {
+    /// The flags that differ from `old`, such as `+Ethereal -Hidden`.
+    pub(crate) fn since(self, old: Self) -> String {
+        let gained = Self(self.0 & !old.0).names().map(|name| format!("+{name}"));
+        let lost = Self(old.0 & !self.0).names().map(|name| format!("-{name}"));
+        gained.chain(lost).collect::<Vec<_>>().join(" ")
+    }
+
     /// The same word with `flags` set or cleared.
     pub(crate) fn with(self, flags: Self, set: bool) -> Self {
         Self(if set { self.0 | flags.0 } else { self.0 & !flags.0 })

@@ -62,6 +62,13 @@ impl Position {
     }
 }
 
+impl std::fmt::Display for Position {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [x, y, z] = self.origin;
+        write!(f, "{} [{x:.3} {y:.3} {z:.3}] {:.0}°", self.cell, self.heading().round() % 360.0)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

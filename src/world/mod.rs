@@ -1,1 +1,43 @@
-//! Messages → one history per entity; the state of anything at any time.
+//! Turns messages into one history per entity, and answers for the state of anything at any time.
+//!
+//! Start from [`Replay`], whose [`Session`]s give an [`EntityState`] at a cursor. There are two layers:
+//! [`World`] holds what the wire said and needs no assets; `client` works out what the game's client
+//! made of it, for one entity at a time and only when asked.
+
+mod apply;
+mod cause;
+mod changes;
+mod checkpoints;
+mod client;
+mod effects;
+mod entity;
+mod history;
+mod lifetime;
+mod loader;
+mod range;
+mod record;
+mod recording;
+mod replay;
+mod roster;
+mod session;
+mod stamps;
+mod state;
+mod travel;
+mod verdict;
+mod wire;
+
+pub use cause::{Cause, CauseKind};
+pub(crate) use changes::BEGINNING;
+pub use changes::{Change, Value};
+pub(crate) use client::Happening;
+pub(crate) use entity::EntityIndex;
+pub use entity::{Description, Status};
+pub(crate) use loader::{Keep, Loader};
+pub(crate) use recording::{Comment, Recording};
+pub use replay::Replay;
+pub use session::Session;
+pub(crate) use stamps::{Stale, Stamp};
+pub use state::{Causes, EntityState};
+pub(crate) use travel::Spot;
+pub(crate) use verdict::{Ruling, Verdict};
+pub(crate) use wire::{Glance, Use, World};

@@ -1,0 +1,218 @@
+//! Applying one message to a world: the instance stamp first, then the update's own.
+
+use super::entity::{Cue, EntityIndex, Held, Place, Status, Vectors, Whereabouts};
+use super::history::Origin;
+use super::stamps::{Stale, Stamp, Update, is_newer};
+use super::verdict::{Ruling, Verdict};
+use super::wire::{Use, World};
+use crate::motion::{self, Sender};
+use crate::protocol::event::{Event, MotionUpdate, PositionUpdate};
+use crate::types::{Cursor, Guid, MotionCommand, Movement};
+
+/// The most updates kept waiting for one object. Only the newest of each kind and instance is kept at all.
+const MOST_HELD: usize = 32;
+
+impl World {
+    pub(super) fn apply(&mut self, event: Event<'_>, cursor: Cursor) {
+        let origin = Origin::message(cursor);
+        match event {
+            Event::CreatePlayer { guid } => self.enter_world(guid, origin),
+            Event::Create { object, rebuild } => {
+                let verdict = self.create(object, rebuild, origin);
+                self.rule(object.guid, verdict, origin);
+            }
+            Event::Delete { guid, instance } => self.offer(guid, Some(instance), Update::Delete, origin),
+            Event::Position { guid, update } => {
+                self.offer(guid, Some(update.instance), Update::Position(update), origin)
+            }
+            Event::Motion { guid, instance, update } => {
+                self.offer(guid, Some(instance), Update::Motion(update), origin)
+            }
+            Event::PositionAndMotion { guid, position, motion } => {
+                self.offer(guid, Some(position.instance), Update::Position(position), origin);
+                self.offer(guid, Some(position.instance), Update::Motion(motion), origin);
+            }
+            Event::SetState { guid, state, instance, stamp } => {
+                self.offer(guid, Some(instance), Update::State { state, stamp }, origin);
+            }
+            Event::Vector { guid, velocity, omega, instance, stamp } => {
+                self.offer(guid, Some(instance), Update::Vector { velocity, omega, stamp }, origin);
+            }
+            Event::Appearance { guid, instance, stamp } => {
+                self.offer(guid, Some(instance), Update::Appearance { stamp }, origin);
+            }
+            Event::Pickup { guid, instance, stamp } => {
+                self.offer(guid, Some(instance), Update::Pickup { stamp }, origin)
+            }
+            Event::Parent { child, attachment, placement, instance, stamp } => {
+                let holder = self.mention(attachment.holder, origin);
+                match self.entity_mut(holder).stamps.get(Stamp::Instance) {
+                    Some(current) if is_newer(current, instance) => {
+                        let stale = Stale { stamp: Stamp::Instance, sent: instance, current };
+                        self.rule(attachment.holder, Some(Verdict::Stale(stale)), origin);
+                    }
+                    _ => self.offer(child, None, Update::Parent { attachment, placement, stamp }, origin),
+                }
+            }
+            Event::Contain { guid, .. } | Event::InventoryRemove { guid } => _ = self.mention(guid, origin),
+            Event::Teleport { .. } => self.teleports.push(cursor),
+            Event::OwnMovement { position, state, .. } => {
+                let Some(&player) = self.players.latest() else { return };
+                let index = self.mention(player, origin);
+                if !self.alive.contains(&index) {
+                    return;
+                }
+                self.client_moves = true;
+                self.report(index, position, false, origin);
+                self.put_on_ground(index, None, origin);
+                if let Some(raw) = state {
+                    let state = motion::interpret(&raw, self.run_rate.unwrap_or(1.0));
+                    self.entity_mut(index).play(state, Sender::Player, origin);
+                }
+            }
+            Event::Use { target, source } => {
+                self.mention(target, origin);
+                if source.is_none() {
+                    self.uses.push(Use { cursor, target });
+                }
+            }
+            Event::UseDone { .. } => {}
+        }
+    }
+
+    /// Takes the player from a game event, for a capture that starts after CreatePlayer.
+    pub(super) fn name_player(&mut self, player: Guid, cursor: Cursor) {
+        self.mention(player, Origin::message(cursor));
+        self.players.push(Origin::message(cursor), player);
+    }
+
+    fn rule(&mut self, entity: Guid, verdict: Option<Verdict>, origin: Origin) {
+        self.rulings.extend(verdict.map(|verdict| Ruling { message: origin.cause, entity, verdict }));
+    }
+
+    fn offer(&mut self, guid: Guid, instance: Option<u16>, update: Update, origin: Origin) {
+        let index = self.mention(guid, origin);
+        let verdict = self.route(index, instance, update, origin);
+        self.rule(guid, verdict, origin);
+    }
+
+    /// Applies, holds or drops an update by the object's status and instance.
+    fn route(&mut self, index: EntityIndex, instance: Option<u16>, update: Update, origin: Origin) -> Option<Verdict> {
+        let entity = self.entity_mut(index);
+        let (status, described) = (entity.life().status, entity.life().description.is_some());
+        let current = entity.stamps.get(Stamp::Instance);
+        let differing = instance.zip(current).filter(|(sent, current)| sent != current);
+        if let Some((sent, current)) = differing.filter(|&(sent, current)| is_newer(current, sent))
+            && matches!(status, Status::Created | Status::Placeholder)
+        {
+            return Some(Verdict::Stale(Stale { stamp: Stamp::Instance, sent, current }));
+        }
+        let deletes = matches!(update, Update::Delete);
+        match (status, differing) {
+            (Status::Created, None) => return self.admit(index, update, origin),
+            (Status::Created, Some((sent, current))) => {
+                self.hold(index, instance, update, origin);
+                return Some(Verdict::Early { sent, current });
+            }
+            // In a capture that starts late, the client did have it.
+            (Status::Placeholder, _) if deletes => return self.admit(index, update, origin),
+            (Status::Placeholder, None) if current.is_some() || instance.is_none() => {}
+            (Status::Placeholder, _) => self.revive_placeholder(index, instance, origin),
+            _ if deletes => return None,
+            _ if described || (status == Status::Deleted && differing.is_none()) => {
+                self.hold(index, instance, update, origin);
+                return Some(Verdict::Gone);
+            }
+            _ => self.revive_placeholder(index, instance, origin),
+        }
+        self.hold(index, instance, update.clone(), origin);
+        self.admit(index, update, origin).or(Some(Verdict::Unknown))
+    }
+
+    fn hold(&mut self, index: EntityIndex, instance: Option<u16>, update: Update, origin: Origin) {
+        let held = &mut self.entity_mut(index).held;
+        let rival = |(place, old): (usize, &Held)| {
+            update.supersedes(&old.update).filter(|_| old.instance == instance).map(|wins| (place, wins))
+        };
+        match held.iter().enumerate().find_map(rival) {
+            Some((_, false)) => return,
+            Some((place, true)) => drop(held.remove(place)),
+            None if held.len() == MOST_HELD => drop(held.remove(0)),
+            None => held.reserve_exact(1),
+        }
+        held.push(Held { instance, message: origin.cause, update });
+    }
+
+    /// Applies an update for the right instance, if its own stamps allow.
+    pub(super) fn admit(&mut self, index: EntityIndex, update: Update, origin: Origin) -> Option<Verdict> {
+        let entity = self.entity_mut(index);
+        let teleport = entity.stamps.get(Stamp::Teleport);
+        if let Err(stale) = entity.stamps.admit(&update) {
+            return Some(Verdict::Stale(stale));
+        }
+        match update {
+            Update::Position(update) => return self.admit_position(index, update, teleport, origin),
+            Update::Motion(update) => return self.admit_motion(index, update, origin),
+            Update::State { state, .. } => {
+                // A checkpoint after this cue relies on the arrival time, so no report may move it any more.
+                if let Some(steer) = entity.steers.latest_mut().filter(|steer| steer.value.until <= origin.since.time) {
+                    steer.value.open = false;
+                }
+                entity.cues.push(origin, Cue::State(state));
+            }
+            Update::Vector { velocity, omega, .. } => self.set_vectors(index, Vectors { velocity, omega }, origin),
+            Update::Appearance { .. } => entity.looks.push(origin, ()),
+            Update::Parent { attachment, placement, .. } => {
+                self.put(index, Whereabouts { place: Place::Held(attachment), placement: Some(placement) }, origin);
+            }
+            Update::Pickup { .. } => self.put(index, Whereabouts::default(), origin),
+            Update::Delete => self.remove(index, Status::Deleted, origin),
+        }
+        None
+    }
+
+    fn admit_position(
+        &mut self,
+        index: EntityIndex,
+        update: PositionUpdate,
+        old_teleport: Option<u16>,
+        origin: Origin,
+    ) -> Option<Verdict> {
+        let echoes = self.client_moves && self.is_player(index);
+        let entity = self.entity_mut(index);
+        let teleports = old_teleport.is_some_and(|old| is_newer(update.teleport, old));
+        let old_force = entity.stamps.force_position.replace(update.force);
+        let forces = old_force.is_some_and(|old| is_newer(update.force, old));
+        if echoes && !teleports && !forces && entity.place() == Place::Ground {
+            return Some(Verdict::Echo);
+        }
+        self.report(index, update.position, teleports || (echoes && forces), origin);
+        self.put_on_ground(index, update.placement, origin);
+        if let Some(velocity) = update.velocity {
+            let old = self.entity_mut(index).vectors.latest().copied().unwrap_or_default();
+            self.set_vectors(index, Vectors { velocity, ..old }, origin);
+        }
+        None
+    }
+
+    fn admit_motion(&mut self, index: EntityIndex, update: MotionUpdate, origin: Origin) -> Option<Verdict> {
+        if self.is_player(index) {
+            match &update.movement {
+                Movement::State(state) if state.forward.command == MotionCommand::RUN_FORWARD => {
+                    self.run_rate = Some(state.forward.speed);
+                }
+                Movement::MoveTo { run_rate, .. } => self.run_rate = Some(*run_rate),
+                _ => {}
+            }
+            if update.autonomous && self.client_moves {
+                return Some(Verdict::Echo);
+            }
+        }
+        self.command(index, update.movement, origin);
+        None
+    }
+
+    pub(super) fn is_player(&self, index: EntityIndex) -> bool {
+        self.players.latest() == Some(&self.guid(index))
+    }
+}

@@ -1,0 +1,187 @@
+//! What the client makes of an entity's cues: clips, hooks, and the PhysicsState that results.
+
+use std::sync::Arc;
+
+use super::cause::{Cause, CauseKind};
+use super::effects::Effects;
+use super::entity::{Cue, Entity, Spawn};
+use super::history::Record;
+use crate::assets::{HookEffect, Rig};
+use crate::motion::{FiredHook, Sender, Sequencer};
+use crate::types::{MessageId, MotionCommand, MotionState, PhysicsState, Stance, Time};
+
+/// A value and what set it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Caused<T> {
+    pub(super) value: T,
+    pub(super) cause: Cause,
+}
+
+/// Something that the client does, as told to whoever follows an entity.
+pub(crate) enum Happening<'a> {
+    Stance(Stance, Cause),
+    Cycle(MotionCommand, Cause),
+    Physics(PhysicsState, Cause),
+    Hook(&'a FiredHook, Cause),
+    /// A motion state is about to be applied to this sequencer.
+    Command(&'a Sequencer, &'a MotionState, Sender, Cause),
+}
+
+pub(super) type Observer<'a> = &'a mut dyn FnMut(Happening<'_>);
+
+/// One object in the client. A clone of it is a checkpoint.
+#[derive(Clone, Debug)]
+pub(super) struct ClientObject {
+    pub(super) sequencer: Sequencer,
+    pub(super) stance: Option<Caused<Stance>>,
+    pub(super) cycle: Option<Caused<MotionCommand>>,
+    pub(super) physics: Option<Caused<PhysicsState>>,
+    pub(super) effects: Effects,
+    pub(super) wire_physics: Option<PhysicsState>,
+    pub(super) wire_stance: Option<Stance>,
+    pub(super) wire_cycle: Option<MotionCommand>,
+    /// The last cue that gave a motion state.
+    pub(super) last_command: Option<usize>,
+    /// The last message that changed the clip queue, to which hooks are credited.
+    commander: MessageId,
+    /// The steer that has yet to arrive.
+    steering: Option<u32>,
+    scale: f32,
+}
+
+impl ClientObject {
+    /// An object of which nothing is known yet.
+    pub(super) fn new(rig: Arc<Rig>, time: Time) -> Self {
+        Self {
+            sequencer: Sequencer::start(rig, time),
+            stance: None,
+            cycle: None,
+            physics: None,
+            effects: Effects::default(),
+            wire_physics: None,
+            wire_stance: None,
+            wire_cycle: None,
+            last_command: None,
+            commander: MessageId(0),
+            steering: None,
+            scale: 1.0,
+        }
+    }
+
+    /// Advances to the cue and applies it. For a spawn, `self` must be new.
+    pub(super) fn take_cue(&mut self, entity: &Entity, index: usize, observer: Observer<'_>) {
+        let record = &entity.cues[index];
+        let cause = Cause::of(record);
+        self.advance_to(entity, record.since.time, observer);
+        match &record.value {
+            Cue::Spawn(spawn) => self.spawn(spawn, cause, observer),
+            Cue::Motion(state, sender) => {
+                self.hear(state);
+                self.steering = None;
+                self.command(state, *sender, cause, observer);
+            }
+            Cue::Steer(number) => {
+                let steer = &entity.steers[*number as usize].value;
+                (self.wire_stance, self.wire_cycle) = (Some(steer.stance), None);
+                self.steering = Some(*number).filter(|_| steer.sets_off);
+                let state = if steer.sets_off { steer.underway() } else { steer.arrived() };
+                self.command(&state, Sender::Server, cause, observer);
+            }
+            Cue::State(state) => {
+                self.wire_physics = Some(*state);
+                return set(&mut self.physics, *state, cause, Happening::Physics, observer);
+            }
+        }
+        self.last_command = Some(index);
+    }
+
+    fn spawn(&mut self, spawn: &Spawn, cause: Cause, observer: Observer<'_>) {
+        self.scale = spawn.description.scale;
+        self.wire_physics = Some(spawn.state);
+        self.commander = cause.message;
+        if let Some(state) = &spawn.motion {
+            self.hear(state);
+            observer(Happening::Command(&self.sequencer, state, Sender::Server, cause));
+            self.sequencer.apply(state);
+        }
+        self.sequencer.enter_world();
+        self.note_motion(cause, observer);
+        set(&mut self.physics, spawn.state, cause, Happening::Physics, observer);
+    }
+
+    fn hear(&mut self, state: &MotionState) {
+        (self.wire_stance, self.wire_cycle) = (Some(state.stance), Some(state.forward.command));
+    }
+
+    fn command(&mut self, state: &MotionState, sender: Sender, cause: Cause, observer: Observer<'_>) {
+        observer(Happening::Command(&self.sequencer, state, sender, cause));
+        let shape = |sequencer: &Sequencer| (sequencer.queue().len(), sequencer.stance(), sequencer.substate());
+        let before = shape(&self.sequencer);
+        self.sequencer.apply_from(state, sender);
+        if shape(&self.sequencer) != before {
+            self.commander = cause.message;
+        }
+        self.note_motion(cause, observer);
+    }
+
+    fn note_motion(&mut self, cause: Cause, observer: Observer<'_>) {
+        if let Some((stance, cycle)) = self.sequencer.stance().zip(self.sequencer.substate()) {
+            set(&mut self.stance, stance, cause, Happening::Stance, observer);
+            set(&mut self.cycle, cycle.command, cause, Happening::Cycle, observer);
+        }
+    }
+
+    pub(super) fn is_steering(&self) -> bool {
+        self.steering.is_some()
+    }
+
+    /// Lets time pass, with no cue on the way.
+    pub(super) fn advance_to(&mut self, entity: &Entity, time: Time, observer: Observer<'_>) {
+        let steer = self.steering.map(|number| &entity.steers[number as usize]);
+        if let Some(Record { value: steer, cause, .. }) = steer.filter(|steer| steer.value.until <= time) {
+            self.steering = None;
+            self.animate_to(steer.until, observer);
+            self.command(
+                &steer.arrived(),
+                Sender::Server,
+                Cause::timed(CauseKind::Arrival, *cause, steer.until),
+                observer,
+            );
+        }
+        self.animate_to(time, observer);
+    }
+
+    fn animate_to(&mut self, time: Time, observer: Observer<'_>) {
+        let Self { sequencer, physics, effects, commander, scale, .. } = self;
+        let stand_in = sequencer.rig().is_stand_in();
+        sequencer.advance_to(time, &mut |fired: FiredHook| {
+            let effect = &fired.effect;
+            let kind =
+                CauseKind::Hook { name: effect.name(), animation: fired.animation, frame: fired.frame, stand_in };
+            let cause = Cause::timed(kind, *commander, fired.time);
+            observer(Happening::Hook(&fired, cause));
+            let (flag, on) = match *effect {
+                HookEffect::Ethereal(on) => (PhysicsState::ETHEREAL, on),
+                HookEffect::NoDraw(on) => (PhysicsState::NO_DRAW, on),
+                _ => return effects.apply(effect, fired.time, *scale),
+            };
+            if let Some(old) = *physics {
+                set(physics, old.value.with(flag, on), cause, Happening::Physics, observer);
+            }
+        });
+    }
+}
+
+/// Only a change takes the credit: a hook that repeats what a SetState did is not the cause.
+fn set<T: Copy + PartialEq>(
+    slot: &mut Option<Caused<T>>,
+    value: T,
+    cause: Cause,
+    happening: fn(T, Cause) -> Happening<'static>,
+    observer: Observer<'_>,
+) {
+    if slot.is_none_or(|old| old.value != value) {
+        *slot = Some(Caused { value, cause });
+        observer(happening(value, cause));
+    }
+}

@@ -1,0 +1,246 @@
+//! All that the wire said of one guid. None of it needs assets.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::Vec3;
+use smallvec::SmallVec;
+
+use super::history::{History, Origin};
+use super::stamps::{StampSet, Update};
+use super::travel::{Spot, Steer, share};
+use crate::motion::Sender;
+use crate::protocol::event::{Attachment, Creation};
+use crate::types::{
+    Cursor, DatId, DescriptionFlags, Guid, ItemType, MessageId, MotionState, PhysicsState, Position, Time,
+};
+
+/// An entity's place in its world's list, which is in order of first mention.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct EntityIndex(pub(crate) u32);
+
+/// What a CreateObject says an object is.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Description {
+    /// Its name.
+    pub name: String,
+    /// Its class id.
+    pub wcid: u32,
+    /// Its broad class.
+    pub item_type: ItemType,
+    /// Door, player, vendor and so on.
+    pub flags: DescriptionFlags,
+    /// Its model.
+    pub setup: Option<DatId>,
+    /// The MotionTable that the message names.
+    pub motion_table: Option<DatId>,
+    /// Its size; 1 is the model's own.
+    pub scale: f32,
+    /// From 0, opaque, to 1.
+    pub translucency: f32,
+    /// How near, in metres, a player must be to use it.
+    pub use_radius: Option<f32>,
+    /// The instance stamp, which tells the lifetimes of a guid apart.
+    pub instance: u16,
+}
+
+impl From<&Creation> for Description {
+    fn from(object: &Creation) -> Self {
+        Self {
+            name: object.name.clone(),
+            wcid: object.wcid,
+            item_type: object.item_type,
+            flags: object.flags,
+            setup: object.setup,
+            motion_table: object.motion_table,
+            scale: object.scale.unwrap_or(1.0),
+            translucency: object.translucency.unwrap_or(0.0),
+            use_radius: object.use_radius,
+            instance: object.stamps.instance,
+        }
+    }
+}
+
+/// Whether the client has the object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Status {
+    /// Messages mention it, but none has created it.
+    Placeholder,
+    /// It has been created.
+    Created,
+    /// The server deleted it.
+    Deleted,
+    /// The client let it go: the player went far away, or a character entered the world.
+    Forgotten,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Placeholder => "placeholder",
+            Self::Created => "created",
+            Self::Deleted => "deleted",
+            Self::Forgotten => "forgotten",
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Life {
+    pub(super) status: Status,
+    /// The last one given. It outlives the object.
+    pub(super) description: Option<Arc<Description>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Place {
+    /// In a container, or gone.
+    #[default]
+    Nowhere,
+    Ground,
+    Held(Attachment),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Whereabouts {
+    pub(super) place: Place,
+    /// The resting pose that a message asked for.
+    pub(super) placement: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Report {
+    pub(super) position: Position,
+    /// Seconds before the report at which the entity sets off towards it.
+    pub(super) glide: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Vectors {
+    pub(super) velocity: Vec3,
+    pub(super) omega: Vec3,
+}
+
+/// An input to the client's animation and physics state of an object.
+#[derive(Clone, Debug)]
+pub(super) enum Cue {
+    Spawn(Box<Spawn>),
+    Motion(MotionState, Sender),
+    /// An index into the entity's steers.
+    Steer(u32),
+    State(PhysicsState),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Spawn {
+    pub(super) description: Arc<Description>,
+    pub(super) state: PhysicsState,
+    pub(super) motion: Option<MotionState>,
+}
+
+/// An update that waits for its object, or for a later instance of it.
+#[derive(Clone, Debug)]
+pub(super) struct Held {
+    pub(super) instance: Option<u16>,
+    pub(super) message: MessageId,
+    pub(super) update: Update,
+}
+
+/// The histories of one guid, over all its lifetimes.
+pub(super) struct Entity {
+    pub(super) guid: Guid,
+    /// Never empty: the first record is the first mention.
+    pub(super) lives: History<Life>,
+    pub(super) whereabouts: History<Whereabouts>,
+    pub(super) reports: History<Report>,
+    pub(super) steers: History<Steer>,
+    pub(super) vectors: History<Vectors>,
+    /// The messages that hold its ObjDesc.
+    pub(super) looks: History<()>,
+    pub(super) cues: History<Cue>,
+    /// Which cues are spawns.
+    pub(super) spawns: SmallVec<[u32; 2]>,
+
+    // The rest is as after the last message, and serves only to apply the next.
+    pub(super) stamps: StampSet,
+    pub(super) held: Vec<Held>,
+    /// When commands set it moving, if they have since its last report or still do.
+    pub(super) set_off: Option<Time>,
+    pub(super) travelling: bool,
+}
+
+/// How long, in seconds, a missile is drawn flying with no word of it.
+const LONGEST_FLIGHT: f64 = 5.0;
+
+impl Entity {
+    pub(super) fn new(guid: Guid, origin: Origin, life: Life) -> Self {
+        let mut lives = History::default();
+        lives.push(origin, life);
+        Self {
+            guid,
+            lives,
+            whereabouts: History::default(),
+            reports: History::default(),
+            steers: History::default(),
+            vectors: History::default(),
+            looks: History::default(),
+            cues: History::default(),
+            spawns: SmallVec::new(),
+            stamps: StampSet::default(),
+            held: Vec::new(),
+            set_off: None,
+            travelling: false,
+        }
+    }
+
+    pub(super) fn life(&self) -> &Life {
+        &self.lives[self.lives.len() - 1].value
+    }
+
+    pub(super) fn first_mention(&self) -> Cursor {
+        self.lives[0].since
+    }
+
+    pub(super) fn place(&self) -> Place {
+        self.whereabouts.latest().map_or(Place::Nowhere, |whereabouts| whereabouts.place)
+    }
+
+    pub(super) fn place_at(&self, cursor: Cursor) -> Place {
+        self.whereabouts.at(cursor).map_or(Place::Nowhere, |record| record.value.place)
+    }
+
+    /// Where it is drawn, if it ever had a position.
+    pub(super) fn spot_at(&self, cursor: Cursor) -> Option<Spot> {
+        let seen = self.reports.count_at(cursor);
+        let last = self.reports[..seen].last()?;
+        let steered = |time: Time| {
+            let steer = self.steers.at(Cursor { time, ..cursor }).filter(|steer| steer.since >= last.since);
+            steer.and_then(|steer| steer.value.spot(time)).unwrap_or_else(|| Spot::from(&last.value.position))
+        };
+        if let Some(next) = self.reports.get(seen).filter(|next| next.value.glide > 0.0) {
+            let start = last.since.time.max(next.since.time - Time::from_seconds(next.value.glide.into()));
+            if cursor.time > start {
+                let share = share(start, next.since.time, cursor.time);
+                return Some(steered(start).towards(Spot::from(&next.value.position), share));
+            }
+        }
+        Some(steered(cursor.time))
+    }
+
+    /// How far a missile has flown since its last report. The server reports little more than the launch.
+    pub(super) fn flight_at(&self, cursor: Cursor) -> Vec3 {
+        let Some(launch) = self.reports.at(cursor) else { return Vec3::ZERO };
+        let seen = self.vectors.count_at(cursor);
+        let mut end = cursor.time.min(launch.since.time + Time::from_seconds(LONGEST_FLIGHT));
+        let mut flown = Vec3::ZERO;
+        for record in self.vectors[..seen].iter().rev().take(8) {
+            let start = record.since.time.max(launch.since.time).min(end);
+            flown += record.value.velocity * (end - start).seconds() as f32;
+            end = start;
+        }
+        flown
+    }
+}

@@ -1,0 +1,195 @@
+//! How entities come and go: mentions, creation, deletion and forgetting.
+
+use std::sync::Arc;
+
+use super::entity::{Cue, Description, Entity, EntityIndex, Life, Place, Spawn, Status, Vectors, Whereabouts};
+use super::history::Origin;
+use super::stamps::{Stale, Stamp, StampSet, Update, is_newer};
+use super::verdict::Verdict;
+use super::wire::World;
+use crate::protocol::event::{Attachment, Creation, MotionUpdate};
+use crate::types::{Guid, Movement, Time};
+
+impl World {
+    pub(super) fn entity_mut(&mut self, index: EntityIndex) -> &mut Entity {
+        &mut self.entities[index.0 as usize]
+    }
+
+    /// The guid's entity, which is a placeholder if this is its first mention.
+    pub(super) fn mention(&mut self, guid: Guid, origin: Origin) -> EntityIndex {
+        self.find_or_add(guid, origin, || Life { status: Status::Placeholder, description: None }).0
+    }
+
+    fn find_or_add(&mut self, guid: Guid, origin: Origin, life: impl FnOnce() -> Life) -> (EntityIndex, bool) {
+        let next = EntityIndex(self.entities.len() as u32);
+        let index = *self.by_guid.entry(guid).or_insert(next);
+        if index == next {
+            self.entities.push(Entity::new(guid, origin, life()));
+            self.alive.insert(index);
+        }
+        (index, index == next)
+    }
+
+    /// CreateObject, or with `rebuild` UpdateObject.
+    pub(super) fn create(&mut self, object: &Creation, rebuild: bool, origin: Origin) -> Option<Verdict> {
+        let description = Arc::new(Description::from(object));
+        let life = || Life { status: Status::Created, description: Some(description.clone()) };
+        let (index, first) = self.find_or_add(object.guid, origin, life);
+        let entity = self.entity_mut(index);
+        let sent = object.stamps.instance;
+        let existing = entity.life().description.clone().filter(|_| entity.life().status == Status::Created);
+        let existing = existing.filter(|old| !first && !rebuild && !is_newer(sent, old.instance));
+        if let Some(old) = existing.as_ref().filter(|old| old.instance != sent) {
+            return Some(Verdict::Stale(Stale { stamp: Stamp::Instance, sent, current: old.instance }));
+        }
+        if !first {
+            entity.lives.push(origin, life());
+        }
+        let verdict = match existing {
+            Some(old) => {
+                self.refresh(index, object, origin);
+                Some(if old.wcid == object.wcid { Verdict::Repeated } else { Verdict::Reused })
+            }
+            None => {
+                self.spawn(index, object, description, origin);
+                None
+            }
+        };
+        self.adopt(object, origin);
+        verdict
+    }
+
+    fn spawn(&mut self, index: EntityIndex, object: &Creation, description: Arc<Description>, origin: Origin) {
+        self.alive.insert(index);
+        let entity = self.entity_mut(index);
+        entity.stamps = object.stamps.into();
+        entity.looks.push(origin, ());
+        entity.take_command(origin.since.time, false);
+        let motion = match &object.movement {
+            Some(Movement::State(state)) => Some(state.clone()),
+            _ => None,
+        };
+        entity.spawns.push(entity.cues.len() as u32);
+        entity.cues.push(origin, Cue::Spawn(Box::new(Spawn { description, state: object.state, motion })));
+        self.put_as_created(index, object, origin);
+        self.set_vectors(index, vectors_of(object), origin);
+        if let Some(steering) = object.movement.as_ref().filter(|movement| !matches!(movement, Movement::State(_))) {
+            self.command(index, steering.clone(), origin);
+        }
+        self.release_held(index, object.stamps.instance, origin);
+    }
+
+    /// A CreateObject for an object that the client has: each part goes by its own stamp.
+    fn refresh(&mut self, index: EntityIndex, object: &Creation, origin: Origin) {
+        let stamps = object.stamps;
+        if self.entity_mut(index).stamps.admit(&Update::Pickup { stamp: stamps.position }).is_ok() {
+            self.put_as_created(index, object, origin);
+        }
+        let Vectors { velocity, omega } = vectors_of(object);
+        let motion = object.movement.clone().map(|movement| {
+            Update::Motion(MotionUpdate {
+                movement,
+                autonomous: Some(&object.guid) == self.players.latest(),
+                stamp: stamps.movement,
+                server_control: stamps.server_control,
+            })
+        });
+        let others = [
+            Update::State { state: object.state, stamp: stamps.state },
+            Update::Vector { velocity, omega, stamp: stamps.vector },
+            Update::Appearance { stamp: stamps.visual },
+        ];
+        for update in motion.into_iter().chain(others) {
+            self.admit(index, update, origin);
+        }
+    }
+
+    fn put_as_created(&mut self, index: EntityIndex, object: &Creation, origin: Origin) {
+        if let Some(position) = object.position {
+            self.report(index, position, true, origin);
+        }
+        let place = match (object.parent, object.position) {
+            (Some(attachment), _) => Place::Held(attachment),
+            (None, Some(_)) => Place::Ground,
+            (None, None) => Place::Nowhere,
+        };
+        // Without movement data, the message's placement replaces Resting, and is 0 when absent.
+        let placement = object.movement.is_none().then(|| object.placement.unwrap_or(0));
+        self.put(index, Whereabouts { place, placement }, origin);
+    }
+
+    /// Attaches the objects that a CreateObject lists as held.
+    fn adopt(&mut self, object: &Creation, origin: Origin) {
+        for &(child, point) in &object.children {
+            let index = self.mention(child, origin);
+            let child = self.entity_mut(index);
+            if child.life().status == Status::Created && child.place() == Place::Nowhere {
+                let place = Place::Held(Attachment { holder: object.guid, point });
+                let whereabouts = Whereabouts { place, ..child.whereabouts.latest().copied().unwrap_or_default() };
+                self.put(index, whereabouts, origin);
+            }
+        }
+    }
+
+    fn release_held(&mut self, index: EntityIndex, instance: u16, origin: Origin) {
+        for held in std::mem::take(&mut self.entity_mut(index).held) {
+            match held.instance {
+                Some(sent) if is_newer(sent, instance) => self.entity_mut(index).held.push(held),
+                Some(sent) if sent != instance => {}
+                _ => _ = self.admit(index, held.update, Origin { cause: held.message, ..origin }),
+            }
+        }
+    }
+
+    /// Lets a placeholder start afresh, as after it was forgotten or for a later instance.
+    pub(super) fn revive_placeholder(&mut self, index: EntityIndex, instance: Option<u16>, origin: Origin) {
+        self.alive.insert(index);
+        let entity = self.entity_mut(index);
+        entity.stamps = instance.map(StampSet::of_instance).unwrap_or_default();
+        if entity.life().status != Status::Placeholder {
+            entity.lives.push(origin, Life { status: Status::Placeholder, description: None });
+        }
+    }
+
+    /// Takes the object from the client. Its history stays.
+    pub(super) fn remove(&mut self, index: EntityIndex, status: Status, origin: Origin) {
+        if !self.alive.remove(&index) {
+            return;
+        }
+        let entity = self.entity_mut(index);
+        entity.lives.push(origin, Life { status, description: entity.life().description.clone() });
+        entity.take_command(origin.since.time, false);
+        let current = entity.stamps.get(Stamp::Instance);
+        entity.held.retain(|held| held.instance.zip(current).is_some_and(|(sent, current)| is_newer(sent, current)));
+        entity.held.shrink_to_fit();
+        let placement = entity.whereabouts.latest().and_then(|whereabouts| whereabouts.placement);
+        self.put(index, Whereabouts { place: Place::Nowhere, placement }, origin);
+    }
+
+    /// A character enters the world, and the client starts with nothing.
+    pub(super) fn enter_world(&mut self, player: Guid, origin: Origin) {
+        let own = self.mention(player, origin);
+        let mut alive: Vec<_> = self.alive.iter().copied().collect();
+        alive.sort_unstable();
+        for index in alive {
+            // The new player's first updates can overtake this message.
+            if index != own || self.entity_mut(own).life().status == Status::Created {
+                self.remove(index, Status::Forgotten, origin);
+            }
+        }
+        self.players.push(origin, player);
+        self.range = Default::default();
+        self.run_rate = None;
+    }
+
+    /// Forgets the objects that have been out of range for too long by `now`.
+    pub(super) fn pass_time(&mut self, now: Time) {
+        while let Some((index, origin)) = self.range.pop_due(now) {
+            self.remove(index, Status::Forgotten, origin);
+        }
+    }
+}
+
+fn vectors_of(object: &Creation) -> Vectors {
+    Vectors { velocity: object.velocity.unwrap_or_default(), omega: object.omega.unwrap_or_default() }
+}

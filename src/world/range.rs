@@ -1,0 +1,54 @@
+//! Objects that the client forgets because the player has gone far from them. No message says so.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::entity::EntityIndex;
+use super::history::Origin;
+use crate::types::{Cursor, MessageId, Time};
+
+/// How long the client keeps an object that is out of range.
+pub(super) const GRACE: Time = Time(25_000_000_000);
+
+#[derive(Default)]
+pub(super) struct Range {
+    /// The player's landblock.
+    pub(super) centre: Option<[u8; 2]>,
+    /// When each far entity goes, and the message that made it far.
+    far: FxHashMap<EntityIndex, (Time, MessageId)>,
+    /// In order of time. An entry that `far` no longer agrees with is void.
+    queue: VecDeque<(Time, EntityIndex)>,
+}
+
+impl Range {
+    /// Starts or stops the entity's countdown. `None` is for one that is not on the ground.
+    pub(super) fn note(&mut self, entity: EntityIndex, landblock: Option<[u8; 2]>, now: Cursor) {
+        let apart = |([x, y], [px, py]): ([u8; 2], [u8; 2])| x.abs_diff(px) > 1 || y.abs_diff(py) > 1;
+        if landblock.zip(self.centre).is_some_and(apart) {
+            self.far.entry(entity).or_insert_with(|| {
+                self.queue.push_back((now.time + GRACE, entity));
+                (now.time + GRACE, now.message)
+            });
+        } else {
+            self.release(entity);
+        }
+    }
+
+    pub(super) fn release(&mut self, entity: EntityIndex) {
+        if !self.far.is_empty() {
+            self.far.remove(&entity);
+        }
+    }
+
+    /// The next entity whose countdown has run out by `now`.
+    pub(super) fn pop_due(&mut self, now: Time) -> Option<(EntityIndex, Origin)> {
+        while let Some((time, entity)) = self.queue.pop_front_if(|entry| entry.0 <= now) {
+            if let Some(&(_, cause)) = self.far.get(&entity).filter(|due| due.0 == time) {
+                self.far.remove(&entity);
+                return Some((entity, Origin { since: Cursor { time, message: MessageId(0) }, cause }));
+            }
+        }
+        None
+    }
+}

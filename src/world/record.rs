@@ -1,0 +1,127 @@
+//! Writing accepted places and movements into an entity's histories.
+
+use super::entity::{Cue, Entity, EntityIndex, Place, Report, Vectors, Whereabouts};
+use super::history::Origin;
+use super::travel::{Goal, Steer, glide_seconds};
+use super::wire::World;
+use crate::motion::Sender;
+use crate::types::{Guid, MotionCommand, MotionState, Movement, Position, Time};
+
+impl World {
+    pub(super) fn put(&mut self, index: EntityIndex, whereabouts: Whereabouts, origin: Origin) {
+        if let Place::Held(attachment) = whereabouts.place {
+            self.mention(attachment.holder, origin);
+        }
+        let entity = self.entity_mut(index);
+        if entity.whereabouts.latest().copied().unwrap_or_default() != whereabouts {
+            entity.whereabouts.push(origin, whereabouts);
+            self.roster.set(origin.since, index, whereabouts.place != Place::Nowhere);
+        }
+        self.check_range(index, origin);
+    }
+
+    pub(super) fn put_on_ground(&mut self, index: EntityIndex, placement: Option<u32>, origin: Origin) {
+        let old = self.entity_mut(index).whereabouts.latest().filter(|old| old.place == Place::Ground);
+        let placement = placement.or(old.and_then(|old| old.placement));
+        self.put(index, Whereabouts { place: Place::Ground, placement }, origin);
+    }
+
+    fn check_range(&mut self, index: EntityIndex, origin: Origin) {
+        let entity = self.entity_mut(index);
+        let report = entity.reports.latest().filter(|_| entity.place() == Place::Ground);
+        let landblock = report.map(|report| report.position.cell.landblock());
+        self.range.note(index, landblock, origin.since);
+    }
+
+    /// Records a reported position. With `snap` the entity does not glide to it.
+    pub(super) fn report(&mut self, index: EntityIndex, position: Position, snap: bool, origin: Origin) {
+        let time = origin.since.time;
+        let entity = self.entity_mut(index);
+        let mut glide = 0.0;
+        if let Some(last) = entity.reports.last().filter(|_| !snap && entity.place() == Place::Ground) {
+            let (previous, from, to) = (last.since.time, last.value.position.world(), position.world());
+            glide = glide_seconds(from.distance(to), time - previous, entity.set_off.map(|start| time - start));
+            if let Some(steer) = entity.steers.latest_mut() {
+                steer.value.observe(time, previous, from, to);
+            }
+        }
+        entity.reports.push(origin, Report { position, glide });
+        if !entity.is_travelling(time) {
+            entity.set_off = None;
+        }
+        let landblock = Some(position.cell.landblock());
+        if self.is_player(index) && self.range.centre != landblock {
+            self.range.centre = landblock;
+            for other in self.roster.latest() {
+                self.check_range(other, origin);
+            }
+        }
+    }
+
+    pub(super) fn set_vectors(&mut self, index: EntityIndex, vectors: Vectors, origin: Origin) {
+        let history = &mut self.entity_mut(index).vectors;
+        if history.latest().copied().unwrap_or_default() != vectors {
+            history.push(origin, vectors);
+        }
+    }
+
+    /// Records a movement from the server.
+    pub(super) fn command(&mut self, index: EntityIndex, movement: Movement, origin: Origin) {
+        let time = origin.since.time;
+        let here = |world: &Self| world.entities[index.0 as usize].spot_at(origin.since);
+        let steer = match movement {
+            Movement::State(state) => {
+                let own = self.client_moves && self.is_player(index);
+                let sender = if own { Sender::ServerToPlayer } else { Sender::Server };
+                return self.entity_mut(index).play(state, sender, origin);
+            }
+            Movement::MoveTo { stance, target, goal, parameters, run_rate } => {
+                let point = self.locate(target, origin).or(Some(goal.world()));
+                Steer::move_to(time, stance, here(self), Goal { target, point, parameters }, run_rate)
+            }
+            Movement::TurnTo { stance, target, heading, parameters } => {
+                let point = self.locate(target, origin);
+                Steer::turn_to(time, stance, here(self), Goal { target, point, parameters }, heading)
+            }
+        };
+        let entity = self.entity_mut(index);
+        entity.take_command(time, false);
+        if steer.sets_off {
+            entity.set_off.get_or_insert(time);
+        }
+        entity.cues.push(origin, Cue::Steer(entity.steers.len() as u32));
+        entity.steers.push(origin, steer);
+    }
+
+    fn locate(&mut self, target: Option<Guid>, origin: Origin) -> Option<glam::DVec3> {
+        let index = self.mention(target?, origin);
+        let holder = self.grounded_holder(&self.entities[index.0 as usize], origin.since)?;
+        holder.spot_at(origin.since).map(|spot| spot.origin)
+    }
+}
+
+impl Entity {
+    pub(super) fn play(&mut self, state: MotionState, sender: Sender, origin: Origin) {
+        let travels = [MotionCommand::WALK_FORWARD, MotionCommand::RUN_FORWARD].contains(&state.forward.command)
+            || state.sidestep.is_some()
+            || state.turn.is_some();
+        self.take_command(origin.since.time, travels);
+        self.cues.push(origin, Cue::Motion(state, sender));
+    }
+
+    /// Ends any steering, and notes whether the new command keeps the entity moving.
+    pub(super) fn take_command(&mut self, time: Time, travels: bool) {
+        if let Some(steer) = self.steers.latest_mut() {
+            steer.value.cut = steer.value.cut.min(time);
+            steer.value.open = false;
+        }
+        self.travelling = travels;
+        if travels {
+            self.set_off.get_or_insert(time);
+        }
+    }
+
+    fn is_travelling(&self, time: Time) -> bool {
+        self.travelling || self.steers.latest().is_some_and(|steer| steer.is_active(time))
+    }
+}

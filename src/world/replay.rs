@@ -1,0 +1,170 @@
+//! A whole capture, ready to be asked about any moment.
+
+use std::path::Path;
+use std::sync::{Arc, mpsc};
+
+use super::checkpoints::Client;
+use super::loader::{Keep, Loader};
+use super::recording::Recording;
+use super::session::Session;
+use super::wire::World;
+use crate::assets::Assets;
+use crate::capture::{Error, Source};
+use crate::protocol::{EventReader, Schema};
+use crate::types::{Appearance, Cursor, Direction, Guid, MessageHeader, MessageId, SessionId, Time};
+
+/// A capture's messages, and the world that each of its sessions saw.
+pub struct Replay {
+    pub(super) recording: Recording,
+    schema: Arc<Schema>,
+    /// By session, from 1. A session with no message yet may have none.
+    worlds: Vec<World>,
+    nothing: World,
+    pub(super) client: Client,
+    events: EventReader,
+    /// The last message that the worlds have seen.
+    applied: MessageId,
+}
+
+impl Replay {
+    /// Reads a capture with the built-in schema, and animates it with stand-ins.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::load(&Source::new(path), Schema::builtin(), Assets::stand_ins())
+    }
+
+    pub(crate) fn empty(schema: Arc<Schema>, assets: Arc<Assets>) -> Self {
+        let (recording, worlds, nothing, applied) = Default::default();
+        Self {
+            recording,
+            worlds,
+            nothing,
+            applied,
+            client: Client::new(assets),
+            events: EventReader::new(&schema),
+            schema,
+        }
+    }
+
+    /// Reads a whole capture: one thread takes the packets apart while this one applies their messages.
+    pub(crate) fn load(source: &Source, schema: Arc<Schema>, assets: Arc<Assets>) -> Result<Self, Error> {
+        let mut replay = Self::empty(schema, assets);
+        let (sender, batches) = mpsc::sync_channel(8);
+        let read = move || {
+            let mut loader = Loader::open(source, Keep::Messages)?;
+            let mut more = true;
+            while more {
+                let batch;
+                (batch, more) = loader.next_batch()?;
+                more &= sender.send(batch).is_ok();
+            }
+            loader.finish()
+        };
+        let last = std::thread::scope(|scope| {
+            let reader = scope.spawn(read);
+            batches.into_iter().for_each(|batch| replay.append(batch));
+            reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
+        replay.append(last);
+        Ok(replay)
+    }
+
+    /// Takes the next batch of the capture, or all of another replay's recording.
+    pub(crate) fn append(&mut self, batch: Recording) {
+        self.recording.extend(batch);
+        let Self { recording, worlds, events, schema, .. } = self;
+        for (header, bytes) in recording.messages_after(self.applied) {
+            let session = header.session.0 as usize;
+            if worlds.len() < session {
+                worlds.resize_with(session, World::default);
+            }
+            let (world, cursor) = (&mut worlds[session - 1], Cursor { time: header.time, message: header.id });
+            world.pass_time(header.time);
+            if world.players.is_empty()
+                && let Some(player) = addressee(schema, &header, bytes)
+            {
+                world.name_player(player, cursor);
+            }
+            if let Some(event) = events.read(header.direction, bytes) {
+                world.apply(event, cursor);
+            }
+        }
+        self.applied = MessageId(recording.message_count());
+        let now = if recording.summary.is_some() { Time::MAX } else { recording.end() };
+        worlds.iter_mut().for_each(|world| world.pass_time(now));
+    }
+
+    /// Changes what animates the entities, and drops all that was worked out with the old assets.
+    pub(crate) fn set_assets(&mut self, assets: Arc<Assets>) {
+        self.client = Client::new(assets);
+    }
+
+    pub(crate) fn assets(&self) -> &Arc<Assets> {
+        &self.client.assets
+    }
+
+    pub(crate) fn schema(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    pub(crate) fn recording(&self) -> &Recording {
+        &self.recording
+    }
+
+    /// The time of the last frame.
+    pub fn end(&self) -> Time {
+        self.recording.end()
+    }
+
+    /// The cursor at a time, after every message of that very time.
+    pub fn cursor_at(&self, time: Time) -> Cursor {
+        self.recording.cursor_at(time)
+    }
+
+    /// The cursor just after a message, and before any other that shares its time.
+    pub fn cursor_after(&self, message: MessageId) -> Option<Cursor> {
+        self.recording.cursor_after(message)
+    }
+
+    /// Every session, in the order of their first packets.
+    pub fn sessions(&self) -> impl Iterator<Item = Session<'_>> {
+        self.recording.sessions.iter().filter_map(|session| self.session(session.id))
+    }
+
+    /// One session, if the capture has so many.
+    pub fn session(&self, id: SessionId) -> Option<Session<'_>> {
+        (1..=self.recording.sessions.len()).contains(&(id.0 as usize)).then(|| self.session_or_empty(id))
+    }
+
+    /// The session with the most messages.
+    pub fn main_session(&self) -> Session<'_> {
+        self.session_or_empty(self.recording.busiest_session())
+    }
+
+    /// A session that may not have been read yet.
+    pub(crate) fn session_or_empty(&self, id: SessionId) -> Session<'_> {
+        let world = (id.0 as usize).checked_sub(1).and_then(|index| self.worlds.get(index));
+        Session::new(self, id, world.unwrap_or(&self.nothing))
+    }
+
+    /// The ObjDesc in a message, as named by [`super::EntityState::appearance`].
+    pub(crate) fn appearance(&self, message: MessageId) -> Option<Appearance> {
+        EventReader::new(&self.schema).appearance(self.recording.message(message)?.1)
+    }
+}
+
+impl std::fmt::Debug for Replay {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Replay").field("messages", &self.applied).field("end", &self.end()).finish_non_exhaustive()
+    }
+}
+
+/// The player that a game event is addressed to, whose guid is the event's first.
+fn addressee(schema: &Schema, header: &MessageHeader, bytes: &[u8]) -> Option<Guid> {
+    let message = schema.identify(header.direction, bytes);
+    if header.direction != Direction::ToClient || message.code.subtype().is_none() {
+        return None;
+    }
+    let mut first = None;
+    message.guids(|guid| first = first.or(Some(guid)));
+    first.filter(|guid| guid.0 != 0)
+}

@@ -1,0 +1,74 @@
+//! Which entities have a place at any cursor, found without visiting those that do not.
+
+use rustc_hash::FxHashSet;
+
+use super::entity::EntityIndex;
+use crate::types::Cursor;
+
+/// The fewest changes between snapshots. A large scene waits longer, so snapshots stay a share of the log.
+const SNAPSHOT_SPACING: usize = 64;
+
+/// A log of comings and goings, with snapshots to replay it from.
+#[derive(Default)]
+pub(super) struct Roster {
+    log: Vec<(Cursor, EntityIndex, bool)>,
+    /// The members, in order, after so many log entries.
+    snapshots: Vec<(usize, Box<[EntityIndex]>)>,
+    members: FxHashSet<EntityIndex>,
+}
+
+impl Roster {
+    pub(super) fn set(&mut self, since: Cursor, entity: EntityIndex, placed: bool) {
+        if !(if placed { self.members.insert(entity) } else { self.members.remove(&entity) }) {
+            return;
+        }
+        self.log.push((since, entity, placed));
+        let covered = self.snapshots.last().map_or(0, |snapshot| snapshot.0);
+        if self.log.len() - covered >= SNAPSHOT_SPACING.max(self.members.len() / 2) {
+            self.snapshots.push((self.log.len(), self.latest().into()));
+        }
+    }
+
+    /// The members after the last message, in order of first mention.
+    pub(super) fn latest(&self) -> Vec<EntityIndex> {
+        let mut members: Vec<_> = self.members.iter().copied().collect();
+        members.sort_unstable();
+        members
+    }
+
+    /// The members at the cursor, in order of first mention.
+    pub(super) fn at(&self, cursor: Cursor) -> Vec<EntityIndex> {
+        let end = self.log.partition_point(|entry| entry.0 <= cursor);
+        let usable = &self.snapshots[..self.snapshots.partition_point(|snapshot| snapshot.0 <= end)];
+        let (start, mut members) = usable.last().map_or((0, Vec::new()), |(start, members)| (*start, members.to_vec()));
+        for &(_, entity, placed) in &self.log[start..end] {
+            match (members.binary_search(&entity), placed) {
+                (Err(place), true) => members.insert(place, entity),
+                (Ok(place), false) => _ = members.remove(place),
+                _ => {}
+            }
+        }
+        members
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::types::{MessageId, Time};
+
+    #[test]
+    fn every_past_moment_is_recovered_across_snapshots() {
+        let cursor = |n: u32| Cursor { time: Time(n.into()), message: MessageId(n) };
+        let mut roster = Roster::default();
+        let mut truth = Vec::new();
+        for n in 0..1000 {
+            roster.set(cursor(n), EntityIndex(n * 7 % 90), n % 11 < 6);
+            truth.push(roster.latest());
+        }
+        assert!(roster.snapshots.len() > 3);
+        for n in 0..1000 {
+            assert_eq!(roster.at(cursor(n)), truth[n as usize]);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! One session of a replay: its world together with the client that animates it.
+
+use super::Cause;
+use super::checkpoints::Patience;
+use super::client::Happening;
+use super::replay::Replay;
+use super::state::EntityState;
+use super::wire::World;
+use crate::motion::Step;
+use crate::types::{Cursor, Guid, MessageId, SessionId, Time};
+
+/// One client's view of the game. Each answer depends on its cursor alone, not on what was asked before.
+#[derive(Clone, Copy)]
+pub struct Session<'a> {
+    pub(crate) replay: &'a Replay,
+    pub(crate) world: &'a World,
+    pub(super) id: SessionId,
+    pub(super) patience: Patience,
+}
+
+impl<'a> Session<'a> {
+    pub(super) fn new(replay: &'a Replay, id: SessionId, world: &'a World) -> Self {
+        Self { replay, world, id, patience: Patience::Wait }
+    }
+
+    /// The same session for a thread that must not wait: a rig still to be read is a stand-in meanwhile.
+    pub(crate) fn without_waiting(self) -> Self {
+        Self { patience: Patience::StandIn, ..self }
+    }
+
+    /// Its number in the capture.
+    pub fn id(&self) -> SessionId {
+        self.id
+    }
+
+    /// The state of one entity; `None` before its first mention.
+    pub fn entity_at(&self, guid: Guid, cursor: Cursor) -> Option<EntityState> {
+        EntityState::at(self, self.world.entity(guid)?, cursor)
+    }
+
+    /// The entities in the scene, in order of first mention.
+    pub fn scene_at(&self, cursor: Cursor) -> Vec<EntityState> {
+        self.world.scene_at(cursor).into_iter().filter_map(|guid| self.entity_at(guid, cursor)).collect()
+    }
+
+    /// Every entity mentioned so far, in the scene or not.
+    pub fn entities_at(&self, cursor: Cursor) -> impl Iterator<Item = EntityState> + use<'a> {
+        let session = *self;
+        self.world.mentioned_at(cursor).filter_map(move |guid| session.entity_at(guid, cursor))
+    }
+
+    /// The entity that a person means by a guid or a unique name, or why there is none.
+    pub(crate) fn find(&self, text: &str) -> Result<Guid, String> {
+        let guid = crate::types::parse_number(text).map(Guid);
+        if let Some(guid) = guid.filter(|&guid| self.world.entity(guid).is_some()) {
+            return Ok(guid);
+        }
+        match (&self.world.named(text.trim())[..], guid) {
+            (&[guid], _) => Ok(guid),
+            ([], Some(guid)) => Err(format!("no message of session {} mentions the entity {guid}", self.id)),
+            ([], None) => Err(format!("no entity of session {} is named \"{text}\"", self.id)),
+            (guids, _) => {
+                let some: Vec<_> = guids.iter().take(12).map(Guid::to_string).collect();
+                let more = if guids.len() > some.len() { ", …" } else { "" };
+                Err(format!("{} entities are named \"{text}\"; give one guid: {}{more}", guids.len(), some.join(", ")))
+            }
+        }
+    }
+
+    /// Tells `observer` all that the client does with the entity after `from` and until `to`.
+    ///
+    /// Of the whole laps of a cycle between two commands, only the first and last report their hooks.
+    pub(crate) fn follow(&self, guid: Guid, from: Cursor, to: Cursor, mut observer: impl FnMut(Happening<'_>)) {
+        let Some(entity) = self.world.entity(guid) else { return };
+        self.replay.client.follow(self.id, entity, from, to, self.patience, &mut observer);
+    }
+
+    /// How the entity's last motion command was resolved against its table, and where it came from.
+    pub(crate) fn last_resolution(&self, guid: Guid, cursor: Cursor) -> Option<(Vec<Step>, Cause)> {
+        let entity = self.world.entity(guid)?;
+        let cue = self.replay.client.object_at(self.id, entity, cursor, self.patience).last_command?;
+        let since = entity.cues[cue].since;
+        let before = Cursor { message: MessageId(since.message.0.saturating_sub(1)), ..since };
+        let mut last = None;
+        self.follow(guid, before, since, |happening| {
+            if let Happening::Command(sequencer, state, sender, cause) = happening {
+                last = Some((sequencer.explain(state, sender), cause));
+            }
+        });
+        last
+    }
+
+    /// The entities with so many commands that a first seek would be slow, and a cursor for every `stride` of them.
+    /// Asking for each in turn, off the UI thread, lays their checkpoints.
+    pub(crate) fn long_histories(&self, stride: usize) -> Vec<(Guid, Cursor)> {
+        let marks = |entity: &'a super::entity::Entity| {
+            entity.cues.iter().skip(stride).step_by(stride).map(|cue| (entity.guid, cue.since))
+        };
+        self.world.entities.iter().flat_map(marks).collect()
+    }
+
+    /// The time of its first and last packets.
+    pub(crate) fn span(&self) -> [Time; 2] {
+        let info = self.replay.recording.sessions.get((self.id.0 as usize).wrapping_sub(1));
+        info.map_or([Time::ZERO; 2], |info| [info.start, info.end])
+    }
+}
+
+impl std::fmt::Debug for Session<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Session").field(&self.id).finish()
+    }
+}

@@ -1,0 +1,174 @@
+//! The state of one entity at one cursor.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+
+use super::cause::Cause;
+use super::effects::{Effects, turned};
+use super::entity::{Description, Entity, Place, Status};
+use super::session::Session;
+use super::travel::Spot;
+use crate::assets::Placement;
+use crate::motion::Sequencer;
+use crate::protocol::event::Attachment;
+use crate::types::{CellId, Cursor, DatId, Guid, MessageId, MotionCommand, PhysicsState, Position, Stance};
+
+/// An entity at a cursor. A value that nothing has set yet is `None`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EntityState {
+    /// Its id.
+    pub guid: Guid,
+    /// Whether the client has it.
+    pub status: Status,
+    /// What its last CreateObject said.
+    pub description: Option<Arc<Description>>,
+    /// Whether it has a position, or a holder that is in the scene.
+    pub in_scene: bool,
+    /// The entity that holds it.
+    pub parent: Option<Guid>,
+    /// As last reported.
+    pub position: Option<Position>,
+    /// After the hooks of its animations.
+    pub physics_state: Option<PhysicsState>,
+    /// The stance that the client has it in.
+    pub stance: Option<Stance>,
+    /// The command that the client holds it in, such as `On` or `Ready`.
+    pub cycle: Option<MotionCommand>,
+    /// From the last message that the stamps accepted.
+    pub wire_physics_state: Option<PhysicsState>,
+    /// From the last message that the stamps accepted.
+    pub wire_stance: Option<Stance>,
+    /// From the last message that the stamps accepted. A MoveTo or TurnTo names none.
+    pub wire_cycle: Option<MotionCommand>,
+    /// What set each value.
+    pub causes: Causes,
+    pub(crate) cursor: Cursor,
+    /// Its rig, clips and pose.
+    pub(crate) sequencer: Sequencer,
+    pub(crate) effects: Effects,
+    /// After hooks.
+    pub(crate) scale: f32,
+    /// Where it is drawn, if it is on the ground. Between reports this is inferred.
+    pub(crate) spot: Option<Spot>,
+    pub(crate) attachment: Option<Attachment>,
+    /// The message that holds its ObjDesc; see [`super::Replay::appearance`].
+    pub(crate) appearance: Option<MessageId>,
+    pub(crate) velocity: Vec3,
+    pub(crate) omega: Vec3,
+    pub(crate) steering: Option<Steering>,
+}
+
+/// What set the values of an [`EntityState`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Causes {
+    /// What created, deleted or first mentioned it.
+    pub status: Cause,
+    /// What last gave it a holder, or put it on the ground or took it away.
+    pub parent: Option<Cause>,
+    /// The message that reported its position.
+    pub position: Option<Cause>,
+    /// What last changed its PhysicsState.
+    pub physics_state: Option<Cause>,
+    /// What last changed its stance.
+    pub stance: Option<Cause>,
+    /// What last changed its cycle.
+    pub cycle: Option<Cause>,
+}
+
+/// A MoveTo or TurnTo that is under way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Steering {
+    /// Whether it is a MoveTo.
+    pub(crate) moves: bool,
+    pub(crate) target: Option<Guid>,
+    /// In world coordinates.
+    pub(crate) goal: Option<DVec3>,
+    pub(crate) cause: Cause,
+}
+
+impl EntityState {
+    pub(super) fn at(session: &Session<'_>, entity: &Entity, cursor: Cursor) -> Option<Self> {
+        let life = entity.lives.at(cursor)?;
+        let mut object = session.replay.client.object_at(session.id, entity, cursor, session.patience);
+        let whereabouts = entity.whereabouts.at(cursor);
+        let (place, placement) =
+            whereabouts.map(|record| (record.value.place, record.value.placement)).unwrap_or_default();
+        object.sequencer.set_placement(placement.map_or(Placement::RESTING, Placement));
+        let attachment = if let Place::Held(attachment) = place { Some(attachment) } else { None };
+        let report = entity.reports.at(cursor);
+        let vectors = entity.vectors.at(cursor);
+        let physics_state = object.physics.map(|physics| physics.value);
+
+        let mut spot = if place == Place::Ground { entity.spot_at(cursor) } else { None };
+        if let Some((spot, report)) = spot.as_mut().zip(report) {
+            if let Some(vectors) = vectors {
+                let since = vectors.since.time.max(report.since.time);
+                spot.rotation = turned(vectors.value.omega, cursor.time - since) * spot.rotation;
+            }
+            spot.rotation = object.effects.spin(cursor.time) * spot.rotation;
+            if physics_state.is_some_and(|state| state.contains(PhysicsState::MISSILE)) {
+                spot.origin = report.value.position.world() + entity.flight_at(cursor).as_dvec3();
+            }
+        }
+        let steer = entity.steers.at(cursor).filter(|_| object.is_steering());
+        let description = life.value.description.clone();
+        Some(Self {
+            guid: entity.guid,
+            status: life.value.status,
+            in_scene: session.world.grounded_holder(entity, cursor).is_some(),
+            parent: attachment.map(|attachment| attachment.holder),
+            position: report.map(|record| record.value.position),
+            physics_state,
+            stance: object.stance.map(|stance| stance.value),
+            cycle: object.cycle.map(|cycle| cycle.value),
+            wire_physics_state: object.wire_physics,
+            wire_stance: object.wire_stance,
+            wire_cycle: object.wire_cycle,
+            causes: Causes {
+                status: Cause::of(life),
+                parent: whereabouts.map(Cause::of),
+                position: report.map(Cause::of),
+                physics_state: object.physics.map(|physics| physics.cause),
+                stance: object.stance.map(|stance| stance.cause),
+                cycle: object.cycle.map(|cycle| cycle.cause),
+            },
+            cursor,
+            scale: object.effects.scale(cursor.time).or(description.as_ref().map(|it| it.scale)).unwrap_or(1.0),
+            description,
+            sequencer: object.sequencer,
+            effects: object.effects,
+            spot,
+            attachment,
+            appearance: entity.looks.at(cursor).map(|record| record.cause),
+            velocity: vectors.map_or(Vec3::ZERO, |record| record.value.velocity),
+            omega: vectors.map_or(Vec3::ZERO, |record| record.value.omega),
+            steering: steer.map(|record| {
+                let steer = &record.value;
+                Steering { moves: steer.moves, target: steer.target, goal: steer.goal, cause: Cause::of(record) }
+            }),
+        })
+    }
+
+    /// Its name, once a CreateObject has given one.
+    pub fn name(&self) -> Option<&str> {
+        self.description.as_ref().map(|description| description.name.as_str())
+    }
+
+    /// The animation that is playing, and the fractional frame within it.
+    pub fn animation(&self) -> Option<(DatId, f64)> {
+        self.sequencer.playing().map(|playing| (playing.animation, playing.frame))
+    }
+
+    /// Whether a stand-in animates it, and not the game's own files.
+    pub fn is_stand_in(&self) -> bool {
+        self.sequencer.rig().is_stand_in()
+    }
+
+    /// The cell that it was last reported in.
+    pub(crate) fn cell(&self) -> Option<CellId> {
+        self.position.map(|position| position.cell)
+    }
+}

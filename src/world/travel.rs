@@ -1,0 +1,226 @@
+//! Where an entity is drawn between the positions that messages report. All of it is inferred.
+
+use glam::{DVec3, Quat, Vec3};
+
+use crate::types::{Guid, MotionCommand, MotionState, MoveParameters, Paced, Position, Stance, Time};
+
+/// Metres a second at speed 1, as a player moves.
+const WALK_SPEED: f64 = 3.12;
+const RUN_SPEED: f64 = 4.0;
+/// Radians a second at speed 1.
+const TURN_SPEED: f64 = 1.5;
+/// The client does not glide further than this.
+const SNAP_DISTANCE: f64 = 96.0;
+/// Reports further apart than this, in seconds, are not one movement.
+const REPORT_GAP: f64 = 2.0;
+/// How long, in seconds, a move takes that no command announced.
+const NUDGE: f64 = 0.4;
+/// No steering is taken to last longer than this, in seconds.
+const LONGEST_STEER: f64 = 600.0;
+
+const MAY_WALK: u32 = 0x1;
+const MAY_RUN: u32 = 0x2;
+const MAY_CHARGE: u32 = 0x10;
+const MOVE_AWAY: u32 = 0x100;
+const MOVE_TOWARDS: u32 = 0x200;
+
+/// A place in world coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Spot {
+    pub(crate) origin: DVec3,
+    pub(crate) rotation: Quat,
+}
+
+impl From<&Position> for Spot {
+    fn from(position: &Position) -> Self {
+        Self { origin: position.world(), rotation: position.orientation() }
+    }
+}
+
+impl Spot {
+    pub(super) fn towards(self, other: Self, share: f64) -> Self {
+        Self {
+            origin: self.origin.lerp(other.origin, share),
+            rotation: self.rotation.slerp(other.rotation, share as f32),
+        }
+    }
+
+    /// The rotation that faces `point`, if that is somewhere else.
+    fn facing(self, point: DVec3) -> Option<Quat> {
+        let way = (point - self.origin).truncate();
+        (way.length() > 0.01 && way.is_finite()).then(|| Quat::from_rotation_z(-way.x.atan2(way.y) as f32))
+    }
+}
+
+/// How far `time` is from `start` to `end`, from 0 to 1.
+pub(super) fn share(start: Time, end: Time, time: Time) -> f64 {
+    if time >= end { 1.0 } else { ((time - start).seconds() / (end - start).seconds()).clamp(0.0, 1.0) }
+}
+
+/// How long before a report the entity sets off towards it, in seconds; 0 for a jump.
+///
+/// `gap` is the time since the report before, and `underway` how long commands have had it moving.
+pub(super) fn glide_seconds(distance: f64, gap: Time, underway: Option<Time>) -> f32 {
+    if !(0.0..=SNAP_DISTANCE).contains(&distance) {
+        return 0.0;
+    }
+    let seconds = match underway {
+        // At least a metre a second: a report after a long silence is no slow creep.
+        Some(underway) => underway.seconds().min(REPORT_GAP.max(distance)),
+        None if gap.seconds() <= REPORT_GAP => gap.seconds(),
+        None => NUDGE,
+    };
+    seconds.min(gap.seconds()) as f32
+}
+
+/// A MoveTo or TurnTo, during which the client moves the object itself.
+#[derive(Clone, Debug)]
+pub(crate) struct Steer {
+    /// Whether it is a MoveTo.
+    pub(crate) moves: bool,
+    pub(crate) target: Option<Guid>,
+    /// The point that it heads for or turns to.
+    pub(crate) goal: Option<DVec3>,
+    pub(super) start: Time,
+    /// When it is taken to arrive.
+    pub(super) until: Time,
+    /// When another command took over.
+    pub(super) cut: Time,
+    pub(super) stance: Stance,
+    /// Walk, run or turn.
+    gait: Paced,
+    path: Option<[Spot; 2]>,
+    stop_distance: f64,
+    metres_a_second: f64,
+    /// Whether it has any way to go.
+    pub(super) sets_off: bool,
+    /// Whether reports can still move `until`.
+    pub(super) open: bool,
+}
+
+impl Steer {
+    fn still(start: Time, stance: Stance, target: Option<Guid>, goal: Option<DVec3>, gait: Paced) -> Self {
+        Self {
+            moves: false,
+            target,
+            goal,
+            start,
+            until: start,
+            cut: Time::MAX,
+            stance,
+            gait,
+            path: None,
+            stop_distance: 0.0,
+            metres_a_second: 0.0,
+            sets_off: false,
+            open: false,
+        }
+    }
+
+    pub(super) fn move_to(start: Time, stance: Stance, from: Option<Spot>, goal: Goal, run_rate: f32) -> Self {
+        let MoveParameters { flags, stop_distance, speed, run_threshold, .. } = goal.parameters;
+        let stop_distance = f64::from(stop_distance.max(0.0));
+        let way = from.zip(goal.point).map_or(DVec3::ZERO, |(from, point)| point - from.origin);
+        let flees = flags & (MOVE_AWAY | MOVE_TOWARDS) == MOVE_AWAY;
+        let distance = if flees { 0.0 } else { (way.length() - stop_distance).max(0.0) };
+        let far = flags & MAY_WALK == 0 || distance > f64::from(run_threshold);
+        let (gait, base_speed) = if flags & MAY_CHARGE != 0 || (flags & MAY_RUN != 0 && far) {
+            (Paced { command: MotionCommand::RUN_FORWARD, speed: usable(speed) * usable(run_rate) }, RUN_SPEED)
+        } else {
+            (Paced { command: MotionCommand::WALK_FORWARD, speed: usable(speed) }, WALK_SPEED)
+        };
+        let metres_a_second = base_speed * f64::from(gait.speed);
+        let path = from.filter(|_| distance > 0.0 && distance.is_finite()).map(|from| {
+            let origin = from.origin + way.normalize() * distance;
+            [from, Spot { origin, rotation: from.facing(origin).unwrap_or(from.rotation) }]
+        });
+        Self {
+            moves: true,
+            until: start + span(distance / metres_a_second).max(Time::ANIMATION_STEP),
+            path,
+            stop_distance,
+            metres_a_second,
+            sets_off: true,
+            open: true,
+            ..Self::still(start, stance, goal.target, goal.point.filter(|_| !flees), gait)
+        }
+    }
+
+    /// A turn to face the goal's point, or without one to `heading`.
+    pub(super) fn turn_to(start: Time, stance: Stance, from: Option<Spot>, goal: Goal, heading: f32) -> Self {
+        let gait = Paced { command: MotionCommand::TURN_RIGHT, speed: usable(goal.parameters.speed) };
+        let still = Self::still(start, stance, goal.target, goal.point, gait);
+        let Some(from) = from else { return still };
+        let rotation = match goal.point {
+            Some(point) => from.facing(point).unwrap_or(from.rotation),
+            None if heading.is_finite() => Quat::from_rotation_z(-heading.to_radians()),
+            None => from.rotation,
+        };
+        let leftwards = (from.rotation * Vec3::Y).truncate().angle_to((rotation * Vec3::Y).truncate());
+        if leftwards.is_nan() || leftwards.abs() < 0.01 {
+            return still;
+        }
+        Self {
+            until: start + span(f64::from(leftwards.abs() / gait.speed) / TURN_SPEED),
+            gait: Paced { speed: gait.speed.copysign(-leftwards), ..gait },
+            path: Some([from, Spot { rotation, ..from }]),
+            sets_off: true,
+            ..still
+        }
+    }
+
+    /// Lets a report correct the estimate: creatures do not all move at a player's pace.
+    pub(super) fn observe(&mut self, time: Time, previous: Time, from: DVec3, to: DVec3) {
+        if !self.open || from.distance(to) < 0.05 {
+            return;
+        }
+        if (time - previous.max(self.until)).seconds() > REPORT_GAP {
+            self.open = false;
+            return;
+        }
+        let left = self.goal.map_or(0.0, |goal| goal.distance(to) - self.stop_distance);
+        self.until = time + span((left / self.metres_a_second).min(REPORT_GAP)).max(Time(1));
+    }
+
+    /// The commands that the client issues on the way.
+    pub(super) fn underway(&self) -> MotionState {
+        if self.moves {
+            MotionState { forward: self.gait, ..self.arrived() }
+        } else {
+            MotionState { turn: Some(self.gait), ..self.arrived() }
+        }
+    }
+
+    pub(super) fn arrived(&self) -> MotionState {
+        MotionState { stance: self.stance, ..MotionState::default() }
+    }
+
+    pub(super) fn is_active(&self, time: Time) -> bool {
+        time < self.until.min(self.cut)
+    }
+
+    /// Where steering alone has brought the object.
+    pub(super) fn spot(&self, time: Time) -> Option<Spot> {
+        let [from, to] = self.path?;
+        let time = time.min(self.cut);
+        let turned = if self.moves { self.until.min(self.start + span(NUDGE)) } else { self.until };
+        let rotation = from.towards(to, share(self.start, turned, time)).rotation;
+        Some(Spot { rotation, ..from.towards(to, share(self.start, self.until, time)) })
+    }
+}
+
+/// What a MoveTo or TurnTo aims at.
+#[derive(Clone, Copy)]
+pub(super) struct Goal {
+    pub(super) target: Option<Guid>,
+    pub(super) point: Option<DVec3>,
+    pub(super) parameters: MoveParameters,
+}
+
+fn usable(speed: f32) -> f32 {
+    if speed.is_finite() && speed > 0.01 { speed } else { 1.0 }
+}
+
+fn span(seconds: f64) -> Time {
+    Time::from_seconds(seconds.clamp(0.0, LONGEST_STEER))
+}

@@ -1,0 +1,71 @@
+//! Why a client would not simply apply a message.
+
+use std::fmt;
+
+use super::stamps::{Stale, Stamp};
+use crate::types::{Guid, MessageId};
+
+/// What became of a message, where that is anything but "applied".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Stale(Stale),
+    /// The object has not been created. The placeholder shows the update; a client holds it.
+    Unknown,
+    /// The object was deleted or forgotten, so a client holds the update.
+    Gone,
+    /// It is for a later instance than the client has, so a client holds it.
+    Early {
+        sent: u16,
+        current: u16,
+    },
+    /// The server repeats the own player's movement.
+    Echo,
+    /// A CreateObject for an object that the client has. Only the parts with newer stamps apply.
+    Repeated,
+    /// As `Repeated`, but it describes another class of object.
+    Reused,
+}
+
+impl Verdict {
+    /// A word or two for a list.
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Stale(_) => "stale",
+            Self::Unknown => "unknown object",
+            Self::Gone | Self::Early { .. } => "held",
+            Self::Echo => "echo",
+            Self::Repeated => "repeated",
+            Self::Reused => "guid reused",
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Stale(Stale { stamp, sent, current }) => {
+                let may_equal = matches!(stamp, Stamp::Instance | Stamp::Teleport | Stamp::ServerControl);
+                let relation = if may_equal || sent != current { "older than" } else { "no newer than" };
+                write!(f, "a client drops it: its {stamp} stamp {sent} is {relation} the object's {current}")
+            }
+            Self::Unknown => f.write_str("the object has not been created, so a client holds it until then"),
+            Self::Gone => f.write_str("the object is gone, so a client holds it until the object is created again"),
+            Self::Early { sent, current } => {
+                write!(f, "a client holds it: its instance stamp {sent} is newer than the object's {current}")
+            }
+            Self::Echo => f.write_str("it echoes the player's own movement, so the client ignores it"),
+            Self::Repeated => f.write_str("the client has this object, and applies only the parts with newer stamps"),
+            Self::Reused => f.write_str(
+                "the client has another object with this guid and instance stamp, and updates that one instead",
+            ),
+        }
+    }
+}
+
+/// A verdict, and the message and object that it is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Ruling {
+    pub(crate) message: MessageId,
+    pub(crate) entity: Guid,
+    pub(crate) verdict: Verdict,
+}

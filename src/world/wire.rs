@@ -1,0 +1,179 @@
+//! One session's world, as the wire told it, and the questions that need no assets.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::entity::{Description, Entity, EntityIndex, Place, Status};
+use super::history::History;
+use super::range::Range;
+use super::roster::Roster;
+use super::travel::Spot;
+use super::verdict::Ruling;
+use crate::types::{Cursor, Guid, MessageId, Position, Time};
+
+/// A holder's holder is followed this far, which also ends a loop of objects that hold each other.
+const DEEPEST_HOLDER: usize = 8;
+
+/// The client's Use of an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Use {
+    pub(crate) cursor: Cursor,
+    pub(crate) target: Guid,
+}
+
+/// What the lists and filters need of an entity; far cheaper than its whole state.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Glance<'a> {
+    pub(crate) guid: Guid,
+    pub(crate) status: Status,
+    pub(crate) description: Option<&'a Description>,
+    pub(crate) in_scene: bool,
+    pub(crate) position: Option<&'a Position>,
+}
+
+/// The entities of one session.
+#[derive(Default)]
+pub(crate) struct World {
+    pub(super) entities: Vec<Entity>,
+    pub(super) by_guid: FxHashMap<Guid, EntityIndex>,
+    pub(super) roster: Roster,
+    pub(super) players: History<Guid>,
+    pub(super) rulings: Vec<Ruling>,
+    pub(super) uses: Vec<Use>,
+    pub(super) teleports: Vec<Cursor>,
+
+    // The rest is as after the last message, and serves only to apply the next.
+    /// The placeholders and created objects.
+    pub(super) alive: FxHashSet<EntityIndex>,
+    pub(super) range: Range,
+    /// Whether the client reports its own movement. If it is not in the capture, the echoes must serve.
+    pub(super) client_moves: bool,
+    /// The player's, as the server last showed it.
+    pub(super) run_rate: Option<f32>,
+}
+
+impl World {
+    pub(super) fn entity(&self, guid: Guid) -> Option<&Entity> {
+        self.by_guid.get(&guid).map(|index| &self.entities[index.0 as usize])
+    }
+
+    /// The client's own player.
+    pub(crate) fn player_at(&self, cursor: Cursor) -> Option<Guid> {
+        self.players.at(cursor).map(|record| record.value)
+    }
+
+    /// Every Use, in order.
+    pub(crate) fn uses(&self) -> &[Use] {
+        &self.uses
+    }
+
+    pub(crate) fn teleports(&self) -> &[Cursor] {
+        &self.teleports
+    }
+
+    /// Every message that was not simply applied, in order.
+    pub(crate) fn rulings(&self) -> &[Ruling] {
+        &self.rulings
+    }
+
+    pub(crate) fn ruling(&self, message: MessageId) -> Option<&Ruling> {
+        let first = self.rulings.partition_point(|ruling| ruling.message < message);
+        self.rulings.get(first).filter(|ruling| ruling.message == message)
+    }
+
+    /// How many entities have been mentioned. They are the first so many indices.
+    pub(crate) fn count_at(&self, cursor: Cursor) -> usize {
+        self.entities.partition_point(|entity| entity.first_mention() <= cursor)
+    }
+
+    pub(crate) fn guid(&self, index: EntityIndex) -> Guid {
+        self.entities[index.0 as usize].guid
+    }
+
+    /// Every entity mentioned so far, in order of first mention.
+    pub(crate) fn mentioned_at(&self, cursor: Cursor) -> impl Iterator<Item = Guid> {
+        self.entities[..self.count_at(cursor)].iter().map(|entity| entity.guid)
+    }
+
+    /// The entities in the scene, in order of first mention.
+    pub(crate) fn scene_at(&self, cursor: Cursor) -> Vec<Guid> {
+        let placed = self.roster.at(cursor).into_iter().map(|index| &self.entities[index.0 as usize]);
+        placed.filter(|entity| self.grounded_holder(entity, cursor).is_some()).map(|entity| entity.guid).collect()
+    }
+
+    /// The entity itself if it is on the ground, or else the one there that carries it.
+    pub(super) fn grounded_holder<'a>(&'a self, mut entity: &'a Entity, cursor: Cursor) -> Option<&'a Entity> {
+        for _ in 0..DEEPEST_HOLDER {
+            match entity.place_at(cursor) {
+                Place::Ground => return Some(entity),
+                Place::Held(attachment) => entity = self.entity(attachment.holder)?,
+                Place::Nowhere => break,
+            }
+        }
+        None
+    }
+
+    /// `None` before the entity's first mention.
+    pub(crate) fn glance(&self, guid: Guid, cursor: Cursor) -> Option<Glance<'_>> {
+        let entity = self.entity(guid)?;
+        let life = &entity.lives.at(cursor)?.value;
+        Some(Glance {
+            guid,
+            status: life.status,
+            description: life.description.as_deref(),
+            in_scene: self.grounded_holder(entity, cursor).is_some(),
+            position: entity.reports.at(cursor).map(|record| &record.value.position),
+        })
+    }
+
+    /// What the entity was at the cursor, as its last CreateObject said.
+    pub(crate) fn description_at(&self, guid: Guid, cursor: Cursor) -> Option<&Arc<Description>> {
+        self.entity(guid)?.lives.at(cursor)?.value.description.as_ref()
+    }
+
+    /// The entity's first CreateObject after the cursor.
+    pub(crate) fn next_creation(&self, guid: Guid, cursor: Cursor) -> Option<(Cursor, &Arc<Description>)> {
+        let lives = &self.entity(guid)?.lives;
+        let record = lives[lives.count_at(cursor)..].iter().find(|record| record.value.status == Status::Created)?;
+        Some((record.since, record.value.description.as_ref()?))
+    }
+
+    pub(crate) fn first_mention(&self, guid: Guid) -> Option<Cursor> {
+        self.entity(guid).map(Entity::first_mention)
+    }
+
+    /// Every entity that ever had this name, in any letter case.
+    pub(crate) fn named(&self, name: &str) -> Vec<Guid> {
+        let name = name.to_lowercase();
+        let has_name = |description: &Arc<Description>| description.name.to_lowercase() == name;
+        let named =
+            |entity: &&Entity| entity.lives.iter().filter_map(|life| life.value.description.as_ref()).any(has_name);
+        self.entities.iter().filter(named).map(|entity| entity.guid).collect()
+    }
+
+    /// Where the entity, or the one that carries it, is drawn; where it was last, if it has left.
+    pub(crate) fn spot_at(&self, guid: Guid, cursor: Cursor) -> Option<Spot> {
+        let entity = self.entity(guid)?;
+        self.grounded_holder(entity, cursor).unwrap_or(entity).spot_at(cursor)
+    }
+
+    /// The positions reported in the last `span`, oldest first, back to the last jump and at most `most`.
+    pub(crate) fn trail(&self, guid: Guid, cursor: Cursor, span: Time, most: usize) -> Vec<DVec3> {
+        let Some(entity) = self.entity(guid) else { return Vec::new() };
+        let mut trail = Vec::new();
+        for record in entity.reports[..entity.reports.count_at(cursor)].iter().rev().take(most) {
+            let point = record.value.position.world();
+            if trail.last().is_some_and(|later: &DVec3| later.distance(point) > 30.0) {
+                break;
+            }
+            trail.push(point);
+            if record.since.time < cursor.time - span {
+                break;
+            }
+        }
+        trail.reverse();
+        trail
+    }
+}
