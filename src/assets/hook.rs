@@ -1,5 +1,7 @@
 //! Hooks: the events that an animation fires as it plays.
 
+use std::fmt;
+
 use glam::{Vec2, Vec3};
 
 use crate::types::{DatId, Frame};
@@ -129,5 +131,27 @@ impl HookEffect {
 
     pub(crate) fn name(&self) -> &'static str {
         self.kind().1
+    }
+}
+
+/// Its name and what matters most of its payload, such as `Ethereal on`.
+impl fmt::Display for HookEffect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())?;
+        match *self {
+            Self::Ethereal(on) | Self::NoDraw(on) | Self::SetLight(on) => f.write_str(if on { " on" } else { " off" }),
+            Self::Sound { wave: id }
+            | Self::SoundTweaked { wave: id, .. }
+            | Self::CreateParticle { info: id, .. }
+            | Self::CallPes { script: id, .. } => write!(f, " {id}"),
+            Self::SoundTable { sound } => write!(f, " {sound}"),
+            Self::ReplaceObject { part, model } => write!(f, " part {part} with {model}"),
+            Self::Transparent(fade) | Self::Luminous(fade) | Self::Diffuse(fade) => {
+                write!(f, " from {} to {} in {} s", fade.start, fade.end, fade.seconds)
+            }
+            Self::Scale { end, seconds } => write!(f, " to {end} in {seconds} s"),
+            Self::SetOmega(omega) => write!(f, " {omega}"),
+            _ => Ok(()),
+        }
     }
 }

@@ -17,6 +17,7 @@ mod setup;
 pub(crate) mod stand_in;
 mod store;
 mod surface;
+mod survey;
 mod texture;
 
 pub(crate) use animation::{Animation, KeyFrame};
@@ -34,4 +35,5 @@ pub(crate) use rig::{Fallback, PlainModel, Rig, RigSource};
 pub(crate) use rigs::RigRequest;
 pub(crate) use setup::{Attachment, Cylinder, Part, Placement, Setup, Sphere};
 pub(crate) use surface::{Paint, Surface};
+pub(crate) use survey::Survey;
 pub(crate) use texture::{Image, Palette, PixelFormat, RenderSurface};

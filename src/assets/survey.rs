@@ -1,0 +1,86 @@
+//! Reading every record of a file, so that an owner of the real ones can check the reader against them.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::{Damage, DatFile, Located, Palette, PixelFormat, Problem, Record, RecordKind};
+
+/// The totals of one file.
+#[derive(Debug, Default)]
+pub(crate) struct Survey {
+    pub(crate) records: usize,
+    /// Records of kinds that acreplay does not read.
+    pub(crate) others: usize,
+    pub(crate) kinds: BTreeMap<RecordKind, Tally>,
+    pub(crate) problems: Vec<Problem>,
+}
+
+#[derive(Debug, Default, serde::Serialize)]
+pub(crate) struct Tally {
+    pub(crate) records: usize,
+    pub(crate) damaged: usize,
+    /// Sums over the sound records, such as `vertices`.
+    #[serde(flatten)]
+    pub(crate) contents: BTreeMap<&'static str, u64>,
+}
+
+type Contents = [Option<(&'static str, usize)>; 2];
+
+impl Survey {
+    /// `progress` hears how many records are done, and of how many.
+    pub(crate) fn of(file: &DatFile, progress: impl Fn(usize, usize)) -> Self {
+        let (entries, damage) = file.directory();
+        let problems = damage.into_iter().map(|cause| Problem::DamagedFile { path: file.path.clone(), cause });
+        let mut survey = Self { problems: problems.collect(), ..Self::default() };
+        for batch in entries.chunks(4096) {
+            let read = |&entry: &Located| {
+                let kind = RecordKind::of(file.kind, entry.id)?;
+                Some((kind, entry.id, examine(file, kind, entry)))
+            };
+            let results: Vec<_> = batch.par_iter().filter_map(read).collect();
+            survey.records += batch.len();
+            survey.others += batch.len() - results.len();
+            for (kind, id, result) in results {
+                let cause = survey.kinds.entry(kind).or_default().count(result);
+                survey.problems.extend(cause.map(|cause| Problem::DamagedRecord {
+                    path: file.path.clone(),
+                    kind,
+                    id,
+                    cause,
+                }));
+            }
+            progress(survey.records, entries.len());
+        }
+        survey
+    }
+}
+
+impl Tally {
+    fn count(&mut self, result: Result<Contents, Damage>) -> Option<Damage> {
+        self.records += 1;
+        self.damaged += usize::from(result.is_err());
+        for &(name, count) in result.iter().flatten().flatten() {
+            *self.contents.entry(name).or_default() += count as u64;
+        }
+        result.err()
+    }
+}
+
+fn examine(file: &DatFile, kind: RecordKind, entry: Located) -> Result<Contents, Damage> {
+    let one = |name, count| [Some((name, count)), None];
+    Ok(match Record::parse(kind, entry.id, &file.read(entry)?)? {
+        Record::GfxObj(it) => [("vertices", it.mesh.vertices.len()), ("polygons", it.mesh.polygons.len())].map(Some),
+        Record::Animation(it) => {
+            [("frames", it.frames.len()), ("with_root_motion", usize::from(!it.root_motion.is_empty()))].map(Some)
+        }
+        Record::MotionTable(it) => [("cycles", it.cycles.len()), ("links", it.links.len())].map(Some),
+        Record::Palette(it) => one("colours", it.colours.len()),
+        Record::Iteration(total) => one("iterations", *total as usize),
+        // Parsing has checked the size of every other format, which is all that can be wrong with it.
+        Record::RenderSurface(it) if it.format == PixelFormat::Jpeg => {
+            it.decode(&Palette::default(), false).map(|_| one("jpegs", 1))?
+        }
+        _ => [None, None],
+    })
+}

@@ -1,0 +1,195 @@
+//! `acreplay pose`: plays a script of motion commands on a model from the DAT files.
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Context;
+use serde_json::{Value, json};
+
+use super::json::{self, list, merged, shortened};
+use super::script::Script;
+use super::{DatOption, parse_id};
+use crate::assets::{FileKind, Placement, Problem};
+use crate::cli::{Outcome, tell};
+use crate::files;
+use crate::motion::{FiredHook, Refusal, Sequencer};
+use crate::types::{DatId, MotionState, Time, TimeSpec, parse_number};
+
+pub(super) const EXAMPLES: &str = "\
+A script has one UpdateMotion a line, as JSON: t (seconds), stance, command, speed, sidestep,
+sidestep_speed, turn, turn_speed and actions. Commands go by name or number. A line with no t is
+the state at creation.
+
+Example:
+  echo '{\"t\": 1, \"command\": \"On\"}' > open.jsonl
+  acreplay pose --setup 0x020019FF --table 0x09000016 --script open.jsonl --at 0.5,1.5,3";
+
+/// About how many hooks are listed for one time. Laps beyond that are skipped, and their hooks counted.
+const MOST_HOOKS: u64 = 100_000;
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Args {
+    /// The model: a Setup
+    #[arg(long, value_name = "ID", value_parser = parse_id)]
+    setup: DatId,
+    /// Its MotionTable [default: the Setup's own]
+    #[arg(long, value_name = "ID", value_parser = parse_id)]
+    table: Option<DatId>,
+    /// The motion commands, or - for standard input
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+    /// Seconds since the object entered the world
+    #[arg(long, value_name = "TIME", required = true, value_delimiter = ',', value_parser = parse_time)]
+    at: Vec<Time>,
+    /// The still pose to take if no animation plays [default: 0x65, Resting]
+    #[arg(long, value_name = "KEY", value_parser = |text: &str| parse_number(text).ok_or("not a number"))]
+    placement: Option<u32>,
+    #[command(flatten)]
+    dat: DatOption,
+    /// Print a line of JSON for each time
+    #[arg(long)]
+    json: bool,
+}
+
+fn parse_time(text: &str) -> Result<Time, &'static str> {
+    match text.parse() {
+        Ok(TimeSpec::Elapsed(time)) => Ok(time),
+        _ => Err("not a time since the start; write seconds (438.9), or minutes and seconds (7:18.9)"),
+    }
+}
+
+/// A script being played.
+#[derive(Clone)]
+struct Run<'a> {
+    sequencer: Sequencer,
+    commands: &'a [(Time, MotionState)],
+}
+
+/// What happened between two times.
+#[derive(Default)]
+struct Events {
+    hooks: Vec<FiredHook>,
+    hooks_skipped: u64,
+    links_done: u64,
+    refusals: Vec<(Time, Refusal)>,
+}
+
+impl Args {
+    pub(super) fn run(self) -> anyhow::Result<Outcome> {
+        let script = self.read_script()?;
+        script.unknown_keys.iter().for_each(|key| tell("warning", format_args!("the script's key {key:?} is unknown")));
+        let start = Run { sequencer: self.enter_world(&script)?, commands: &script.commands };
+        let (mut run, mut now) = (start.clone(), Time::ZERO);
+        let mut out = BufWriter::new(io::stdout().lock());
+        for &time in &self.at {
+            if time < now {
+                run = start.clone();
+                run.play_to(time, 0);
+            }
+            now = time;
+            let events = run.play_to(time, MOST_HOOKS);
+            if self.json {
+                writeln!(out, "{}", line(time, &run.sequencer, &events))?;
+            } else {
+                write_text(&mut out, time, &run.sequencer, &events)?;
+            }
+        }
+        out.flush()?;
+        Ok(Outcome::Done)
+    }
+
+    fn read_script(&self) -> anyhow::Result<Script> {
+        match &self.script {
+            None => Ok(Script::default()),
+            Some(path) if path.as_os_str() == "-" => {
+                Script::parse("standard input", &io::read_to_string(io::stdin()).context("standard input")?)
+            }
+            Some(path) => Script::parse(&path.display().to_string(), &files::read_text(path)?),
+        }
+    }
+
+    fn enter_world(&self, script: &Script) -> anyhow::Result<Sequencer> {
+        let assets = self.dat.required()?;
+        // The cell file plays no part here.
+        let problems = assets.problems().into_iter();
+        let problems = problems.filter(|it| !matches!(it, Problem::MissingFile { kind: FileKind::Cell, .. }));
+        problems.for_each(|problem| tell("warning", problem));
+        let rig = assets.read_rig(self.setup, self.table.filter(|id| id.0 != 0))?;
+        DatOption::warn_of_records(&assets);
+        let mut sequencer = Sequencer::start(Arc::new(rig), Time::ZERO);
+        sequencer.set_placement(self.placement.map_or(Placement::RESTING, Placement));
+        for refusal in script.at_creation.iter().filter_map(|state| sequencer.apply(state)) {
+            tell("warning", format_args!("part of the state at creation is refused, as {refusal}"));
+        }
+        sequencer.enter_world();
+        Ok(sequencer)
+    }
+}
+
+impl Run<'_> {
+    fn play_to(&mut self, time: Time, most_hooks: u64) -> Events {
+        let mut events = Events::default();
+        let (due, later) = self.commands.split_at(self.commands.partition_point(|command| command.0 <= time));
+        self.commands = later;
+        for (time, state) in due.iter().map(|(time, state)| (*time, Some(state))).chain([(time, None)]) {
+            let room = most_hooks.saturating_sub(events.hooks.len() as u64);
+            let advanced = self.sequencer.advance_listing(time, room, &mut |hook| events.hooks.push(hook));
+            events.hooks_skipped = events.hooks_skipped.saturating_add(advanced.hooks_skipped);
+            events.links_done = events.links_done.saturating_add(advanced.links_done);
+            events.refusals.extend(state.and_then(|state| self.sequencer.apply(state)).map(|refusal| (time, refusal)));
+        }
+        events
+    }
+}
+
+fn line(time: Time, sequencer: &Sequencer, events: &Events) -> Value {
+    let (playing, substate) = (sequencer.playing(), sequencer.substate());
+    let now = json!({
+        "time": time, "stance": sequencer.stance(), "cycle": substate.map(|it| it.command),
+        "animation": playing.map(|it| it.animation), "animation_frame": playing.map(|it| it.frame),
+        "hooks": list(&events.hooks, |it| {
+            merged(json::hook(&it.effect), json!({ "time": it.time, "animation": it.animation, "frame": it.frame }))
+        }),
+        "hooks_skipped": events.hooks_skipped, "links_done": events.links_done,
+        "refusals": list(&events.refusals, |(time, refusal)| json!({ "time": time, "text": refusal.to_string() })),
+    });
+    let detail = json!({
+        "speed": substate.map(|it| it.speed),
+        "modifiers": list(sequencer.modifiers(), |it| json!({ "command": it.command, "speed": it.speed })),
+        "velocity": sequencer.velocity().to_array(), "omega": sequencer.omega().to_array(),
+        "queue": list(sequencer.queue(), |it| json!({
+            "animation": it.animation, "low": it.low, "high": it.high, "rate": it.rate, "link": it.is_link(),
+            "command": it.command,
+        })),
+        "parts": list(&sequencer.pose(), json::frame),
+    });
+    merged(now, shortened(detail))
+}
+
+fn write_text(out: &mut impl Write, time: Time, sequencer: &Sequencer, events: &Events) -> io::Result<()> {
+    write!(out, "{time}")?;
+    if let (Some(stance), Some(substate)) = (sequencer.stance(), sequencer.substate()) {
+        write!(out, "  {stance} {}", substate.command)?;
+    }
+    match sequencer.playing().zip(sequencer.queue().next()) {
+        Some((playing, clip)) => {
+            let source = clip.entry.map_or_else(|| "default animation".to_owned(), |entry| entry.to_string());
+            writeln!(out, "  {} frame {:.4}  ({source})", playing.animation, playing.frame)
+        }
+        None => writeln!(out, "  no animation"),
+    }?;
+    for (time, refusal) in &events.refusals {
+        writeln!(out, "  refused at {time}: {refusal}")?;
+    }
+    for hook in &events.hooks {
+        writeln!(out, "  hook at {}: {} ({} frame {})", hook.time, hook.effect, hook.animation, hook.frame)?;
+    }
+    if events.hooks_skipped > 0 {
+        writeln!(out, "  {} more hooks, in laps that are not listed", events.hooks_skipped)?;
+    }
+    for (index, part) in sequencer.pose().iter().enumerate() {
+        writeln!(out, "  part {index:<2}  origin {:7.4?}  rotation {:7.4?}", part.origin.to_array(), part.wxyz())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,217 @@
+//! A record's fields as JSON, and those as an outline to read.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use super::json::{frame, hook, list, merged};
+use crate::assets::{
+    Animation, Attachment, EnvCell, KeyFrame, LandBlock, LandBlockInfo, Mesh, MotionData, MotionTable, Paint, Record,
+    Region, Setup, Side, Sphere, StaticObject, Surface, splits_south_west_to_north_east,
+};
+use crate::motion::Entry;
+use crate::types::{CellId, DatId, printable};
+
+/// An outline puts on one line what fits in this many characters.
+const LINE: usize = 160;
+/// An outline shows this many items of a long list.
+const MOST_ITEMS: usize = 40;
+
+pub(super) fn fields(id: DatId, record: &Record) -> Value {
+    match record {
+        Record::GfxObj(it) => merged(
+            json!({
+                "flags": hex(it.flags), "surfaces": it.surfaces, "sort_centre": it.sort_centre.to_array(),
+                "degrade_table": it.degrade_table,
+            }),
+            mesh(&it.mesh),
+        ),
+        Record::Setup(it) => setup(it),
+        Record::Animation(it) => animation(it),
+        Record::Palette(it) => json!({ "colours": list(&it.colours, argb) }),
+        Record::SurfaceTexture(ids) => json!({ "render_surfaces": **ids }),
+        Record::RenderSurface(it) => {
+            json!({ "width": it.width, "height": it.height, "format": it.format, "palette": it.palette })
+        }
+        Record::Surface(it) => surface(it),
+        Record::MotionTable(it) => motion_table(it),
+        Record::Environment(it) => json!({ "structures": list(&it.structures, |(key, structure)| {
+            merged(json!({ "key": key, "portal_polygons": structure.portal_polygons }), mesh(&structure.mesh))
+        }) }),
+        Record::DegradeTable(levels) => json!({ "levels": list(levels.iter(), |level| {
+            json!({ "model": level.model, "mode": level.mode, "distances": level.distances })
+        }) }),
+        Record::Region(it) => region(it),
+        Record::LandBlock(it) => land_block(id, it),
+        Record::LandBlockInfo(it) => land_block_info(it),
+        Record::EnvCell(it) => env_cell(it),
+        Record::Iteration(total) => json!({ "total": **total }),
+    }
+}
+
+pub(super) fn hex(word: u32) -> Value {
+    format!("0x{word:08X}").into()
+}
+
+fn argb(&[red, green, blue, alpha]: &[u8; 4]) -> Value {
+    hex(u32::from_be_bytes([alpha, red, green, blue]))
+}
+
+fn mesh(mesh: &Mesh) -> Value {
+    let side = |side: &Side| json!({ "surface": side.surface, "uvs": side.uvs[..] });
+    json!({
+        "vertices": list(&mesh.vertices, |it| json!({
+            "position": it.position.to_array(), "normal": it.normal.to_array(),
+            "uvs": list(&it.uvs, |uv| json!(uv.to_array())),
+        })),
+        "polygons": list(&mesh.polygons, |it| json!({
+            "key": it.key, "vertices": it.vertices[..], "front": side(&it.front), "back": it.back.as_ref().map(side),
+        })),
+    })
+}
+
+fn setup(it: &Setup) -> Value {
+    let sphere = |sphere: &Sphere| json!({ "centre": sphere.centre.to_array(), "radius": sphere.radius });
+    let attachments = |all: &BTreeMap<u32, Attachment>| {
+        list(all, |(key, it)| merged(json!({ "key": key, "part": it.part }), frame(&it.frame)))
+    };
+    json!({
+        "flags": hex(it.flags), "height": it.height, "radius": it.radius, "step_up": it.step_up,
+        "step_down": it.step_down, "default_animation": it.default_animation, "default_script": it.default_script,
+        "default_motion_table": it.default_table, "default_sound_table": it.default_sound_table,
+        "default_script_table": it.default_script_table, "light_count": it.light_count,
+        "parts": list(&it.parts, |it| json!({ "model": it.model, "scale": it.scale.to_array(), "parent": it.parent })),
+        "holding": attachments(&it.holding),
+        "connections": attachments(&it.connections),
+        "cylinders": list(&it.cylinders, |it| json!({ "base": it.base.to_array(), "radius": it.radius, "height": it.height })),
+        "spheres": list(&it.spheres, sphere),
+        "selection_sphere": sphere(&it.selection),
+        "placements": list(&it.placements, |(key, it)| merged(json!({ "key": key.0 }), key_frame(it))),
+    })
+}
+
+fn key_frame(it: &KeyFrame) -> Value {
+    let hooks = list(&it.hooks, |it| merged(hook(&it.effect), json!({ "direction": format!("{:?}", it.direction) })));
+    json!({ "hooks": hooks, "parts": list(&it.parts, frame) })
+}
+
+fn animation(it: &Animation) -> Value {
+    json!({ "root_motion": list(&it.root_motion, frame), "frames": list(&it.frames, key_frame) })
+}
+
+fn surface(it: &Surface) -> Value {
+    let paint = match &it.paint {
+        Paint::Colour(colour) => json!({ "colour": argb(colour) }),
+        Paint::Texture { texture, palette } => json!({ "texture": texture, "palette": palette }),
+    };
+    let light = json!({ "translucency": it.translucency, "luminosity": it.luminosity, "diffuse": it.diffuse });
+    merged(merged(json!({ "flags": hex(it.flags) }), paint), light)
+}
+
+fn motion_table(table: &MotionTable) -> Value {
+    let section = |wanted: fn(&Entry) -> bool| list(Entry::all(table).filter(|it| wanted(&it.0)), table_entry);
+    json!({
+        "default_style": table.default_style,
+        "styles": list(&table.style_defaults, |(style, default)| json!({ "style": style, "default": default })),
+        "cycles": section(|entry| matches!(entry, Entry::Cycle(_))),
+        "modifiers": section(|entry| matches!(entry, Entry::Modifier(_))),
+        "links": section(|entry| matches!(entry, Entry::Link(..))),
+    })
+}
+
+fn table_entry((entry, data): (Entry, &MotionData)) -> Value {
+    let key = entry.key();
+    let place = match entry {
+        Entry::Link(_, to) => json!({ "style": key.style(), "from": key.command(), "to": to }),
+        _ => json!({ "style": key.style(), "command": key.command() }),
+    };
+    let data = json!({
+        "key": hex(key.0), "excludes_modifiers": data.excludes_modifiers, "only_from_default": data.only_from_default,
+        "velocity": data.velocity.map(|it| it.to_array()), "omega": data.omega.map(|it| it.to_array()),
+        "clips": list(&data.clips, |it| json!({ "animation": it.animation, "low": it.low, "high": it.high, "rate": it.rate })),
+    });
+    merged(place, data)
+}
+
+fn region(it: &Region) -> Value {
+    json!({
+        "name": it.name,
+        "heights": it.heights[..],
+        "terrain_types": list(&it.terrain_types, |it| json!({ "name": it.name, "colour": argb(&it.colour) })),
+        "terrain_textures": list(&it.terrain_textures, |(kind, it)| {
+            json!({ "type": kind, "texture": it.texture, "tiling": it.tiling })
+        }),
+    })
+}
+
+fn land_block(id: DatId, it: &LandBlock) -> Value {
+    let split = |square: usize| splits_south_west_to_north_east(CellId(id.0).landblock(), square / 8, square % 8);
+    json!({
+        "has_info": it.has_info,
+        "terrain": list(it.terrain, |terrain| terrain.0.into()),
+        "heights": it.heights[..],
+        "split_sw_ne": (0..64).map(|square| if split(square) { '1' } else { '0' }).collect::<String>(),
+    })
+}
+
+fn static_object(it: &StaticObject) -> Value {
+    merged(json!({ "model": it.model }), frame(&it.frame))
+}
+
+fn land_block_info(it: &LandBlockInfo) -> Value {
+    json!({
+        "cell_count": it.cell_count,
+        "objects": list(&it.objects, static_object),
+        "buildings": list(&it.buildings, |it| merged(json!({ "model": it.model, "entrances": it.entrances }), frame(&it.frame))),
+        "restrictions": it.restrictions,
+    })
+}
+
+fn env_cell(it: &EnvCell) -> Value {
+    json!({
+        "flags": hex(it.flags), "surfaces": it.surfaces, "environment": it.environment, "structure": it.structure,
+        "frame": frame(&it.frame), "visible": it.visible, "restriction": it.restriction,
+        "portals": list(&it.portals, |it| json!({ "polygon": it.polygon, "other_cell": it.other_cell })),
+        "objects": list(&it.objects, static_object),
+    })
+}
+
+/// Writes an object's fields or a list's items, a line each, and indents what does not fit on one.
+pub(super) fn write_outline(out: &mut impl Write, value: &Value, depth: usize) -> io::Result<()> {
+    let indent = "  ".repeat(depth);
+    let rows: Vec<(String, &Value)> = match value {
+        Value::Array(items) => items.iter().enumerate().map(|(index, item)| (format!("[{index}]"), item)).collect(),
+        _ => stated(value).map(|(key, field)| (format!("{key}:"), field)).collect(),
+    };
+    for (label, row) in rows.iter().take(MOST_ITEMS) {
+        let line = one_line(row);
+        if line.len() <= LINE || row.is_string() {
+            writeln!(out, "{indent}{label} {line}")?;
+        } else {
+            writeln!(out, "{indent}{label}")?;
+            write_outline(out, row, depth + 1)?;
+        }
+    }
+    match rows.len().saturating_sub(MOST_ITEMS) {
+        0 => Ok(()),
+        more => writeln!(out, "{indent}and {more} more, which --json shows"),
+    }
+}
+
+/// The fields that say something: not those that are null, false or empty. A hook that turns something off stays.
+fn stated(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    let says_nothing = |key: &str, it: &Value| it.is_null() || it == false && key != "on" || *it == json!([]);
+    object.as_object().into_iter().flatten().filter(move |(key, it)| !says_nothing(key, it))
+}
+
+fn one_line(value: &Value) -> String {
+    match value {
+        Value::String(text) => printable(text).into_owned(),
+        Value::Array(items) => format!("[{}]", items.iter().map(one_line).collect::<Vec<_>>().join(", ")),
+        Value::Object(_) => {
+            stated(value).map(|(key, it)| format!("{key} {}", one_line(it))).collect::<Vec<_>>().join("  ")
+        }
+        other => other.to_string(),
+    }
+}
