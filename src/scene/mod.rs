@@ -1,1 +1,26 @@
-//! World state → draw calls, into a window or an image.
+//! Turns world state into pictures, in a window or an image.
+//!
+//! Start from [`Stage`], which builds a [`Scene`]: one frame, described without OpenGL, that can be picked and
+//! labelled. A [`Renderer`] draws it.
+
+mod aim;
+mod bounds;
+mod cache;
+mod camera;
+mod cast;
+mod colours;
+mod gl;
+mod marks;
+mod model;
+mod overlays;
+mod picture;
+mod scenery;
+mod stage;
+mod terrain;
+mod workshop;
+
+pub(crate) use camera::Camera;
+pub(crate) use gl::{Canvas, Quality, Renderer, with_canvas};
+pub(crate) use overlays::{Overlay, Overlays};
+pub(crate) use picture::{Label, Scene, Theme};
+pub(crate) use stage::{Moment, Stage, View};

@@ -50,7 +50,8 @@ pub(super) fn human(colours: &Colours) -> Body {
     let shape = Shape::default;
     let pelvis = shape()
         .trunk(tunic, 0.74, &[[0.205, -0.17], [0.185, -0.06], [0.16, 0.02]])
-        .trunk(trim, 0.74, &[[0.0, -0.19], [0.21, -0.205], [0.213, -0.2], [0.206, -0.165]])
+        .trunk(hose, 0.74, &[[0.0, -0.19], [0.21, -0.2]])
+        .trunk(trim, 0.74, &[[0.21, -0.205], [0.213, -0.2], [0.206, -0.165]])
         .trunk(leather, 0.76, &[[0.15, -0.02], [0.176, -0.015], [0.173, 0.045], [0.14, 0.05]])
         .block(trim, [0.0, 0.13, 0.015], [0.07, 0.025, 0.065])
         .finish();
@@ -124,7 +125,7 @@ pub(super) fn creature() -> Body {
         .finish();
     let torso = shape()
         .ball(HIDE, [0.0, 0.0, 0.2], [0.225, 0.19, 0.27])
-        .ball(BELLY, [0.0, 0.075, 0.17], [0.16, 0.135, 0.19])
+        .ball(BELLY, [0.0, 0.09, 0.17], [0.15, 0.13, 0.18])
         .finish();
     let mut foot = shape();
     foot.ball(HIDE, [0.0, 0.055, -0.012], [0.075, 0.13, 0.05]);

@@ -14,8 +14,8 @@ const LEAF_WIDTH: f32 = 1.3;
 const LEAF_HEIGHT: f32 = 2.3;
 
 const STONES: [Surface; 3] = [paint(0xB9B4AA), paint(0xA39F98), paint(0xC8C2B5)];
-const OAK: Surface = paint(0xB9742F);
-const PALE_OAK: Surface = paint(0xD08E42);
+const OAK: Surface = paint(0xAE7139);
+const PALE_OAK: Surface = paint(0xC68D50);
 const DARK_OAK: Surface = paint(0x7C4620);
 const IRON: Surface = paint(0x3D424D);
 const BRASS: Surface = paint(0xF2C14E);

@@ -155,7 +155,7 @@ pub(super) fn attack(phase: f32) -> Pose {
         shift: Vec3::Y * 0.14,
         torso: vec3(24.0, 0.0, 26.0),
         head: vec3(-16.0, 0.0, -24.0),
-        arms: [vec3(-15.0, 18.0, 70.0), vec3(88.0, 6.0, 8.0)],
+        arms: [vec3(-15.0, 18.0, 70.0), vec3(104.0, 6.0, 8.0)],
         legs: [vec3(44.0, 8.0, 48.0), vec3(-20.0, 9.0, 14.0)],
         ..ready
     };

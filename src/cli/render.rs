@@ -1,0 +1,244 @@
+//! `render`: a picture of one moment, or a GIF of a range, with no display.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, bail, ensure};
+use glam::DVec3;
+use image::codecs::gif::{GifEncoder, Repeat};
+use image::codecs::png::PngEncoder;
+use image::{Delay, RgbaImage};
+
+use super::dat::DatOption;
+use super::options::{SchemaOption, SessionOption};
+use super::{Outcome, tell};
+use crate::capture::Source;
+use crate::files::write_atomically;
+use crate::scene::{Canvas, Moment, Overlay, Stage, Theme, View, with_canvas};
+use crate::types::{Cursor, Guid, Time, TimeSpec};
+use crate::world::{Replay, Session};
+
+const LONGEST_SIDE: u32 = 4096;
+const MOST_FRAMES: f64 = 3000.0;
+
+const EXAMPLES: &str = "\
+Examples:
+  acreplay render session.pcap --at 7:19.6 --entity 0x77303033 -o door.png
+  acreplay render session.pcap --at 438.5 --to 441 --entity 0x77303033 --size 640x480 -o door.gif
+  acreplay render session.pcap --at 60 --dat \"Asheron's Call\" --overlay collision,trails --distance 25 -o town.png";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// The capture to read
+    capture: PathBuf,
+    /// The moment: 438.9, 7:18.9, a clock time, frame:810 or msg:123
+    #[arg(long, value_name = "TIME")]
+    at: TimeSpec,
+    /// Go on until this moment, as an animated GIF
+    #[arg(long, value_name = "TIME")]
+    to: Option<TimeSpec>,
+    /// The entity to frame, ring and follow: a guid or a unique name [default: the player, with no ring]
+    #[arg(long, value_name = "ID")]
+    entity: Option<String>,
+    /// The file to write, ending in .png or .gif
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// In pixels [default: 1280x720, or 640x360 for a GIF]
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = parse_size)]
+    size: Option<[u32; 2]>,
+    /// Frames a second of a GIF
+    #[arg(long, value_name = "N", default_value_t = 25, value_parser = clap::value_parser!(u32).range(1..=50))]
+    fps: u32,
+    #[command(flatten)]
+    dat: DatOption,
+    #[command(flatten)]
+    schema: SchemaOption,
+    #[command(flatten)]
+    session: SessionOption,
+    #[command(flatten)]
+    looks: Looks,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Picture")]
+struct Looks {
+    /// Overlays to add, separated by commas
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    overlay: Vec<Overlay>,
+    /// Leave out the ring and the hatching of Ethereal objects
+    #[arg(long)]
+    plain: bool,
+    /// The colours of the floor and sky, where there is no terrain
+    #[arg(long, value_enum, default_value_t)]
+    theme: Theme,
+    /// Keep the walls and roofs that hide the entity
+    #[arg(long)]
+    no_cut_away: bool,
+    /// Blend between key frames, which the client does not
+    #[arg(long)]
+    smooth: bool,
+    /// The compass direction that the camera looks in: 0 is north and 90 east
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = within(-360.0, 360.0))]
+    heading: Option<f32>,
+    /// How far down the camera looks: 0 is level
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = within(-90.0, 90.0))]
+    pitch: Option<f32>,
+    /// How far the camera is from what it looks at
+    #[arg(long, value_name = "METRES", value_parser = within(0.5, 600.0))]
+    distance: Option<f32>,
+    /// Look at a point so many metres from the entity's middle
+    #[arg(long, value_name = "EAST,NORTH,UP", allow_hyphen_values = true, value_parser = parse_offset)]
+    offset: Option<DVec3>,
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (16..=LONGEST_SIDE).contains(side));
+    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| format!("write a size such as 1280x720, with each side from 16 to {LONGEST_SIDE}"))
+}
+
+fn within(least: f32, most: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
+    move |text| {
+        let number = text.trim().parse().ok().filter(|number| (least..=most).contains(number));
+        number.ok_or_else(|| format!("write a number from {least} to {most}"))
+    }
+}
+
+fn parse_offset(text: &str) -> Result<DVec3, String> {
+    let numbers: Vec<_> = text.split(',').map(within(-50_000.0, 50_000.0)).collect::<Result<_, _>>()?;
+    let numbers: [f32; 3] = numbers.try_into().map_err(|_| "write three numbers, such as 10,-4,0")?;
+    Ok(numbers.map(f64::from).into())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Png,
+    Gif,
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
+    let format = args.format()?;
+    let replay = Replay::load(&Source::new(&args.capture), args.schema.load()?, args.dat.assets()?)?;
+    args.session.check(replay.sessions().count())?;
+    let session = args.session.get().and_then(|id| replay.session(id)).unwrap_or_else(|| replay.main_session());
+    let cursors = args.cursors(&replay)?;
+    let size = args.size.unwrap_or(if format == Format::Gif { [640, 360] } else { [1280, 720] });
+    let mut shot = Shot::new(&args, session, cursors[0])?;
+
+    with_canvas(|canvas| {
+        let mut pictures = cursors.iter().map(|&cursor| shot.take(canvas, cursor, size));
+        write_atomically(&args.output, |file| match format {
+            Format::Png => pictures.try_for_each(|picture| write_png(file, &picture?)),
+            Format::Gif => write_gif(file, pictures, args.fps),
+        })
+    })?
+    .with_context(|| format!("cannot write {}", args.output.display()))?;
+    DatOption::warn_of_records(replay.assets());
+    Ok(Outcome::Done)
+}
+
+impl Args {
+    fn format(&self) -> anyhow::Result<Format> {
+        let output = self.output.display();
+        ensure!(!is_input(&self.output, &self.capture), "{output} is the capture; name another file to write");
+        match self.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("gif") => Ok(Format::Gif),
+            Some("png") if self.to.is_none() => Ok(Format::Png),
+            Some("png") => bail!("a PNG holds one moment; with --to, write a .gif"),
+            _ => bail!("{output} must end in .png or .gif"),
+        }
+    }
+
+    /// One for each frame.
+    fn cursors(&self, replay: &Replay) -> anyhow::Result<Vec<Cursor>> {
+        let resolve = |spec| replay.recording().resolve(spec).map_err(|cause| anyhow!(cause));
+        let first = resolve(self.at)?;
+        let last = self.to.map_or(Ok(first), resolve)?;
+        ensure!(first.time <= last.time, "--to ({} s) is before --at ({} s)", last.time, first.time);
+        let fps = f64::from(self.fps);
+        let steps = ((last.time - first.time).seconds() * fps + 1e-6).floor();
+        ensure!(steps < MOST_FRAMES, "a GIF has at most {MOST_FRAMES} frames; shorten the range or lower --fps");
+        let later =
+            (1..=steps as u32).map(|step| replay.cursor_at(first.time + Time::from_seconds(f64::from(step) / fps)));
+        Ok([first].into_iter().chain(later).collect())
+    }
+}
+
+fn is_input(output: &Path, capture: &Path) -> bool {
+    output.canonicalize().is_ok_and(|output| capture.canonicalize().is_ok_and(|capture| capture == output))
+}
+
+/// A camera that follows one entity.
+struct Shot<'a> {
+    session: Session<'a>,
+    stage: Stage,
+    view: View,
+    /// The entity, and the camera's target relative to it.
+    followed: Option<(Guid, DVec3)>,
+}
+
+impl<'a> Shot<'a> {
+    fn new(args: &Args, session: Session<'a>, cursor: Cursor) -> anyhow::Result<Self> {
+        let (mut stage, entities) = (Stage::blocking(), session.scene_at(cursor));
+        let moment = Moment { session, cursor, entities: &entities };
+        let chosen =
+            args.entity.as_deref().map(|text| session.find(text)).transpose().map_err(|cause| anyhow!(cause))?;
+        let mut aim = |guid| Some((guid, stage.aim(&moment, guid)?));
+        let aimed = match chosen {
+            Some(guid) => Some(aim(guid).with_context(|| format!("{guid} is not in the scene at {} s", cursor.time))?),
+            None => session.world.player_at(cursor).into_iter().chain(entities.iter().map(|it| it.guid)).find_map(aim),
+        };
+        if aimed.is_none() {
+            tell("warning", format_args!("nothing is in the scene at {} s", cursor.time));
+        }
+        let mut view =
+            View { camera: aimed.map(|aimed| aimed.1).unwrap_or_default(), selected: chosen, ..View::default() };
+        if chosen.is_none() {
+            view.camera.zoom(0.5);
+        }
+        args.looks.apply(&mut view);
+        let offset = |guid| Some((guid, view.camera.target - session.world.spot_at(guid, cursor)?.origin));
+        Ok(Self { session, stage, followed: aimed.and_then(|aimed| offset(aimed.0)), view })
+    }
+
+    fn take(&mut self, canvas: &mut Canvas, cursor: Cursor, size: [u32; 2]) -> io::Result<RgbaImage> {
+        if let Some((guid, offset)) = self.followed
+            && let Some(spot) = self.session.world.spot_at(guid, cursor).filter(|spot| spot.origin.is_finite())
+        {
+            self.view.camera.target = spot.origin + offset;
+        }
+        let moment = Moment { session: self.session, cursor, entities: &self.session.scene_at(cursor) };
+        canvas.draw(&self.stage.scene(&moment, &self.view), size).map_err(io::Error::other)
+    }
+}
+
+impl Looks {
+    fn apply(&self, view: &mut View) {
+        let camera = &mut view.camera;
+        camera.heading = self.heading.unwrap_or(camera.heading);
+        camera.pitch = self.pitch.unwrap_or(camera.pitch);
+        camera.distance = self.distance.unwrap_or(camera.distance);
+        camera.target += self.offset.unwrap_or_default();
+        (view.theme, view.cut_away, view.smooth) = (self.theme, !self.no_cut_away, self.smooth);
+        view.overlays.set(Overlay::Selection, !self.plain);
+        view.overlays.set(Overlay::Ethereal, !self.plain);
+        self.overlay.iter().for_each(|&overlay| view.overlays.set(overlay, true));
+    }
+}
+
+fn write_png(file: &mut dyn Write, picture: &RgbaImage) -> io::Result<()> {
+    picture.write_with_encoder(PngEncoder::new(file)).map_err(io::Error::other)
+}
+
+fn write_gif(file: &mut dyn Write, pictures: impl Iterator<Item = io::Result<RgbaImage>>, fps: u32) -> io::Result<()> {
+    let mut encoder = GifEncoder::new_with_speed(file, 10);
+    encoder.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;
+    // A GIF counts in hundredths of a second, so delays differ by one where that keeps the whole to time.
+    let start = |frame: u32| (frame * 100 + fps / 2) / fps;
+    for (frame, picture) in (0..).zip(pictures) {
+        let delay = Delay::from_numer_denom_ms((start(frame + 1) - start(frame)) * 10, 1);
+        encoder.encode_frame(image::Frame::from_parts(picture?, 0, 0, delay)).map_err(io::Error::other)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! Choosing where to look at an entity from.
+
+use glam::Vec3;
+
+use super::camera::{Camera, Ray};
+use super::cast::{Posed, extent};
+use super::picture::Scene;
+use super::stage::{Moment, Stage, View};
+use crate::types::{DescriptionFlags, Guid};
+
+/// Degrees around from an entity's front towards its right, best first. From the right, an open door shows its face.
+const ANGLES: [f32; 6] = [38.0, 50.0, -38.0, -50.0, 62.0, 25.0];
+
+impl Stage {
+    /// A camera that shows an entity from three quarters, with as little as may be in the way.
+    /// `None` if the entity has no place in the scene.
+    pub(crate) fn aim(&mut self, moment: &Moment, guid: Guid) -> Option<Camera> {
+        let spot = moment.session.world.spot_at(guid, moment.cursor)?;
+        let mut view = View { camera: Camera { target: spot.origin, ..Camera::default() }, ..View::default() };
+        let all = Posed::all(moment.entities, &view);
+        let subject = all.iter().find(|posed| posed.entity.guid == guid)?;
+        let sphere = extent(subject.entity);
+        view.camera.frame(spot.origin + subject.place.transform_point3(sphere.centre).as_dvec3(), sphere.radius);
+
+        // A door has two fronts, and is seen from the player's side.
+        let facing = spot.rotation * Vec3::Y;
+        let player = moment.session.world.player_at(moment.cursor);
+        let is_door = subject.entity.description.as_ref().is_some_and(|it| it.flags.contains(DescriptionFlags::DOOR));
+        let is_behind =
+            |posed: &Posed| Some(posed.entity.guid) == player && facing.dot(posed.place.translation.into()) < 0.0;
+        let from_behind = is_door && all.iter().any(is_behind);
+        let bearing = facing.x.atan2(facing.y).to_degrees();
+        let heading =
+            |angle: f32| if from_behind { bearing - angle } else { bearing + angle + 180.0 }.rem_euclid(360.0);
+
+        let scene = self.scene(moment, &view);
+        let cameras = ANGLES.map(|angle| Camera { heading: heading(angle), ..view.camera });
+        cameras.into_iter().min_by_key(|camera| blocked(&scene, camera, guid, sphere.radius))
+    }
+}
+
+/// How many of some lines of sight across the subject meet another entity first.
+fn blocked(scene: &Scene, camera: &Camera, subject: Guid, radius: f32) -> usize {
+    let ([right, up, _], origin) = (camera.axes(), camera.eye());
+    let points =
+        [-0.36, -0.18, 0.0, 0.18, 0.36].into_iter().flat_map(|x| [-0.4, 0.1].map(|y| (right * x + up * y) * radius));
+    let is_blocked = |&point: &Vec3| {
+        let (direction, range) = (point - origin).normalize_and_length();
+        scene.hits(Ray { origin, direction }).any(|(guid, distance)| guid != subject && distance < range)
+    };
+    points.filter(is_blocked).count()
+}

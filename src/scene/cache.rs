@@ -1,0 +1,122 @@
+//! A cache of things that are slow to make, which are made off the caller's thread.
+
+use std::hash::Hash;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+/// What an entry counts for at least, which bounds their number.
+const LEAST_BYTES: usize = 64 << 10;
+
+/// Threads that make things, and whom to tell when one is ready.
+pub(super) struct Workers {
+    pool: rayon::ThreadPool,
+    wake: Arc<dyn Fn() + Send + Sync>,
+}
+
+impl Workers {
+    /// `None` if no thread can be started.
+    pub(super) fn start(wake: impl Fn() + Send + Sync + 'static) -> Option<Arc<Self>> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(2).thread_name(|_| "scene".to_owned()).build().ok()?;
+        Some(Arc::new(Self { pool, wake: Arc::new(wake) }))
+    }
+}
+
+struct Entry<V> {
+    /// The value and its size in bytes.
+    made: Arc<OnceLock<(V, usize)>>,
+    last_used: u64,
+}
+
+pub(super) struct Cache<K, V> {
+    entries: FxHashMap<K, Entry<V>>,
+    /// With none, the caller waits.
+    workers: Option<Arc<Workers>>,
+    budget: usize,
+    frame: u64,
+}
+
+impl<K: Clone + Eq + Hash, V: Clone + Send + Sync + 'static> Cache<K, V> {
+    pub(super) fn new(budget: usize, workers: Option<Arc<Workers>>) -> Self {
+        Self { entries: FxHashMap::default(), workers, budget, frame: 0 }
+    }
+
+    /// The value, if it is ready. `make` gives it and its size in bytes.
+    pub(super) fn get(&mut self, key: K, make: impl FnOnce(&K) -> (V, usize) + Send + 'static) -> Option<V>
+    where
+        K: Send + 'static,
+    {
+        let entry = self.entries.entry(key).or_insert_with_key(|key| {
+            let made = Arc::new(OnceLock::new());
+            let (wanted, key) = (Arc::downgrade(&made), key.clone());
+            let job = move || wanted.upgrade().map(|made| drop(made.set(make(&key))));
+            match &self.workers {
+                Some(workers) => {
+                    let wake = workers.wake.clone();
+                    workers.pool.spawn(move || job().map_or((), |()| wake()));
+                }
+                None => job().unwrap_or_default(),
+            }
+            Entry { made, last_used: 0 }
+        });
+        entry.last_used = self.frame;
+        entry.made.get().map(|made| made.0.clone())
+    }
+
+    pub(super) fn is_loading(&self) -> bool {
+        self.entries.values().any(|entry| entry.made.get().is_none())
+    }
+
+    /// Cancels the work that this frame no longer asked for, and drops the longest unused while over the budget.
+    /// What the frame used always stays.
+    pub(super) fn end_frame(&mut self) {
+        let frame = self.frame;
+        self.frame += 1;
+        self.entries.retain(|_, entry| entry.last_used == frame || entry.made.get().is_some());
+        let bytes = |entry: &Entry<V>| entry.made.get().map_or(0, |made| made.1.max(LEAST_BYTES));
+        let mut total: usize = self.entries.values().map(bytes).sum();
+        while total > self.budget {
+            let unused = self.entries.iter().filter(|(_, entry)| entry.last_used < frame);
+            let Some((oldest, _)) = unused.min_by_key(|(_, entry)| entry.last_used) else { break };
+            total = total.saturating_sub(self.entries.remove(&oldest.clone()).as_ref().map_or(0, bytes));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+
+    const MEGABYTE: usize = 1 << 20;
+
+    #[test]
+    fn the_longest_unused_goes_first_and_what_is_in_view_stays() {
+        let mut cache = Cache::new(2 * MEGABYTE, None);
+        let mut frame = |keys: &[u8], value: &'static str| {
+            let got: Vec<_> = keys.iter().filter_map(|&key| cache.get(key, move |_| (value, MEGABYTE))).collect();
+            cache.end_frame();
+            got
+        };
+        for key in [1, 2, 3] {
+            frame(&[key], "first");
+        }
+        assert_eq!(frame(&[1, 2, 3], "second"), ["second", "first", "first"]);
+        assert_eq!(frame(&[1, 2, 3], "third"), ["second", "first", "first"]);
+    }
+
+    #[test]
+    fn the_caller_goes_on_and_is_woken_when_the_value_is_ready() {
+        let ((wake, woken), (release, gate)) = (mpsc::channel(), mpsc::channel());
+        let mut cache = Cache::new(MEGABYTE, Workers::start(move || wake.send(()).unwrap()));
+
+        assert_eq!(cache.get("door", move |_| (gate.recv().unwrap(), 0)), None);
+        assert!(cache.is_loading());
+        release.send(7).unwrap();
+        woken.recv().unwrap();
+
+        assert_eq!(cache.get("door", |_| (0, 0)), Some(7));
+        assert!(!cache.is_loading());
+    }
+}

@@ -1,0 +1,6 @@
+uniform sampler2D picture;
+in vec2 screen;
+
+void main() {
+    pixel = vec4(texture(picture, screen * 0.5 + 0.5).rgb, 1.0);
+}

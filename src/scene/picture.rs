@@ -1,0 +1,151 @@
+//! The description of one frame. It holds no OpenGL objects, and its places are relative to the camera's target.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec2, Vec3};
+
+use super::bounds::Bounds;
+use super::camera::{Camera, Ray};
+use super::model::Model;
+use crate::types::Guid;
+
+/// All that a [`Renderer`](super::Renderer) draws.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Scene {
+    pub(super) camera: Camera,
+    pub(super) theme: Theme,
+    pub(super) backdrop: Backdrop,
+    /// The height of the ground at the focus.
+    pub(super) floor: f32,
+    pub(super) cut: Option<Cut>,
+    pub(super) actors: Vec<Actor>,
+    /// Scenery, and the marks on the ground beneath actors.
+    pub(super) props: Vec<Placed>,
+    pub(super) lines: Vec<Line>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Theme {
+    #[default]
+    Dark,
+    Light,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Backdrop {
+    /// A ruled floor, for where the game's world is unknown.
+    Grid,
+    Sky,
+    /// The nothing around a dungeon.
+    Void,
+}
+
+/// Removes the walls between the camera and its target, and what is overhead.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Cut {
+    /// Above this height, walls within `reach` of the target are removed.
+    pub(super) ceiling: f32,
+    pub(super) reach: f32,
+}
+
+impl Cut {
+    pub(super) fn removes(self, point: Vec3) -> bool {
+        point.z > self.ceiling && point.truncate().length() < self.reach
+    }
+}
+
+/// What a placed model is, which decides when and how it is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Role {
+    Part,
+    /// Buildings and other still objects in the open, which cast shadows.
+    Outdoors,
+    /// Rooms, and the outdoors as seen from them.
+    Indoors,
+    Land,
+    /// Painted on the ground.
+    Mark,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Placed {
+    pub(super) model: Arc<Model>,
+    pub(super) transform: Affine3A,
+    pub(super) bounds: Bounds,
+    pub(super) role: Role,
+    pub(super) opacity: f32,
+}
+
+impl Placed {
+    /// `None` if there is nothing to draw, or no finite place to draw it.
+    pub(super) fn new(model: &Arc<Model>, transform: Affine3A, role: Role, opacity: f32) -> Option<Self> {
+        let bounds = model.bounds.transformed(&transform);
+        (opacity > 0.0 && transform.is_finite() && bounds.is_usable()).then(|| Self {
+            model: model.clone(),
+            transform,
+            bounds,
+            role,
+            opacity: opacity.min(1.0),
+        })
+    }
+}
+
+/// An entity in its pose.
+#[derive(Clone, PartialEq)]
+pub(super) struct Actor {
+    pub(super) guid: Guid,
+    /// Empty if the entity is not drawn.
+    pub(super) parts: Vec<Placed>,
+    pub(super) bounds: Bounds,
+    /// The radius of a ring around it, which keeps still as it moves.
+    pub(super) footprint: f32,
+    pub(super) ethereal: bool,
+    pub(super) selected: bool,
+    /// Where its name goes; a held object has none, unless it is selected.
+    pub(super) label: Option<Vec3>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Line {
+    pub(super) from: Vec3,
+    pub(super) to: Vec3,
+    pub(super) colour: [u8; 4],
+}
+
+/// Where to write an entity's name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Label {
+    pub(crate) guid: Guid,
+    /// Just above the model, from the viewport's top left.
+    pub(crate) at: Vec2,
+    /// Metres from the camera.
+    pub(crate) distance: f32,
+}
+
+impl Scene {
+    /// The entity under a point of a viewport.
+    pub(crate) fn pick(&self, point: Vec2, size: Vec2) -> Option<Guid> {
+        // A near miss counts, or a thin or distant object could hardly be clicked.
+        let rays =
+            [Vec2::ZERO, Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|step| self.camera.ray(point + step * 4.0, size));
+        rays.into_iter().find_map(|ray| self.hits(ray).min_by(|a, b| a.1.total_cmp(&b.1))).map(|(guid, _)| guid)
+    }
+
+    /// The labels within a viewport, nearest first.
+    pub(crate) fn labels(&self, size: Vec2) -> Vec<Label> {
+        let label = |actor: &Actor| {
+            let at = self.camera.project(actor.label?, size).filter(|&at| at.clamp(Vec2::ZERO, size) == at)?;
+            Some(Label { guid: actor.guid, at, distance: self.camera.eye().distance(actor.label?) })
+        };
+        let mut labels: Vec<_> = self.actors.iter().filter_map(label).collect();
+        labels.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        labels
+    }
+
+    /// Each part of an actor that the ray meets, and how far along.
+    pub(super) fn hits(&self, ray: Ray) -> impl Iterator<Item = (Guid, f32)> {
+        self.actors.iter().filter(move |actor| actor.bounds.is_hit_by(ray)).flat_map(move |actor| {
+            actor.parts.iter().filter_map(move |part| Some((actor.guid, part.model.hit(&part.transform, ray)?)))
+        })
+    }
+}

@@ -1,0 +1,146 @@
+//! Turns the game's records into models. It reads files, so the window calls it only on other threads.
+
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use rustc_hash::FxHashMap;
+
+use super::model::{Material, Model, ModelBuilder};
+use crate::assets::{Assets, Image, Mesh, Paint, PlainModel, Setup, Surface};
+use crate::types::{Appearance, DatId, TextureSwap};
+
+/// Hands out the value that is already in use for a key. It keeps none alive.
+struct Shared<K, V>(Mutex<FxHashMap<K, Weak<V>>>);
+
+impl<K: Eq + Hash, V> Shared<K, V> {
+    fn lock(&self) -> MutexGuard<'_, FxHashMap<K, Weak<V>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn get(&self, key: K, make: impl FnOnce() -> Option<Arc<V>>) -> Option<Arc<V>> {
+        if let Some(known) = self.lock().get(&key).and_then(Weak::upgrade) {
+            return Some(known);
+        }
+        let made = make()?;
+        let mut map = self.lock();
+        if map.len() == map.capacity() {
+            map.retain(|_, value| value.strong_count() > 0);
+        }
+        map.insert(key, Arc::downgrade(&made));
+        Some(made)
+    }
+}
+
+/// Which polygons of a mesh are drawn.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Faces {
+    All,
+    /// In rooms and the shells of buildings, a polygon with no texture is a doorway.
+    Textured,
+}
+
+pub(super) struct Workshop {
+    pub(super) assets: Arc<Assets>,
+    /// By SurfaceTexture, the palette changes that apply, and whether it is a clip map.
+    textures: Shared<(DatId, Appearance, bool), Image>,
+    /// By GfxObj, and the changes that apply to it.
+    parts: Shared<(DatId, Appearance, Faces), Model>,
+}
+
+impl Workshop {
+    pub(super) fn new(assets: Arc<Assets>) -> Self {
+        Self { assets, textures: Shared(Mutex::default()), parts: Shared(Mutex::default()) }
+    }
+
+    /// A model for each part, after an ObjDesc. A change that names a missing record is passed over.
+    pub(super) fn dress(&self, setup: &Setup, appearance: &Appearance, faces: Faces) -> Vec<Arc<Model>> {
+        let part = |(index, original): (usize, DatId)| {
+            let swaps = appearance.parts.iter().rev().filter(|swap| usize::from(swap.part) == index);
+            let mut candidates = swaps.map(|swap| swap.model).chain([original]);
+            let textures = appearance.textures.iter().filter(|swap| usize::from(swap.part) == index);
+            let textures = textures.map(|swap| TextureSwap { part: 0, ..*swap }).collect();
+            let changes = Appearance { textures, ..palette_changes(appearance) };
+            candidates.find_map(|id| self.part(id, &changes, faces)).unwrap_or_else(|| ModelBuilder::default().finish())
+        };
+        setup.parts.iter().map(|part| part.model).enumerate().map(part).collect()
+    }
+
+    fn part(&self, id: DatId, changes: &Appearance, faces: Faces) -> Option<Arc<Model>> {
+        self.parts.get((id, changes.clone(), faces), || {
+            let object = self.assets.gfx_obj(id)?;
+            Some(self.model(&object.mesh, &object.surfaces, changes, faces))
+        })
+    }
+
+    pub(super) fn model(&self, mesh: &Mesh, surfaces: &[DatId], changes: &Appearance, faces: Faces) -> Arc<Model> {
+        let surfaces: Vec<_> =
+            surfaces.iter().map(|&id| self.assets.surface(id).map(|it| self.swap(it, changes))).collect();
+        let own_palette = surfaces.iter().flatten().find_map(|surface| match surface.paint {
+            Paint::Texture { texture, palette } => {
+                self.assets.texture_palette(texture).map(|own| palette.unwrap_or(own))
+            }
+            Paint::Colour(_) => None,
+        });
+        let recolouring = own_palette.is_some() && own_palette == changes.base_palette;
+        let material = |surface: &Option<Surface>| {
+            let Some(surface) = surface else { return Some(Material::MISSING) };
+            let Paint::Texture { texture, palette } = surface.paint else {
+                return (faces == Faces::All).then(|| Material::of(surface, None));
+            };
+            let colours = if recolouring {
+                palette_changes(changes)
+            } else {
+                Appearance { base_palette: palette, ..Appearance::default() }
+            };
+            Some(Material::of(surface, self.texture(texture, &colours, surface.is_clip_map())))
+        };
+        build(mesh, &surfaces.iter().map(material).collect::<Vec<_>>())
+    }
+
+    fn swap(&self, surface: Surface, changes: &Appearance) -> Surface {
+        let Paint::Texture { texture, palette } = surface.paint else { return surface };
+        let mut swaps = changes.textures.iter().rev().filter(|swap| swap.old == texture);
+        let found = swaps.find(|swap| self.texture(swap.new, &Appearance::default(), surface.is_clip_map()).is_some());
+        Surface { paint: Paint::Texture { texture: found.map_or(texture, |swap| swap.new), palette }, ..surface }
+    }
+
+    pub(super) fn texture(&self, id: DatId, colours: &Appearance, clip_map: bool) -> Option<Arc<Image>> {
+        self.textures.get((id, colours.clone(), clip_map), || {
+            let mut image = self.assets.texture(id, self.assets.swapped_palette(colours).as_ref(), clip_map)?;
+            if clip_map {
+                fill_holes(&mut image);
+            }
+            (!image.rgba.is_empty()).then(|| Arc::new(image))
+        })
+    }
+}
+
+fn palette_changes(appearance: &Appearance) -> Appearance {
+    Appearance { base_palette: appearance.base_palette, palettes: appearance.palettes.clone(), ..Appearance::default() }
+}
+
+/// Gives clear pixels the mean colour of the rest, or filtering would leave a dark fringe around each hole.
+fn fill_holes(image: &mut Image) {
+    let pixels = image.rgba.as_chunks_mut::<4>().0;
+    let solid = || pixels.iter().filter(|pixel| pixel[3] > 0);
+    let count = solid().count().max(1);
+    let [red, green, blue] =
+        [0, 1, 2].map(|at| (solid().map(|pixel| usize::from(pixel[at])).sum::<usize>() / count) as u8);
+    pixels.iter_mut().filter(|pixel| pixel[3] == 0).for_each(|pixel| *pixel = [red, green, blue, 0]);
+}
+
+/// A part of a stand-in.
+pub(super) fn plain_model(part: &PlainModel) -> Arc<Model> {
+    build(&part.mesh, &part.surfaces.iter().map(|surface| Some(Material::of(surface, None))).collect::<Vec<_>>())
+}
+
+/// The polygons of a surface with no material are left out.
+fn build(mesh: &Mesh, materials: &[Option<Material>]) -> Arc<Model> {
+    let mut builder = ModelBuilder::default();
+    for triangle in mesh.triangles() {
+        if let Some(material) = materials.get(usize::from(triangle.surface)).unwrap_or(&Some(Material::MISSING)) {
+            builder.triangle(material, triangle.corners);
+        }
+    }
+    builder.finish()
+}
