@@ -7,6 +7,7 @@ mod cli;
 mod files;
 mod motion;
 mod protocol;
+mod regression;
 #[cfg(feature = "window")]
 mod scene;
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 mod dat;
 mod describe;
+mod regression;
+mod replay;
 mod stream;
 
 use std::io;
@@ -10,6 +12,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::types::printable;
+use stream::options;
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -22,6 +25,10 @@ struct Cli {
 enum Command {
     #[command(flatten)]
     Stream(stream::Command),
+    #[command(flatten)]
+    Replay(replay::Command),
+    #[command(flatten)]
+    Regression(regression::Command),
     #[command(flatten)]
     Describe(describe::Command),
     #[command(flatten)]
@@ -40,6 +47,8 @@ enum Outcome {
 pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Some(Command::Stream(command)) => command.run(),
+        Some(Command::Replay(command)) => command.run(),
+        Some(Command::Regression(command)) => command.run(),
         Some(Command::Describe(command)) => command.run(),
         Some(Command::Dat(command)) => command.run(),
         None => Ok(Outcome::Done),

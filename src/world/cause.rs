@@ -1,5 +1,8 @@
 //! What set a value.
 
+use std::fmt;
+
+use super::Replay;
 use crate::types::{Cursor, DatId, MessageId, Time};
 
 /// What set a value, and when.
@@ -53,5 +56,75 @@ impl Cause {
     /// Whether the value is worked out from something other than the capture and the game's files.
     pub fn is_inferred(&self) -> bool {
         !matches!(self.kind, CauseKind::Message | CauseKind::Hook { stand_in: false, .. })
+    }
+}
+
+/// A cause with its message looked up, for people and for JSON. The field names are keys of `--json`.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub(crate) struct NamedCause<'a> {
+    /// `message`, `hook`, `arrival` or `out-of-range`.
+    kind: &'static str,
+    pub(crate) time: Time,
+    message: MessageId,
+    pub(crate) frame: u32,
+    /// The message's type.
+    pub(crate) name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hook: Option<NamedHook>,
+    inferred: bool,
+}
+
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+struct NamedHook {
+    name: &'static str,
+    animation: DatId,
+    frame: u32,
+}
+
+impl Replay {
+    pub(crate) fn name_cause(&self, cause: &Cause) -> NamedCause<'_> {
+        let message = self.recording.message(cause.message);
+        let (frame, name) = message.map_or((0, "no message"), |(header, bytes)| {
+            (header.frame, self.schema().identify(header.direction, bytes).name())
+        });
+        let (kind, hook) = match cause.kind {
+            CauseKind::Message => ("message", None),
+            CauseKind::Hook { name, animation, frame, .. } => ("hook", Some(NamedHook { name, animation, frame })),
+            CauseKind::Arrival => ("arrival", None),
+            CauseKind::OutOfRange => ("out-of-range", None),
+        };
+        NamedCause {
+            kind,
+            time: cause.at.time,
+            message: cause.message,
+            frame,
+            name,
+            hook,
+            inferred: cause.is_inferred(),
+        }
+    }
+}
+
+impl NamedCause<'_> {
+    /// A few words: the message's type, or what else it was.
+    pub(crate) fn brief(&self) -> String {
+        match (self.kind, self.hook) {
+            (_, Some(hook)) => format!("{} hook", hook.name),
+            ("message", _) => self.name.to_owned(),
+            (kind, _) => kind.replace('-', " "),
+        }
+    }
+}
+
+impl fmt::Display for NamedCause<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(NamedHook { name, animation, frame }) = self.hook {
+            let whose =
+                if self.inferred { "the stand-in's animation".to_owned() } else { format!("animation {animation}") };
+            write!(f, "{name} hook on frame {frame} of {whose}, after ")?;
+        } else if self.inferred {
+            write!(f, "{} (inferred), after ", self.brief())?;
+        }
+        write!(f, "{} (message {}, frame {})", self.name, self.message, self.frame)
     }
 }

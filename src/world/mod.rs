@@ -26,6 +26,7 @@ mod travel;
 mod verdict;
 mod wire;
 
+pub(crate) use cause::NamedCause;
 pub use cause::{Cause, CauseKind};
 pub(crate) use changes::BEGINNING;
 pub use changes::{Change, Value};
@@ -37,6 +38,7 @@ pub(crate) use recording::{Comment, Recording};
 pub use replay::Replay;
 pub use session::Session;
 pub(crate) use stamps::{Stale, Stamp};
+pub(crate) use state::animation_label;
 pub use state::{Causes, EntityState};
 pub(crate) use travel::Spot;
 pub(crate) use verdict::{Ruling, Verdict};

@@ -11,7 +11,11 @@ use super::wire::World;
 use crate::assets::Assets;
 use crate::capture::{Error, Source};
 use crate::protocol::{EventReader, Schema};
-use crate::types::{Appearance, Cursor, Direction, Guid, MessageHeader, MessageId, SessionId, Time};
+use crate::types::{
+    Appearance, Cursor, Direction, Finding, FindingKind, Guid, MessageHeader, MessageId, SessionId, Severity, Time,
+};
+
+const MOST_UNDECODED: usize = 10_000;
 
 /// A capture's messages, and the world that each of its sessions saw.
 pub struct Replay {
@@ -24,6 +28,7 @@ pub struct Replay {
     events: EventReader,
     /// The last message that the worlds have seen.
     applied: MessageId,
+    undecoded: Vec<Finding>,
 }
 
 impl Replay {
@@ -33,12 +38,13 @@ impl Replay {
     }
 
     pub(crate) fn empty(schema: Arc<Schema>, assets: Arc<Assets>) -> Self {
-        let (recording, worlds, nothing, applied) = Default::default();
+        let (recording, worlds, nothing, applied, undecoded) = Default::default();
         Self {
             recording,
             worlds,
             nothing,
             applied,
+            undecoded,
             client: Client::new(assets),
             events: EventReader::new(&schema),
             schema,
@@ -71,7 +77,7 @@ impl Replay {
     /// Takes the next batch of the capture, or all of another replay's recording.
     pub(crate) fn append(&mut self, batch: Recording) {
         self.recording.extend(batch);
-        let Self { recording, worlds, events, schema, .. } = self;
+        let Self { recording, worlds, events, schema, undecoded, .. } = self;
         for (header, bytes) in recording.messages_after(self.applied) {
             let session = header.session.0 as usize;
             if worlds.len() < session {
@@ -86,6 +92,10 @@ impl Replay {
             }
             if let Some(event) = events.read(header.direction, bytes) {
                 world.apply(event, cursor);
+            } else if let Some(error) = events.error().filter(|_| undecoded.len() < MOST_UNDECODED) {
+                let name = schema.identify(header.direction, bytes).name();
+                let text = format!("{name} cannot be decoded, so the replay leaves it out: {error}.");
+                undecoded.push(Finding::at_message(FindingKind("decode-error"), Severity::Error, &header, text));
             }
         }
         self.applied = MessageId(recording.message_count());
@@ -108,6 +118,11 @@ impl Replay {
 
     pub(crate) fn recording(&self) -> &Recording {
         &self.recording
+    }
+
+    /// The first of the messages that the replay should have acted on, but could not read.
+    pub(crate) fn undecoded(&self) -> &[Finding] {
+        &self.undecoded
     }
 
     /// The time of the last frame.

@@ -172,3 +172,8 @@ impl EntityState {
         self.position.map(|position| position.cell)
     }
 }
+
+/// A stand-in animation's name, or a real one's id.
+pub(crate) fn animation_label(animation: DatId) -> String {
+    crate::assets::stand_in::animation_name(animation).map_or_else(|| animation.to_string(), str::to_owned)
+}

@@ -4,5 +4,6 @@
 
 mod dat;
 mod protocol;
+mod regression;
 mod stream;
 mod support;

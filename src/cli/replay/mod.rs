@@ -1,0 +1,80 @@
+//! The subcommands that replay one session of a capture.
+
+mod state;
+pub(super) mod trace;
+
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+
+use super::dat::DatOption;
+use super::options::{SchemaOption, SessionOption};
+use super::stream::warnings::Warnings;
+use super::{Outcome, tell};
+use crate::capture::Source;
+use crate::types::{Cursor, Guid, TimeSpec};
+use crate::world::{Replay, Session};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Show the entities at one moment
+    #[command(after_help = state::EXAMPLES)]
+    State(state::Args),
+    /// List each change of one entity, with its cause
+    #[command(after_help = trace::EXAMPLES)]
+    Trace(trace::Args),
+}
+
+impl Command {
+    pub(super) fn run(self) -> anyhow::Result<Outcome> {
+        match self {
+            Self::State(args) => state::run(&args),
+            Self::Trace(args) => trace::run(&args),
+        }?;
+        Ok(Outcome::Done)
+    }
+}
+
+/// A capture, and how to read and animate it.
+#[derive(clap::Args)]
+pub(super) struct ReplayOptions {
+    /// The capture to read, or - for standard input
+    pub(super) capture: PathBuf,
+    #[command(flatten)]
+    session: SessionOption,
+    #[command(flatten)]
+    dat: DatOption,
+    #[command(flatten)]
+    schema: SchemaOption,
+}
+
+impl ReplayOptions {
+    /// Replays the capture and hands the chosen session to `work`, with warnings before and after.
+    pub(super) fn with_session<T>(&self, work: impl FnOnce(Session<'_>) -> anyhow::Result<T>) -> anyhow::Result<T> {
+        let source = Source::new(&self.capture);
+        let replay = Replay::load(&source, self.schema.load()?, self.dat.assets()?)?;
+        self.session.check(replay.sessions().count())?;
+        let mut warnings = Warnings::default();
+        replay.recording().findings.iter().chain(replay.undecoded()).for_each(|finding| warnings.finding(finding));
+        warnings.tell(&source);
+        let session = self.session.get().and_then(|id| replay.session(id)).unwrap_or_else(|| replay.main_session());
+        let result = work(session);
+        DatOption::warn_of_records(replay.assets());
+        // The process is about to end, so there is no need to free each history.
+        std::mem::forget(replay);
+        result
+    }
+}
+
+pub(super) fn find_entity(session: Session<'_>, text: &str) -> anyhow::Result<Guid> {
+    session.find(text).map_err(|cause| anyhow!(cause))
+}
+
+/// The cursor for a time, with a warning if it is past the end.
+pub(super) fn find_cursor(replay: &Replay, spec: TimeSpec) -> anyhow::Result<Cursor> {
+    let cursor = replay.recording().resolve(spec).map_err(|cause| anyhow!(cause))?;
+    if cursor.time > replay.end() {
+        tell("warning", format_args!("{} s is past the capture's end, at {} s", cursor.time, replay.end()));
+    }
+    Ok(cursor)
+}

@@ -1,0 +1,201 @@
+//! `state`: the entities at one moment.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+
+use anyhow::Context;
+use serde_json::{Value, json};
+
+use super::{ReplayOptions, find_cursor, find_entity};
+use crate::types::{Cursor, PhysicsState, Time, TimeSpec, printable};
+use crate::world::{Cause, EntityState, Replay, Session, animation_label};
+
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  acreplay state captures/inn-door.pcap --at 10.5
+  acreplay state captures/inn-door.pcap --at 10.5 --entity 0x7A9B4015
+  acreplay state session.pcap --at frame:810 --all --json";
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    replay: ReplayOptions,
+    /// The moment: 438.9, 7:18.9, a clock time, frame:810 or msg:123
+    #[arg(long, value_name = "TIME")]
+    at: TimeSpec,
+    /// Only this entity, in full: a guid, or a name that only one entity has
+    #[arg(long, value_name = "ID")]
+    entity: Option<String>,
+    /// Every entity mentioned so far, and not only those in the scene
+    #[arg(long, conflicts_with = "entity")]
+    all: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &Args) -> anyhow::Result<()> {
+    args.replay.with_session(|session| {
+        let cursor = find_cursor(session.replay, args.at)?;
+        let entities: Box<dyn Iterator<Item = EntityState>> = match &args.entity {
+            Some(text) => Box::new([one_entity(session, text, cursor)?].into_iter()),
+            None if args.all => Box::new(session.entities_at(cursor)),
+            None => Box::new(session.scene_at(cursor).into_iter()),
+        };
+        let mut out = BufWriter::new(io::stdout().lock());
+        if args.json {
+            write_json(&mut out, session, cursor, entities)?;
+        } else {
+            let clock = session.replay.recording().clock(cursor.time).with_timezone(&chrono::Local);
+            let clock = clock.format("%Y-%m-%d %H:%M:%S%.3f");
+            writeln!(out, "{} s ({clock}), after message {}, session {}\n", cursor.time, cursor.message, session.id())?;
+            match args.entity {
+                Some(_) => {
+                    entities.into_iter().try_for_each(|entity| write_details(&mut out, session.replay, &entity))?
+                }
+                None => write_table(&mut out, entities)?,
+            }
+        }
+        Ok(out.flush()?)
+    })
+}
+
+fn one_entity(session: Session<'_>, text: &str, cursor: Cursor) -> anyhow::Result<EntityState> {
+    let guid = find_entity(session, text)?;
+    session.entity_at(guid, cursor).with_context(|| {
+        let first = session.world.first_mention(guid).map_or(Time::ZERO, |first| first.time);
+        format!("{guid} does not exist yet at {} s; it is first mentioned at {first:.6} s", cursor.time)
+    })
+}
+
+fn write_json(
+    out: &mut impl Write,
+    session: Session<'_>,
+    cursor: Cursor,
+    entities: impl Iterator<Item = EntityState>,
+) -> anyhow::Result<()> {
+    let clock = session.replay.recording().clock(cursor.time).to_rfc3339_opts(chrono::SecondsFormat::Micros, true);
+    let (time, message, player) = (json!(cursor.time), cursor.message, json!(session.world.player_at(cursor)));
+    let id = session.id();
+    write!(
+        out,
+        r#"{{"time":{time},"clock":"{clock}","message":{message},"session":{id},"player":{player},"entities":["#
+    )?;
+    for (index, entity) in entities.enumerate() {
+        out.write_all(if index == 0 { b"" } else { b"," })?;
+        serde_json::to_writer(&mut *out, &entity_json(session.replay, &entity))?;
+    }
+    Ok(writeln!(out, "]}}")?)
+}
+
+/// The shortest decimal that gives the same `f32`, where widening would show its binary tail.
+fn short(number: f32) -> Value {
+    number.to_string().parse::<f64>().map_or(Value::Null, Value::from)
+}
+
+fn entity_json(replay: &Replay, entity: &EntityState) -> Value {
+    let (description, position, causes) = (entity.description.as_deref(), entity.position, &entity.causes);
+    let cause = |cause: Option<Cause>| json!(cause.map(|cause| replay.name_cause(&cause)));
+    let parts = entity.sequencer.pose().into_iter();
+    let parts =
+        parts.map(|part| json!({"origin": part.origin.to_array().map(short), "rotation": part.wxyz().map(short)}));
+    let queue = entity.sequencer.queue().map(|clip| {
+        json!({"animation": clip.animation, "low": clip.low, "high": clip.high, "rate": short(clip.rate), "link": clip.is_link()})
+    });
+    json!({
+        "guid": entity.guid,
+        "name": entity.name(),
+        "status": entity.status,
+        "in_scene": entity.in_scene,
+        "wcid": description.map(|it| it.wcid),
+        "description_flags": description.map(|it| it.flags),
+        "setup": description.and_then(|it| it.setup),
+        "motion_table": description.and_then(|it| it.motion_table),
+        "scale": short(entity.scale),
+        "parent": entity.parent,
+        "cell": position.map(|it| it.cell),
+        "origin": position.map(|it| it.origin.map(short)),
+        "rotation": position.map(|it| it.rotation.map(short)),
+        "physics_state": entity.physics_state,
+        "physics_flags": Vec::from_iter(entity.physics_state.unwrap_or_default().names()),
+        "stance": entity.stance,
+        "cycle": entity.cycle,
+        "wire_physics_state": entity.wire_physics_state,
+        "wire_stance": entity.wire_stance,
+        "wire_cycle": entity.wire_cycle,
+        "animation": entity.animation().map(|playing| playing.0),
+        "animation_frame": entity.animation().map(|playing| playing.1),
+        "queue": Vec::from_iter(queue),
+        "parts": Vec::from_iter(parts),
+        "assets": if entity.is_stand_in() { "stand-in" } else { "dat" },
+        "causes": {
+            "stance": cause(causes.stance),
+            "cycle": cause(causes.cycle),
+            "physics_state": cause(causes.physics_state),
+            "position": cause(causes.position),
+        },
+    })
+}
+
+fn or_dash(value: Option<impl Display>) -> String {
+    value.map_or_else(|| "-".to_owned(), |value| value.to_string())
+}
+
+fn name(entity: &EntityState) -> Cow<'_, str> {
+    entity.name().map_or("(not created)".into(), printable)
+}
+
+fn write_table(out: &mut impl Write, entities: impl Iterator<Item = EntityState>) -> io::Result<()> {
+    let mut row = |[guid, name, stance, cycle, frame, state, place]: [&str; 7]| {
+        writeln!(out, "{guid:10}  {name:30}  {stance:12}  {cycle:12}  {frame:>6}  {state:19}  {place}")
+    };
+    row(["guid", "name", "stance", "cycle", "frame", "physics state", "position"])?;
+    for entity in entities {
+        let ethereal = entity.physics_state.is_some_and(|state| state.contains(PhysicsState::ETHEREAL));
+        let place = match entity.parent {
+            Some(holder) => format!("held by {holder}"),
+            None if entity.in_scene => or_dash(entity.position),
+            None => format!("not in the scene ({})", entity.status),
+        };
+        row([
+            &entity.guid.to_string(),
+            &name(&entity),
+            &or_dash(entity.stance),
+            &or_dash(entity.cycle),
+            &or_dash(entity.animation().map(|playing| format!("{:.2}", (playing.1 * 100.0).floor() / 100.0))),
+            &(or_dash(entity.physics_state) + if ethereal { " Ethereal" } else { "" }),
+            &place,
+        ])?;
+    }
+    Ok(())
+}
+
+fn write_details(out: &mut impl Write, replay: &Replay, entity: &EntityState) -> io::Result<()> {
+    writeln!(out, "{} {}", entity.guid, name(entity))?;
+    let mut row = |label: &str, value: String, cause: Option<Cause>| {
+        writeln!(out, "  {label:14} {value}")?;
+        let cause = cause.map(|cause| replay.name_cause(&cause));
+        cause.map_or(Ok(()), |cause| writeln!(out, "  {:14}   since {} s, by {cause}", "", cause.time))
+    };
+    let causes = entity.causes;
+    let scene = if entity.in_scene { "in the scene" } else { "not in the scene" };
+    row("status", format!("{}, {scene}", entity.status), Some(causes.status))?;
+    row("stance", or_dash(entity.stance), causes.stance)?;
+    row("cycle", or_dash(entity.cycle), causes.cycle)?;
+    let flags = entity.physics_state.map(|state| format!("{state} {}", Vec::from_iter(state.names()).join(" ")));
+    row("physics state", or_dash(flags), causes.physics_state)?;
+    row("position", or_dash(entity.position), causes.position)?;
+    if let Some(holder) = entity.parent {
+        row("held by", holder.to_string(), causes.parent)?;
+    }
+    let wire = [or_dash(entity.wire_stance), or_dash(entity.wire_cycle), or_dash(entity.wire_physics_state)];
+    row("on the wire", wire.join(", "), None)?;
+    let playing = entity.animation().map(|(id, frame)| format!("{}, frame {frame:.3}", animation_label(id)));
+    row("animation", or_dash(playing), None)?;
+    for clip in entity.sequencer.queue() {
+        let (label, kind) = (animation_label(clip.animation), if clip.is_link() { "link" } else { "cycle" });
+        row("", format!("{kind}: {label}, frames {} to {} at {} a second", clip.low, clip.high, clip.rate), None)?;
+    }
+    row("assets", entity.sequencer.rig().source.to_string(), None)
+}

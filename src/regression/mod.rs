@@ -1,0 +1,1 @@
+//! Baselines, expectations, and differences between two decoders.

@@ -1,0 +1,123 @@
+//! The stories behind `captures/`. `ACREPLAY_WRITE_SAMPLES=1 cargo test samples` writes the files anew.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::story::{DOOR, Object, PLAYER, Story, held, pcap_of, seconds, spot};
+use crate::types::Guid;
+
+const OTHER_DOOR: Guid = Guid(0x7A9B_4016);
+const CHEST: Guid = Guid(0x7A9B_4020);
+const STATUE: Guid = Guid(0x7A9B_4030);
+const DRUDGE: Guid = Guid(0x8000_0101);
+
+/// The inn's two doors and what stands near them. The player starts at (100, 2).
+fn inn() -> Story {
+    let statue =
+        Object::creature(STATUE, "Statue of a Drudge").set("description.wcid", 19_000).set("physics.scale", 3.5);
+    Story::default()
+        .at(1.0)
+        .enter(Object::player(PLAYER, "Traveller").at(spot(100.0, 2.0, 0.0)))
+        .server("ServerMessage", json!({"text": "Welcome to Holtburg. This session is constructed, not recorded."}))
+        .create(Object::door(DOOR).at(spot(100.0, 14.0, 0.0)))
+        .create(Object::door(OTHER_DOOR).at(spot(101.8, 14.0, 180.0)))
+        .create(Object::chest(CHEST).at(spot(97.2, 14.6, 180.0)))
+        .create(statue.at(spot(95.5, 22.0, 160.0)).holding("HandCombat", "Crouch"))
+        .create(Object::creature(DRUDGE, "Drudge Skulker").at(spot(104.5, 21.0, 270.0)))
+        .after(1.0)
+        .client("LoginComplete", json!({}))
+        .at(5.8)
+        .walk(spot(100.0, 2.0, 0.0), spot(100.0, 12.3, 0.0))
+}
+
+/// The drudge paces between two places, waving at one of them.
+fn with_wandering_drudge(mut story: Story) -> Story {
+    for (lap, start) in (0..).zip([3.0, 9.0, 15.0, 21.0, 27.0, 33.0, 39.0]) {
+        let (from, step, heading) = if lap % 2 == 0 { (104.5, -1.5, 270.0) } else { (100.0, 1.5, 90.0) };
+        let place = |leg: f32| spot(from + step * leg, 21.0, heading);
+        story = story.at(start).move_to(DRUDGE, place(3.0));
+        for leg in [1.0, 2.0, 3.0] {
+            story = story.after(1.0).position(DRUDGE, place(leg));
+        }
+        if lap % 2 == 0 {
+            let mut wave = held("NonCombat", "Ready");
+            wave["state"]["actions"] = json!([{"command": "Wave", "stamp": lap + 1, "speed": 1.0}]);
+            story = story.after(0.5).movement(DRUDGE, wave);
+        }
+    }
+    story
+}
+
+/// A door as ACE opens and closes it, and a chest.
+fn inn_door() -> Vec<u8> {
+    with_wandering_drudge(inn())
+        .at(10.0)
+        .use_object(DOOR)
+        .at(13.0)
+        .walk(spot(100.0, 12.3, 0.0), spot(100.0, 16.5, 0.0))
+        .after(0.6)
+        .walk(spot(100.0, 16.5, 270.0), spot(97.6, 15.8, 250.0))
+        .at(18.0)
+        .ask_to_use(CHEST)
+        .after(0.02)
+        .turn_to(PLAYER, CHEST)
+        .after(0.6)
+        .server("ViewContents", json!({"guid": CHEST}))
+        .motion(CHEST, "On")
+        .after(0.02)
+        .use_done()
+        .pcap()
+}
+
+/// A door as retail opened and closed it: only its hook makes it Ethereal.
+fn hook_door() -> Vec<u8> {
+    inn().at(10.0).use_object_as_retail(DOOR).pcap()
+}
+
+/// Four ways in which a door fails to swing, and a lost packet.
+fn stuck_doors() -> Vec<u8> {
+    let mut conversation = inn()
+        // The motion stamp is the one that the door was created with.
+        .at(10.0)
+        .ask_to_use(DOOR)
+        .after(0.04)
+        .server("UpdateMotion", json!({"guid": DOOR, "movement_stamp": 0, "movement": held("NonCombat", "On")}))
+        .set_state(DOOR, 0x0001_000C)
+        .after(0.02)
+        .use_done()
+        // It is locked.
+        .at(14.0)
+        .ask_to_use(OTHER_DOOR)
+        .after(0.04)
+        .server("CommunicationTransientString", json!({"text": "The door is locked!"}))
+        .server("Sound", json!({"guid": OTHER_DOOR, "sound": "OpenFailDueToLock", "volume": 1.0}))
+        .after(0.02)
+        .use_done()
+        // The stance is 0x0001, which is none.
+        .at(18.0)
+        .movement(CHEST, held("0x0001", "On"))
+        // The answer is lost.
+        .at(22.0)
+        .ask_to_use(OTHER_DOOR)
+        .after(0.04)
+        .motion(OTHER_DOOR, "On")
+        .use_done()
+        .at(30.0)
+        .position(DRUDGE, spot(104.0, 21.0, 270.0))
+        .at(60.0)
+        .conversation();
+    conversation.datagrams.retain(|sent| sent.time != seconds(22.04));
+    pcap_of(conversation)
+}
+
+#[test]
+fn the_samples_are_what_their_stories_write() {
+    for (name, bytes) in [("inn-door", inn_door()), ("hook-door", hook_door()), ("stuck-doors", stuck_doors())] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("captures").join(name).with_extension("pcap");
+        if std::env::var_os("ACREPLAY_WRITE_SAMPLES").is_some() {
+            std::fs::write(&path, &bytes).unwrap();
+        }
+        assert!(std::fs::read(&path).unwrap() == bytes, "{name}.pcap differs from its story");
+    }
+}

@@ -1,0 +1,1 @@
+//! `bless`, `check` and `diff`.
