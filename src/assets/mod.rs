@@ -18,6 +18,8 @@ pub(crate) mod stand_in;
 mod store;
 mod surface;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod texture;
 
 pub(crate) use animation::{Animation, KeyFrame};

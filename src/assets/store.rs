@@ -45,7 +45,7 @@ impl Store {
     pub(super) fn require(&self, kind: RecordKind, id: DatId) -> Result<Record, Problem> {
         self.probe(kind, id).inspect_err(|problem| {
             // The absence of a whole file has been noted once.
-            if self.holders(kind, id).next().is_some() {
+            if self.files.iter().any(|file| file.kind == kind.home()) {
                 self.note(kind, id, problem);
             }
         })
@@ -66,7 +66,7 @@ impl Store {
     }
 
     /// The files that can hold a record, the high-resolution one first.
-    pub(super) fn holders(&self, kind: RecordKind, id: DatId) -> impl Iterator<Item = &DatFile> {
+    fn holders(&self, kind: RecordKind, id: DatId) -> impl Iterator<Item = &DatFile> {
         self.files.iter().rev().filter(move |file| RecordKind::of(file.kind, id) == Some(kind))
     }
 

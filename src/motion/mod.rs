@@ -14,6 +14,8 @@ mod resolve;
 mod sequencer;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod traces;
 
 pub(crate) use clip::Clip;
 pub(crate) use entry::Entry;

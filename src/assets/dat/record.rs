@@ -53,6 +53,14 @@ records! {
 }
 
 impl RecordKind {
+    /// The file that records of this kind belong in.
+    pub(crate) fn home(self) -> FileKind {
+        match self {
+            Self::LandBlock | Self::LandBlockInfo | Self::EnvCell => FileKind::Cell,
+            _ => FileKind::Portal,
+        }
+    }
+
     /// `None` for the kinds that acreplay has no use for, such as sounds and scripts.
     pub(crate) fn of(file: FileKind, id: DatId) -> Option<Self> {
         Some(match (file, id.0 >> 24, id.0 & 0xFFFF) {
