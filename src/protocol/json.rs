@@ -99,6 +99,7 @@ impl JsonWriter<'_> {
     fn number(&mut self, field: &Field, raw: u64) {
         let FieldKind::Number(meaning) = &field.kind else { return };
         match meaning {
+            Meaning::Unsigned if raw < 10 => self.out.push(b'0' + raw as u8),
             Meaning::Unsigned => self.integer(raw),
             Meaning::Signed(bits) => self.integer(Meaning::sign_extend(raw, *bits)),
             Meaning::F32 => self.float(f32::from_bits(raw as u32)),
@@ -147,18 +148,22 @@ impl JsonWriter<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn hex(&mut self, raw: u64, width: u8) {
         if width == 4 {
             let mut text = *b"\"0x00000000\"";
             text[3..11].copy_from_slice(&hex_digits(raw as u32));
             self.out.extend_from_slice(&text);
         } else {
-            let digits = [hex_digits((raw >> 32) as u32), hex_digits(raw as u32)];
-            self.out.extend_from_slice(b"\"0x");
-            self.out.extend_from_slice(&digits.as_flattened()[16 - 2 * usize::from(width)..]);
-            self.out.push(b'"');
+            self.other_hex(raw, width);
         }
+    }
+
+    fn other_hex(&mut self, raw: u64, width: u8) {
+        let digits = [hex_digits((raw >> 32) as u32), hex_digits(raw as u32)];
+        self.out.extend_from_slice(b"\"0x");
+        self.out.extend_from_slice(&digits.as_flattened()[16 - 2 * usize::from(width)..]);
+        self.out.push(b'"');
     }
 
     fn hex_bytes(&mut self, bytes: &[u8]) {

@@ -23,24 +23,73 @@ pub(super) struct Target {
 #[repr(u8)]
 pub(super) enum Step {
     Skip(u32),
-    SkipIf { register: u8, mask: u32, size: u32 },
-    SkipItems { count: Count<u8>, size: u32 },
+    /// Skips `size` bytes for each bit of `mask` that is set.
+    SkipFlagged {
+        register: u8,
+        mask: u32,
+        size: u32,
+    },
+    SkipItems {
+        count: Count<u8>,
+        size: u32,
+    },
     Align,
-    Clear { register: u8 },
-    Word { word: Word, register: u8, target: Target },
-    Packed { register: u8, overlong_wanted: bool, base: u32, target: Target },
+    Clear {
+        register: u8,
+    },
+    Word {
+        word: Word,
+        register: u8,
+        target: Target,
+    },
+    Packed {
+        register: u8,
+        overlong_wanted: bool,
+        base: u32,
+        target: Target,
+    },
     Vector(Target),
-    Rotation { absent: Option<u8>, target: Target },
-    Text { wide: bool, target: Target },
-    Bytes { count: Count<u8>, target: Target },
+    Rotation {
+        absent: Option<u8>,
+        target: Target,
+    },
+    Text {
+        wide: bool,
+        target: Target,
+    },
+    Bytes {
+        count: Count<u8>,
+        target: Target,
+    },
     Enter(FieldId),
     Leave(FieldId),
-    List { count: Count<u8>, body: u32, target: Target },
-    If { register: u8, set: bool, mask: u32, over: u32 },
-    JumpIfEqual { register: u8, value: u32, over: u32 },
-    Jump { over: u32 },
-    Within { register: u8, body: u32, size: FieldId },
-    Optional { over: u32 },
+    List {
+        count: Count<u8>,
+        body: u32,
+        target: Target,
+    },
+    If {
+        register: u8,
+        set: bool,
+        mask: u32,
+        over: u32,
+    },
+    JumpIfEqual {
+        register: u8,
+        value: u32,
+        over: u32,
+    },
+    Jump {
+        over: u32,
+    },
+    Within {
+        register: u8,
+        body: u32,
+        size: FieldId,
+    },
+    Optional {
+        over: u32,
+    },
 }
 
 impl Plan {
@@ -84,6 +133,12 @@ impl Block {
         match (step, self.steps[self.sealed..].last_mut()) {
             (Step::Skip(0), _) => {}
             (Step::Skip(more), Some(Step::Skip(size))) if size.checked_add(more).is_some() => *size += more,
+            (
+                Step::SkipFlagged { register, mask: more, size },
+                Some(Step::SkipFlagged { register: same, mask, size: each }),
+            ) if (register, size) == (*same, *each) && more & *mask == 0 => {
+                *mask |= more;
+            }
             _ => self.steps.push(step),
         }
     }
@@ -137,7 +192,9 @@ impl Planner<'_> {
             Node::If { on, mask, set, ref body } => {
                 let (register, body) = (self.register(on), self.block(body));
                 match body[..] {
-                    [Step::Skip(size)] if set => block.push(Step::SkipIf { register, mask, size }),
+                    [Step::Skip(size)] if set && mask.is_power_of_two() => {
+                        block.push(Step::SkipFlagged { register, mask, size });
+                    }
                     _ => block.nest(|over| Step::If { register, set, mask, over }, body),
                 }
             }

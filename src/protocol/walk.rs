@@ -46,6 +46,12 @@ pub(super) fn walk<'a>(
     bytes: &'a [u8],
     sink: &mut impl Sink<'a>,
 ) -> Result<usize, Stop> {
+    // To a plan that wants none of their fields, most types are a single skip.
+    if let [Step::Skip(size)] = *steps
+        && let Some(unread) = bytes.len().checked_sub(size as usize)
+    {
+        return Ok(unread);
+    }
     let mut walker = Walker { fields, sink, registers: [0; REGISTERS], passed_over: 0, stop: None };
     let end = walker.run(steps, Input { bytes, at: 0 }, 1);
     match (end, walker.stop) {
@@ -180,8 +186,9 @@ impl<'a, S: Sink<'a>> Walker<'_, S> {
         let start = input.at;
         match *step {
             Step::Skip(size) => _ = input.take(size as usize)?,
-            Step::SkipIf { register, mask, size } => {
-                input.take(if *self.register(register) & mask == 0 { 0 } else { size as usize })?;
+            Step::SkipFlagged { register, mask, size } => {
+                let count = (*self.register(register) & mask).count_ones();
+                input.take((size as usize).checked_mul(count as usize)?)?;
             }
             Step::SkipItems { count, size } => {
                 let size = self.count(count, input)?.checked_mul(size as usize)?;

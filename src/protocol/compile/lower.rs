@@ -9,15 +9,17 @@ use crate::protocol::privacy::Secrecy;
 use crate::protocol::{Code, Field, FieldId, FieldKind, Meaning, Privacy};
 use crate::types::parse_number;
 
+/// Each struct and list counts twice, which keeps brackets within the 62 that the JSON sink can hold open.
 const MAX_DEPTH: usize = 48;
 /// Structs that use structs can multiply a short file into a vast layout.
 const MAX_TYPES_IN_MESSAGE: usize = 10_000;
-const MAX_FIELDS_IN_SCHEMA: usize = 200_000;
+const MAX_TYPES_IN_SCHEMA: usize = 100_000;
 const UNNAMED: &str = "_";
 
 pub(super) fn message(
     definitions: &Definitions<'_>,
     fields: &mut Vec<Field>,
+    types_in_schema: &mut usize,
     message: &syntax::Message,
 ) -> Checked<Vec<Node>> {
     let mut lowerer = Lowerer { definitions, fields, scope: Scope::default(), registers: 0, depth: 0, types: 0 };
@@ -31,6 +33,10 @@ pub(super) fn message(
         body.push(Node::Code(subtype));
     }
     lowerer.entries(&message.fields, &mut body)?;
+    *types_in_schema += lowerer.types + 1;
+    if *types_in_schema > MAX_TYPES_IN_SCHEMA {
+        return mistake(message.name.span(), format!("the schema has more than {MAX_TYPES_IN_SCHEMA} fields"));
+    }
     Ok(body)
 }
 
@@ -84,7 +90,7 @@ impl Lowerer<'_> {
 
     fn lower(&mut self, slot: Slot<'_>, kind: &Type, out: &mut Vec<Node>) -> Checked<()> {
         self.types += 1;
-        if self.depth == MAX_DEPTH {
+        if self.depth >= MAX_DEPTH {
             return mistake(slot.name, format!("types nest more than {MAX_DEPTH} deep; does a struct hold itself?"));
         }
         if self.types > MAX_TYPES_IN_MESSAGE {
@@ -243,7 +249,9 @@ impl Lowerer<'_> {
         let inner = Scope { path: self.fields[field.index()].path.clone(), members: Vec::new() };
         let outer = std::mem::replace(&mut self.scope, inner);
         let mut body = Vec::new();
+        self.depth += 1;
         fill(self, &mut body)?;
+        self.depth -= 1;
         self.scope = outer;
         Ok((field, body))
     }
@@ -380,9 +388,6 @@ impl Lowerer<'_> {
 
     fn declare(&mut self, slot: Slot<'_>, kind: FieldKind) -> Checked<FieldId> {
         let Slot { name, is_item } = slot;
-        if self.fields.len() == MAX_FIELDS_IN_SCHEMA {
-            return mistake(name, format!("the schema has more than {MAX_FIELDS_IN_SCHEMA} fields"));
-        }
         let id = FieldId(self.fields.len() as u32);
         let mut path = self.scope.path.clone();
         if !is_item {

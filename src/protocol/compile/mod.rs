@@ -60,13 +60,13 @@ pub(super) fn compile(sources: &[Source]) -> Result<Schema, FileError> {
 
 fn build(sources: &[Source], parsed: &[SchemaFile]) -> Checked<Schema> {
     let definitions = Definitions::gather(sources.iter().zip(parsed))?;
-    let (mut types, mut fields) = (Vec::new(), Vec::new());
+    let (mut types, mut fields, mut size) = (Vec::new(), Vec::new(), 0);
     for (source, message) in definitions.messages.values() {
         let Ok(id) = u16::try_from(types.len()) else {
             return mistake(message.name.span(), "a schema holds at most 65536 message types");
         };
         let first = fields.len();
-        let body = lower::message(&definitions, &mut fields, message)?;
+        let body = lower::message(&definitions, &mut fields, &mut size, message)?;
         types.push(MessageType {
             id: TypeId(id),
             code: message.code,

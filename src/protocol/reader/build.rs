@@ -3,6 +3,7 @@
 use std::mem::swap;
 
 use glam::Vec3;
+use smallvec::SmallVec;
 
 use super::Values;
 use super::bindings::{Shape, Slot};
@@ -180,7 +181,7 @@ impl Values {
             forward: Paced { command, speed: self.float(Slot::ForwardSpeed).unwrap_or(1.0) },
             sidestep: self.paced(Slot::SidestepCommand, Slot::SidestepSpeed),
             turn: self.paced(Slot::TurnCommand, Slot::TurnSpeed),
-            actions: self.actions[..].into(),
+            actions: SmallVec::from_slice(&self.actions),
         }
     }
 
@@ -193,7 +194,7 @@ impl Values {
             forward: input(Slot::ForwardCommand, Slot::ForwardSpeed, Slot::ForwardHoldKey),
             sidestep: input(Slot::SidestepCommand, Slot::SidestepSpeed, Slot::SidestepHoldKey),
             turn: input(Slot::TurnCommand, Slot::TurnSpeed, Slot::TurnHoldKey),
-            actions: self.actions[..].into(),
+            actions: SmallVec::from_slice(&self.actions),
         }
     }
 

@@ -18,6 +18,8 @@ use crate::types::{Action, Appearance, DatId, Direction, Guid, MotionCommand, Pa
 pub(crate) struct EventReader {
     schema: Arc<Schema>,
     plan: Plan,
+    /// Also wants the looks in an ObjDescEvent, which are long and which its event leaves out.
+    plan_with_looks: Plan,
     /// By type id.
     bindings: Vec<Option<&'static Binding>>,
     values: Values,
@@ -29,6 +31,7 @@ impl EventReader {
     pub(crate) fn new(schema: &Arc<Schema>) -> Self {
         let mut bindings = vec![None; schema.types().len()];
         let mut slots = vec![None; schema.fields().len()];
+        let mut on_demand = vec![false; schema.fields().len()];
         for binding in BINDINGS {
             let Some(kind) = schema.type_named(binding.direction, binding.name) else { continue };
             bindings[kind.id.index()] = Some(binding);
@@ -37,11 +40,14 @@ impl EventReader {
                 let is_value = !matches!(field.kind, FieldKind::Struct | FieldKind::List);
                 let fits = |slot: &Slot| if slot.is_item() { is_item } else { is_value };
                 slots[field.id.index()] = binding.slot(&field.path).filter(fits);
+                on_demand[field.id.index()] =
+                    binding.shape == Shape::Appearance && field.path.starts_with("appearance.");
             }
         }
         Self {
             schema: Arc::clone(schema),
-            plan: Plan::new(schema, |field| slots[field.id.index()].is_some()),
+            plan: Plan::new(schema, |field| slots[field.id.index()].is_some() && !on_demand[field.id.index()]),
+            plan_with_looks: Plan::new(schema, |field| slots[field.id.index()].is_some()),
             bindings,
             values: Values::new(slots),
             creation: Creation::default(),
@@ -52,7 +58,7 @@ impl EventReader {
     /// What the message means to the world. `None` if it means nothing, or if it fails: see [`Self::error`].
     #[inline]
     pub(crate) fn read(&mut self, direction: Direction, bytes: &[u8]) -> Option<Event<'_>> {
-        let binding = self.fill(direction, bytes)?;
+        let binding = self.fill(direction, bytes, false)?;
         build::event(binding.shape, &mut self.values, &mut self.creation).unwrap_or_else(|slot| {
             let path = binding.path(slot).unwrap_or_default();
             self.error = Some(Box::new(DecodeError { offset: 0, path, cause: Cause::Missing }));
@@ -67,17 +73,18 @@ impl EventReader {
 
     /// The looks that a CreateObject, UpdateObject or ObjDescEvent gives.
     pub(crate) fn appearance(&mut self, bytes: &[u8]) -> Option<Appearance> {
-        let shape = self.fill(Direction::ToClient, bytes)?.shape;
+        let shape = self.fill(Direction::ToClient, bytes, true)?.shape;
         matches!(shape, Shape::Create | Shape::Rebuild | Shape::Appearance).then(|| self.values.appearance.clone())
     }
 
     #[inline]
-    fn fill(&mut self, direction: Direction, bytes: &[u8]) -> Option<&'static Binding> {
+    fn fill(&mut self, direction: Direction, bytes: &[u8], with_looks: bool) -> Option<&'static Binding> {
         self.error = None;
         let message = self.schema.identify(direction, bytes);
         let binding = self.bindings[message.kind?.id.index()]?;
         self.values.clear();
-        self.error = message.walk(&self.plan, &mut self.values).error;
+        let plan = if with_looks { &self.plan_with_looks } else { &self.plan };
+        self.error = message.walk(plan, &mut self.values).error;
         self.error.is_none().then_some(binding)
     }
 }

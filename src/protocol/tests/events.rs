@@ -159,7 +159,9 @@ fn one_creation_leaves_nothing_behind_for_the_next() {
     let appearance = object.appearance.clone();
     assert_eq!(appearance.parts, [PartSwap { part: 3, model: DatId(0x0100_0002) }]);
     assert_eq!(appearance.base_palette, Some(DatId(0x0400_0000)));
-    assert_eq!(reader.appearance(&full), Some(appearance));
+    assert_eq!(reader.appearance(&full), Some(appearance.clone()));
+    let looks = json!({"appearance": {"palettes": [{}], "parts": [{"part": 3, "model": 0x0100_0002}]}});
+    assert_eq!(reader.appearance(&encoded(ToClient, "ObjDescEvent", looks)), Some(appearance));
 
     for _ in 0..2 {
         let bare = reader.read(ToClient, &encoded(ToClient, "UpdateObject", json!({})));

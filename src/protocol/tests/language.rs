@@ -77,6 +77,8 @@ fn endless_and_vast_layouts_are_refused() {
 
     assert!(using(r#""S0": [("again", List(Struct("S0")))]"#).contains("does a struct hold itself?"));
     assert!(using(&(doubling.collect::<String>() + r#""S40": []"#)).contains("more than 10000 fields"));
+    let tables = format!(r#""S0": [("t", {}U8{})]"#, "Table(U8, ".repeat(20), ")".repeat(20));
+    assert!(using(&tables).contains("nest more than 48 deep"));
     assert!(schema_of(&with_fields(&format!(r#"("a", {}U8)"#, "List(".repeat(100_000)))).is_err());
 }
 
