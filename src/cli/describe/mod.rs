@@ -6,7 +6,7 @@ use super::Outcome;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    Schema(schema::Schema),
+    Schema(schema::Args),
 }
 
 impl Command {

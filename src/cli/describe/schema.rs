@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{bail, ensure};
 use serde_json::json;
 
+use crate::cli::stream::options::SchemaOption;
 use crate::cli::{Outcome, tell};
 use crate::files;
 use crate::protocol::{self, Field, FieldKind, Meaning, MessageType};
@@ -17,7 +18,7 @@ use crate::protocol::{self, Field, FieldKind, Meaning, MessageType};
   acreplay schema UpdateMotion
   acreplay schema --export my-schema
   acreplay schema --schema my-schema")]
-pub(in crate::cli) struct Schema {
+pub(in crate::cli) struct Args {
     /// List only the types of this name or alias, with their field paths
     name: Option<String>,
     /// Write the built-in schema files into this folder, to edit and then load with --schema
@@ -26,15 +27,14 @@ pub(in crate::cli) struct Schema {
     /// With --export, also replace files that have been edited
     #[arg(long, requires = "export")]
     force: bool,
-    /// Read the schema files in this folder on top of the built-in ones
-    #[arg(long, value_name = "DIR")]
-    schema: Option<PathBuf>,
+    #[command(flatten)]
+    schema: SchemaOption,
     /// Print a JSON object for each type, one to a line
     #[arg(long)]
     json: bool,
 }
 
-impl Schema {
+impl Args {
     pub(super) fn run(self) -> anyhow::Result<Outcome> {
         match &self.export {
             Some(folder) => export(folder, self.force)?,
@@ -44,7 +44,7 @@ impl Schema {
     }
 
     fn list(&self) -> anyhow::Result<()> {
-        let schema = protocol::Schema::load_or_builtin(self.schema.as_deref())?;
+        let schema = self.schema.load()?;
         let is_chosen = |kind: &&MessageType| self.name.as_ref().is_none_or(|name| kind.is_called(name));
         let chosen: Vec<_> = schema.types().iter().filter(is_chosen).collect();
         if let (Some(name), []) = (&self.name, &chosen[..]) {
