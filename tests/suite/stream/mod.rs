@@ -2,6 +2,7 @@
 
 mod build;
 mod corpus;
+mod extract;
 mod listing;
 
 use assert_cmd::Command;

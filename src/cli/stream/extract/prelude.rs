@@ -1,0 +1,126 @@
+//! The messages before a range that its entities need.
+//!
+//! An animation's phase, and a flag that a hook set, depend on when each command came. So a needed entity keeps
+//! its whole history at the original times, and nothing is summed up into a made-up message.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::Kept;
+use crate::protocol::event::Event;
+use crate::protocol::{Code, EventReader, Message};
+use crate::types::{Cursor, Guid, MessageId, SessionId, Time};
+use crate::world::{Replay, Session};
+
+/// How long before CreatePlayer a message for the new world can come.
+const OVERTAKING: Time = Time(10_000_000_000);
+/// How long an entity can still be heading for a target that a message gave it.
+const PURSUIT: Time = Time(120_000_000_000);
+
+/// The earlier messages to keep, in order, for each session that is under way when the range starts.
+pub(super) fn needed<'a>(
+    replay: &'a Replay,
+    before: Cursor,
+    within: &[Kept<'_>],
+    chosen: Option<SessionId>,
+) -> Vec<Kept<'a>> {
+    let recording = replay.recording();
+    let open = recording.sessions.iter().filter(|session| session.start <= before.time && before.time <= session.end);
+    let sessions: BTreeSet<_> = match chosen {
+        Some(chosen) => [chosen].into(),
+        None => open.map(|session| session.id).chain(within.iter().map(|(header, _)| header.session)).collect(),
+    };
+    let mut earlier: Vec<_> = recording.messages_after(MessageId(0)).take(before.message.0 as usize).collect();
+    earlier.retain(|(header, _)| sessions.contains(&header.session));
+    earlier.sort_by_key(|(header, _)| header.session);
+    let mut events = EventReader::new(replay.schema());
+    let mut kept = Vec::new();
+    for earlier in earlier.chunk_by(|a, b| a.0.session == b.0.session) {
+        kept.extend(of_session(replay.session_or_empty(earlier[0].0.session), before, earlier, within, &mut events));
+    }
+    kept.sort_unstable_by_key(|(header, _)| header.id);
+    kept
+}
+
+/// Why an earlier message might be kept.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    EntersWorld,
+    /// It concerns the player, whoever that is.
+    Own,
+    About(Guid),
+    /// It is about an entity, and ties it to others for good: its holder, or what it holds.
+    Links(Guid),
+    None,
+}
+
+fn of_session<'a>(
+    session: Session<'_>,
+    before: Cursor,
+    earlier: &[Kept<'a>],
+    within: &[Kept<'_>],
+    events: &mut EventReader,
+) -> Vec<Kept<'a>> {
+    let identify = |(header, bytes): &Kept<'a>| session.replay.schema().identify(header.direction, bytes);
+    let mut cast: Vec<_> =
+        earlier.iter().map(|kept| (*kept, role(&identify(kept), events.read(kept.0.direction, kept.1)))).collect();
+    match cast.iter().rfind(|(_, role)| *role == Role::EntersWorld).map(|(kept, _)| kept.0.time) {
+        // The client starts with nothing there.
+        Some(entered) => cast.retain(|(kept, _)| kept.0.time >= entered - OVERTAKING),
+        // A replay learns from the first game event who the player is.
+        None => cast
+            .iter_mut()
+            .filter(|(kept, _)| matches!(identify(kept).code, Code::Event(_)))
+            .take(1)
+            .for_each(|first| first.1 = Role::Own),
+    }
+
+    let mut entities = FxHashSet::from_iter(session.world.scene_at(before));
+    entities.extend(session.world.player_at(before));
+    for (header, bytes) in within.iter().filter(|(header, _)| header.session == session.id()) {
+        session.replay.schema().identify(header.direction, bytes).guids(|guid| _ = entities.insert(guid));
+    }
+    let is_kept = |role, entities: &FxHashSet<Guid>| match role {
+        Role::EntersWorld | Role::Own => true,
+        Role::About(guid) | Role::Links(guid) => entities.contains(&guid),
+        Role::None => false,
+    };
+    // Twice, for the holder of a target. Further than that, nothing shows.
+    for _ in 0..2 {
+        for (kept, role) in cast.iter().rev() {
+            if is_kept(*role, &entities) && (matches!(role, Role::Links(_)) || kept.0.time >= before.time - PURSUIT) {
+                identify(kept).guids(|guid| _ = entities.insert(guid));
+            }
+        }
+    }
+    cast.into_iter().filter(|(_, role)| is_kept(*role, &entities)).map(|(kept, _)| kept).collect()
+}
+
+fn role(message: &Message<'_>, event: Option<Event<'_>>) -> Role {
+    match event {
+        Some(Event::CreatePlayer { .. }) => Role::EntersWorld,
+        Some(Event::Teleport { .. } | Event::OwnMovement { .. }) => Role::Own,
+        Some(Event::Create { object, .. }) => Role::Links(object.guid),
+        Some(Event::Parent { child, .. }) => Role::Links(child),
+        Some(
+            Event::Delete { guid, .. }
+            | Event::Position { guid, .. }
+            | Event::Motion { guid, .. }
+            | Event::PositionAndMotion { guid, .. }
+            | Event::SetState { guid, .. }
+            | Event::Vector { guid, .. }
+            | Event::Appearance { guid, .. }
+            | Event::Pickup { guid, .. }
+            | Event::Contain { guid, .. }
+            | Event::InventoryRemove { guid },
+        ) => Role::About(guid),
+        Some(Event::Use { .. } | Event::UseDone { .. }) => Role::None,
+        None => property_role(message),
+    }
+}
+
+/// Properties move nothing, but an inspector lists them.
+fn property_role(message: &Message<'_>) -> Role {
+    message.property_updates().first().map_or(Role::None, |update| update.guid.map_or(Role::Own, Role::About))
+}
