@@ -79,7 +79,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let mut kept = prelude::needed(&replay, before, &within, args.session.get());
     let earlier = kept.len();
     kept.extend(within);
-    ensure!(!kept.is_empty(), "{source} has no messages up to {} s", last.time);
+    ensure!(!kept.is_empty(), "{source} has no messages from {} s to {} s", before.time, last.time);
 
     let anonymizer = args.anonymize.then(|| Anonymizer::learn(replay.schema(), recording));
     let write = |out: &mut dyn Write| write_pcap(out, &replay, &kept, last.time, anonymizer.as_ref());
