@@ -8,8 +8,8 @@ use super::picture::Scene;
 use super::stage::{Moment, Stage, View};
 use crate::types::{DescriptionFlags, Guid};
 
-/// Degrees around from an entity's front towards its right, best first. From the right, an open door shows its face.
-const ANGLES: [f32; 6] = [38.0, 50.0, -38.0, -50.0, 62.0, 25.0];
+/// Degrees around from the side that an entity is seen from, best first. The first never has a door's leaf edge-on.
+const ANGLES: [f32; 6] = [36.0, 48.0, -36.0, -48.0, 60.0, 22.0];
 
 impl Stage {
     /// A camera that shows an entity from three quarters, with as little as may be in the way.
@@ -30,8 +30,7 @@ impl Stage {
             |posed: &Posed| Some(posed.entity.guid) == player && facing.dot(posed.place.translation.into()) < 0.0;
         let from_behind = is_door && all.iter().any(is_behind);
         let bearing = facing.x.atan2(facing.y).to_degrees();
-        let heading =
-            |angle: f32| if from_behind { bearing - angle } else { bearing + angle + 180.0 }.rem_euclid(360.0);
+        let heading = |angle: f32| (bearing - angle + if from_behind { 0.0 } else { 180.0 }).rem_euclid(360.0);
 
         let scene = self.scene(moment, &view);
         let cameras = ANGLES.map(|angle| Camera { heading: heading(angle), ..view.camera });
@@ -43,7 +42,7 @@ impl Stage {
 fn blocked(scene: &Scene, camera: &Camera, subject: Guid, radius: f32) -> usize {
     let ([right, up, _], origin) = (camera.axes(), camera.eye());
     let points =
-        [-0.36, -0.18, 0.0, 0.18, 0.36].into_iter().flat_map(|x| [-0.4, 0.1].map(|y| (right * x + up * y) * radius));
+        [-0.22, 0.0, 0.22].into_iter().flat_map(|x| [-0.4, 0.1].map(|y| (right * x + up * y) * radius));
     let is_blocked = |&point: &Vec3| {
         let (direction, range) = (point - origin).normalize_and_length();
         scene.hits(Ray { origin, direction }).any(|(guid, distance)| guid != subject && distance < range)

@@ -31,7 +31,7 @@ pub(super) struct Ray {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { target: DVec3::ZERO, heading: 320.0, pitch: 18.0, distance: 12.0 }
+        Self { target: DVec3::ZERO, heading: 320.0, pitch: 22.0, distance: 12.0 }
     }
 }
 
@@ -59,7 +59,7 @@ impl Camera {
     /// Shows a sphere with some of its surroundings, from the present direction.
     pub(super) fn frame(&mut self, centre: DVec3, radius: f32) {
         self.target = centre;
-        self.distance = ((radius * 1.25 + 0.8) / HALF_VIEW).clamp(NEAREST, FARTHEST);
+        self.distance = ((radius * 1.2 + 0.7) / HALF_VIEW).clamp(NEAREST, FARTHEST);
     }
 
     /// Where a point is on the screen; `None` if it is behind the camera.

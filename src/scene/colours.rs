@@ -34,7 +34,7 @@ impl Atmosphere {
         .map(|rgb: u32| vec3((rgb >> 16) as f32, (rgb >> 8 & 255) as f32, (rgb & 255) as f32) / 255.0);
         let fog = match scene.backdrop {
             // Terrain is drawn for at least two landblocks each way.
-            Backdrop::Sky => [60.0, 384.0],
+            Backdrop::Sky => [100.0, 384.0],
             _ => [15.0 + scene.camera.distance, 110.0 + 4.0 * scene.camera.distance],
         };
         Self { zenith, horizon, ground, rule: rule.extend(0.4), fog }

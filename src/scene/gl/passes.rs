@@ -160,6 +160,13 @@ fn set_vector(program: &Program, name: &str, value: Vec3) {
     program.use_uniform_if_required(name, three_d::Vec3::from(value.to_array()));
 }
 
+/// Comes last before a draw, as another program or a new texture may have taken the map's texture unit.
+fn set_shadow_map(program: &Program, map: Option<&DepthTexture2D>) {
+    if let Some(map) = map.filter(|_| program.requires_uniform("shadow_map")) {
+        program.use_depth_texture("shadow_map", map);
+    }
+}
+
 fn set_matrix(program: &Program, name: &str, value: Mat4) {
     program.use_uniform_if_required(name, three_d::Mat4::from(value.to_cols_array_2d()));
 }
@@ -265,6 +272,7 @@ impl<'a> Frame<'a> {
                 let program = self.passes.programs.get(shader)?;
                 set_vector(program, "nudge", nudge * (2.0 * self.pixels_per_point / self.size.as_vec2()).extend(1.0));
                 let indices = self.passes.uploads.bind(program, model, index);
+set_shadow_map(program, self.shadow_map);
                 for (name, buffer) in ["row_x", "row_y", "row_z", "look"].into_iter().zip(&*buffers) {
                     if program.requires_attribute(name) {
                         program.use_instance_attribute(name, buffer);
@@ -280,10 +288,7 @@ impl<'a> Frame<'a> {
     /// Gives a program the uniforms that hold for the whole pass.
     fn prepare(&mut self, shader: Shader) -> Result<(), GlError> {
         let program = self.passes.programs.get(shader)?;
-        // Each program numbers its own texture units, so another may have taken this one's.
-        if let Some(map) = self.shadow_map.filter(|_| program.requires_uniform("shadow_map")) {
-            program.use_depth_texture("shadow_map", map);
-        }
+        
         if !self.prepared.insert(shader) {
             return Ok(());
         }
@@ -321,7 +326,8 @@ impl<'a> Frame<'a> {
             set_vector(program, name, value);
         }
         program.use_uniform_if_required("rule", three_d::Vec4::from(air.rule.to_array()));
-        program.use_uniform_if_required("reach", 5.0 + camera.distance);
+        set_shadow_map(program, self.shadow_map);
+program.use_uniform_if_required("reach", 5.0 + camera.distance);
         program.use_vertex_attribute("corner", &self.passes.screen);
         program.draw_arrays(states(WriteMask::COLOR, DepthTest::LessOrEqual, Blend::Disabled), viewport, 3);
         Ok(())
