@@ -34,11 +34,13 @@ pub(super) struct Cache<K, V> {
     workers: Option<Arc<Workers>>,
     budget: usize,
     frame: u64,
+    /// Whether this frame, and the last, asked for something that was not ready.
+    missed: [bool; 2],
 }
 
 impl<K: Clone + Eq + Hash, V: Clone + Send + Sync + 'static> Cache<K, V> {
     pub(super) fn new(budget: usize, workers: Option<Arc<Workers>>) -> Self {
-        Self { entries: FxHashMap::default(), workers, budget, frame: 0 }
+        Self { entries: FxHashMap::default(), workers, budget, frame: 0, missed: [false; 2] }
     }
 
     /// The value, if it is ready. `make` gives it and its size in bytes.
@@ -60,11 +62,13 @@ impl<K: Clone + Eq + Hash, V: Clone + Send + Sync + 'static> Cache<K, V> {
             Entry { made, last_used: 0 }
         });
         entry.last_used = self.frame;
-        entry.made.get().map(|made| made.0.clone())
+        let value = entry.made.get().map(|made| made.0.clone());
+self.missed[0] |= value.is_none();
+value
     }
 
     pub(super) fn is_loading(&self) -> bool {
-        self.entries.values().any(|entry| entry.made.get().is_none())
+        self.missed[1]
     }
 
     /// Cancels the work that this frame no longer asked for, and drops the longest unused while over the budget.
@@ -72,6 +76,7 @@ impl<K: Clone + Eq + Hash, V: Clone + Send + Sync + 'static> Cache<K, V> {
     pub(super) fn end_frame(&mut self) {
         let frame = self.frame;
         self.frame += 1;
+self.missed = [false, self.missed[0]];
         self.entries.retain(|_, entry| entry.last_used == frame || entry.made.get().is_some());
         let bytes = |entry: &Entry<V>| entry.made.get().map_or(0, |made| made.1.max(LEAST_BYTES));
         let mut total: usize = self.entries.values().map(bytes).sum();
@@ -112,11 +117,13 @@ mod tests {
         let mut cache = Cache::new(MEGABYTE, Workers::start(move || wake.send(()).unwrap()));
 
         assert_eq!(cache.get("door", move |_| (gate.recv().unwrap(), 0)), None);
-        assert!(cache.is_loading());
+        cache.end_frame();
+assert!(cache.is_loading());
         release.send(7).unwrap();
         woken.recv().unwrap();
 
         assert_eq!(cache.get("door", |_| (0, 0)), Some(7));
-        assert!(!cache.is_loading());
+        cache.end_frame();
+assert!(!cache.is_loading());
     }
 }

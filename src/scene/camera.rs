@@ -59,7 +59,7 @@ impl Camera {
     /// Shows a sphere with some of its surroundings, from the present direction.
     pub(super) fn frame(&mut self, centre: DVec3, radius: f32) {
         self.target = centre;
-        self.distance = ((radius * 1.2 + 0.7) / HALF_VIEW).clamp(NEAREST, FARTHEST);
+        self.distance = ((radius.max(0.9) * 1.2 + 0.7) / HALF_VIEW).clamp(NEAREST, FARTHEST);
     }
 
     /// Where a point is on the screen; `None` if it is behind the camera.

@@ -17,6 +17,10 @@ mod picture;
 mod scenery;
 mod stage;
 mod terrain;
+#[cfg(test)]
+mod tests;
+#[cfg(test)]
+mod tests_with_files;
 mod workshop;
 
 pub(crate) use camera::Camera;

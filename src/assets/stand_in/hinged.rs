@@ -68,11 +68,11 @@ fn door_frame() -> PlainModel {
     let (jamb, rise) = (LEAF_WIDTH / 2.0, LEAF_HEIGHT / COURSES as f32);
     for (start, side) in [-1.0, 1.0].into_iter().enumerate() {
         for course in 0..COURSES {
-            let (width, depth) = if course % 2 == 0 { (0.3, 0.3) } else { (0.22, 0.26) };
+            let (width, depth) = if course % 2 == 0 { (0.25, 0.3) } else { (0.19, 0.26) };
             let centre = [side * (jamb + width / 2.0), 0.0, rise * (course as f32 + 0.5)];
             shape.block(STONES[(start + course) % 3], centre, [width, depth, rise]);
         }
-        shape.block(STONES[0], [side * 0.55, 0.0, LEAF_HEIGHT + 0.13], [0.86, 0.32, 0.26]);
+        shape.block(STONES[0], [side * 0.51, 0.0, LEAF_HEIGHT + 0.13], [0.78, 0.32, 0.26]);
     }
     shape.block(STONES[2], [0.0, 0.0, LEAF_HEIGHT + 0.16], [0.26, 0.38, 0.36]);
     shape.block(STONES[1], [0.0, 0.0, 0.015], [LEAF_WIDTH, 0.4, 0.03]).finish()

@@ -3,6 +3,8 @@
 mod offscreen;
 mod passes;
 mod programs;
+#[cfg(test)]
+mod tests;
 mod uploads;
 
 use std::sync::Arc;

@@ -347,7 +347,7 @@ program.use_uniform_if_required("reach", 5.0 + camera.distance);
         let [starts, ends] = [starts, ends].map(|points| InstanceBuffer::new_with_data(context, &points));
         let colours = InstanceBuffer::new_with_data(context, &colours);
         let program = programs.get(Shader::Line)?;
-        for (depth_test, opacity) in [(DepthTest::Greater, 0.4f32), (DepthTest::LessOrEqual, 1.0)] {
+        for (depth_test, opacity) in [(DepthTest::Greater, 0.5f32), (DepthTest::LessOrEqual, 1.0)] {
             program.use_uniform("opacity", opacity);
             program.use_vertex_attribute("corner", strip);
             program.use_instance_attribute("start", &starts);

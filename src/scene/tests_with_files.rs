@@ -1,0 +1,161 @@
+//! Scenes built with DAT files: constructed ones, and the corpus's.
+
+use std::sync::{Arc, mpsc};
+
+use glam::Vec3;
+use serde_json::json;
+
+use super::model::{Finish, Material};
+use super::picture::{Backdrop, Role};
+use super::tests::{THING, actor, scene_of};
+use super::*;
+use crate::assets::{Assets, build};
+use crate::testing::{DOOR, Object, PLAYER, Story, corpus, seconds, spot};
+use crate::types::{CellId, Position};
+use crate::world::Replay;
+
+fn with(assets: Arc<Assets>, story: Story) -> Replay {
+    let mut replay = story.replay();
+    replay.set_assets(assets);
+    replay
+}
+
+/// The constructed files' one Setup, a square that slides, in a cell of their one landblock.
+fn slider(cell: u32) -> Object {
+    let door = Object::door(DOOR).set("physics.setup", 0x0200_0001).set("physics.motion_table", 0x0900_0001);
+    door.at(Position::facing(CellId(cell), [10.0, 2.0, 94.0], 0.0))
+}
+
+/// Replays a story with the constructed files, after `edit` has changed their records.
+fn constructed(story: Story, edit: impl Fn(&mut build::Records)) -> (Replay, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    for (data_set, name, mut records) in [(1, "client_portal.dat", build::portal(30.0)), (2, "client_cell_1.dat", build::cell())] {
+        edit(&mut records);
+        std::fs::write(folder.path().join(name), build::container(data_set, &records)).unwrap();
+    }
+    (with(Assets::open(folder.path()).unwrap(), story), folder)
+}
+
+fn without(id: u32) -> impl Fn(&mut build::Records) {
+    move |records| records.retain(|record| record.0 != id)
+}
+
+fn roles(scene: &Scene) -> Vec<Role> {
+    let drawn = scene.props.iter().map(|placed| placed.role);
+    drawn.filter(|&role| role != Role::Mark).collect()
+}
+
+#[test]
+fn a_two_sided_polygon_has_a_batch_for_each_surface() {
+    let (replay, _folder) = constructed(Story::default().create(slider(0x0102_0001)), |_| ());
+
+    let scene = scene_of(&replay, DOOR, 1.0, |_| ());
+
+    let batches = &actor(&scene, DOOR).unwrap().parts[0].model.batches;
+    let sides: Vec<_> = batches.iter().map(|batch| (batch.finish, batch.normals[0][2], batch.colours[0])).collect();
+    assert_eq!(sides, [(Finish::Cutout, 1.0, [255; 4]), (Finish::Blended, -1.0, [0x10, 0x20, 0x30, 128])]);
+}
+
+#[test]
+fn a_missing_texture_is_a_plain_colour_and_a_missing_mesh_a_stand_in() {
+    let parts = |missing: &[u32]| {
+        let edit = |records: &mut _| missing.iter().for_each(|&id| without(id)(records));
+        let (replay, _folder) = constructed(Story::default().create(slider(0x0102_0001)), edit);
+        actor(&scene_of(&replay, DOOR, 1.0, |_| ()), DOOR).unwrap().parts.clone()
+    };
+
+    let front = &parts(&[0x0600_0001])[0].model.batches[0];
+    assert!(front.texture.is_none() && front.colours[0] == Material::MISSING.colour);
+    assert_eq!(parts(&[0x0100_0001, 0x0100_0002]).len(), 3, "the stand-in door's frame, leaf and handle");
+}
+
+#[test]
+fn a_palette_swap_recolours_only_a_part_with_the_base_palette() {
+    let colour = |base: u32| {
+        let swap = json!({"base_palette": base, "palettes": [{"palette": 0x0400_0002, "offset": 1, "length": 1}]});
+        let (replay, _folder) = constructed(Story::default().create(slider(0x0102_0001).set("appearance", swap)), |_| ());
+        let scene = scene_of(&replay, DOOR, 1.0, |_| ());
+        actor(&scene, DOOR).unwrap().parts[0].model.batches[0].texture.as_ref().unwrap().rgba[4..].to_vec()
+    };
+
+    assert_eq!([colour(0x0400_0001), colour(0x0400_0002)], [[0, 0, 255, 255], [255, 0, 0, 255]]);
+}
+
+#[test]
+fn a_replaceobject_hook_changes_the_mesh() {
+    let story = Story::default().create(slider(0x0102_0001)).at(1.0).motion(DOOR, "On");
+    let (replay, _folder) = constructed(story, without(0x1100_0001));
+    let width = |time| actor(&scene_of(&replay, DOOR, time, |_| ()), DOOR).unwrap().bounds.size().x.round();
+
+    assert_eq!([0.5, 2.0].map(width), [1.0, 2.0]);
+}
+
+#[test]
+fn the_focus_decides_between_the_open_air_a_room_a_dungeon_and_the_grid() {
+    let surroundings = |cell, is_dungeon: bool| {
+        let bury = |records: &mut build::Records| {
+            records.iter_mut().filter(|record| is_dungeon && record.0 == 0x0102_0100).for_each(|room| room.1[4] &= !1);
+        };
+        let (replay, _folder) = constructed(Story::default().create(slider(cell)), bury);
+        let scene = scene_of(&replay, DOOR, 1.0, |_| ());
+        let has_roof_off = scene.cut.is_some_and(|cut| cut.removes(Vec3::Z * 5.0));
+        (scene.backdrop, roles(&scene), has_roof_off)
+    };
+
+    assert_eq!(surroundings(0x0102_0001, false), (Backdrop::Sky, vec![Role::Land, Role::Outdoors, Role::Indoors], false));
+    assert_eq!(surroundings(0x0102_0100, false), (Backdrop::Sky, vec![Role::Land, Role::Indoors, Role::Indoors], true));
+    assert_eq!(surroundings(0x0102_0100, true), (Backdrop::Void, vec![Role::Indoors], true));
+    assert_eq!(surroundings(0x0909_0001, false), (Backdrop::Grid, vec![], false));
+}
+
+#[test]
+fn a_stage_that_never_waits_ends_with_the_whole_scene() {
+    let (replay, _folder) = constructed(Story::default().create(slider(0x0102_0100)), |_| ());
+    let whole = scene_of(&replay, DOOR, 1.0, |_| ());
+    let (session, cursor) = (replay.main_session(), replay.cursor_at(seconds(1.0)));
+    let moment = Moment { session, cursor, entities: &session.scene_at(cursor) };
+    let view = View { camera: whole.camera, ..View::default() };
+    let (wake, woken) = mpsc::channel();
+    let mut stage = Stage::new(move || wake.send(()).unwrap_or_default());
+
+    let mut scene = stage.scene(&moment, &view);
+    while stage.is_loading() {
+        woken.recv().unwrap();
+        scene = stage.scene(&moment, &view);
+    }
+
+    assert_eq!((roles(&scene), actor(&scene, DOOR).unwrap().parts.len()), (roles(&whole), 1));
+}
+
+fn with_corpus(story: Story) -> Replay {
+    with(Assets::open(&corpus("dat")).unwrap(), story)
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_statue_is_crouched_at_three_and_a_half_times_its_size() {
+    let mut replay = Replay::open(corpus("captures/door-use.pcap")).unwrap();
+    replay.set_assets(Assets::open(&corpus("dat")).unwrap());
+    let crouching = with_corpus(Story::new().create(Object::creature(THING, "Drudge").holding("HandCombat", "Crouch")));
+    let height = |replay, guid| actor(&scene_of(replay, guid, 2.0, |_| ()), guid).unwrap().bounds.size().z;
+
+    let statue = height(&replay, crate::types::Guid(0x7A9B_4030)) / 3.5;
+
+    assert!((statue - height(&crouching, THING)).abs() < 0.03);
+    assert!(statue < 0.9 * height(&replay, crate::types::Guid(0x8000_0101)));
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn an_objdesc_swaps_one_part_and_one_texture_and_passes_over_missing_records() {
+    let swaps = json!({
+        "parts": [{"part": 16, "model": 0x0100_4400}, {"part": 0, "model": 0x0100_7777}],
+        "textures": [{"part": 1, "old": 0x0500_0101, "new": 0x0500_7777}],
+    });
+    let other = Object::player(THING, "Other").at(spot(102.0, 12.0, 0.0)).set("appearance", swaps);
+    let scene = scene_of(&with_corpus(Story::new().create(other)), PLAYER, 1.0, |_| ());
+
+    let [plain, dressed] = [PLAYER, THING].map(|guid| &actor(&scene, guid).unwrap().parts);
+    let changed: Vec<_> = plain.iter().zip(dressed).map(|(a, b)| a.model.batches[0].positions != b.model.batches[0].positions).collect();
+    assert_eq!((changed.len(), changed.iter().position(|&changed| changed)), (17, Some(16)));
+}

@@ -1,0 +1,75 @@
+//! Pictures of the project's own samples, with no game files.
+
+use std::io::BufReader;
+
+use image::codecs::gif::GifDecoder;
+use image::{AnimationDecoder, RgbaImage};
+
+use super::{DOOR, assert_all_differ, difference, picture, render, share};
+use crate::support::{corpus, sample};
+
+fn door(options: &str) -> RgbaImage {
+    picture(&sample("inn-door.pcap"), None, &format!("--entity {DOOR} {options}"))
+}
+
+fn is_ethereal_blue([red, green, blue]: [i32; 3]) -> bool {
+    red < 110 && green > 190 && blue > 230
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn the_door_looks_different_closed_half_open_and_open() {
+    assert_all_differ(&["10.0", "10.55", "12"].map(|time| door(&format!("--at {time} --plain --heading 330"))));
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn the_door_is_outlined_in_blue_only_while_it_is_ethereal() {
+    let [solid, ethereal] = ["--at 10", "--at 12"].map(|options| share(&door(options), is_ethereal_blue));
+    assert!(solid == 0.0 && ethereal > 0.1, "{solid}% and {ethereal}%");
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn the_closed_door_hides_the_player_and_the_player_hides_the_door() {
+    let middle = |heading| {
+        let picture = door(&format!("--at 10 --plain --pitch 0 --distance 8 --heading {heading}"));
+        image::imageops::crop_imm(&picture, 100, 100, 40, 60).to_image()
+    };
+    let [from_the_south, from_the_north] = [0, 180].map(|heading| share(&middle(heading), |[red, green, _]| red > 2 * green + 20));
+    assert!(from_the_south > 10.0 && from_the_north == 0.0, "tunic: {from_the_south}% and {from_the_north}%");
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn each_overlay_and_the_light_theme_change_the_picture() {
+    let drudge = |options| picture(&sample("inn-door.pcap"), None, &format!("--at 10.5 --entity 0x80000101 --distance 12 {options}"));
+    let bare = drudge(String::new());
+    assert_eq!(bare, drudge(String::new()), "the same command gives the same picture");
+    for overlay in ["collision", "axes", "use-radius", "trails", "targets"] {
+        assert!(difference(&bare, &drudge(format!("--overlay {overlay}"))) > 0.0, "{overlay}");
+    }
+    assert!(difference(&bare, &drudge("--theme light".to_owned())) > 50.0);
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_gif_has_each_frame_of_the_swing_and_keeps_time() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = folder.path().join("swing.GIF");
+    let options = format!("--at 10 --to 11.7 --fps 3 --entity {DOOR} --plain --size 96x96");
+    render(&sample("inn-door.pcap"), &options, &output).assert().success();
+
+    let decoder = GifDecoder::new(BufReader::new(std::fs::File::open(output).unwrap())).unwrap();
+    let frames = decoder.into_frames().collect_frames().unwrap();
+    let delays: Vec<_> = frames.iter().map(|frame| frame.delay().numer_denom_ms().0).collect();
+    assert_eq!(delays, [330, 340, 330, 330, 340, 330]);
+    assert_all_differ(&[0, 2, 5].map(|index| frames[index].buffer().clone()));
+}
+
+#[test]
+#[ignore = "needs OpenGL and the corpus"]
+fn a_retail_door_swings() {
+    let at = |time| format!("--at {time} --entity 0x77303033 --plain --heading 30");
+    assert_all_differ(&["438.9", "439.6", "441"].map(|time| picture(&corpus("captures/retail-academy.pcap"), None, &at(time))));
+}
