@@ -56,7 +56,8 @@ impl<'a> Posed<'a> {
             Some(Self::new(entity, place, true, view))
         };
         let mut all: Vec<_> = entities.iter().filter_map(grounded).collect();
-        let mut newest = 0;
+        let attached: Vec<_> = entities.iter().filter(|entity| entity.attachment.is_some()).collect();
+let mut newest = 0;
         for _ in 0..DEEPEST_HOLD {
             let holders: FxHashMap<_, _> = all[newest..].iter().map(|posed| (posed.entity.guid, posed)).collect();
             let held = |entity: &'a EntityState| {
@@ -64,7 +65,7 @@ impl<'a> Posed<'a> {
                 let holder = holders.get(&attachment.holder)?;
                 Some(Self::new(entity, holder.grip(attachment.point)?, holder.is_drawn, view))
             };
-            let held: Vec<_> = entities.iter().filter_map(held).collect();
+            let held: Vec<_> = attached.iter().copied().filter_map(held).collect();
             newest = all.len();
             all.extend(held);
         }

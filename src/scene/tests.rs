@@ -106,7 +106,7 @@ fn a_held_item_is_in_the_right_hand_and_hides_with_its_holder() {
 fn numbers_that_are_not_finite_never_reach_the_scene() {
     let mut story = Story::new();
     let paths = ["physics.scale", "physics.translucency", "description.use_radius", "physics.position.origin"];
-    let cases = paths.into_iter().flat_map(|path| [json!("NaN"), json!("inf"), json!(3e38), json!(-1.0), json!(0.0)].map(|n| (path, n)));
+    let cases = paths.into_iter().flat_map(|path| [json!("NaN"), json!("Infinity"), json!(3e38), json!(-1.0), json!(0.0)].map(|n| (path, n)));
     for (guid, (path, number)) in (THING.0..).zip(cases) {
         let value = if path.ends_with("origin") { json!([number, 14.0, number]) } else { number };
         story = story.create(Object::door(Guid(guid)).set(path, value));
