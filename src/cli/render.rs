@@ -3,16 +3,15 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, bail, ensure};
 use glam::DVec3;
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::codecs::png::PngEncoder;
 use image::{Delay, RgbaImage};
 
-use super::dat::DatOption;
-use super::options::{SchemaOption, SessionOption};
+use super::replay::{ReplayOptions, find_cursor, find_entity};
 use super::{Outcome, tell};
-use crate::capture::Source;
+
 use crate::files::write_atomically;
 use crate::scene::{Canvas, Moment, Overlay, Stage, Theme, View, with_canvas};
 use crate::types::{Cursor, Guid, Time, TimeSpec};
@@ -30,8 +29,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// The capture to read
-    capture: PathBuf,
+    #[command(flatten)]
+    replay: ReplayOptions,
     /// The moment: 438.9, 7:18.9, a clock time, frame:810 or msg:123
     #[arg(long, value_name = "TIME")]
     at: TimeSpec,
@@ -50,12 +49,7 @@ pub(super) struct Args {
     /// Frames a second of a GIF
     #[arg(long, value_name = "N", default_value_t = 25, value_parser = clap::value_parser!(u32).range(1..=50))]
     fps: u32,
-    #[command(flatten)]
-    dat: DatOption,
-    #[command(flatten)]
-    schema: SchemaOption,
-    #[command(flatten)]
-    session: SessionOption,
+
     #[command(flatten)]
     looks: Looks,
 }
@@ -119,13 +113,14 @@ enum Format {
 
 pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
     let format = args.format()?;
-    let replay = Replay::load(&Source::new(&args.capture), args.schema.load()?, args.dat.assets()?)?;
-    args.session.check(replay.sessions().count())?;
-    let session = args.session.get().and_then(|id| replay.session(id)).unwrap_or_else(|| replay.main_session());
-    let cursors = args.cursors(&replay)?;
-    let size = args.size.unwrap_or(if format == Format::Gif { [640, 360] } else { [1280, 720] });
-    let mut shot = Shot::new(&args, session, cursors[0])?;
+    args.replay.with_session(|session| write(&args, format, session))?;
+    Ok(Outcome::Done)
+}
 
+fn write(args: &Args, format: Format, session: Session) -> anyhow::Result<()> {
+    let cursors = args.cursors(session.replay)?;
+    let size = args.size.unwrap_or(if format == Format::Gif { [640, 360] } else { [1280, 720] });
+    let mut shot = Shot::new(args, session, cursors[0])?;
     with_canvas(|canvas| {
         let mut pictures = cursors.iter().map(|&cursor| shot.take(canvas, cursor, size));
         write_atomically(&args.output, |file| match format {
@@ -133,15 +128,13 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
             Format::Gif => write_gif(file, pictures, args.fps),
         })
     })?
-    .with_context(|| format!("cannot write {}", args.output.display()))?;
-    DatOption::warn_of_records(replay.assets());
-    Ok(Outcome::Done)
+    .with_context(|| format!("cannot write {}", args.output.display()))
 }
 
 impl Args {
     fn format(&self) -> anyhow::Result<Format> {
         let output = self.output.display();
-        ensure!(!is_input(&self.output, &self.capture), "{output} is the capture; name another file to write");
+        ensure!(!is_input(&self.output, &self.replay.capture), "{output} is the capture; name another file to write");
         match self.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("gif") => Ok(Format::Gif),
             Some("png") if self.to.is_none() => Ok(Format::Png),
@@ -152,9 +145,8 @@ impl Args {
 
     /// One for each frame.
     fn cursors(&self, replay: &Replay) -> anyhow::Result<Vec<Cursor>> {
-        let resolve = |spec| replay.recording().resolve(spec).map_err(|cause| anyhow!(cause));
-        let first = resolve(self.at)?;
-        let last = self.to.map_or(Ok(first), resolve)?;
+        let first = find_cursor(replay, self.at)?;
+        let last = self.to.map_or(Ok(first), |spec| find_cursor(replay, spec))?;
         ensure!(first.time <= last.time, "--to ({} s) is before --at ({} s)", last.time, first.time);
         let fps = f64::from(self.fps);
         let steps = ((last.time - first.time).seconds() * fps + 1e-6).floor();
@@ -182,8 +174,7 @@ impl<'a> Shot<'a> {
     fn new(args: &Args, session: Session<'a>, cursor: Cursor) -> anyhow::Result<Self> {
         let (mut stage, entities) = (Stage::blocking(), session.scene_at(cursor));
         let moment = Moment { session, cursor, entities: &entities };
-        let chosen =
-            args.entity.as_deref().map(|text| session.find(text)).transpose().map_err(|cause| anyhow!(cause))?;
+        let chosen = args.entity.as_deref().map(|text| find_entity(session, text)).transpose()?;
         let mut aim = |guid| Some((guid, stage.aim(&moment, guid)?));
         let aimed = match chosen {
             Some(guid) => Some(aim(guid).with_context(|| format!("{guid} is not in the scene at {} s", cursor.time))?),

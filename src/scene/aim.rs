@@ -41,8 +41,7 @@ impl Stage {
 /// How many of some lines of sight across the subject meet another entity first.
 fn blocked(scene: &Scene, camera: &Camera, subject: Guid, radius: f32) -> usize {
     let ([right, up, _], origin) = (camera.axes(), camera.eye());
-    let points =
-        [-0.22, 0.0, 0.22].into_iter().flat_map(|x| [-0.4, 0.1].map(|y| (right * x + up * y) * radius));
+    let points = [-0.22, 0.0, 0.22].into_iter().flat_map(|x| [-0.4, 0.1].map(|y| (right * x + up * y) * radius));
     let is_blocked = |&point: &Vec3| {
         let (direction, range) = (point - origin).normalize_and_length();
         scene.hits(Ray { origin, direction }).any(|(guid, distance)| guid != subject && distance < range)

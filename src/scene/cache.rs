@@ -63,8 +63,8 @@ impl<K: Clone + Eq + Hash, V: Clone + Send + Sync + 'static> Cache<K, V> {
         });
         entry.last_used = self.frame;
         let value = entry.made.get().map(|made| made.0.clone());
-self.missed[0] |= value.is_none();
-value
+        self.missed[0] |= value.is_none();
+        value
     }
 
     pub(super) fn is_loading(&self) -> bool {
@@ -76,7 +76,7 @@ value
     pub(super) fn end_frame(&mut self) {
         let frame = self.frame;
         self.frame += 1;
-self.missed = [false, self.missed[0]];
+        self.missed = [false, self.missed[0]];
         self.entries.retain(|_, entry| entry.last_used == frame || entry.made.get().is_some());
         let bytes = |entry: &Entry<V>| entry.made.get().map_or(0, |made| made.1.max(LEAST_BYTES));
         let mut total: usize = self.entries.values().map(bytes).sum();
@@ -118,12 +118,12 @@ mod tests {
 
         assert_eq!(cache.get("door", move |_| (gate.recv().unwrap(), 0)), None);
         cache.end_frame();
-assert!(cache.is_loading());
+        assert!(cache.is_loading());
         release.send(7).unwrap();
         woken.recv().unwrap();
 
         assert_eq!(cache.get("door", |_| (0, 0)), Some(7));
         cache.end_frame();
-assert!(!cache.is_loading());
+        assert!(!cache.is_loading());
     }
 }

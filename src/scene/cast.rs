@@ -57,7 +57,7 @@ impl<'a> Posed<'a> {
         };
         let mut all: Vec<_> = entities.iter().filter_map(grounded).collect();
         let attached: Vec<_> = entities.iter().filter(|entity| entity.attachment.is_some()).collect();
-let mut newest = 0;
+        let mut newest = 0;
         for _ in 0..DEEPEST_HOLD {
             let holders: FxHashMap<_, _> = all[newest..].iter().map(|posed| (posed.entity.guid, posed)).collect();
             let held = |entity: &'a EntityState| {

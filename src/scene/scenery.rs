@@ -82,11 +82,11 @@ impl Scenery {
         };
         let is_cut = cut_away && scene.backdrop != Backdrop::Grid;
         scene.cut = is_cut.then_some(Cut { ceiling: scene.floor + HEADROOM, reach });
-        }
+    }
 
-pub(super) fn end_frame(&mut self) {
-self.pieces.end_frame();
-}
+    pub(super) fn end_frame(&mut self) {
+        self.pieces.end_frame();
+    }
 
     fn place(&mut self, scene: &mut Scene, block: [u8; 2], layer: Layer, role: Role) {
         let corner = DVec3::from((DVec2::from(block.map(f64::from)) * f64::from(LANDBLOCK_SIZE), 0.0));

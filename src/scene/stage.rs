@@ -108,7 +108,7 @@ impl Stage {
             scene.actors.push(actor);
         }
         stock.cast.end_frame();
-stock.scenery.end_frame();
+        stock.scenery.end_frame();
         scene.lines = overlays::lines(&all, moment, view);
         scene
     }

@@ -45,7 +45,8 @@ fn labels_are_above_their_models_and_nearest_first() {
     let far_behind = Object::item(THING, "Apple").at(spot(100.0, -50.0, 0.0));
     let replay = Story::new().door(DOOR).create(far_behind).replay();
 
-    let labels = scene_of(&replay, DOOR, 1.0, |view| (view.camera.heading, view.camera.distance) = (0.0, 9.0)).labels(SIZE);
+    let labels =
+        scene_of(&replay, DOOR, 1.0, |view| (view.camera.heading, view.camera.distance) = (0.0, 9.0)).labels(SIZE);
 
     assert_eq!(labels.iter().map(|label| label.guid).collect::<Vec<_>>(), [PLAYER, DOOR]);
     assert!((labels[1].at.x - 400.0).abs() < 1.0 && labels[1].at.y < 200.0, "{}", labels[1].at);
@@ -54,7 +55,8 @@ fn labels_are_above_their_models_and_nearest_first() {
 #[test]
 fn a_door_is_framed_from_the_players_side_with_the_player_out_of_the_way() {
     for (x, y) in [(100.0, 13.0), (100.0, 15.0), (101.0, 12.6)] {
-        let replay = Story::default().enter(Object::player(PLAYER, "Traveller").at(spot(x, y, 0.0))).door(DOOR).replay();
+        let replay =
+            Story::default().enter(Object::player(PLAYER, "Traveller").at(spot(x, y, 0.0))).door(DOOR).replay();
 
         let scene = scene_of(&replay, DOOR, 1.0, |_| ());
 
@@ -79,7 +81,8 @@ fn nodraw_and_hidden_leave_only_the_selections_ring() {
 
 #[test]
 fn scale_and_translucency_come_from_the_description() {
-    let replay = Story::new().create(Object::door(DOOR).set("physics.scale", 2.0).set("physics.translucency", 0.75)).replay();
+    let replay =
+        Story::new().create(Object::door(DOOR).set("physics.scale", 2.0).set("physics.translucency", 0.75)).replay();
 
     let scene = scene_of(&replay, DOOR, 1.0, |_| ());
 
@@ -106,7 +109,9 @@ fn a_held_item_is_in_the_right_hand_and_hides_with_its_holder() {
 fn numbers_that_are_not_finite_never_reach_the_scene() {
     let mut story = Story::new();
     let paths = ["physics.scale", "physics.translucency", "description.use_radius", "physics.position.origin"];
-    let cases = paths.into_iter().flat_map(|path| [json!("NaN"), json!("Infinity"), json!(3e38), json!(-1.0), json!(0.0)].map(|n| (path, n)));
+    let cases = paths
+        .into_iter()
+        .flat_map(|path| [json!("NaN"), json!("Infinity"), json!(3e38), json!(-1.0), json!(0.0)].map(|n| (path, n)));
     for (guid, (path, number)) in (THING.0..).zip(cases) {
         let value = if path.ends_with("origin") { json!([number, 14.0, number]) } else { number };
         story = story.create(Object::door(Guid(guid)).set(path, value));

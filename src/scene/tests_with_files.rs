@@ -29,7 +29,9 @@ fn slider(cell: u32) -> Object {
 /// Replays a story with the constructed files, after `edit` has changed their records.
 fn constructed(story: Story, edit: impl Fn(&mut build::Records)) -> (Replay, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
-    for (data_set, name, mut records) in [(1, "client_portal.dat", build::portal(30.0)), (2, "client_cell_1.dat", build::cell())] {
+    for (data_set, name, mut records) in
+        [(1, "client_portal.dat", build::portal(30.0)), (2, "client_cell_1.dat", build::cell())]
+    {
         edit(&mut records);
         std::fs::write(folder.path().join(name), build::container(data_set, &records)).unwrap();
     }
@@ -73,7 +75,8 @@ fn a_missing_texture_is_a_plain_colour_and_a_missing_mesh_a_stand_in() {
 fn a_palette_swap_recolours_only_a_part_with_the_base_palette() {
     let colour = |base: u32| {
         let swap = json!({"base_palette": base, "palettes": [{"palette": 0x0400_0002, "offset": 1, "length": 1}]});
-        let (replay, _folder) = constructed(Story::default().create(slider(0x0102_0001).set("appearance", swap)), |_| ());
+        let (replay, _folder) =
+            constructed(Story::default().create(slider(0x0102_0001).set("appearance", swap)), |_| ());
         let scene = scene_of(&replay, DOOR, 1.0, |_| ());
         actor(&scene, DOOR).unwrap().parts[0].model.batches[0].texture.as_ref().unwrap().rgba[4..].to_vec()
     };
@@ -102,7 +105,10 @@ fn the_focus_decides_between_the_open_air_a_room_a_dungeon_and_the_grid() {
         (scene.backdrop, roles(&scene), has_roof_off)
     };
 
-    assert_eq!(surroundings(0x0102_0001, false), (Backdrop::Sky, vec![Role::Land, Role::Outdoors, Role::Indoors], false));
+    assert_eq!(
+        surroundings(0x0102_0001, false),
+        (Backdrop::Sky, vec![Role::Land, Role::Outdoors, Role::Indoors], false)
+    );
     assert_eq!(surroundings(0x0102_0100, false), (Backdrop::Sky, vec![Role::Land, Role::Indoors, Role::Indoors], true));
     assert_eq!(surroundings(0x0102_0100, true), (Backdrop::Void, vec![Role::Indoors], true));
     assert_eq!(surroundings(0x0909_0001, false), (Backdrop::Grid, vec![], false));
@@ -156,6 +162,7 @@ fn an_objdesc_swaps_one_part_and_one_texture_and_passes_over_missing_records() {
     let scene = scene_of(&with_corpus(Story::new().create(other)), PLAYER, 1.0, |_| ());
 
     let [plain, dressed] = [PLAYER, THING].map(|guid| &actor(&scene, guid).unwrap().parts);
-    let changed: Vec<_> = plain.iter().zip(dressed).map(|(a, b)| a.model.batches[0].positions != b.model.batches[0].positions).collect();
+    let changed: Vec<_> =
+        plain.iter().zip(dressed).map(|(a, b)| a.model.batches[0].positions != b.model.batches[0].positions).collect();
     assert_eq!((changed.len(), changed.iter().position(|&changed| changed)), (17, Some(16)));
 }

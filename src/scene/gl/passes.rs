@@ -272,7 +272,7 @@ impl<'a> Frame<'a> {
                 let program = self.passes.programs.get(shader)?;
                 set_vector(program, "nudge", nudge * (2.0 * self.pixels_per_point / self.size.as_vec2()).extend(1.0));
                 let indices = self.passes.uploads.bind(program, model, index);
-set_shadow_map(program, self.shadow_map);
+                set_shadow_map(program, self.shadow_map);
                 for (name, buffer) in ["row_x", "row_y", "row_z", "look"].into_iter().zip(&*buffers) {
                     if program.requires_attribute(name) {
                         program.use_instance_attribute(name, buffer);
@@ -288,7 +288,7 @@ set_shadow_map(program, self.shadow_map);
     /// Gives a program the uniforms that hold for the whole pass.
     fn prepare(&mut self, shader: Shader) -> Result<(), GlError> {
         let program = self.passes.programs.get(shader)?;
-        
+
         if !self.prepared.insert(shader) {
             return Ok(());
         }
@@ -327,7 +327,7 @@ set_shadow_map(program, self.shadow_map);
         }
         program.use_uniform_if_required("rule", three_d::Vec4::from(air.rule.to_array()));
         set_shadow_map(program, self.shadow_map);
-program.use_uniform_if_required("reach", 5.0 + camera.distance);
+        program.use_uniform_if_required("reach", 5.0 + camera.distance);
         program.use_vertex_attribute("corner", &self.passes.screen);
         program.draw_arrays(states(WriteMask::COLOR, DepthTest::LessOrEqual, Blend::Disabled), viewport, 3);
         Ok(())

@@ -19,9 +19,11 @@ fn in_callback(renderer: &mut Renderer, scene: &Scene) -> (RgbaImage, Quality) {
     };
     let clip = ScissorBox { x: 0, y: 10, width: 200, height: 90 };
     let target = window.as_color_target(None);
-    let pixels = target.clear(ClearState::color(1.0, 0.0, 1.0, 1.0)).write_partially(clip, paint).unwrap().read::<[u8; 4]>();
+    let pixels =
+        target.clear(ClearState::color(1.0, 0.0, 1.0, 1.0)).write_partially(clip, paint).unwrap().read::<[u8; 4]>();
     // SAFETY: queries of the current context.
-    let left_on = [glow::DEPTH_TEST, glow::CULL_FACE, glow::POLYGON_OFFSET_FILL].map(|it| unsafe { context.is_enabled(it) });
+    let left_on =
+        [glow::DEPTH_TEST, glow::CULL_FACE, glow::POLYGON_OFFSET_FILL].map(|it| unsafe { context.is_enabled(it) });
     assert_eq!(left_on, [false; 3]);
     (RgbaImage::from_raw(200, 100, pixels.into_flattened()).unwrap(), quality)
 }
@@ -31,7 +33,8 @@ fn in_callback(renderer: &mut Renderer, scene: &Scene) -> (RgbaImage, Quality) {
 fn frame_after_frame_lands_in_the_callers_viewport_and_nowhere_else() {
     let replay = Story::new().door(DOOR).at(10.0).use_object(DOOR).replay();
     let scenes = [5.0, 10.5, 12.0, 5.0].map(|time| scene_of(&replay, DOOR, time, |_| ()));
-    let expected = with_canvas(|canvas| scenes.each_ref().map(|scene| canvas.draw(scene, [100, 100]).unwrap())).unwrap();
+    let expected =
+        with_canvas(|canvas| scenes.each_ref().map(|scene| canvas.draw(scene, [100, 100]).unwrap())).unwrap();
 
     with_canvas(|Canvas(renderer)| {
         for (scene, expected) in scenes.iter().zip(expected) {

@@ -16,7 +16,8 @@ fn is_grass([red, green, blue]: [i32; 3]) -> bool {
 #[test]
 #[ignore = "needs OpenGL and the corpus"]
 fn the_textured_door_swings_on_the_terrain() {
-    let pictures = ["10.0", "10.55", "11.5"].map(|time| door_use(&format!("--at {time} --entity {DOOR} --heading 330")));
+    let pictures =
+        ["10.0", "10.55", "11.5"].map(|time| door_use(&format!("--at {time} --entity {DOOR} --heading 330")));
     assert_all_differ(&pictures);
     assert!(share(&pictures[0], is_grass) > 50.0);
 
@@ -42,8 +43,11 @@ fn the_drudge_moves_its_legs_as_it_walks() {
 fn the_four_colour_sign_is_neither_mirrored_nor_inside_out() {
     // The board is 1.6 m above (124, 30), turned 15 degrees; the door's middle is 1.25 m above (100, 14).
     let corners = |heading| {
-        let sign = door_use(&format!("--at 5 --entity {DOOR} --offset 24,16,0.35 --pitch 0 --distance 1.4 --heading {heading}"));
-        [(70, 70), (170, 70), (70, 170), (170, 170)].map(|(x, y)| [0, 1, 2].map(|channel| u8::from(sign[(x, y)][channel] > 120)))
+        let sign = door_use(&format!(
+            "--at 5 --entity {DOOR} --offset 24,16,0.35 --pitch 0 --distance 1.4 --heading {heading}"
+        ));
+        [(70, 70), (170, 70), (70, 170), (170, 170)]
+            .map(|(x, y)| [0, 1, 2].map(|channel| u8::from(sign[(x, y)][channel] > 120)))
     };
     let red_green_blue_white = [[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1]];
     assert_eq!(corners(345), red_green_blue_white);

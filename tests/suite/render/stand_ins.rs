@@ -36,14 +36,17 @@ fn the_closed_door_hides_the_player_and_the_player_hides_the_door() {
         let picture = door(&format!("--at 10 --plain --pitch 0 --distance 8 --heading {heading}"));
         image::imageops::crop_imm(&picture, 100, 100, 40, 60).to_image()
     };
-    let [from_the_south, from_the_north] = [0, 180].map(|heading| share(&middle(heading), |[red, green, _]| red > 2 * green + 20));
+    let [from_the_south, from_the_north] =
+        [0, 180].map(|heading| share(&middle(heading), |[red, green, _]| red > 2 * green + 20));
     assert!(from_the_south > 10.0 && from_the_north == 0.0, "tunic: {from_the_south}% and {from_the_north}%");
 }
 
 #[test]
 #[ignore = "needs OpenGL"]
 fn each_overlay_and_the_light_theme_change_the_picture() {
-    let drudge = |options| picture(&sample("inn-door.pcap"), None, &format!("--at 10.5 --entity 0x80000101 --distance 12 {options}"));
+    let drudge = |options| {
+        picture(&sample("inn-door.pcap"), None, &format!("--at 10.5 --entity 0x80000101 --distance 12 {options}"))
+    };
     let bare = drudge(String::new());
     assert_eq!(bare, drudge(String::new()), "the same command gives the same picture");
     for overlay in ["collision", "axes", "use-radius", "trails", "targets"] {
@@ -71,5 +74,7 @@ fn a_gif_has_each_frame_of_the_swing_and_keeps_time() {
 #[ignore = "needs OpenGL and the corpus"]
 fn a_retail_door_swings() {
     let at = |time| format!("--at {time} --entity 0x77303033 --plain --heading 30");
-    assert_all_differ(&["438.9", "439.6", "441"].map(|time| picture(&corpus("captures/retail-academy.pcap"), None, &at(time))));
+    assert_all_differ(
+        &["438.9", "439.6", "441"].map(|time| picture(&corpus("captures/retail-academy.pcap"), None, &at(time))),
+    );
 }
