@@ -31,7 +31,7 @@ pub(super) struct Ray {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { target: DVec3::ZERO, heading: 320.0, pitch: 22.0, distance: 12.0 }
+        Self { target: DVec3::ZERO, heading: 320.0, pitch: 19.0, distance: 12.0 }
     }
 }
 
