@@ -9,7 +9,7 @@ use super::stage::{Moment, Stage, View};
 use crate::types::{DescriptionFlags, Guid};
 
 /// Degrees around from the side that an entity is seen from, best first. The first never has a door's leaf edge-on.
-const ANGLES: [f32; 6] = [36.0, 48.0, -36.0, -48.0, 60.0, 22.0];
+const ANGLES: [f32; 6] = [30.0, 40.0, 52.0, -30.0, -42.0, 18.0];
 
 impl Stage {
     /// A camera that shows an entity from three quarters, with as little as may be in the way.
