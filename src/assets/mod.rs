@@ -39,3 +39,5 @@ pub(crate) use setup::{Attachment, Cylinder, Part, Placement, Setup, Sphere};
 pub(crate) use surface::{Paint, Surface};
 pub(crate) use survey::Survey;
 pub(crate) use texture::{Image, Palette, PixelFormat, RenderSurface};
+#[cfg(test)]
+pub(crate) use dat::build;

@@ -164,6 +164,7 @@ fn is_input(output: &Path, capture: &Path) -> bool {
 /// A camera that follows one entity.
 struct Shot<'a> {
     session: Session<'a>,
+    looks: &'a Looks,
     stage: Stage,
     view: View,
     /// The entity, and the camera's target relative to it.
@@ -171,35 +172,44 @@ struct Shot<'a> {
 }
 
 impl<'a> Shot<'a> {
-    fn new(args: &Args, session: Session<'a>, cursor: Cursor) -> anyhow::Result<Self> {
-        let (mut stage, entities) = (Stage::blocking(), session.scene_at(cursor));
-        let moment = Moment { session, cursor, entities: &entities };
-        let chosen = args.entity.as_deref().map(|text| find_entity(session, text)).transpose()?;
-        let mut aim = |guid| Some((guid, stage.aim(&moment, guid)?));
-        let aimed = match chosen {
-            Some(guid) => Some(aim(guid).with_context(|| format!("{guid} is not in the scene at {} s", cursor.time))?),
-            None => session.world.player_at(cursor).into_iter().chain(entities.iter().map(|it| it.guid)).find_map(aim),
-        };
-        if aimed.is_none() {
-            tell("warning", format_args!("nothing is in the scene at {} s", cursor.time));
-        }
-        let mut view =
-            View { camera: aimed.map(|aimed| aimed.1).unwrap_or_default(), selected: chosen, ..View::default() };
-        if chosen.is_none() {
-            view.camera.zoom(0.5);
-        }
+    fn new(args: &'a Args, session: Session<'a>, cursor: Cursor) -> anyhow::Result<Self> {
+        let selected = args.entity.as_deref().map(|text| find_entity(session, text)).transpose()?;
+        let mut view = View { selected, ..View::default() };
         args.looks.apply(&mut view);
-        let offset = |guid| Some((guid, view.camera.target - session.world.spot_at(guid, cursor)?.origin));
-        Ok(Self { session, stage, followed: aimed.and_then(|aimed| offset(aimed.0)), view })
+        let mut shot = Self { session, looks: &args.looks, stage: Stage::blocking(), view, followed: None };
+        shot.followed = shot.aim(&Moment { session, cursor, entities: &session.scene_at(cursor) });
+        match (shot.followed, selected) {
+            (None, Some(guid)) => bail!("{guid} is not in the scene at {} s", cursor.time),
+            (None, None) => tell("warning", format_args!("nothing is in the scene at {} s", cursor.time)),
+            _ => {}
+        }
+        Ok(shot)
+    }
+
+    /// Frames the selected entity; with none, the player or else anyone, from further back.
+    fn aim(&mut self, moment: &Moment) -> Option<(Guid, DVec3)> {
+        let (world, selected) = (self.session.world, self.view.selected);
+        let anyone = world.player_at(moment.cursor).into_iter().chain(moment.entities.iter().map(|it| it.guid));
+        let candidates = selected.map_or_else(|| anyone.collect(), |guid| vec![guid]);
+        let (guid, camera) = candidates.into_iter().find_map(|guid| Some((guid, self.stage.aim(moment, guid)?)))?;
+        self.view.camera = camera;
+        self.view.camera.zoom(if selected.is_some() { 1.0 } else { 0.5 });
+        self.looks.apply(&mut self.view);
+        Some((guid, self.view.camera.target - world.spot_at(guid, moment.cursor)?.origin))
     }
 
     fn take(&mut self, canvas: &mut Canvas, cursor: Cursor, size: [u32; 2]) -> io::Result<RgbaImage> {
+        let moment = Moment { session: self.session, cursor, entities: &self.session.scene_at(cursor) };
+        // A range can start before the player enters the world, or span a change of character.
+        let player = self.session.world.player_at(cursor).filter(|_| self.view.selected.is_none());
+        if self.followed.is_none_or(|(guid, _)| player.is_some_and(|player| player != guid)) {
+            self.followed = self.aim(&moment);
+        }
         if let Some((guid, offset)) = self.followed
             && let Some(spot) = self.session.world.spot_at(guid, cursor).filter(|spot| spot.origin.is_finite())
         {
             self.view.camera.target = spot.origin + offset;
         }
-        let moment = Moment { session: self.session, cursor, entities: &self.session.scene_at(cursor) };
         canvas.draw(&self.stage.scene(&moment, &self.view), size).map_err(io::Error::other)
     }
 }

@@ -19,6 +19,8 @@ mod stage;
 mod terrain;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod tests_with_files;
 mod workshop;
 
 pub(crate) use camera::Camera;

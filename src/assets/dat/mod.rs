@@ -1,7 +1,7 @@
 //! The DAT format: [`DatFile`] finds a record's bytes, and [`Record::parse`] reads them.
 
 #[cfg(test)]
-pub(super) mod build;
+pub(crate) mod build;
 mod file;
 mod geometry;
 mod land;

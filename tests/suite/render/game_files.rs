@@ -2,7 +2,7 @@
 
 use image::RgbaImage;
 
-use super::{DOOR, assert_all_differ, difference, picture, render, share};
+use super::{DOOR, assert_all_differ, difference, frames, picture, render, share};
 use crate::support::corpus;
 
 fn door_use(options: &str) -> RgbaImage {
@@ -58,9 +58,13 @@ fn the_four_colour_sign_is_neither_mirrored_nor_inside_out() {
 #[ignore = "needs OpenGL and the corpus"]
 fn a_retail_capture_renders_though_most_records_are_missing() {
     let folder = tempfile::tempdir().unwrap();
-    let options = "--at 30 --to 600 --fps 1 --size 16x16 --overlay collision,use-radius,trails,targets";
-    let mut command = render(&corpus("captures/retail-academy.pcap"), options, &folder.path().join("academy.gif"));
+    let output = folder.path().join("academy.gif");
+    let options = "--at 380 --to 680 --fps 1 --size 32x32 --overlay collision,use-radius,trails,targets";
+    let mut command = render(&corpus("captures/retail-academy.pcap"), options, &output);
     let done = command.arg("--dat").arg(corpus("dat")).assert().success();
 
     assert!(String::from_utf8_lossy(&done.get_output().stderr).contains("records in all are missing"));
+    let frames = frames(&output);
+    let changes = frames.windows(2).filter(|pair| difference(pair[0].buffer(), pair[1].buffer()) > 1.0).count();
+    assert!(frames.len() == 301 && changes > 100, "{changes} changes in {} frames", frames.len());
 }

@@ -4,10 +4,13 @@ mod game_files;
 mod stand_ins;
 mod usage;
 
+use std::fs::File;
+use std::io::BufReader;
 use std::path::Path;
 
 use assert_cmd::Command;
-use image::{Rgba, RgbaImage};
+use image::codecs::gif::GifDecoder;
+use image::{AnimationDecoder, Rgba, RgbaImage};
 
 use crate::support::acreplay;
 
@@ -28,6 +31,10 @@ fn picture(capture: &Path, dat: Option<&Path>, options: &str) -> RgbaImage {
     let mut command = render(capture, options, &output);
     command.args(["--size", "240x240"]).envs(dat.map(|dat| ("ACREPLAY_DAT", dat))).assert().success();
     image::open(output).unwrap().into_rgba8()
+}
+
+fn frames(gif: &Path) -> Vec<image::Frame> {
+    GifDecoder::new(BufReader::new(File::open(gif).unwrap())).unwrap().into_frames().collect_frames().unwrap()
 }
 
 /// The percentage of pixels that clearly differ.

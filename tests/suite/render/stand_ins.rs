@@ -1,15 +1,16 @@
 //! Pictures of the project's own samples, with no game files.
 
-use std::io::BufReader;
+use image::RgbaImage;
 
-use image::codecs::gif::GifDecoder;
-use image::{AnimationDecoder, RgbaImage};
-
-use super::{DOOR, assert_all_differ, difference, picture, render, share};
+use super::{DOOR, assert_all_differ, difference, frames, picture, render, share};
 use crate::support::{corpus, sample};
 
 fn door(options: &str) -> RgbaImage {
     picture(&sample("inn-door.pcap"), None, &format!("--entity {DOOR} {options}"))
+}
+
+fn is_tunic_red([red, green, _]: [i32; 3]) -> bool {
+    red > 2 * green + 20
 }
 
 fn is_ethereal_blue([red, green, blue]: [i32; 3]) -> bool {
@@ -36,8 +37,7 @@ fn the_closed_door_hides_the_player_and_the_player_hides_the_door() {
         let picture = door(&format!("--at 10 --plain --pitch 0 --distance 8 --heading {heading}"));
         image::imageops::crop_imm(&picture, 100, 100, 40, 60).to_image()
     };
-    let [from_the_south, from_the_north] =
-        [0, 180].map(|heading| share(&middle(heading), |[red, green, _]| red > 2 * green + 20));
+    let [from_the_south, from_the_north] = [0, 180].map(|heading| share(&middle(heading), is_tunic_red));
     assert!(from_the_south > 10.0 && from_the_north == 0.0, "tunic: {from_the_south}% and {from_the_north}%");
 }
 
@@ -63,11 +63,21 @@ fn a_gif_has_each_frame_of_the_swing_and_keeps_time() {
     let options = format!("--at 10 --to 11.7 --fps 3 --entity {DOOR} --plain --size 96x96");
     render(&sample("inn-door.pcap"), &options, &output).assert().success();
 
-    let decoder = GifDecoder::new(BufReader::new(std::fs::File::open(output).unwrap())).unwrap();
-    let frames = decoder.into_frames().collect_frames().unwrap();
+    let frames = frames(&output);
     let delays: Vec<_> = frames.iter().map(|frame| frame.delay().numer_denom_ms().0).collect();
     assert_eq!(delays, [330, 340, 330, 330, 340, 330]);
     assert_all_differ(&[0, 2, 5].map(|index| frames[index].buffer().clone()));
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_gif_that_starts_in_an_empty_world_finds_the_player() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = folder.path().join("login.gif");
+    render(&sample("inn-door.pcap"), "--at 0 --to 2 --fps 1 --size 96x96", &output).assert().success();
+
+    let has_player = frames(&output).into_iter().map(|frame| share(frame.buffer(), is_tunic_red) > 0.0);
+    assert_eq!(has_player.collect::<Vec<_>>(), [false, true, true]);
 }
 
 #[test]
