@@ -23,6 +23,8 @@ mod tests;
 mod texture;
 
 pub(crate) use animation::{Animation, KeyFrame};
+#[cfg(all(test, feature = "window"))]
+pub(crate) use dat::build;
 pub(crate) use dat::{Damage, DatFile, FileKind, Located, Record, RecordKind};
 pub(crate) use hook::{Fade, Hook, HookDirection, HookEffect};
 pub(crate) use land::{
@@ -39,5 +41,3 @@ pub(crate) use setup::{Attachment, Cylinder, Part, Placement, Setup, Sphere};
 pub(crate) use surface::{Paint, Surface};
 pub(crate) use survey::Survey;
 pub(crate) use texture::{Image, Palette, PixelFormat, RenderSurface};
-#[cfg(test)]
-pub(crate) use dat::build;

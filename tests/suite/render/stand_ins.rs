@@ -74,7 +74,7 @@ fn a_gif_has_each_frame_of_the_swing_and_keeps_time() {
 fn a_gif_that_starts_in_an_empty_world_finds_the_player() {
     let folder = tempfile::tempdir().unwrap();
     let output = folder.path().join("login.gif");
-    render(&sample("inn-door.pcap"), "--at 0 --to 2 --fps 1 --size 96x96", &output).assert().success();
+    render(&sample("inn-door.pcap"), "--at 0 --to 2 --fps 1 --size 96x96 --distance 2", &output).assert().success();
 
     let has_player = frames(&output).into_iter().map(|frame| share(frame.buffer(), is_tunic_red) > 0.0);
     assert_eq!(has_player.collect::<Vec<_>>(), [false, true, true]);
