@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::analysis::Filter;
 use crate::protocol::{Schema, Secrets};
 use crate::types::SessionId;
 
@@ -16,6 +17,20 @@ pub(in crate::cli) struct SchemaOption {
 impl SchemaOption {
     pub(in crate::cli) fn load(&self) -> anyhow::Result<Arc<Schema>> {
         Ok(Schema::load_or_builtin(self.schema.as_deref())?)
+    }
+}
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct FilterOption {
+    /// Only what matches, such as door or 'type == Use && entity.flags has Door'
+    #[arg(long, value_name = "EXPR", allow_negative_numbers = true)]
+    filter: Option<String>,
+}
+
+impl FilterOption {
+    pub(in crate::cli) fn parse(&self, schema: &Arc<Schema>) -> anyhow::Result<Option<Filter>> {
+        let parse = |text| Filter::parse(text, schema).map_err(|error| anyhow::anyhow!(error.pointed(text)));
+        self.filter.as_deref().map(parse).transpose()
     }
 }
 

@@ -1,1 +1,75 @@
-//! The filter language.
+//! The filter language. Start from [`Filter`].
+//!
+//! Text becomes tokens, and tokens an expression with every name resolved against the schema. What a message's type
+//! alone decides is kept in a table, so most messages are never walked.
+
+mod check;
+mod complete;
+mod entities;
+mod error;
+mod expression;
+mod fields;
+mod keys;
+mod matcher;
+mod parser;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+use std::sync::Arc;
+
+pub(crate) use complete::{Candidate, Completion, complete, filter_by};
+pub(crate) use error::FilterError;
+pub(crate) use matcher::{Matcher, StreamMatcher};
+
+use self::expression::Expression;
+use crate::protocol::{Schema, Secrets};
+use crate::types::TimeSpec;
+
+/// A compiled filter. A clone shares it.
+#[derive(Clone)]
+pub(crate) struct Filter {
+    program: Arc<Program>,
+    secrets: Secrets,
+}
+
+struct Program {
+    text: String,
+    schema: Arc<Schema>,
+    root: Expression,
+    /// The answer for each type, where the type alone gives one. The last is for unknown types.
+    by_type: Vec<Option<bool>>,
+    /// The wall-clock times that it names, which each capture places anew.
+    clocks: Vec<TimeSpec>,
+    needs_entities: bool,
+}
+
+impl Filter {
+    /// Blank text matches everything.
+    pub(crate) fn parse(text: &str, schema: &Arc<Schema>) -> Result<Self, FilterError> {
+        let (root, keys::Needs { clocks, entities }) = parser::parse(text, schema)?;
+        let by_type = (0..=schema.types().len()).map(|slot| root.for_type(slot)).collect();
+        let (text, schema) = (text.to_owned(), Arc::clone(schema));
+        let program = Program { text, schema, root, by_type, clocks, needs_entities: entities };
+        Ok(Self { program: Arc::new(program), secrets: Secrets::Masked })
+    }
+
+    /// A filter sees what its user sees: masked secrets, unless told otherwise here.
+    pub(crate) fn with_secrets(self, secrets: Secrets) -> Self {
+        Self { secrets, ..self }
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.program.text
+    }
+
+    pub(crate) fn is_blank(&self) -> bool {
+        self.text().trim().is_empty()
+    }
+}
+
+impl std::fmt::Debug for Filter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Filter").field(&self.text()).finish()
+    }
+}

@@ -83,7 +83,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         Ok(io::stdout().write_all(&out)?)
     };
     let decode = |parcel: &Parcel, warnings: &mut Warnings| count(&schema, parcel, warnings);
-    scan(&Batch::new(&args.paths), &args.session, || |_: &_, _: &_| true, decode, take)
+    scan(&Batch::new(&args.paths), &args.session, None, decode, take)
 }
 
 impl Count {

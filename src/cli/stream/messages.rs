@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::csv::Columns;
 use super::json::JsonLines;
-use super::options::{SchemaOption, SecretsOption, SessionOption};
+use super::options::{FilterOption, SchemaOption, SecretsOption, SessionOption};
 use super::scan::{Parcel, scan};
 use super::text;
 use super::warnings::Warnings;
@@ -38,6 +38,8 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     bytes: bool,
     #[command(flatten)]
+    filter: FilterOption,
+    #[command(flatten)]
     session: SessionOption,
     #[command(flatten)]
     schema: SchemaOption,
@@ -57,6 +59,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let schema = args.schema.load()?;
     let bytes = args.bytes || args.fields.iter().any(|name| name.trim().eq_ignore_ascii_case("bytes"));
     let style = Style { schema: &schema, secrets: args.secrets.get(), bytes };
+    let filter = args.filter.parse(&schema)?.map(|filter| filter.with_secrets(style.secrets));
     let json = JsonLines::new(style);
     let columns = args.csv.then(|| Columns::new(&args.fields, style)).transpose()?;
     let batch = Batch::new(&args.paths);
@@ -80,20 +83,14 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         anyhow::Ok(out)
     };
     let mut stdout = io::stdout().lock();
-    scan(
-        &batch,
-        &args.session,
-        || |_: &_, _: &_| true,
-        write,
-        |lines, ended| {
-            let mut lines = lines?;
-            if !lines.is_empty() || args.csv && ended.is_some_and(|ended| ended.summary.is_some()) {
-                stdout.write_all(&std::mem::take(&mut heading))?;
-            }
-            stdout.write_all(&lines)?;
-            lines.clear();
-            spares().push(lines);
-            Ok(())
-        },
-    )
+    scan(&batch, &args.session, filter.as_ref(), write, |lines, ended| {
+        let mut lines = lines?;
+        if !lines.is_empty() || args.csv && ended.is_some_and(|ended| ended.summary.is_some()) {
+            stdout.write_all(&std::mem::take(&mut heading))?;
+        }
+        stdout.write_all(&lines)?;
+        lines.clear();
+        spares().push(lines);
+        Ok(())
+    })
 }

@@ -11,6 +11,7 @@ use chrono::{DateTime, Utc};
 use super::options::SessionOption;
 use super::progress::{conclude, with_progress};
 use super::warnings::Warnings;
+use crate::analysis::{Filter, StreamMatcher};
 use crate::capture::{Batch, Error, Outbox, Source};
 use crate::transport::{Reader, Sink, Summary};
 use crate::types::{Finding, MessageHeader};
@@ -66,12 +67,12 @@ pub(super) struct Ended<'a> {
 
 /// Tells the warnings of each capture as it ends, and the bad files after the last.
 ///
-/// `select` makes a test for each capture, which sees that capture's messages in order. `decode` runs on the
-/// pool, and `take` gets its results in order, with the summary at each capture's last.
-pub(super) fn scan<S: FnMut(&MessageHeader, &[u8]) -> bool, R: Send>(
+/// `decode` runs on the pool, over the messages of the session that match the filter. `take` gets its results in
+/// order, with the summary at each capture's last.
+pub(super) fn scan<R: Send>(
     batch: &Batch,
     session: &SessionOption,
-    select: impl Fn() -> S + Sync,
+    filter: Option<&Filter>,
     decode: impl Fn(&Parcel, &mut Warnings) -> R + Sync,
     mut take: impl FnMut(R, Option<Ended<'_>>) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
@@ -85,10 +86,7 @@ pub(super) fn scan<S: FnMut(&MessageHeader, &[u8]) -> bool, R: Send>(
         warnings.tell(source);
         Ok(())
     };
-    let read = |source: &Source, outbox: &Outbox<'_, Parcel>| {
-        let mut select = select();
-        pack(source, outbox, |header, bytes| session.includes(header.session) && select(header, bytes))
-    };
+    let read = |source: &Source, outbox: &Outbox<'_, Parcel>| pack(source, outbox, session, filter);
     let tally = with_progress(batch, |bar| {
         in_order_on_pool(
             decode,
@@ -129,14 +127,15 @@ fn in_order_on_pool<R: Send, T>(
 fn pack(
     source: &Source,
     outbox: &Outbox<'_, Parcel>,
-    select: impl FnMut(&MessageHeader, &[u8]) -> bool,
+    session: &SessionOption,
+    filter: Option<&Filter>,
 ) -> Result<(), Error> {
     let mut reader = Reader::open(source)?;
-    let mut packer = Packer { parcel: Parcel::new(reader.source()), select };
+    let mut packer = Packer { parcel: Parcel::new(reader.source()), session, matcher: None };
     let summary = loop {
         let before = reader.progress().read;
         let more = reader.pump(&mut packer);
-        packer.parcel.start = reader.start_time().unwrap_or_default();
+        packer.start(reader.start_time(), filter);
         let progress = reader.progress();
         match more {
             Ok(true) if outbox.advance(progress.read) => {}
@@ -146,7 +145,7 @@ fn pack(
         }
         let is_live = progress.total.is_none() && progress.read - before < TRICKLE;
         if is_live || packer.parcel.size() >= PARCEL_BYTES {
-            let mut next = Parcel::new(reader.source());
+            let mut next = Parcel { start: packer.parcel.start, ..Parcel::new(reader.source()) };
             next.headers.reserve(packer.parcel.headers.len() * 5 / 4);
             next.bytes.reserve(packer.parcel.bytes.len() * 5 / 4);
             let then = if is_live { Then::Pause } else { Then::More };
@@ -157,15 +156,30 @@ fn pack(
     summary.map(drop)
 }
 
-struct Packer<S> {
+struct Packer<'a> {
     parcel: Parcel,
-    select: S,
+    session: &'a SessionOption,
+    matcher: Option<StreamMatcher>,
 }
 
-impl<S: FnMut(&MessageHeader, &[u8]) -> bool> Sink for Packer<S> {
+impl Packer<'_> {
+    /// A filter needs the capture's wall clock, which is known only after the first messages have been packed.
+    fn start(&mut self, start: Option<DateTime<Utc>>, filter: Option<&Filter>) {
+        let Some(start) = start else { return };
+        self.parcel.start = start;
+        if let (None, Some(filter)) = (&self.matcher, filter) {
+            self.matcher = Some(filter.stream(start));
+            let (headers, bytes) = (std::mem::take(&mut self.parcel.headers), std::mem::take(&mut self.parcel.bytes));
+            let early = Parcel { headers, bytes, ..Parcel::new(&self.parcel.source) };
+            early.messages().for_each(|(header, bytes)| self.message(header, bytes));
+        }
+    }
+}
+
+impl Sink for Packer<'_> {
     #[inline]
     fn message(&mut self, header: &MessageHeader, bytes: &[u8]) {
-        if (self.select)(header, bytes) {
+        if self.session.includes(header.session) && self.matcher.as_mut().is_none_or(|it| it.matches(header, bytes)) {
             self.parcel.bytes.extend_from_slice(bytes);
             self.parcel.headers.push((*header, self.parcel.bytes.len()));
         }

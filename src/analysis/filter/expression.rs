@@ -1,0 +1,163 @@
+//! A filter with every name resolved, and its answer for one message or finding.
+
+use std::ops::Range;
+
+use super::check::{Check, Needle, Operator};
+use super::fields::FieldTest;
+use crate::protocol::{Field, Message, Plan, Value};
+use crate::types::{Direction, Finding, Guid, MessageId, SessionId, Time};
+use crate::world::Description;
+
+pub(super) enum Expression {
+    All(Vec<Expression>),
+    Any(Vec<Expression>),
+    Not(Box<Expression>),
+    /// The answer for each type; the last is for unknown types.
+    Type(Vec<bool>),
+    Direction(Direction),
+    Number(Quantity, Check),
+    /// Equality allows this much either way.
+    Time(Operator, Moment, Time),
+    /// A decode error, with this in its sentence.
+    Error(Needle),
+    Fields(FieldTest),
+    /// Something about any entity whose guid the plan reports.
+    Entity(Plan, Vec<Fact>),
+    /// In the kind or the sentence of a finding.
+    Remark(Needle),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Quantity {
+    Opcode,
+    Subtype,
+    Frame,
+    Index,
+    Session,
+    Size,
+    Unread,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Moment {
+    Elapsed(Time),
+    /// One of the filter's wall-clock times.
+    Clock(usize),
+}
+
+pub(super) enum Fact {
+    Name(Needle),
+    Number(fn(&Description) -> Option<u32>, Check),
+}
+
+/// Gives what an entity was at the time in question.
+pub(super) type Describe<'a> = &'a dyn Fn(Guid) -> Option<&'a Description>;
+
+/// What a filter is asked about: a message, a finding, or a finding with its message.
+pub(super) struct Subject<'a> {
+    pub(super) time: Time,
+    pub(super) frame: u32,
+    pub(super) session: Option<SessionId>,
+    pub(super) content: Option<Content<'a>>,
+    pub(super) finding: Option<&'a Finding>,
+    pub(super) clocks: &'a [Time],
+    pub(super) describe: Describe<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Content<'a> {
+    pub(super) id: MessageId,
+    /// Its place in the tables by type.
+    pub(super) slot: usize,
+    pub(super) size: usize,
+    pub(super) whole: Message<'a>,
+    /// With its secrets masked, if they are.
+    pub(super) seen: Message<'a>,
+}
+
+impl Expression {
+    pub(super) fn negated(self) -> Self {
+        Self::Not(Box::new(self))
+    }
+
+    /// The answer for every message of a type, if they all have the same.
+    pub(super) fn for_type(&self, slot: usize) -> Option<bool> {
+        let decide = |parts: &[Self], decisive: bool| {
+            let answers: Vec<_> = parts.iter().map(|part| part.for_type(slot)).collect();
+            [Some(decisive), None].into_iter().find(|answer| answers.contains(answer)).unwrap_or(Some(!decisive))
+        };
+        match self {
+            Self::All(parts) => decide(parts, false),
+            Self::Any(parts) => decide(parts, true),
+            Self::Not(inner) => inner.for_type(slot).map(|answer| !answer),
+            Self::Type(table) => Some(table[slot]),
+            Self::Fields(test) if !test.concerns(slot) => Some(false),
+            _ => None,
+        }
+    }
+
+    pub(super) fn holds(&self, subject: &Subject<'_>) -> bool {
+        match (self, &subject.content) {
+            (Self::All(parts), _) => parts.iter().all(|part| part.holds(subject)),
+            (Self::Any(parts), _) => parts.iter().any(|part| part.holds(subject)),
+            (Self::Not(inner), _) => !inner.holds(subject),
+            (Self::Number(quantity, check), _) => subject.number(*quantity).is_some_and(|it| check.passes_number(it)),
+            (&Self::Time(operator, moment, slack), _) => subject.is_at(operator, moment, slack),
+            (Self::Remark(needle), _) => {
+                subject.finding.is_some_and(|it| needle.is_in(it.kind.as_str()) || needle.is_in(&it.text))
+            }
+            (_, None) => false,
+            (Self::Type(table), Some(content)) => table[content.slot],
+            (Self::Direction(direction), Some(content)) => content.whole.code.direction() == *direction,
+            (Self::Error(needle), Some(content)) => {
+                content.whole.validate().error.is_some_and(|error| needle.is_in(&error.to_string()))
+            }
+            (Self::Fields(test), Some(content)) => test.concerns(content.slot) && test.passes(&content.seen),
+            (Self::Entity(plan, facts), Some(content)) => {
+                let mut found = false;
+                content.seen.walk(plan, &mut |_: &Field, value: Value<'_>, _: Range<usize>| {
+                    if let (false, Value::Number(guid)) = (found, value) {
+                        let description = (subject.describe)(Guid(guid as u32));
+                        found = description.is_some_and(|it| facts.iter().any(|fact| fact.holds(it)));
+                    }
+                });
+                found
+            }
+        }
+    }
+}
+
+impl Fact {
+    fn holds(&self, description: &Description) -> bool {
+        match self {
+            Self::Name(needle) => needle.is_in(&description.name),
+            Self::Number(read, check) => read(description).is_some_and(|number| check.passes_number(number.into())),
+        }
+    }
+}
+
+impl Subject<'_> {
+    fn number(&self, quantity: Quantity) -> Option<u64> {
+        let content = self.content.as_ref();
+        Some(match quantity {
+            Quantity::Frame => self.frame.into(),
+            Quantity::Session => self.session?.0.into(),
+            Quantity::Index => content?.id.0.into(),
+            Quantity::Opcode => content?.whole.code.opcode().into(),
+            Quantity::Subtype => content?.whole.code.subtype()?.into(),
+            Quantity::Size => content?.size as u64,
+            Quantity::Unread => content?.whole.validate().unread as u64,
+        })
+    }
+
+    fn is_at(&self, operator: Operator, moment: Moment, slack: Time) -> bool {
+        let wanted = match moment {
+            Moment::Elapsed(time) => time,
+            Moment::Clock(index) => self.clocks[index],
+        };
+        match operator {
+            Operator::Equal => (wanted - slack..=wanted + slack).contains(&self.time),
+            _ => operator.accepts(self.time.cmp(&wanted)),
+        }
+    }
+}

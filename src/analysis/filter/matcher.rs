@@ -1,0 +1,144 @@
+//! A filter at work on one capture: on a replay, or on a stream of messages.
+
+use chrono::{DateTime, Local, NaiveDateTime, TimeDelta, TimeZone, Utc};
+
+use super::Filter;
+use super::entities::Entities;
+use super::expression::{Content, Describe, Subject};
+use crate::protocol::Message;
+use crate::types::{Cursor, Finding, MessageHeader, MessageId, Time, TimeSpec};
+use crate::world::Replay;
+
+/// A filter that asks a replay what each entity was.
+pub(crate) struct Matcher<'a> {
+    filter: &'a Filter,
+    replay: &'a Replay,
+    clocks: Vec<Time>,
+}
+
+/// A filter that learns what each entity is from the messages as they pass, if it needs to know.
+pub(crate) struct StreamMatcher {
+    filter: Filter,
+    entities: Option<Entities>,
+    clocks: Vec<Time>,
+}
+
+impl Filter {
+    pub(crate) fn on<'a>(&'a self, replay: &'a Replay) -> Matcher<'a> {
+        Matcher { filter: self, replay, clocks: self.clocks(replay.recording().start) }
+    }
+
+    /// For one capture, whose first frame has this wall clock.
+    pub(crate) fn stream(&self, start: DateTime<Utc>) -> StreamMatcher {
+        let entities = self.program.needs_entities.then(|| Entities::new(&self.program.schema));
+        StreamMatcher { filter: self.clone(), entities, clocks: self.clocks(start) }
+    }
+
+    fn clocks(&self, start: DateTime<Utc>) -> Vec<Time> {
+        self.program.clocks.iter().map(|&clock| since(start, clock)).collect()
+    }
+
+    /// A message with the place of its type.
+    #[inline]
+    fn identify<'a>(&'a self, header: &MessageHeader, bytes: &'a [u8]) -> (usize, Message<'a>) {
+        let schema = &self.program.schema;
+        let message = schema.identify(header.direction, bytes);
+        (message.kind.map_or(schema.types().len(), |kind| kind.id.index()), message)
+    }
+
+    /// For a message whose type does not decide.
+    fn examine<'a>(&self, header: &MessageHeader, bytes: &[u8], context: Context<'a>) -> bool {
+        let (slot, whole) = self.identify(header, bytes);
+        let masked = whole.bytes(self.secrets);
+        let seen = if std::ptr::eq(&*masked, bytes) { whole } else { self.identify(header, &masked).1 };
+        self.program.root.holds(&Subject {
+            time: header.time,
+            frame: header.frame,
+            session: Some(header.session),
+            content: Some(Content { id: header.id, slot, size: bytes.len(), whole, seen }),
+            finding: context.finding,
+            clocks: context.clocks,
+            describe: &|guid| (context.describe)(guid),
+        })
+    }
+}
+
+/// What a filter can ask about besides the message.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    finding: Option<&'a Finding>,
+    clocks: &'a [Time],
+    describe: Describe<'a>,
+}
+
+impl Matcher<'_> {
+    #[inline]
+    pub(crate) fn matches(&self, header: &MessageHeader, bytes: &[u8]) -> bool {
+        let by_type = self.filter.program.by_type[self.filter.identify(header, bytes).0];
+        by_type.unwrap_or_else(|| self.examine(header, bytes, None))
+    }
+
+    pub(crate) fn message(&self, id: MessageId) -> bool {
+        self.replay.recording().message(id).is_some_and(|(header, bytes)| self.matches(&header, bytes))
+    }
+
+    /// A finding goes by its message, or without one by its time, frame and session. Words also search its text.
+    pub(crate) fn finding(&self, finding: &Finding) -> bool {
+        if let Some((header, bytes)) = finding.message.and_then(|id| self.replay.recording().message(id)) {
+            return self.examine(&header, bytes, Some(finding));
+        }
+        let &Finding { time, frame, session, .. } = finding;
+        let (finding, clocks) = (Some(finding), &self.clocks[..]);
+        self.filter.program.root.holds(&Subject {
+            time,
+            frame,
+            session,
+            content: None,
+            finding,
+            clocks,
+            describe: &|_| None,
+        })
+    }
+
+    fn examine(&self, header: &MessageHeader, bytes: &[u8], finding: Option<&Finding>) -> bool {
+        let world = self.replay.session_or_empty(header.session).world;
+        let cursor = Cursor { time: header.time, message: header.id };
+        let describe = |guid| world.description_at(guid, cursor).map(|description| &**description);
+        self.filter.examine(header, bytes, Context { finding, clocks: &self.clocks, describe: &describe })
+    }
+}
+
+impl StreamMatcher {
+    /// It must see every message, in order.
+    #[inline]
+    pub(crate) fn matches(&mut self, header: &MessageHeader, bytes: &[u8]) -> bool {
+        let Self { filter, entities, clocks } = self;
+        let slot = filter.identify(header, bytes).0;
+        if let Some(entities) = entities {
+            entities.see(slot, header, bytes);
+        }
+        filter.program.by_type[slot].unwrap_or_else(|| {
+            let describe = |guid| entities.as_ref()?.describe(header.session, guid);
+            filter.examine(header, bytes, Context { finding: None, clocks, describe: &describe })
+        })
+    }
+}
+
+/// A wall-clock time as the time since `start`. A time of day over 12 hours before the start is the next day's.
+fn since(start: DateTime<Utc>, clock: TimeSpec) -> Time {
+    let local_start = start.with_timezone(&Local).naive_local();
+    let until = |date: NaiveDateTime| match Local.from_local_datetime(&date).earliest() {
+        Some(date) => date.to_utc() - start,
+        None => date - local_start,
+    };
+    let span = match clock {
+        TimeSpec::Date(date) => date.to_utc() - start,
+        TimeSpec::LocalDate(date) => until(date),
+        TimeSpec::Clock(time) => {
+            let mut days = local_start.date().iter_days().take(2).map(|day| until(day.and_time(time)));
+            days.find(|span| *span > TimeDelta::hours(-12)).unwrap_or_default()
+        }
+        TimeSpec::Elapsed(_) | TimeSpec::Frame(_) | TimeSpec::Message(_) => TimeDelta::zero(),
+    };
+    Time(span.num_nanoseconds().unwrap_or(if span < TimeDelta::zero() { i64::MIN } else { i64::MAX }))
+}
