@@ -33,6 +33,11 @@ pub(crate) fn discover(paths: &[impl AsRef<Path>]) -> Vec<Result<Source, Error>>
     search.found
 }
 
+/// A capture's bytes, with any gzip undone.
+pub(crate) fn bytes(source: &Source) -> Result<impl io::Read + use<>, Error> {
+    open_one(source)
+}
+
 /// Opens a capture, or the only one in a folder or archive.
 pub(super) fn open_one(source: &Source) -> Result<Input, Error> {
     let mut search = Search::default();

@@ -21,7 +21,7 @@ mod writer;
 mod zip;
 
 pub(crate) use batch::{Batch, Outbox, Tally};
-pub(crate) use discover::discover;
+pub(crate) use discover::{bytes, discover};
 pub use error::Error;
 pub(crate) use frames::{Frames, Item};
 pub(crate) use input::Progress;

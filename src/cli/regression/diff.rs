@@ -1,0 +1,47 @@
+//! `diff`: compares two decoders with each other.
+
+use std::path::PathBuf;
+
+use super::options::{Common, Judging};
+use super::run::judge;
+use crate::cli::{Outcome, tell};
+use crate::regression::Program;
+
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  acreplay diff captures/ --new my-schema/
+  acreplay diff captures/ --new-decoder 'python3 decode.py {}'
+  acreplay diff logs.zip --old-decoder 'old/acreplay messages {} --json'
+
+A side that is not named is this build. Exit status: 0 the same; 1 different; 2 a file or a decoder is at fault.";
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(in crate::cli) struct Args {
+    /// The old decoder is this schema folder
+    #[arg(long, value_name = "SCHEMA_DIR")]
+    old: Option<PathBuf>,
+    /// The old decoder is this program; {} stands for the capture
+    #[arg(long, value_name = "CMD", conflicts_with = "old")]
+    old_decoder: Option<Program>,
+    /// The new decoder is this schema folder
+    #[arg(long, value_name = "SCHEMA_DIR")]
+    new: Option<PathBuf>,
+    /// The new decoder is this program; {} stands for the capture
+    #[arg(long, value_name = "CMD", conflicts_with = "new")]
+    new_decoder: Option<Program>,
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    judging: Judging,
+}
+
+pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
+    let Args { old, old_decoder, new, new_decoder, common, judging } = args;
+    if old.is_none() && new.is_none() && old_decoder.is_none() && new_decoder.is_none() {
+        tell("warning", "both sides are this build; name one with --old, --new, --old-decoder or --new-decoder");
+    }
+    let old = common.decoder(old.as_deref(), old_decoder.as_ref())?;
+    let job = common.job(common.decoder(new.as_deref(), new_decoder.as_ref())?, judging.strict)?;
+    judge(common, judging, &job, |source| job.diff(&old, source))
+}

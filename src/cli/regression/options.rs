@@ -1,0 +1,79 @@
+//! The options that `bless`, `check` and `diff` share.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::assets::Assets;
+use crate::cli::dat::DatOption;
+use crate::cli::stream::options::SchemaOption;
+use crate::protocol::Schema;
+use crate::regression::{Decoder, Job, Program};
+
+#[derive(clap::Args)]
+pub(super) struct Common {
+    /// Captures, folders, and zip and 7z archives
+    #[arg(required = true, value_name = "PATH")]
+    pub(super) paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(super) schema: SchemaOption,
+    #[command(flatten)]
+    dat: DatOption,
+    /// How long an external decoder may take for one capture [default: 30, and 2 more for each MB]
+    #[arg(long, value_name = "SECONDS", value_parser = duration)]
+    timeout: Option<Duration>,
+    /// Write the result as JSON
+    #[arg(long)]
+    pub(super) json: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Baselines {
+    /// Keep the baselines in this folder, and not beside the captures
+    #[arg(long, value_name = "DIR")]
+    pub(super) baselines: Option<PathBuf>,
+    /// Decode with this program, which prints lines as `messages --json` does; {} stands for the capture
+    #[arg(long, value_name = "CMD")]
+    pub(super) decoder: Option<Program>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Judging {
+    /// Count the types and fields that an external decoder never reports as differences
+    #[arg(long)]
+    pub(super) strict: bool,
+    /// Also write a JUnit report, for a CI server
+    #[arg(long, value_name = "FILE")]
+    pub(super) junit: Option<PathBuf>,
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("not a number of seconds above 0")
+}
+
+impl Common {
+    pub(super) fn decoder(&self, schema: Option<&Path>, program: Option<&Program>) -> anyhow::Result<Decoder> {
+        let schema = schema.map_or_else(|| self.schema.load(), |folder| Ok(Schema::load(folder)?))?;
+        Ok(Decoder { schema, program: program.map(|program| program.clone().within(self.timeout)) })
+    }
+
+    pub(super) fn job(&self, decoder: Decoder, strict: bool) -> anyhow::Result<Job> {
+        // An installed game is not looked for, so that a baseline holds on every machine.
+        let assets = if self.dat.folder().is_some() { self.dat.assets()? } else { Assets::stand_ins() };
+        Ok(Job { decoder, assets, baselines: None, strict, options: Vec::new() })
+    }
+}
+
+impl Baselines {
+    pub(super) fn job(&self, common: &Common, strict: bool) -> anyhow::Result<Job> {
+        let job = common.job(common.decoder(None, self.decoder.as_ref())?, strict)?;
+        let text = |path: &Path| path.display().to_string();
+        let options = [
+            ("--decoder", self.decoder.as_ref().map(|program| program.text.clone())),
+            ("--schema", common.schema.schema.as_deref().map(text)),
+            ("--dat", common.dat.folder().map(text)),
+        ];
+        let options = options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
+        Ok(Job { baselines: self.baselines.clone(), options: options.collect(), ..job })
+    }
+}

@@ -1,0 +1,268 @@
+//! What differs between an old and a new decoding of one capture.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::baseline::Baseline;
+use super::coverage::Coverage;
+use super::effects::{self, Effect};
+use super::error::Error;
+use super::external::Listing;
+use super::flags::{Misnamed, flag_names, misnamed};
+use super::messages::{self, Side};
+use super::reading::Reading;
+use super::subject::{Subject, assets_name, replayed_with};
+use super::syntax::Item;
+use super::track::{OldState, Track, tracks_of};
+use crate::capture::Source;
+use crate::protocol::Schema;
+use crate::types::{Cursor, Guid, MessageId, SessionId, Time};
+use crate::world::Replay;
+
+/// How many differing messages are kept for a person to browse.
+const MOST_KEPT: usize = 200_000;
+
+/// The kinds of difference in a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Kind {
+    NewlyFailing,
+    NewlyDecoding,
+    Changed,
+    #[serde(rename = "changed-flag")]
+    Flag,
+    #[serde(rename = "renamed-field")]
+    Renamed,
+    #[serde(rename = "moved-field")]
+    Moved,
+    #[serde(rename = "missing-field")]
+    Removed,
+    #[serde(rename = "extra-field")]
+    Added,
+    #[serde(rename = "missing-message")]
+    Missing,
+    #[serde(rename = "extra-message")]
+    Extra,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&serde_json::json!(self).as_str().unwrap_or_default().replace('-', " "))
+    }
+}
+
+/// The messages of one type that differ in one way at one path.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Group {
+    pub(crate) kind: Kind,
+    #[serde(rename = "type")]
+    pub(crate) message_type: String,
+    /// A key such as `unread`, a field such as `fields.state`, or nothing for the whole message.
+    pub(crate) path: String,
+    pub(crate) count: u64,
+    pub(crate) first: Example,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Example {
+    pub(crate) old: Value,
+    pub(crate) new: Value,
+    pub(crate) time: Time,
+    pub(crate) frame: u32,
+    pub(crate) slot: Option<u16>,
+    pub(crate) index: Option<MessageId>,
+    /// With the indexes of its lists.
+    pub(crate) path: String,
+    /// Of the field, counted from the opcode's first byte.
+    pub(crate) offset: Option<usize>,
+}
+
+/// One message that differs.
+#[derive(Clone)]
+pub(crate) struct Differing {
+    /// `None` if the capture, as it is read now, has no such message.
+    pub(crate) id: Option<MessageId>,
+    pub(crate) time: Time,
+    pub(crate) frame: u32,
+    pub(crate) message_type: String,
+    /// Indexes into [`Comparison::groups`].
+    pub(crate) groups: Vec<usize>,
+    /// The fields that differ, such as `physics.children[0].guid`.
+    pub(crate) paths: Vec<String>,
+    pub(super) readings: [Option<Item>; 2],
+}
+
+impl Differing {
+    /// The old and the new fields. A side that lacks the message has none.
+    pub(crate) fn fields(&self) -> [Option<Value>; 2] {
+        self.readings.each_ref().map(|item| item.as_ref()?.parse::<Reading>("").ok()?.fields)
+    }
+}
+
+/// How much was compared with an external decoder.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Partial {
+    pub(crate) values: u64,
+    pub(crate) types: BTreeSet<String>,
+    pub(crate) types_left_out: BTreeSet<String>,
+    pub(crate) fields_left_out: BTreeSet<String>,
+}
+
+/// The differences in one capture's messages, and what they do to its replay.
+#[derive(Default, Serialize)]
+pub(crate) struct Comparison {
+    /// The messages in the capture.
+    #[serde(rename = "messages")]
+    pub(crate) total: u64,
+    /// Those of which both sides gave something.
+    pub(crate) compared: u64,
+    pub(crate) differing: u64,
+    #[serde(rename = "coverage")]
+    pub(crate) partial: Option<Partial>,
+    /// Only acreplay's own decoding can be replayed.
+    pub(crate) replay_compared: bool,
+    /// Why the two sides cannot be compared in full.
+    #[serde(rename = "problems")]
+    pub(crate) mismatches: Vec<String>,
+    /// In the order of their first examples.
+    #[serde(rename = "differences")]
+    pub(crate) groups: Vec<Group>,
+    /// The most telling first.
+    pub(crate) effects: Vec<Effect>,
+    /// In capture order.
+    #[serde(skip)]
+    pub(crate) messages: Vec<Differing>,
+    /// How many messages to keep. With none, the old tracks are dropped too.
+    #[serde(skip)]
+    pub(super) keep: usize,
+    #[serde(skip)]
+    old: BTreeMap<(SessionId, Guid), Track>,
+}
+
+/// A capture as one decoder reads it.
+#[derive(Clone, Copy)]
+pub(super) struct Decoding<'a> {
+    pub(super) replay: &'a Replay,
+    /// An external decoder's output, which then stands in for the replay's messages.
+    pub(super) listing: Option<&'a Listing>,
+}
+
+impl<'a> Decoding<'a> {
+    pub(super) fn side(self, may_leave_out: bool) -> Side<'a> {
+        self.listing.map_or_else(|| Side::of(self.replay), |listing| listing.side(may_leave_out))
+    }
+
+    /// Every reading, for a look at how it ended. Its fields can be left out.
+    pub(super) fn endings(self) -> Box<dyn Iterator<Item = Result<Reading, Error>> + 'a> {
+        if self.listing.is_some() {
+            let Side { file, lines, .. } = self.side(false);
+            return Box::new(lines.map(move |line| Ok(line?.item.parse(&file)?)));
+        }
+        Box::new(self.replay.recording().messages_after(MessageId(0)).map(|(header, bytes)| {
+            let message = self.replay.schema().identify(header.direction, bytes);
+            Ok(Reading::of(&header, &message, bytes.len(), message.validate()))
+        }))
+    }
+}
+
+impl Comparison {
+    /// Compares an open capture, as the new side, with its baseline.
+    pub(crate) fn with_baseline(source: &Source, replay: &Replay, baselines: Option<&Path>) -> Result<Self, Error> {
+        let baseline = Subject::open(&Subject::only_one(source))?.baseline(baselines)?;
+        Self { keep: MOST_KEPT, ..Self::default() }.against_baseline(
+            baseline,
+            Decoding { replay, listing: None },
+            false,
+        )
+    }
+
+    /// Compares an open capture, as the new side, with what another schema makes of it.
+    pub(crate) fn with_schema(replay: &Replay, old: Arc<Schema>) -> Result<Self, Error> {
+        let old = replayed_with(replay, old);
+        let both = [&old, replay].map(|replay| Decoding { replay, listing: None });
+        Self { keep: MOST_KEPT, ..Self::default() }.between(both, false)
+    }
+
+    pub(crate) fn is_same(&self) -> bool {
+        self.differing == 0 && self.effects.is_empty() && self.mismatches.is_empty()
+    }
+
+    /// What the old side had for an entity. `None` if it had nothing yet, or has no replay.
+    pub(crate) fn old_state(&self, session: SessionId, guid: Guid, cursor: Cursor) -> Option<OldState> {
+        self.old.get(&(session, guid))?.state_at(cursor)
+    }
+
+    pub(super) fn between(mut self, [old, new]: [Decoding<'_>; 2], strict: bool) -> Result<Self, Error> {
+        let are_ours = old.listing.is_none() && new.listing.is_none();
+        let misnamed = if are_ours { misnamed(&flag_names(old.replay), new.replay) } else { Misnamed::new() };
+        let guide = if new.listing.is_some() { old.replay } else { new.replay };
+        messages::compare([old.side(!strict), new.side(!strict)], guide, misnamed, &mut self)?;
+        if are_ours {
+            self.replays(tracks_of(old.replay).map(Ok), new.replay)?;
+        }
+        Ok(self.finish(guide))
+    }
+
+    pub(super) fn against_baseline(
+        mut self,
+        mut baseline: Baseline,
+        new: Decoding<'_>,
+        strict: bool,
+    ) -> Result<Self, Error> {
+        let was_external = baseline.header.external;
+        let are_ours = !was_external && new.listing.is_none();
+        let misnamed = if are_ours { misnamed(&baseline.flags, new.replay) } else { Misnamed::new() };
+        let coverage: Option<Coverage> = (was_external && !strict).then(|| baseline.coverage()).transpose()?;
+        // What a program reported when it was blessed, it must go on reporting.
+        let sides = [baseline.side(coverage.as_ref()), new.side(!strict && !was_external)];
+        messages::compare(sides, new.replay, misnamed, &mut self)?;
+        let [then, now] = [baseline.header.assets.clone(), assets_name(new.replay.assets())];
+        if are_ours && then == now {
+            self.replays(baseline.tracks(new.replay)?, new.replay)?;
+        } else {
+            baseline.tracks(new.replay)?.try_for_each(|track| track.map(drop))?;
+            self.mismatches.extend(are_ours.then(|| {
+                format!(
+                    "the baseline was made with other DAT files ({then}, and now {now}), so the replay was not \
+                     compared; give the same --dat, or bless again"
+                )
+            }));
+        }
+        Ok(self.finish(new.replay))
+    }
+
+    fn replays(&mut self, old: impl Iterator<Item = Result<Track, Error>>, new: &Replay) -> Result<(), Error> {
+        let mut new = tracks_of(new).peekable();
+        for old in old {
+            let old = old?;
+            while let Some(new) = new.next_if(|new| new.key() < old.key()) {
+                self.effects.push(effects::of_presence(&new, "now"));
+            }
+            match new.next_if(|new| new.key() == old.key()) {
+                Some(new) => self.effects.extend(effects::between(&old, &new)),
+                None => self.effects.push(effects::of_presence(&old, "no longer")),
+            }
+            if self.keep > 0 {
+                self.old.insert(old.key(), old);
+            }
+        }
+        self.effects.extend(new.map(|new| effects::of_presence(&new, "now")));
+        self.effects.sort_by_key(|effect| (effect.rank, effect.time));
+        self.replay_compared = true;
+        Ok(())
+    }
+
+    fn finish(mut self, replay: &Replay) -> Self {
+        self.total = replay.recording().message_count().into();
+        if self.compared == 0 && (self.total > 0 || self.partial.is_some()) {
+            let why = "nothing was compared: the two sides have no message with a value in common";
+            self.mismatches.push(why.to_owned());
+        }
+        self
+    }
+}

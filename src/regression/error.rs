@@ -1,0 +1,27 @@
+//! Why a capture could not be blessed or compared.
+
+use crate::capture;
+use crate::files::FileError;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Capture(#[from] capture::Error),
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// There is no baseline for this very capture. That fails a check, but is no fault of the input.
+    #[error("{0}")]
+    Unblessed(String),
+    #[error("{file}: the decoder `{program}` {fault}{}", quoted(stderr))]
+    Decoder { file: String, program: String, fault: String, stderr: String },
+    #[error("{0}")]
+    Other(String),
+}
+
+fn quoted(stderr: &str) -> String {
+    if stderr.trim().is_empty() {
+        return String::new();
+    }
+    let lines: String = stderr.trim_end().lines().flat_map(|line| ["\n    ", line]).collect();
+    format!("\n  its standard error:{lines}")
+}

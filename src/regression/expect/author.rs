@@ -1,0 +1,134 @@
+//! Writes an expectation from what followed one Use.
+
+use std::path::PathBuf;
+
+use super::judge::{follows, frame_of};
+use super::language::{Conditions, Flag, Seconds, State, Step};
+use super::{Expectations, VERSION};
+use crate::capture::Source;
+use crate::files;
+use crate::regression::error::Error;
+use crate::regression::place::Place;
+use crate::regression::subject::Subject;
+use crate::regression::syntax::{Class, Lexer};
+use crate::regression::track::Named;
+use crate::types::{PhysicsState, Time, printable};
+use crate::world::{Change, Session, Use, Value};
+
+/// How long after a Use a change can still be its doing.
+const REACH: Time = Time(90_000_000_000);
+/// The slack that is given to each side of a change.
+const MARGIN: Time = Time(500_000_000);
+/// How long an entity that does not react is expected to stay as it is.
+const STILLNESS: Time = Time(2_000_000_000);
+const MOST_STEPS: usize = 8;
+
+/// An expectation that is now in a file.
+#[derive(Debug)]
+pub(crate) struct Added {
+    pub(crate) path: PathBuf,
+    pub(crate) text: String,
+}
+
+/// Adds what followed a Use to the capture's expectations, and leaves the rest of that file as it is.
+pub(crate) fn expect_use(source: &Source, session: Session<'_>, interaction: Use) -> Result<Added, Error> {
+    let path = Place::of(&Subject::only_one(source))?.expectations();
+    let text = entry(session, interaction)?;
+    let old = if path.exists() { files::read_text(&path)? } else { format!("(version: {VERSION}, expect: [\n])\n") };
+    let file = path.display().to_string();
+    files::parse_ron::<Expectations>(&file, &old, VERSION)?;
+    if !old.replace("\r\n", "\n").contains(&text) {
+        let new = with_entry(&old, &text);
+        files::parse_ron::<Expectations>(&file, &new, VERSION)?;
+        files::save_versioned(&path, &new, VERSION)?;
+    }
+    Ok(Added { path, text })
+}
+
+fn entry(session: Session<'_>, interaction: Use) -> Result<String, Error> {
+    let Use { cursor, target } = interaction;
+    let steps: String =
+        steps(session, interaction).iter().map(|step| format!("        {},\n", step_text(step))).collect();
+    if steps.is_empty() {
+        return Err(Error::Other(format!("the capture shows no state of {target} after this Use")));
+    }
+    let name = session.world.description_at(target, cursor).map_or("an object", |it| &it.name);
+    let (name, time, frame) = (printable(name), cursor.time, frame_of(session.replay, &interaction));
+    let head = format!("AfterUse(of: {target}, frame: {frame}, then: [");
+    Ok(format!(
+        "    // The Use of {name} at {time} s. Without `frame` it speaks of every Use.\n    {head}\n{steps}    ]),\n"
+    ))
+}
+
+/// A step for each change up to the entity's next Use. All of them are met by this replay.
+fn steps(session: Session<'_>, interaction: Use) -> Vec<Step> {
+    let Use { cursor, target } = interaction;
+    let next = session.world.uses().iter().find(|it| it.target == target && it.cursor > cursor);
+    let end = session.replay.cursor_at((cursor.time + REACH).min(session.span()[1]));
+    let end = next.map_or(end, |next| next.cursor.min(end)).max(cursor);
+    let is_met = |step: &Step| follows(session, interaction, step) == Some(Ok(()));
+    let tenths = |time: Time| Seconds(Time(time.0.max(0) / 100_000_000 * 100_000_000));
+    let step_of = |change: &Change| {
+        let (state, delay) =
+            (State::try_from(conditions(change.from, change.to)).ok()?, change.cause.at.time - cursor.time);
+        let (from, to) = (tenths(delay - MARGIN), tenths(delay + MARGIN));
+        Some(if from.0 == Time::ZERO { Step::Within(to, state) } else { Step::Between(from, to, state) })
+    };
+    let changes = session.changes_between(target, cursor, end);
+    let steps: Vec<_> = changes.iter().filter_map(step_of).filter(is_met).take(MOST_STEPS).collect();
+    let stillness = || {
+        let entity = session.entity_at(target, cursor)?;
+        let ethereal = entity.physics_state.map(|state| state.contains(PhysicsState::ETHEREAL));
+        let flag = |set| Vec::from_iter((ethereal == Some(set)).then_some(Flag(PhysicsState::ETHEREAL)));
+        let conditions =
+            Conditions { cycle: entity.cycle.map(Named), has: flag(true), lacks: flag(false), ..Default::default() };
+        let until = tenths((end.time - cursor.time).min(STILLNESS));
+        Some(Step::Throughout(Seconds(Time::ZERO), until, conditions.try_into().ok()?)).filter(is_met)
+    };
+    if steps.is_empty() { Vec::from_iter(stillness()) } else { steps }
+}
+
+fn conditions(from: Option<Value>, to: Value) -> Conditions {
+    let none = Conditions::default();
+    match (from, to) {
+        (_, Value::Stance(stance)) => Conditions { stance: Some(Named(stance.command())), ..none },
+        (_, Value::Cycle(cycle)) => Conditions { cycle: Some(Named(cycle)), ..none },
+        (_, Value::Placed(placed)) => Conditions { in_scene: Some(placed), ..none },
+        (Some(Value::PhysicsState(old)), Value::PhysicsState(new)) => {
+            let [has, lacks] = [new.0 & !old.0, old.0 & !new.0].map(|bits| Flag::all_of(PhysicsState(bits)));
+            Conditions { has, lacks, ..none }
+        }
+        _ => none,
+    }
+}
+
+fn step_text(step: &Step) -> String {
+    let (head, State(state)) = match step {
+        Step::Within(to, state) => (format!("Within({to}"), state),
+        Step::Between(from, to, state) => (format!("Between({from}, {to}"), state),
+        Step::Throughout(from, to, state) => (format!("Throughout({from}, {to}"), state),
+    };
+    let commands = [("stance", state.stance), ("cycle", state.cycle)];
+    let mut parts = Vec::from_iter(commands.iter().filter_map(|(key, it)| Some(format!("{key}: \"{}\"", (*it)?.0))));
+    for (key, flags) in [("has", &state.has), ("lacks", &state.lacks)].into_iter().filter(|(_, it)| !it.is_empty()) {
+        parts.push(format!("{key}: {:?}", Vec::from_iter(flags.iter().map(Flag::to_string))));
+    }
+    parts.extend(state.in_scene.map(|in_scene| format!("in_scene: {in_scene}")));
+    format!("{head}, ({}))", parts.join(", "))
+}
+
+/// Puts `entry` at the end of the list of a sound file, whose last bracket closes that list.
+fn with_entry(old: &str, entry: &str) -> String {
+    let mut lexer = Lexer::default();
+    let classes = old.bytes().enumerate().map(|(at, byte)| (at, byte, lexer.step(byte)));
+    let code: Vec<_> = classes.filter(|(.., class)| matches!(class, Class::Code | Class::Text)).collect();
+    let close = code.iter().rposition(|&(_, byte, class)| (byte, class) == (b']', Class::Code));
+    let Some(&[(last, byte, _), (close, ..)]) = close.and_then(|close| code.get(close.checked_sub(1)?..=close)) else {
+        return old.to_owned();
+    };
+    let comma = if matches!(byte, b',' | b'[') { "" } else { "," };
+    let between = old[last + 1..close].trim_end_matches([' ', '\t']);
+    let entry = format!("{}{entry}", if between.ends_with('\n') { "" } else { "\n" });
+    let entry = if old.contains("\r\n") { entry.replace('\n', "\r\n") } else { entry };
+    [&old[..=last], comma, between, &entry, &old[close..]].concat()
+}

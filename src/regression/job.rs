@@ -1,0 +1,148 @@
+//! Blessing, checking and comparing one capture.
+
+use std::fmt;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::baseline::{self, damaged};
+use super::comparison::{Comparison, Decoding};
+use super::error::Error;
+use super::expect::Expectations;
+use super::external::{Listing, Program};
+use super::report::Report;
+use super::subject::{Subject, hash_of, replayed_with, shell_word};
+use crate::assets::Assets;
+use crate::capture::Source;
+use crate::protocol::Schema;
+use crate::world::Replay;
+
+/// What reads the messages.
+pub(crate) struct Decoder {
+    /// With a program, it still replays the capture, and says what each field means.
+    pub(crate) schema: Arc<Schema>,
+    pub(crate) program: Option<Program>,
+}
+
+impl Decoder {
+    fn list(&self, subject: &Subject, replay: &Replay) -> Result<Option<Listing>, Error> {
+        self.program.as_ref().map(|program| Listing::of(program, &subject.source, replay)).transpose()
+    }
+}
+
+/// How to treat each capture of a run.
+pub(crate) struct Job {
+    pub(crate) decoder: Decoder,
+    pub(crate) assets: Arc<Assets>,
+    pub(crate) baselines: Option<PathBuf>,
+    /// Whether what an external decoder leaves out is a difference.
+    pub(crate) strict: bool,
+    /// The other options that `bless` needs to decode in the same way, for the command that a report suggests.
+    pub(crate) options: Vec<String>,
+}
+
+/// A baseline that was written.
+#[derive(serde::Serialize)]
+pub(crate) struct Blessing {
+    pub(crate) file: String,
+    pub(crate) baseline: String,
+    /// `new`, `updated` or `unchanged`.
+    pub(crate) status: &'static str,
+    pub(crate) messages: usize,
+}
+
+impl Job {
+    fn replay(&self, subject: &Subject) -> Result<Replay, Error> {
+        Ok(Replay::load(&subject.source, self.decoder.schema.clone(), self.assets.clone())?)
+    }
+
+    pub(crate) fn bless(&self, source: &Source) -> Result<Blessing, Error> {
+        let subject = Subject::open(source)?;
+        let (replay, hash) = (self.replay(&subject)?, subject.hash()?);
+        let listing = self.decoder.list(&subject, &replay)?;
+        if listing.as_ref().is_some_and(|listing| listing.len() == 0) {
+            return Err(Error::Other(format!(
+                "{source}: the decoder printed no message, so there is nothing to bless"
+            )));
+        }
+        let path = subject.place.baseline(self.baselines.as_deref(), &hash);
+        let content = || File::open(&path).ok().map(hash_of);
+        let before = content();
+        baseline::write(&path, &hash, Decoding { replay: &replay, listing: listing.as_ref() })?;
+        Ok(Blessing {
+            file: source.to_string(),
+            baseline: path.display().to_string(),
+            status: before.map_or("new", |before| if Some(before) == content() { "unchanged" } else { "updated" }),
+            messages: listing.map_or(replay.recording().message_count() as usize, |listing| listing.len()),
+        })
+    }
+
+    pub(crate) fn check(&self, source: &Source) -> Result<Report, Error> {
+        let subject = Subject::open(source)?;
+        let replay = self.replay(&subject)?;
+        let expectations = Expectations::load(&subject.place.expectations())?;
+        let baseline = match subject.baseline(self.baselines.as_deref()) {
+            Err(Error::Unblessed(advice)) => Err(advice),
+            other => Ok(other?),
+        };
+        let listing = self.decoder.list(&subject, &replay)?;
+        let decoding = Decoding { replay: &replay, listing: listing.as_ref() };
+        let mut comparison = Comparison::default();
+        match baseline {
+            Ok(baseline) => {
+                comparison = comparison.against_baseline(baseline, decoding, self.strict).map_err(damaged)?
+            }
+            Err(advice) => {
+                comparison.total = replay.recording().message_count().into();
+                comparison.mismatches.push(self.options.iter().fold(advice, |all, word| all + " " + &shell_word(word)));
+            }
+        }
+        Ok(Report { file: source.to_string(), comparison, expectations: expectations.judge(decoding)? })
+    }
+
+    /// Compares the job's decoder, as the new one, with `old`.
+    pub(crate) fn diff(&self, old: &Decoder, source: &Source) -> Result<Report, Error> {
+        let subject = Subject::open(source)?;
+        let replay = self.replay(&subject)?;
+        let other = (!Arc::ptr_eq(&old.schema, replay.schema())).then(|| replayed_with(&replay, old.schema.clone()));
+        let listings = [old.list(&subject, &replay)?, self.decoder.list(&subject, &replay)?];
+        let old = Decoding { replay: other.as_ref().unwrap_or(&replay), listing: listings[0].as_ref() };
+        let new = Decoding { replay: &replay, listing: listings[1].as_ref() };
+        let comparison = Comparison::default().between([old, new], self.strict)?;
+        Ok(Report { file: source.to_string(), comparison, expectations: Vec::new() })
+    }
+}
+
+/// Checks a capture against the baseline and the expectations beside it, as `acreplay check` does.
+///
+/// It uses the built-in schema and the stand-ins, and suits a test: `acreplay::check("door.pcap").unwrap()`.
+pub fn check(capture: impl AsRef<Path>) -> Result<(), CheckError> {
+    let decoder = Decoder { schema: Schema::builtin(), program: None };
+    let job = Job { decoder, assets: Assets::stand_ins(), baselines: None, strict: false, options: Vec::new() };
+    match job.check(&Subject::only_one(&Source::new(capture))) {
+        Ok(report) if report.has_passed() => Ok(()),
+        Ok(report) => Err(CheckError { report: report.to_string().trim_end().to_owned(), is_difference: true }),
+        Err(error) => Err(CheckError { report: error.to_string(), is_difference: false }),
+    }
+}
+
+/// A capture that failed [`check`]. It prints as the report, with `Debug` too, so that `unwrap` reads well.
+#[derive(Clone, thiserror::Error)]
+#[error("{report}")]
+pub struct CheckError {
+    report: String,
+    is_difference: bool,
+}
+
+impl CheckError {
+    /// Whether the check ran and failed. If not, a file could not be read.
+    pub fn is_difference(&self) -> bool {
+        self.is_difference
+    }
+}
+
+impl fmt::Debug for CheckError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.report)
+    }
+}

@@ -1,0 +1,229 @@
+//! Compares two streams of readings, a frame at a time.
+
+use std::collections::{BTreeSet, HashMap};
+use std::iter::Peekable;
+
+use super::align::align;
+use super::comparison::{Comparison, Differing, Example, Group, Kind, Partial};
+use super::coverage::Coverage;
+use super::error::Error;
+use super::fields::{self, Difference, Rules, without_indexes};
+use super::flags::Misnamed;
+use super::reading::{Line, Reading, lines_of, message_at};
+use crate::protocol::{MessageType, Schema, Secrets};
+use crate::types::{MessageHeader, Time};
+use crate::world::Replay;
+
+/// More than any datagram has room for. It bounds the work of pairing.
+pub(super) const MOST_IN_A_FRAME: usize = 4096;
+/// A decoder that invents names must not fill the memory with groups. The messages are still counted.
+const MOST_GROUPS: usize = 10_000;
+
+/// What one decoder made of a capture.
+pub(super) struct Side<'a> {
+    /// The name to give in an error.
+    pub(super) file: String,
+    pub(super) lines: Box<dyn Iterator<Item = Result<Line, Error>> + 'a>,
+    pub(super) is_external: bool,
+    /// Set if it may leave types and fields out.
+    pub(super) coverage: Option<&'a Coverage>,
+}
+
+impl<'a> Side<'a> {
+    pub(super) fn of(replay: &'a Replay) -> Self {
+        let lines = Box::new(lines_of(replay).map(Ok));
+        Self { file: "a decoded message".to_owned(), lines, is_external: false, coverage: None }
+    }
+}
+
+/// Fills in the groups and messages of `comparison`. `replay` says where each message and field lies.
+pub(super) fn compare(
+    sides: [Side<'_>; 2],
+    replay: &Replay,
+    misnamed: Misnamed,
+    comparison: &mut Comparison,
+) -> Result<(), Error> {
+    let (files, coverage) =
+        (sides.each_ref().map(|side| side.file.clone()), sides.each_ref().map(|side| side.coverage));
+    let lenient = sides.iter().any(|side| side.is_external);
+    let mut streams = sides.map(|side| side.lines.peekable());
+    let (groups, partial) = Default::default();
+    let mut tally = Tally { replay, lenient, coverage, misnamed, comparison, groups, partial };
+    let mut lines: [Vec<Line>; 2] = Default::default();
+    // An error has no frame, and comes first.
+    let frame_of = |line: &Result<Line, Error>| line.as_ref().map_or(0, |line| line.frame);
+    while let Some(frame) = streams.iter_mut().filter_map(|stream| stream.peek().map(frame_of)).min() {
+        for (stream, lines) in streams.iter_mut().zip(&mut lines) {
+            take_frame(stream, frame, lines)?;
+        }
+        let is_same = lines[0].iter().map(|line| &line.item.text).eq(lines[1].iter().map(|line| &line.item.text));
+        if is_same && !lenient && tally.misnamed.range((frame, 0)..=(frame, u16::MAX)).next().is_none() {
+            tally.comparison.compared += lines[0].len() as u64;
+            continue;
+        }
+        let parse = |side: usize| lines[side].iter().map(|line| line.item.parse(&files[side])).collect();
+        let old: Result<Vec<Reading>, _> = parse(0);
+        let new = if is_same { old.clone() } else { parse(1) };
+        tally.frame(&old?, &new?);
+    }
+    let Tally { partial, comparison, .. } = tally;
+    comparison.partial = lenient.then_some(partial);
+    Ok(())
+}
+
+fn take_frame(
+    stream: &mut Peekable<impl Iterator<Item = Result<Line, Error>>>,
+    frame: u32,
+    lines: &mut Vec<Line>,
+) -> Result<(), Error> {
+    lines.clear();
+    while lines.len() < MOST_IN_A_FRAME
+        && let Some(line) = stream.next_if(|line| line.as_ref().map_or(true, |line| line.frame == frame))
+    {
+        lines.push(line?);
+    }
+    Ok(())
+}
+
+struct Tally<'a> {
+    replay: &'a Replay,
+    lenient: bool,
+    coverage: [Option<&'a Coverage>; 2],
+    misnamed: Misnamed,
+    comparison: &'a mut Comparison,
+    groups: HashMap<(Kind, String, String), usize>,
+    partial: Partial,
+}
+
+impl<'a> Tally<'a> {
+    fn frame(&mut self, old: &[Reading], new: &[Reading]) {
+        let agree =
+            |old: &Reading, new: &Reading| fields::compare(old, new, self.rules(old, new)).differences.is_empty();
+        for [before, after] in align(old, new, agree) {
+            match [before.map(|index| &old[index]), after.map(|index| &new[index])] {
+                [Some(old), Some(new)] => self.pair(old, new),
+                both @ [Some(only), None] => self.single(only, 1, both),
+                both @ [None, Some(only)] => self.single(only, 0, both),
+                [None, None] => {}
+            }
+        }
+    }
+
+    /// The message that two readings speak of, as the capture has it.
+    fn find(&self, both: [Option<&Reading>; 2]) -> Option<(MessageHeader, &'a [u8])> {
+        both.into_iter().flatten().find_map(|reading| message_at(self.replay, reading.frame, reading.slot?))
+    }
+
+    fn type_of(&self, both: [Option<&Reading>; 2]) -> Option<&'a MessageType> {
+        let schema = self.replay.schema();
+        let by_code = |it: &Reading| {
+            let fits = |kind: &&MessageType| it.direction.is_none_or(|to| to == kind.code.direction());
+            let is_it =
+                |kind: &&MessageType| (Some(kind.code.opcode()), kind.code.subtype()) == (it.opcode, it.subtype);
+            schema.types().iter().filter(fits).find(is_it)
+        };
+        let found = self.find(both).and_then(|(header, bytes)| schema.identify(header.direction, bytes).kind);
+        found.or_else(|| both.into_iter().flatten().find_map(by_code))
+    }
+
+    fn rules(&self, old: &Reading, new: &Reading) -> Rules<'a> {
+        let lenient = self.lenient.then(|| (&**self.replay.schema(), self.type_of([Some(old), Some(new)])));
+        Rules {
+            lenient,
+            reported: [self.coverage[0].and_then(|it| it.of(old)), self.coverage[1].and_then(|it| it.of(new))],
+        }
+    }
+
+    /// The name that a person knows the type by.
+    fn title(&self, both: [Option<&Reading>; 2]) -> String {
+        let mut readings = both.into_iter().flatten();
+        let named = readings.clone().find(|it| it.name.is_some() && !it.is_unknown()).map(Reading::title);
+        let known = || self.type_of(both).map(|kind| kind.name.clone());
+        named.or_else(known).or_else(|| readings.next().map(Reading::title)).unwrap_or_default()
+    }
+
+    fn pair(&mut self, old: &Reading, new: &Reading) {
+        let both = [Some(old), Some(new)];
+        let mut found = fields::compare(old, new, self.rules(old, new));
+        found
+            .differences
+            .extend(new.slot.and_then(|slot| self.misnamed.remove(&(new.frame, slot))).unwrap_or_default());
+        self.comparison.compared += u64::from(found.values > 0);
+        if self.lenient && found.values > 0 {
+            let title = self.title(both);
+            self.partial.values += found.values;
+            let left_out = found.left_out.iter().map(|path| format!("{title} {path}"));
+            self.partial
+                .fields_left_out
+                .extend(left_out.take(MOST_GROUPS.saturating_sub(self.partial.fields_left_out.len())));
+            bounded_insert(&mut self.partial.types, title);
+        }
+        self.record(both, found.differences);
+    }
+
+    /// A message that the side `lacking` does not have.
+    fn single(&mut self, only: &Reading, lacking: usize, both: [Option<&Reading>; 2]) {
+        if self.coverage[lacking].is_some_and(|coverage| coverage.of(only).is_none()) {
+            let title = self.title(both);
+            return bounded_insert(&mut self.partial.types_left_out, title);
+        }
+        let [old, new] = both.map(|reading| reading.and_then(|reading| reading.fields.clone()));
+        self.record(both, vec![Difference::new([Kind::Extra, Kind::Missing][lacking], "", old, new)]);
+    }
+
+    fn record(&mut self, both: [Option<&Reading>; 2], differences: Vec<Difference>) {
+        let Some(frame) = both[0].or(both[1]).map(|reading| reading.frame).filter(|_| !differences.is_empty()) else {
+            return;
+        };
+        let (message, message_type) = (self.find(both), self.title(both));
+        let stated = || both[0].or(both[1]).and_then(|reading| reading.time);
+        let time = self.replay.recording().frame_time(frame).or_else(stated).unwrap_or(Time::ZERO);
+        let (id, slot) = (message.map(|(header, _)| header.id), both.iter().flatten().find_map(|it| it.slot));
+        let (mut groups, mut paths) = (Vec::new(), Vec::new());
+        for Difference { kind, path, old, new } in differences {
+            let key = (kind, message_type.clone(), without_indexes(&path));
+            let known = self.groups.get(&key).copied();
+            let index = known.unwrap_or(self.groups.len());
+            paths.extend(path.strip_prefix("fields.").map(str::to_owned));
+            if index == MOST_GROUPS || groups.contains(&index) {
+                continue;
+            }
+            if known.is_none() {
+                let offset = message.and_then(|(header, bytes)| offset_of(self.replay.schema(), &header, bytes, &path));
+                let first = Example { old, new, time, frame, slot, index: id, path, offset };
+                let (kind, message_type, path) = key.clone();
+                self.comparison.groups.push(Group { kind, message_type, path, count: 0, first });
+                self.groups.insert(key, index);
+            }
+            self.comparison.groups[index].count += 1;
+            groups.push(index);
+        }
+        self.comparison.differing += 1;
+        if self.comparison.messages.len() < self.comparison.keep {
+            let readings = both.map(|reading| reading.map(|reading| reading.line().item));
+            self.comparison.messages.push(Differing { id, time, frame, message_type, groups, paths, readings });
+        }
+    }
+}
+
+fn bounded_insert(set: &mut BTreeSet<String>, name: String) {
+    if set.len() < MOST_GROUPS {
+        set.insert(name);
+    }
+}
+
+/// Where a field starts in its message: as `schema` has it, or else as the built-in one does.
+fn offset_of(schema: &Schema, header: &MessageHeader, bytes: &[u8], path: &str) -> Option<usize> {
+    let in_tree = |schema: &Schema| {
+        let tree = schema.identify(header.direction, bytes).tree(Secrets::Masked);
+        let Some(path) = path.strip_prefix("fields.") else {
+            let end = tree.error.map(|error| error.offset).or((path == "unread").then(|| bytes.len() - tree.unread));
+            return end.filter(|_| matches!(path, "" | "unread"));
+        };
+        // A vector's components are no nodes of their own.
+        let node = tree.root.get(path).or_else(|| tree.root.get(path.strip_suffix(']')?.rsplit_once('[')?.0));
+        let failed = tree.error.as_ref().filter(|error| error.path == without_indexes(path));
+        node.map(|node| node.range.start).or(failed.map(|error| error.offset))
+    };
+    in_tree(schema).or_else(|| in_tree(&Schema::builtin()).filter(|_| path.starts_with("fields.")))
+}

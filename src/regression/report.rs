@@ -1,0 +1,147 @@
+//! How one capture came out, and the text that tells a person.
+
+use std::fmt;
+
+use serde_json::Value;
+
+use super::comparison::{Comparison, Example, Group, Kind, Partial};
+use super::expect::Verdict;
+use crate::types::printable;
+
+/// The text counts what is past these; the JSON has it all.
+const MOST_GROUPS: usize = 40;
+const MOST_EFFECTS: usize = 20;
+const MOST_NAMES: usize = 6;
+const LONGEST_VALUE: usize = 100;
+
+#[derive(serde::Serialize)]
+pub(crate) struct Report {
+    #[serde(skip)]
+    pub(crate) file: String,
+    #[serde(flatten)]
+    pub(crate) comparison: Comparison,
+    pub(crate) expectations: Vec<Verdict>,
+}
+
+/// `1 message`, `2 messages`.
+pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+impl Report {
+    pub(crate) fn has_passed(&self) -> bool {
+        self.comparison.is_same() && self.expectations.iter().all(|verdict| verdict.failure.is_none())
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mark = if self.has_passed() { "ok  " } else { "FAIL" };
+        write!(f, "{mark} {}: {}", printable(&self.file), self.comparison.summary())?;
+        let failed: Vec<_> = self.expectations.iter().filter_map(|it| Some((it, it.failure.as_ref()?))).collect();
+        match (failed.len(), self.expectations.len()) {
+            (_, 0) => {}
+            (0, all) => write!(f, "; {} met", counted(all, "expectation"))?,
+            (some, all) => write!(f, "; {some} of {} not met", counted(all, "expectation"))?,
+        }
+        writeln!(f)?;
+        let mut lines = self.comparison.details();
+        for (verdict, failure) in failed {
+            lines.extend([format!("expected: {}", verdict.text), format!("    {failure}")]);
+        }
+        lines.iter().try_for_each(|line| writeln!(f, "  {}", printable(line)))
+    }
+}
+
+impl Comparison {
+    pub(crate) fn summary(&self) -> String {
+        let mut text = match self.compared == self.total {
+            true => format!("{} compared", counted(self.total, "message")),
+            false => format!("{} of {} compared", self.compared, counted(self.total, "message")),
+        };
+        if let Some(Partial { values, types, types_left_out, .. }) = &self.partial {
+            let all = counted(types.union(types_left_out).count(), "type");
+            text += &format!(" ({} of {all}, {})", types.len(), counted(*values, "value"));
+        }
+        match self.differing {
+            0 => text,
+            1 => text + ", 1 differs",
+            count => format!("{text}, {count} differ"),
+        }
+    }
+
+    /// The lines below the summary. They can hold a capture's text, unescaped.
+    pub(crate) fn details(&self) -> Vec<String> {
+        let mut lines = self.mismatches.clone();
+        for group in self.groups.iter().take(MOST_GROUPS) {
+            lines.extend([group.to_string(), format!("    {}", group.example())]);
+        }
+        lines.extend(more(self.groups.len(), MOST_GROUPS).map(|more| format!("{more} groups; --json has them all")));
+        lines.extend((!self.effects.is_empty()).then(|| "in the replay:".to_owned()));
+        for effect in self.effects.iter().take(MOST_EFFECTS) {
+            let session = (effect.session.0 > 1).then(|| format!(" in session {}", effect.session));
+            let like = (effect.count > 1).then(|| format!(" (and {} more like it)", effect.count - 1));
+            lines.push(format!("    {}{}{}", effect.text, session.unwrap_or_default(), like.unwrap_or_default()));
+        }
+        lines.extend(more(self.effects.len(), MOST_EFFECTS).map(|more| format!("    {more}; --json has them all")));
+        let left_out =
+            self.partial.iter().flat_map(|it| [("types", &it.types_left_out), ("fields", &it.fields_left_out)]);
+        for (what, names) in left_out.filter(|(_, names)| !names.is_empty()) {
+            let listed: Vec<_> = names.iter().take(MOST_NAMES).cloned().chain(more(names.len(), MOST_NAMES)).collect();
+            lines.push(format!("{what} not compared: {}", listed.join(", ")));
+        }
+        lines
+    }
+}
+
+fn more(count: usize, shown: usize) -> Option<String> {
+    (count > shown).then(|| format!("and {} more", count - shown))
+}
+
+impl Group {
+    /// `changed: SetState fields.state`.
+    pub(crate) fn heading(&self) -> String {
+        format!("{}: {} {}", self.kind, self.message_type, self.path).trim_end().to_owned()
+    }
+
+    /// The first example as a line.
+    pub(crate) fn example(&self) -> String {
+        let Example { old, new, path, .. } = &self.first;
+        let is_prose = !matches!(self.kind, Kind::Changed | Kind::Added | Kind::Removed | Kind::Missing | Kind::Extra);
+        let [old, new] = [old, new].map(|value| shown(value, is_prose));
+        let change = match self.kind {
+            Kind::Moved => format!("{new} now stands in the place of {old}"),
+            _ => format!("{old} → {new}"),
+        };
+        let item = if *path == self.path { String::new() } else { format!(", {path}") };
+        format!("first at {}{item}: {change}", self.first)
+    }
+}
+
+impl fmt::Display for Group {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, {}", self.heading(), counted(self.count, "message"))
+    }
+}
+
+/// Where the example is.
+impl fmt::Display for Example {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} s, frame {}", self.time, self.frame)?;
+        self.slot.map_or(Ok(()), |slot| write!(f, ", slot {slot}"))?;
+        self.offset.map_or(Ok(()), |offset| write!(f, ", byte offset {offset}"))
+    }
+}
+
+fn shown(value: &Value, is_prose: bool) -> String {
+    let text = match value {
+        Value::Null => "nothing".to_owned(),
+        Value::String(text) if is_prose || text.starts_with("0x") => text.clone(),
+        other => other.to_string(),
+    };
+    match text.char_indices().nth(LONGEST_VALUE) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
+}

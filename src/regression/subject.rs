@@ -1,0 +1,109 @@
+//! A capture under test: its hash, its place and its replay.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+
+use super::baseline::{Baseline, damaged};
+use super::error::Error;
+use super::place::Place;
+use crate::assets::Assets;
+use crate::capture::{self, Source};
+use crate::protocol::Schema;
+use crate::world::Replay;
+
+/// An archive's member up to this size is unpacked once and held: going back in a 7z means starting it again.
+const LARGEST_HELD: u64 = 64 << 20;
+
+pub(super) struct Subject {
+    /// It can be opened again and again.
+    pub(super) source: Source,
+    pub(super) place: Place,
+}
+
+impl Subject {
+    /// The capture in a folder or archive of one, or else `source` itself.
+    pub(super) fn only_one(source: &Source) -> Source {
+        match source.path().map(|path| capture::discover(&[path])).as_deref() {
+            Some([Ok(only)]) => only.clone(),
+            _ => source.clone(),
+        }
+    }
+
+    pub(super) fn open(source: &Source) -> Result<Self, Error> {
+        if source.path().is_some_and(|path| !path.exists()) {
+            capture::bytes(source)?;
+        }
+        let place = Place::of(source)?;
+        let mut source = source.clone();
+        if source.path().is_none() {
+            let mut bytes = Vec::new();
+            // Damage within a member is for the reader to judge.
+            let read = capture::bytes(&source)?.take(LARGEST_HELD).read_to_end(&mut bytes);
+            if read.is_ok_and(|size| (size as u64) < LARGEST_HELD) {
+                source = Source::memory(source.name(), bytes);
+            }
+        }
+        Ok(Self { source, place })
+    }
+
+    /// Of the content with any gzip undone, and as far as it can be read.
+    pub(super) fn hash(&self) -> Result<String, Error> {
+        Ok(hash_of(capture::bytes(&self.source)?))
+    }
+
+    /// Opens the baseline that was made of this very content.
+    pub(super) fn baseline(&self, folder: Option<&Path>) -> Result<Baseline, Error> {
+        let hash = self.hash()?;
+        let path = self.place.baseline(folder, &hash);
+        let problem = if path.exists() {
+            let baseline = Baseline::open(&path).map_err(|error| damaged(error.into()))?;
+            if baseline.header.capture == hash {
+                return Ok(baseline);
+            }
+            format!("the capture has changed since {} was made; if that is meant", path.display())
+        } else if let Some(other) = self.place.namesake(folder) {
+            let other = other.display();
+            format!("the capture has changed, or has no baseline: {other} is of other content; to make one")
+        } else {
+            "the capture has no baseline; to make one".to_owned()
+        };
+        let folder = folder.map(|folder| format!(" --baselines {}", shell_word(&folder.to_string_lossy())));
+        let (capture, folder) = (shell_word(self.source.name()), folder.unwrap_or_default());
+        Err(Error::Unblessed(format!("{problem}, run: acreplay bless {capture}{folder}")))
+    }
+}
+
+pub(super) fn hash_of(mut input: impl Read) -> String {
+    let (mut digest, mut buffer) = (Sha256::new(), vec![0; 64 << 10]);
+    loop {
+        match input.read(&mut buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Ok(0) | Err(_) => break,
+            Ok(count) => digest.update(&buffer[..count]),
+        }
+    }
+    digest.finalize().iter().fold("sha256:".to_owned(), |text, byte| format!("{text}{byte:02x}"))
+}
+
+/// Quotes an argument for the platform's shell, if it needs that.
+pub(super) fn shell_word(word: &str) -> String {
+    match cfg!(windows) {
+        true if word.contains([' ', '&', '(', ')', '\'', ';', '{']) => format!("\"{}\"", word.replace('"', "\\\"")),
+        true => word.to_owned(),
+        false => shell_words::quote(word).into_owned(),
+    }
+}
+
+pub(super) fn assets_name(assets: &Assets) -> String {
+    assets.identity().unwrap_or_else(|| "stand-ins".to_owned())
+}
+
+/// The same recording under another schema.
+pub(super) fn replayed_with(replay: &Replay, schema: Arc<Schema>) -> Replay {
+    let mut other = Replay::empty(schema, replay.assets().clone());
+    other.append(replay.recording().clone());
+    other
+}

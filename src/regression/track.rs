@@ -1,0 +1,150 @@
+//! One entity's changes of stance, cycle, PhysicsState and position, as a baseline keeps them.
+
+use std::io::{self, Write};
+
+use serde::Deserialize;
+
+use super::reading::{message_at, quoted};
+use crate::types::{
+    CellId, Cursor, DescriptionFlags, Guid, ItemType, MessageId, MotionCommand, PhysicsState, Position, SessionId,
+    Stance, Time,
+};
+use crate::world::{Description, Replay, Session, Value};
+
+/// What the client does by itself is timed by arithmetic whose last bits can differ between platforms.
+pub(super) const MILLISECOND: Time = Time(1_000_000);
+
+pub(super) struct Track {
+    pub(super) session: SessionId,
+    pub(super) guid: Guid,
+    /// What to call it in a sentence: `door`, `player`.
+    pub(super) noun: String,
+    /// In the order of time.
+    pub(super) changes: Vec<(Cursor, Value)>,
+}
+
+/// An entity as the old side had it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct OldState {
+    pub(crate) stance: Option<Stance>,
+    pub(crate) cycle: Option<MotionCommand>,
+    pub(crate) physics_state: Option<PhysicsState>,
+    pub(crate) position: Option<Position>,
+}
+
+/// One line of a baseline's `replay`. A change starts with its time and the frame and slot of its message.
+#[derive(Deserialize)]
+pub(super) enum Entry {
+    Entity(u32, u32, String),
+    Stance(f64, u32, u16, Named),
+    Cycle(f64, u32, u16, Named),
+    Physics(f64, u32, u16, u32),
+    Position(f64, u32, u16, u32, [f32; 3], [f32; 4]),
+}
+
+/// A motion command by its name or its whole number.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Named(pub(super) MotionCommand);
+
+impl TryFrom<String> for Named {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let whole = crate::types::parse_number(&text).filter(|_| text.len() == "0x00000000".len()).map(MotionCommand);
+        let command = whole.or_else(|| MotionCommand::parse(&text));
+        command.map(Self).ok_or_else(|| format!("there is no stance or motion command \"{text}\""))
+    }
+}
+
+/// The tracks of every entity that changes, by session and guid.
+pub(super) fn tracks_of(replay: &Replay) -> impl Iterator<Item = Track> {
+    let end = replay.cursor_at(replay.end());
+    replay.sessions().flat_map(move |session| {
+        let mut guids = Vec::from_iter(session.world.mentioned_at(end));
+        guids.sort_unstable();
+        guids.into_iter().map(move |guid| Track::of(session, guid, end)).filter(|track| !track.changes.is_empty())
+    })
+}
+
+pub(super) fn noun(description: Option<&Description>) -> &'static str {
+    match description {
+        Some(it) if it.flags.contains(DescriptionFlags::DOOR) => "door",
+        Some(it) if it.flags.contains(DescriptionFlags::PLAYER) => "player",
+        Some(it) if it.item_type.is(ItemType::CREATURE) => "creature",
+        Some(it) if it.item_type.is(ItemType::CONTAINER) => "container",
+        _ => "object",
+    }
+}
+
+/// Whether baselines and expectations follow this property.
+pub(super) fn is_tracked(value: &Value) -> bool {
+    matches!(value, Value::Stance(_) | Value::Cycle(_) | Value::PhysicsState(_) | Value::Position(_))
+}
+
+impl Track {
+    fn of(session: Session<'_>, guid: Guid, end: Cursor) -> Self {
+        let changes = session.changes(guid).into_iter().filter(|change| is_tracked(&change.to));
+        let noun = noun(session.world.description_at(guid, end).map(AsRef::as_ref)).to_owned();
+        Self { session: session.id(), guid, noun, changes: changes.map(|it| (it.cause.at, it.to)).collect() }
+    }
+
+    pub(super) fn key(&self) -> (SessionId, Guid) {
+        (self.session, self.guid)
+    }
+
+    pub(super) fn state_at(&self, cursor: Cursor) -> Option<OldState> {
+        let seen = &self.changes[..self.changes.partition_point(|(at, _)| *at <= cursor)];
+        let latest = || seen.iter().rev().map(|(_, value)| *value);
+        (!seen.is_empty()).then(|| OldState {
+            stance: latest().find_map(|it| if let Value::Stance(it) = it { Some(it) } else { None }),
+            cycle: latest().find_map(|it| if let Value::Cycle(it) = it { Some(it) } else { None }),
+            physics_state: latest().find_map(|it| if let Value::PhysicsState(it) = it { Some(it) } else { None }),
+            position: latest().find_map(|it| if let Value::Position(it) = it { Some(it) } else { None }),
+        })
+    }
+
+    /// Messages are named by frame and slot, which stay the same when another is lost.
+    pub(super) fn write(&self, replay: &Replay, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "Entity({},{},{}),", self.session, self.guid, quoted(&self.noun))?;
+        for &(cursor, value) in &self.changes {
+            let at = match replay.recording().message(cursor.message) {
+                Some((header, _)) => format!("{},{},{}", cursor.time.seconds(), header.frame, header.slot),
+                None => format!("{},0,0", (cursor.time.0 as f64 / MILLISECOND.0 as f64).round() / 1000.0),
+            };
+            match value {
+                Value::Stance(stance) => writeln!(out, " Stance({at},\"{stance}\"),")?,
+                Value::Cycle(cycle) => writeln!(out, " Cycle({at},\"{cycle}\"),")?,
+                Value::PhysicsState(state) => writeln!(out, " Physics({at},{state}),")?,
+                Value::Position(Position { cell, origin, rotation }) => {
+                    writeln!(out, " Position({at},{cell},({}),({})),", floats(&origin), floats(&rotation))?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn floats(floats: &[f32]) -> String {
+    floats.iter().map(|&float| ryu::Buffer::new().format(float).to_owned()).collect::<Vec<_>>().join(",")
+}
+
+impl Entry {
+    /// The change with its cursor in `replay`, or else the empty track that the entry starts.
+    pub(super) fn resolve(self, replay: &Replay) -> Result<(Cursor, Value), Track> {
+        let (time, frame, slot, value) = match self {
+            Self::Entity(session, guid, noun) => {
+                return Err(Track { session: SessionId(session), guid: Guid(guid), noun, changes: Vec::new() });
+            }
+            Self::Stance(time, frame, slot, stance) => (time, frame, slot, Value::Stance(Stance(stance.0.0))),
+            Self::Cycle(time, frame, slot, cycle) => (time, frame, slot, Value::Cycle(cycle.0)),
+            Self::Physics(time, frame, slot, state) => (time, frame, slot, Value::PhysicsState(PhysicsState(state))),
+            Self::Position(time, frame, slot, cell, origin, rotation) => {
+                (time, frame, slot, Value::Position(Position { cell: CellId(cell), origin, rotation }))
+            }
+        };
+        let message = message_at(replay, frame, slot).map_or(MessageId(0), |(header, _)| header.id);
+        Ok((Cursor { time: Time::from_seconds(time), message }, value))
+    }
+}
