@@ -16,11 +16,11 @@ pub(super) fn text(text: &str) -> Vec<u8> {
     bytes
 }
 
-pub(super) fn use_door() -> Vec<u8> {
+pub(crate) fn use_door() -> Vec<u8> {
     words(&[0xF7B1, 1, 0x36, DOOR])
 }
 
-pub(super) fn talk(line: &str) -> Vec<u8> {
+pub(crate) fn talk(line: &str) -> Vec<u8> {
     [words(&[0xF7B1, 1, 0x15]), text(line)].concat()
 }
 
@@ -29,7 +29,7 @@ pub(super) fn server_message(line: &str) -> Vec<u8> {
 }
 
 /// One message a frame, a second apart. Actions come from the client, and all else from the server.
-pub(super) fn pcap(messages: &[Vec<u8>]) -> Vec<u8> {
+pub(crate) fn pcap(messages: &[Vec<u8>]) -> Vec<u8> {
     let mut file = words(&[0xA1B2_C3D4, 0x4_0002, 0, 0, 0xFFFF, 101]);
     let mut sequences = [1, 1];
     for (second, message) in (0..).zip(messages) {

@@ -1,6 +1,6 @@
 //! `info`, `messages` and `extract`.
 
-mod build;
+pub(crate) mod build;
 mod corpus;
 mod extract;
 mod listing;
