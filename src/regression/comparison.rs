@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::amend::Amendments;
 use super::baseline::Baseline;
 use super::coverage::Coverage;
 use super::effects::{self, Effect};
@@ -124,7 +125,7 @@ pub(crate) struct Comparison {
     pub(crate) differing: u64,
     #[serde(rename = "coverage")]
     pub(crate) partial: Option<Partial>,
-    /// Only acreplay's own decoding can be replayed.
+    /// Whether each side had a replay of its own. If not, the effects are worked out from the differing messages.
     pub(crate) replay_compared: bool,
     /// Why the two sides cannot be compared in full.
     #[serde(rename = "problems")]
@@ -201,11 +202,12 @@ impl Comparison {
         let are_ours = old.listing.is_none() && new.listing.is_none();
         let misnamed = if are_ours { misnamed(&flag_names(old.replay), new.replay) } else { Misnamed::new() };
         let guide = if new.listing.is_some() { old.replay } else { new.replay };
-        messages::compare([old.side(!strict), new.side(!strict)], guide, misnamed, &mut self)?;
+        let amendments = messages::compare([old.side(!strict), new.side(!strict)], guide, misnamed, &mut self)?;
         if are_ours {
-            self.replays(tracks_of(old.replay).map(Ok), new.replay)?;
+            self.replay_compared = true;
+            self.replays(tracks_of(old.replay).map(Ok), tracks_of(new.replay))?;
         }
-        Ok(self.finish(guide))
+        self.finish(guide, &amendments)
     }
 
     pub(super) fn against_baseline(
@@ -220,10 +222,11 @@ impl Comparison {
         let coverage: Option<Coverage> = (was_external && !strict).then(|| baseline.coverage()).transpose()?;
         // What a program reported when it was blessed, it must go on reporting.
         let sides = [baseline.side(coverage.as_ref()), new.side(!strict && !was_external)];
-        messages::compare(sides, new.replay, misnamed, &mut self)?;
+        let amendments = messages::compare(sides, new.replay, misnamed, &mut self)?;
         let [then, now] = [baseline.header.assets.clone(), assets_name(new.replay.assets())];
         if are_ours && then == now {
-            self.replays(baseline.tracks(new.replay)?, new.replay)?;
+            self.replay_compared = true;
+            self.replays(baseline.tracks(new.replay)?, tracks_of(new.replay))?;
         } else {
             baseline.tracks(new.replay)?.try_for_each(|track| track.map(drop))?;
             self.mismatches.extend(are_ours.then(|| {
@@ -233,11 +236,15 @@ impl Comparison {
                 )
             }));
         }
-        Ok(self.finish(new.replay))
+        self.finish(new.replay, &amendments)
     }
 
-    fn replays(&mut self, old: impl Iterator<Item = Result<Track, Error>>, new: &Replay) -> Result<(), Error> {
-        let mut new = tracks_of(new).peekable();
+    fn replays(
+        &mut self,
+        old: impl Iterator<Item = Result<Track, Error>>,
+        new: impl Iterator<Item = Track>,
+    ) -> Result<(), Error> {
+        let mut new = new.peekable();
         for old in old {
             let old = old?;
             while let Some(new) = new.next_if(|new| new.key() < old.key()) {
@@ -247,22 +254,25 @@ impl Comparison {
                 Some(new) => self.effects.extend(effects::between(&old, &new)),
                 None => self.effects.push(effects::of_presence(&old, "no longer")),
             }
-            if self.keep > 0 {
+            if self.keep > 0 && self.replay_compared {
                 self.old.insert(old.key(), old);
             }
         }
         self.effects.extend(new.map(|new| effects::of_presence(&new, "now")));
-        self.effects.sort_by_key(|effect| (effect.rank, effect.time));
-        self.replay_compared = true;
         Ok(())
     }
 
-    fn finish(mut self, replay: &Replay) -> Self {
+    fn finish(mut self, replay: &Replay, amendments: &Amendments) -> Result<Self, Error> {
+        for tracks in amendments.tracks(replay) {
+            let [old, new] = tracks?;
+            self.replays(old.into_iter().map(Ok), new.into_iter())?;
+        }
+        self.effects.sort_by_key(|effect| (effect.rank, effect.time));
         self.total = replay.recording().message_count().into();
         if self.compared == 0 && (self.total > 0 || self.partial.is_some()) {
             let why = "nothing was compared: the two sides have no message with a value in common";
             self.mismatches.push(why.to_owned());
         }
-        self
+        Ok(self)
     }
 }

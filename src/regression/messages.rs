@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::iter::Peekable;
 
 use super::align::align;
+use super::amend::Amendments;
 use super::comparison::{Comparison, Differing, Example, Group, Kind, Partial};
 use super::coverage::Coverage;
 use super::error::Error;
@@ -37,18 +38,20 @@ impl<'a> Side<'a> {
 }
 
 /// Fills in the groups and messages of `comparison`. `replay` says where each message and field lies.
+///
+/// Where another program takes part, it returns what is needed to replay that program's reading.
 pub(super) fn compare(
     sides: [Side<'_>; 2],
     replay: &Replay,
     misnamed: Misnamed,
     comparison: &mut Comparison,
-) -> Result<(), Error> {
+) -> Result<Amendments, Error> {
     let (files, coverage) =
         (sides.each_ref().map(|side| side.file.clone()), sides.each_ref().map(|side| side.coverage));
     let lenient = sides.iter().any(|side| side.is_external);
     let mut streams = sides.map(|side| side.lines.peekable());
-    let (groups, partial) = Default::default();
-    let mut tally = Tally { replay, lenient, coverage, misnamed, comparison, groups, partial };
+    let (groups, partial, amendments) = Default::default();
+    let mut tally = Tally { replay, lenient, coverage, misnamed, comparison, groups, partial, amendments };
     let mut lines: [Vec<Line>; 2] = Default::default();
     // An error has no frame, and comes first.
     let frame_of = |line: &Result<Line, Error>| line.as_ref().map_or(0, |line| line.frame);
@@ -66,9 +69,9 @@ pub(super) fn compare(
         let new = if is_same { old.clone() } else { parse(1) };
         tally.frame(&old?, &new?);
     }
-    let Tally { partial, comparison, .. } = tally;
+    let Tally { partial, comparison, amendments, .. } = tally;
     comparison.partial = lenient.then_some(partial);
-    Ok(())
+    Ok(amendments)
 }
 
 fn take_frame(
@@ -93,6 +96,7 @@ struct Tally<'a> {
     comparison: &'a mut Comparison,
     groups: HashMap<(Kind, String, String), usize>,
     partial: Partial,
+    amendments: Amendments,
 }
 
 impl<'a> Tally<'a> {
@@ -145,17 +149,15 @@ impl<'a> Tally<'a> {
     fn pair(&mut self, old: &Reading, new: &Reading) {
         let both = [Some(old), Some(new)];
         let mut found = fields::compare(old, new, self.rules(old, new));
-        found
-            .differences
-            .extend(new.slot.and_then(|slot| self.misnamed.remove(&(new.frame, slot))).unwrap_or_default());
+        let misnamed = new.slot.and_then(|slot| self.misnamed.remove(&(new.frame, slot)));
+        found.differences.extend(misnamed.unwrap_or_default());
         self.comparison.compared += u64::from(found.values > 0);
         if self.lenient && found.values > 0 {
             let title = self.title(both);
             self.partial.values += found.values;
-            let left_out = found.left_out.iter().map(|path| format!("{title} {path}"));
-            self.partial
-                .fields_left_out
-                .extend(left_out.take(MOST_GROUPS.saturating_sub(self.partial.fields_left_out.len())));
+            for path in &found.left_out {
+                bounded_insert(&mut self.partial.fields_left_out, format!("{title} {path}"));
+            }
             bounded_insert(&mut self.partial.types, title);
         }
         self.record(both, found.differences);
@@ -176,6 +178,9 @@ impl<'a> Tally<'a> {
             return;
         };
         let (message, message_type) = (self.find(both), self.title(both));
+        if let Some(message) = message.filter(|_| self.lenient) {
+            self.amendments.note(self.replay.schema(), message, both, &differences);
+        }
         let stated = || both[0].or(both[1]).and_then(|reading| reading.time);
         let time = self.replay.recording().frame_time(frame).or_else(stated).unwrap_or(Time::ZERO);
         let (id, slot) = (message.map(|(header, _)| header.id), both.iter().flatten().find_map(|it| it.slot));

@@ -4,6 +4,7 @@
 //! their frames. Two such streams are compared a frame at a time, and only lines that differ are parsed.
 
 mod align;
+mod amend;
 mod baseline;
 mod comparison;
 mod coverage;

@@ -67,7 +67,15 @@ fn one_changed_number_is_found_among_8000_messages() {
 
     let ran = bench.run(&["check", ".", "--decoder", super::external::PREPARED]);
 
-    ran.says(1, &[", 1 differs", "changed: UpdatePosition fields.origin, 1 message", "fields.origin[1]"]);
+    ran.says(
+        1,
+        &[
+            ", 1 differs",
+            "changed: UpdatePosition fields.origin, 1 message",
+            "fields.origin[1]",
+            "now has the position",
+        ],
+    );
 }
 
 #[test]

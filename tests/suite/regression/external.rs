@@ -69,6 +69,23 @@ fn an_extra_message_a_wrong_flag_and_a_lost_field_are_each_named() {
 }
 
 #[test]
+fn what_a_decoder_misreads_shows_in_the_replay() {
+    let bench = Bench::blessed();
+    let with_motions = |edit: fn(&mut Value)| {
+        bench.check_edited(|lines| lines.iter_mut().filter(|line| line["name"] == "UpdateMotion").for_each(edit))
+    };
+    with_motions(|line| line["opcode"] = json!("0xF74D"))
+        .says(1, &["changed: UpdateMotion opcode", "door 0x7A9B4015 no longer opens at 10.040 s"]);
+
+    let always_open = with_motions(|line| {
+        if let Some(command) = line.pointer_mut("/fields/movement/state/forward_command").filter(|it| **it == "Off") {
+            *command = json!(11);
+        }
+    });
+    always_open.says(1, &["in the replay:\n      door 0x7A9B4015 no longer closes at 40.040 s\n1 of 1"]);
+}
+
+#[test]
 fn spelling_and_order_make_no_difference() {
     fn respell(value: &mut Value) {
         match value {
