@@ -5,6 +5,7 @@ use chrono::{DateTime, Local, NaiveDateTime, TimeDelta, TimeZone, Utc};
 use super::Filter;
 use super::entities::Entities;
 use super::expression::{Content, Describe, Subject};
+use crate::analysis::Interaction;
 use crate::protocol::Message;
 use crate::types::{Cursor, Finding, MessageHeader, MessageId, Time, TimeSpec};
 use crate::world::Replay;
@@ -98,6 +99,11 @@ impl Matcher<'_> {
             clocks,
             describe: &|_| None,
         })
+    }
+
+    /// An interaction goes by any of its messages.
+    pub(crate) fn interaction(&self, interaction: &Interaction) -> bool {
+        interaction.steps.iter().any(|step| self.message(step.message))
     }
 
     fn examine(&self, header: &MessageHeader, bytes: &[u8], finding: Option<&Finding>) -> bool {

@@ -1,0 +1,134 @@
+//! Doors whose motion and PhysicsState disagree once they are at rest: open yet solid, or closed yet passable.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::kinds::{self, Reason};
+use super::{Log, Site};
+use crate::analysis::seen::{Seen, millis, name_at};
+use crate::protocol::event::Event;
+use crate::types::{Cursor, DescriptionFlags, Guid, ItemType, MessageHeader, MotionCommand, PhysicsState, Time};
+use crate::world::{EntityState, Session, Status};
+
+/// Time for a swing and for the SetState that ends it.
+const REST: Time = millis(3000);
+/// Enough at the end of a capture, which cannot wait for more.
+const SHORTEST_REST: Time = millis(1500);
+/// A swing that takes longer is not waited for.
+const LONGEST_SWING: Time = millis(30_000);
+/// In metres. ACE keeps a closed door Ethereal while someone stands in it.
+const DOORWAY: f64 = 1.5;
+
+#[derive(Default)]
+pub(super) struct Doors {
+    /// The last message for each door that has not come to rest.
+    latest: FxHashMap<Guid, Stir>,
+    /// When to look at a door again, in order. An entry is void if a later message has come.
+    due: VecDeque<(Time, Guid, Stir)>,
+    /// Whether the server sends SetState for doors, as ACE does and retail did not.
+    sets_state: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Stir {
+    header: MessageHeader,
+    creates: bool,
+}
+
+impl Doors {
+    pub(super) fn see(&mut self, seen: &Seen<'_>) {
+        let sets_state = matches!(seen.event, Some(Event::SetState { .. }));
+        let Some(guid) = seen.object().filter(|_| sets_state || seen.cycle().is_some()) else { return };
+        let description = seen.session.world.description_at(guid, seen.cursor());
+        if description.is_some_and(|it| it.flags.contains(DescriptionFlags::DOOR)) && seen.rejection().is_none() {
+            let stir = Stir { header: seen.header, creates: matches!(seen.event, Some(Event::Create { .. })) };
+            if stir.creates && !seen.rulings.is_empty() {
+                return;
+            }
+            self.sets_state |= sets_state;
+            self.latest.insert(guid, stir);
+            self.due.push_back((seen.header.time + REST, guid, stir));
+        }
+    }
+
+    #[inline]
+    pub(super) fn pass_time(&mut self, session: Session<'_>, now: Time, log: &mut Log) {
+        while let Some((time, guid, stir)) = self.due.pop_front_if(|due| due.0 < now) {
+            if self.latest.get(&guid) != Some(&stir) {
+                continue;
+            }
+            if self.look(session, guid, stir, time, log) || time - stir.header.time > LONGEST_SWING {
+                self.latest.remove(&guid);
+            } else {
+                self.due.push_back((time + REST, guid, stir));
+            }
+        }
+    }
+
+    pub(super) fn finish(&mut self, session: Session<'_>, end: Time, log: &mut Log) {
+        for (_, guid, stir) in std::mem::take(&mut self.due) {
+            if self.latest.get(&guid) == Some(&stir) && end - stir.header.time >= SHORTEST_REST {
+                self.look(session, guid, stir, end, log);
+            }
+        }
+    }
+
+    /// Returns false if the door is still swinging.
+    fn look(&self, session: Session<'_>, guid: Guid, stir: Stir, time: Time, log: &mut Log) -> bool {
+        let cursor = session.replay.cursor_at(time);
+        let Some(door) = session.entity_at(guid, cursor).filter(|door| door.status == Status::Created) else {
+            return true;
+        };
+        if door.sequencer.queue().any(|clip| clip.is_link()) {
+            return false;
+        }
+        if let Some((reason, text)) = self.judge(session, &door, stir) {
+            let site = Site { replay: session.replay, header: &stir.header, entity: Some(guid) };
+            log.raise(reason, site, || format!("{} {text}", name_at(session, guid, cursor)));
+        }
+        true
+    }
+
+    fn judge(&self, session: Session<'_>, door: &EntityState, stir: Stir) -> Option<(&'static Reason, String)> {
+        let open = match door.cycle? {
+            MotionCommand::ON => true,
+            MotionCommand::OFF => false,
+            _ => return None,
+        };
+        let agrees = |state: Option<PhysicsState>| Some(state?.contains(PhysicsState::ETHEREAL) == open);
+        let (pose, right, wrong) =
+            if open { ("open (On)", "Ethereal", "solid") } else { ("closed (Off)", "solid", "Ethereal") };
+        let hook = if door.is_stand_in() { "its animation's hook (a stand-in's here)" } else { "its animation's hook" };
+        let (reason, text) = match (agrees(door.physics_state)?, agrees(door.wire_physics_state)?) {
+            (true, true) => return None,
+            (false, _) if stir.creates => (&kinds::DOOR_EXCUSED, format!("is created {pose} and {wrong}.")),
+            (false, _) => {
+                let cause = session.replay.name_cause(&door.causes.physics_state?);
+                (&kinds::DOOR_DISAGREES, format!("rests {pose}, but is {wrong}. Its PhysicsState comes from {cause}."))
+            }
+            (true, false) if !self.sets_state => (
+                &kinds::HOOK_ONLY,
+                format!("is {pose}, and only {hook} makes it {right}. Retail sent no SetState for a door."),
+            ),
+            (true, false) if !open && is_blocked(session, door) => (
+                &kinds::DOOR_EXCUSED,
+                format!("is {pose}, and the server keeps it {wrong} while someone stands in it."),
+            ),
+            (true, false) => (
+                &kinds::DOOR_DISAGREES,
+                format!("rests {pose}, but the server last said that it is {wrong}. Only {hook} makes it {right}."),
+            ),
+        };
+        Some((reason, text))
+    }
+}
+
+fn is_blocked(session: Session<'_>, door: &EntityState) -> bool {
+    let (world, cursor): (_, Cursor) = (session.world, door.cursor);
+    let stands_in = |guid: Guid| {
+        let is_creature = world.description_at(guid, cursor)?.item_type.is(ItemType::CREATURE);
+        Some(is_creature && world.spot_at(guid, cursor)?.origin.distance(door.position?.world()) < DOORWAY)
+    };
+    world.scene_at(cursor).into_iter().any(|guid| stands_in(guid) == Some(true))
+}

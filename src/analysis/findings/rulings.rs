@@ -1,0 +1,222 @@
+//! The messages that a client would not simply apply, and whether that is a fault or the ordinary way of things.
+
+use std::collections::VecDeque;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::recent::Recent;
+use super::{Log, Site, kinds};
+use crate::analysis::seen::{Seen, millis, name_at};
+use crate::protocol::EventReader;
+use crate::protocol::event::{Creation, Event};
+use crate::types::{Cursor, Guid, MessageHeader, MotionCommand, MotionState, Movement, Time};
+use crate::world::{Ruling, Session, Stale, Stamp, Verdict};
+
+/// A lost packet is asked for and sent again within this time, so a message can be this late through no fault.
+const DELAY: Time = millis(5000);
+/// How many updates of one object can pass an earlier one.
+const MOST_SKIPPED: u16 = 64;
+
+#[derive(Default)]
+pub(super) struct Rulings {
+    /// The bytes of the updates that did no harm.
+    delivered: Recent,
+    /// When each object took each value of its fleeting stamps.
+    applied: Recent,
+    /// The objects and types that have had a finding for want of the object. One is enough.
+    told: Recent,
+    /// Held updates, until it is known whether their objects come.
+    held: VecDeque<Held>,
+    /// Whether the capture holds the character's entry, and so every CreateObject.
+    entered: bool,
+    /// Made when two ObjDescs are first compared.
+    reader: Option<EventReader>,
+}
+
+struct Held {
+    header: MessageHeader,
+    ruling: Ruling,
+    /// Whether the capture holds the character's entry.
+    entered: bool,
+    /// Whether its effect would last, unlike that of a step or a position.
+    lasts: bool,
+}
+
+impl Rulings {
+    pub(super) fn see(&mut self, seen: &Seen<'_>, log: &mut Log) {
+        self.entered |= matches!(seen.event, Some(Event::CreatePlayer { .. }));
+        let Some(guid) = seen.object() else { return };
+        let mut harmless = true;
+        for ruling in seen.rulings {
+            harmless &= self.judge(seen, ruling, log);
+        }
+        if harmless {
+            self.delivered.note(seen.bytes, seen.header.time);
+        }
+        if seen.rejection().is_none() {
+            for key in fleeting_stamps(seen).into_iter().map(|stamp| (guid, stamp)) {
+                self.applied.note(key, seen.header.time);
+            }
+        }
+        if let (Some(Event::Create { object, rebuild: false }), []) = (&seen.event, seen.rulings)
+            && let Some(old) = seen.session.world.description_at(guid, seen.before())
+            && old.instance == object.stamps.instance
+            && old.wcid != object.wcid
+        {
+            log.raise(&kinds::GUID_FREED, site(seen, guid), || {
+                let after = "A client that still had the old one would not show the new.";
+                format!("{} takes the guid and instance stamp of {}, which is gone. {after}", object.name, old.name)
+            });
+        }
+    }
+
+    /// Returns whether the message is harmless.
+    fn judge(&mut self, seen: &Seen<'_>, ruling: &Ruling, log: &mut Log) -> bool {
+        let (guid, verdict) = (ruling.entity, ruling.verdict);
+        let (site, now) = (site(seen, guid), seen.header.time);
+        let about = || format!("{} for {}", seen.message.name(), seen.name_of(guid));
+        match verdict {
+            Verdict::Stale(stale) => return self.judge_stale(seen, guid, stale, log),
+            Verdict::Echo => {}
+            Verdict::Repeated => log.raise(&kinds::CREATED_AGAIN, site, || format!("{}: {verdict}.", about())),
+            Verdict::Reused => log.raise(&kinds::GUID_IN_USE, site, || {
+                let old = name_at(seen.session, guid, seen.before());
+                format!("{} reuses the guid of {old}: {verdict}.", about())
+            }),
+            Verdict::Unknown | Verdict::Gone | Verdict::Early { .. } => {
+                let lasts = matches!(seen.event, Some(Event::SetState { .. })) || seen.cycle().is_some();
+                let key = (guid, seen.message.code, verdict.label(), lasts);
+                if self.told.last(key).is_none() {
+                    self.told.note(key, now);
+                    self.held.push_back(Held { header: seen.header, ruling: *ruling, entered: self.entered, lasts });
+                }
+            }
+        }
+        true
+    }
+
+    fn judge_stale(&mut self, seen: &Seen<'_>, guid: Guid, stale: Stale, log: &mut Log) -> bool {
+        let (site, now, verdict) = (site(seen, guid), seen.header.time, Verdict::Stale(stale));
+        let about = || format!("{} for {}", seen.message.name(), seen.name_of(guid));
+        if let Some(first) = self.delivered.last(seen.bytes) {
+            log.raise(&kinds::SENT_AGAIN, site, || {
+                format!("{} came {} s earlier too, so {verdict}.", about(), now - first)
+            });
+        } else if changes_nothing(seen, guid) || self.looks_the_same(seen, guid) {
+            log.raise(&kinds::REDUNDANT, site, || format!("{} would change nothing, and {verdict}.", about()));
+        } else if let Some(newer) = self.overtaken(seen, guid, stale) {
+            log.raise(&kinds::OVERTAKEN, site, || {
+                format!("{} comes {} s after a newer update, so {verdict}.", about(), now - newer)
+            });
+        } else {
+            log.raise(&kinds::STALE, site, || format!("{} is stale, so {verdict}.", about()));
+            return false;
+        }
+        true
+    }
+
+    /// When a later update passed this one, if that is all that happened: its own stamp was skipped, just now.
+    fn overtaken(&self, seen: &Seen<'_>, guid: Guid, stale: Stale) -> Option<Time> {
+        let Stale { stamp, sent, current } = stale;
+        let applied = |ahead: u16| self.applied.last((guid, (stamp, sent.wrapping_add(ahead))));
+        let passed = (1..=current.wrapping_sub(sent).min(MOST_SKIPPED)).find_map(applied)?;
+        let was_skipped = applied(0).is_none() || matches!(stamp, Stamp::Teleport | Stamp::ServerControl);
+        let swings = matches!(seen.cycle(), Some(MotionCommand::ON | MotionCommand::OFF));
+        (was_skipped && !swings && seen.header.time - passed <= DELAY).then_some(passed)
+    }
+
+    /// Whether it is an ObjDescEvent with the looks that the object has.
+    fn looks_the_same(&mut self, seen: &Seen<'_>, guid: Guid) -> bool {
+        let Some(Event::Appearance { .. }) = seen.event else { return false };
+        let replay = seen.session.replay;
+        let source = seen.session.without_waiting().entity_at(guid, seen.cursor()).and_then(|state| state.appearance);
+        let reader = self.reader.get_or_insert_with(|| EventReader::new(replay.schema()));
+        let known = source.and_then(|id| reader.appearance(replay.recording().message(id)?.1));
+        known.is_some() && known == reader.appearance(seen.bytes)
+    }
+
+    #[inline]
+    pub(super) fn pass_time(&mut self, session: Session<'_>, now: Time, log: &mut Log) {
+        while let Some(held) = self.held.pop_front_if(|held| held.header.time + DELAY < now) {
+            held.judge(session, log);
+        }
+    }
+}
+
+impl Held {
+    fn judge(&self, session: Session<'_>, log: &mut Log) {
+        let Self { header, ruling: Ruling { entity, verdict, .. }, .. } = *self;
+        let cursor = Cursor { time: header.time, message: header.id };
+        let creation = session.world.next_creation(entity, cursor).filter(|(at, description)| {
+            at.time <= header.time + DELAY
+                && !matches!(verdict, Verdict::Early { sent, .. } if sent != description.instance)
+        });
+        let (reason, sequel) = match (creation, verdict) {
+            (Some((at, _)), _) => (&kinds::HELD_BRIEFLY, format!(" It is created {} s later.", at.time - header.time)),
+            (None, Verdict::Gone) => (&kinds::GONE, String::new()),
+            (None, Verdict::Early { .. }) => {
+                (&kinds::HELD_IN_VAIN, format!(" That instance does not come within {DELAY:.0} s."))
+            }
+            _ if !self.entered => {
+                (&kinds::CREATED_EARLIER, " The capture starts in mid-session, so the client may have it.".into())
+            }
+            _ => (
+                if self.lasts { &kinds::NEVER_CREATED } else { &kinds::OUT_OF_SIGHT },
+                format!(" No CreateObject comes within {DELAY:.0} s."),
+            ),
+        };
+        log.raise(reason, Site { replay: session.replay, header: &header, entity: Some(entity) }, || {
+            let bytes = session.replay.recording().message(header.id).map_or(&[][..], |(_, bytes)| bytes);
+            let kind = session.replay.schema().identify(header.direction, bytes).name();
+            format!("{kind} for {}: {verdict}.{sequel}", name_at(session, entity, creation.map_or(cursor, |it| it.0)))
+        });
+    }
+}
+
+fn site<'a>(seen: &'a Seen<'_>, guid: Guid) -> Site<'a> {
+    Site { replay: seen.session.replay, header: &seen.header, entity: Some(guid) }
+}
+
+/// The stamps of those updates that the next of their kind makes worthless.
+fn fleeting_stamps(seen: &Seen<'_>) -> SmallVec<[(Stamp, u16); 4]> {
+    match &seen.event {
+        Some(Event::Create { object: Creation { stamps, .. }, .. }) => {
+            smallvec![
+                (Stamp::Position, stamps.position),
+                (Stamp::Movement, stamps.movement),
+                (Stamp::Vector, stamps.vector)
+            ]
+        }
+        Some(Event::Position { update, .. }) => {
+            smallvec![(Stamp::Position, update.stamp), (Stamp::Teleport, update.teleport)]
+        }
+        Some(Event::Motion { update, .. }) => {
+            smallvec![(Stamp::Movement, update.stamp), (Stamp::ServerControl, update.server_control)]
+        }
+        Some(Event::Parent { stamp, .. } | Event::Pickup { stamp, .. }) => smallvec![(Stamp::Position, *stamp)],
+        Some(Event::Vector { stamp, .. }) => smallvec![(Stamp::Vector, *stamp)],
+        _ => SmallVec::new(),
+    }
+}
+
+/// Whether the object already is as an update says.
+fn changes_nothing(seen: &Seen<'_>, guid: Guid) -> bool {
+    let state = || seen.session.without_waiting().entity_at(guid, seen.cursor());
+    match (&seen.event, seen.movement()) {
+        (Some(Event::Position { update, .. }), _) => {
+            let known = seen.session.world.glance(guid, seen.cursor()).and_then(|glance| glance.position);
+            known.is_some_and(|known| known.world().distance(update.position.world()) < 0.01)
+        }
+        (Some(Event::SetState { state: sent, .. }), _) => {
+            state().is_some_and(|it| it.wire_physics_state == Some(*sent))
+        }
+        (
+            Some(Event::Motion { .. }),
+            Some(Movement::State(MotionState { stance, forward, sidestep: None, turn: None, actions })),
+        ) => {
+            actions.is_empty()
+                && state().is_some_and(|it| (it.wire_stance, it.wire_cycle) == (Some(*stance), Some(forward.command)))
+        }
+        _ => false,
+    }
+}

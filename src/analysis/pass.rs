@@ -1,0 +1,146 @@
+//! The one pass over a replay's messages that finds interactions and findings. It can stop anywhere and go on.
+
+use std::sync::Arc;
+
+use super::findings::{Checks, Group, Log, Selection};
+use super::interactions::{Interaction, Linker, Roles};
+use super::seen::Seen;
+use super::{Chunks, Summarizer};
+use crate::protocol::EventReader;
+use crate::types::{Cursor, Finding, MessageHeader, SessionId, Severity};
+use crate::world::{Replay, Session};
+
+/// An analysis under way. It belongs to one replay, with one schema and one set of assets.
+pub(crate) struct Analysis {
+    session: Option<SessionId>,
+    /// Whether to link more than findings need.
+    links_all: bool,
+    readers: Option<Readers>,
+    /// By session, from 1.
+    watches: Vec<Watch>,
+    interactions: Chunks<Interaction>,
+    log: Log,
+    reached: Cursor,
+    /// How many of the transport's findings have been taken.
+    taken: usize,
+}
+
+/// What an analysis has found so far. A clone is cheap.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Report {
+    /// In order of their starts.
+    pub(crate) interactions: Chunks<Interaction>,
+    /// The worst first, and then in order of their first findings.
+    pub(crate) groups: Vec<Group>,
+    /// Those that the groups keep, in time order.
+    pub(crate) findings: Arc<[Arc<Finding>]>,
+    /// The last message looked at.
+    pub(crate) reached: Cursor,
+}
+
+impl Report {
+    /// How many findings there are of one severity, kept or not.
+    pub(crate) fn count(&self, severity: Severity) -> u64 {
+        self.groups.iter().filter(|group| group.severity == severity).map(|group| group.count).sum()
+    }
+}
+
+struct Readers {
+    events: EventReader,
+    roles: Roles,
+    summarizer: Summarizer,
+}
+
+/// What is remembered of one session.
+#[derive(Default)]
+struct Watch {
+    /// How many of its world's rulings have been seen.
+    ruled: usize,
+    checks: Checks,
+    linker: Linker,
+}
+
+impl Analysis {
+    /// Of one session, or of all.
+    pub(crate) fn new(session: Option<SessionId>) -> Self {
+        Self { links_all: true, ..Self::of_findings(session, Selection::default()) }
+    }
+
+    /// For findings alone: its interactions are only the Uses, without their hooks.
+    pub(crate) fn of_findings(session: Option<SessionId>, selection: Selection) -> Self {
+        let (readers, watches, interactions, reached, taken) = Default::default();
+        Self { session, links_all: false, readers, watches, interactions, log: Log::new(selection), reached, taken }
+    }
+
+    /// Looks at `budget` more messages at most, and returns whether more are waiting.
+    ///
+    /// The result depends neither on the budgets nor on how much of the capture had been read at each call.
+    pub(crate) fn advance(&mut self, replay: &Replay, budget: usize) -> bool {
+        let (recording, budget) = (replay.recording(), budget.max(1));
+        for finding in recording.findings.iter().skip(self.taken).take(budget) {
+            self.taken += 1;
+            if finding.session.is_none_or(|session| self.includes(session)) {
+                self.log.adopt(replay, finding);
+            }
+        }
+        for (header, bytes) in recording.messages_after(self.reached.message).take(budget) {
+            self.reached = Cursor { time: header.time, message: header.id };
+            if self.includes(header.session) {
+                self.see(replay.session_or_empty(header.session), header, bytes);
+            }
+        }
+        let more = self.reached.message.0 < recording.message_count() || self.taken < recording.findings.len();
+        if !more {
+            self.catch_up(replay);
+        }
+        more
+    }
+
+    pub(crate) fn report(&mut self) -> Report {
+        let (groups, findings) = self.log.sorted();
+        Report { interactions: self.interactions.clone(), groups, findings, reached: self.reached }
+    }
+
+    fn includes(&self, session: SessionId) -> bool {
+        self.session.is_none_or(|chosen| chosen == session)
+    }
+
+    fn see(&mut self, session: Session<'_>, header: MessageHeader, bytes: &[u8]) {
+        let Self { readers, watches, interactions, log, links_all, .. } = self;
+        let schema = session.replay.schema();
+        let Readers { events, roles, summarizer } = readers.get_or_insert_with(|| Readers {
+            events: EventReader::new(schema),
+            roles: Roles::new(schema, *links_all),
+            summarizer: Summarizer::new(schema),
+        });
+        if watches.len() < header.session.0 as usize {
+            watches.resize_with(header.session.0 as usize, Watch::default);
+        }
+        let Watch { ruled, checks, linker } = &mut watches[header.session.0 as usize - 1];
+        checks.pass_time(session, header.time, log);
+        linker.pass_time(session, header.time, interactions, log);
+
+        let rulings = &session.world.rulings()[*ruled..];
+        let rulings = &rulings[..rulings.iter().take_while(|ruling| ruling.message == header.id).count()];
+        *ruled += rulings.len();
+        let (message, event) = (schema.identify(header.direction, bytes), events.read(header.direction, bytes));
+        let seen = Seen { session, header, bytes, message, event, rulings };
+        checks.see(&seen, log);
+        linker.see(&seen, roles, summarizer, interactions, log);
+        super::findings::check_decoding(session.replay, &header, &message, events.error(), log);
+    }
+
+    /// Lets each session's time run to its last packet, and at the capture's end settles what is still open.
+    fn catch_up(&mut self, replay: &Replay) {
+        for (id, Watch { checks, linker, .. }) in (1..).zip(&mut self.watches) {
+            let session = replay.session_or_empty(SessionId(id));
+            let end = session.span()[1];
+            checks.pass_time(session, end, &mut self.log);
+            linker.pass_time(session, end, &mut self.interactions, &mut self.log);
+            if replay.recording().summary.is_some() {
+                checks.finish(session, end, &mut self.log);
+                linker.finish(session, end, &mut self.interactions, &mut self.log);
+            }
+        }
+    }
+}

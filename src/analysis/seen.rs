@@ -1,0 +1,77 @@
+//! One message as the checks and the linker see it.
+
+use crate::protocol::Message;
+use crate::protocol::event::Event;
+use crate::types::{Cursor, Guid, MessageHeader, MessageId, MotionCommand, Movement, Time};
+use crate::world::{Ruling, Session, Verdict};
+
+pub(super) struct Seen<'a> {
+    pub(super) session: Session<'a>,
+    pub(super) header: MessageHeader,
+    pub(super) bytes: &'a [u8],
+    pub(super) message: Message<'a>,
+    pub(super) event: Option<Event<'a>>,
+    pub(super) rulings: &'a [Ruling],
+}
+
+impl Seen<'_> {
+    pub(super) fn cursor(&self) -> Cursor {
+        Cursor { time: self.header.time, message: self.header.id }
+    }
+
+    /// The cursor that does not see the message yet.
+    pub(super) fn before(&self) -> Cursor {
+        Cursor { message: MessageId(self.header.id.0.saturating_sub(1)), ..self.cursor() }
+    }
+
+    /// The object that it creates or updates.
+    pub(super) fn object(&self) -> Option<Guid> {
+        match *self.event.as_ref()? {
+            Event::Create { object, .. } => Some(object.guid),
+            Event::Delete { guid, .. }
+            | Event::Position { guid, .. }
+            | Event::Motion { guid, .. }
+            | Event::PositionAndMotion { guid, .. }
+            | Event::SetState { guid, .. }
+            | Event::Vector { guid, .. }
+            | Event::Appearance { guid, .. }
+            | Event::Parent { child: guid, .. }
+            | Event::Pickup { guid, .. } => Some(guid),
+            _ => None,
+        }
+    }
+
+    /// The movement that it gives its object.
+    pub(super) fn movement(&self) -> Option<&Movement> {
+        match self.event.as_ref()? {
+            Event::Create { object, .. } => object.movement.as_ref(),
+            Event::Motion { update: motion, .. } | Event::PositionAndMotion { motion, .. } => Some(&motion.movement),
+            _ => None,
+        }
+    }
+
+    /// The command that its movement holds, if it names one.
+    pub(super) fn cycle(&self) -> Option<MotionCommand> {
+        if let Movement::State(state) = self.movement()? { Some(state.forward.command) } else { None }
+    }
+
+    /// Why a client that has the object would not apply it.
+    pub(super) fn rejection(&self) -> Option<Verdict> {
+        let mut verdicts = self.rulings.iter().map(|ruling| ruling.verdict);
+        verdicts.find(|verdict| matches!(verdict, Verdict::Stale(_) | Verdict::Early { .. } | Verdict::Gone))
+    }
+
+    pub(super) fn name_of(&self, guid: Guid) -> String {
+        name_at(self.session, guid, self.cursor())
+    }
+}
+
+/// An entity's name, or its guid if it has none yet.
+pub(super) fn name_at(session: Session<'_>, guid: Guid, cursor: Cursor) -> String {
+    let description = session.world.description_at(guid, cursor).filter(|it| !it.name.is_empty());
+    description.map_or_else(|| guid.to_string(), |it| crate::types::printable(&it.name).into_owned())
+}
+
+pub(super) const fn millis(millis: i64) -> Time {
+    Time(millis * 1_000_000)
+}
