@@ -165,10 +165,11 @@ impl<'a> Tally<'a> {
 
     /// A message that the side `lacking` does not have.
     fn single(&mut self, only: &Reading, lacking: usize, both: [Option<&Reading>; 2]) {
+        let title = self.title(both);
         if self.coverage[lacking].is_some_and(|coverage| coverage.of(only).is_none()) {
-            let title = self.title(both);
             return bounded_insert(&mut self.partial.types_left_out, title);
         }
+        bounded_insert(&mut self.partial.types, title);
         let [old, new] = both.map(|reading| reading.and_then(|reading| reading.fields.clone()));
         self.record(both, vec![Difference::new([Kind::Extra, Kind::Missing][lacking], "", old, new)]);
     }

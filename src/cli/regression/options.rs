@@ -10,6 +10,7 @@ use crate::protocol::Schema;
 use crate::regression::{Decoder, Job, Program};
 
 #[derive(clap::Args)]
+#[command(mut_arg("dat", |dat| dat.help("Animate with the game's files in this folder [default: stand-ins]")))]
 pub(super) struct Common {
     /// Captures, folders, and zip and 7z archives
     #[arg(required = true, value_name = "PATH")]
