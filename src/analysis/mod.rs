@@ -14,4 +14,4 @@ pub(crate) use filter::{Candidate, Completion, Filter, FilterError, Matcher, Str
 pub(crate) use findings::{Group, Selection};
 pub(crate) use interactions::{Interaction, InteractionKind, Outcome, Step, Tone};
 pub(crate) use pass::{Analysis, Report};
-pub(crate) use summary::{Summarizer, Summary};
+pub(crate) use summary::{Summarizer, Summary, code_text};

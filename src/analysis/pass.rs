@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::findings::{Checks, Group, Log, Selection};
+use super::findings::{Checks, Group, Log, Memory, Selection, check_decoding};
 use super::interactions::{Interaction, Linker, Roles};
 use super::seen::Seen;
 use super::{Chunks, Summarizer};
-use crate::protocol::EventReader;
+use crate::protocol::{EventReader, Plan};
 use crate::types::{Cursor, Finding, MessageHeader, SessionId, Severity};
 use crate::world::{Replay, Session};
 
@@ -39,6 +39,14 @@ pub(crate) struct Report {
 }
 
 impl Report {
+    /// The whole analysis of every session.
+    #[cfg(test)]
+    pub(crate) fn of(replay: &Replay) -> Self {
+        let mut analysis = Analysis::new(None);
+        analysis.advance(replay, usize::MAX);
+        analysis.report()
+    }
+
     /// How many findings there are of one severity, kept or not.
     pub(crate) fn count(&self, severity: Severity) -> u64 {
         self.groups.iter().filter(|group| group.severity == severity).map(|group| group.count).sum()
@@ -49,6 +57,9 @@ struct Readers {
     events: EventReader,
     roles: Roles,
     summarizer: Summarizer,
+    /// For the stance that heads a movement.
+    stances: Plan,
+    memory: Memory,
 }
 
 /// What is remembered of one session.
@@ -108,10 +119,12 @@ impl Analysis {
     fn see(&mut self, session: Session<'_>, header: MessageHeader, bytes: &[u8]) {
         let Self { readers, watches, interactions, log, links_all, .. } = self;
         let schema = session.replay.schema();
-        let Readers { events, roles, summarizer } = readers.get_or_insert_with(|| Readers {
+        let Readers { events, roles, summarizer, stances, memory } = readers.get_or_insert_with(|| Readers {
             events: EventReader::new(schema),
             roles: Roles::new(schema, *links_all),
             summarizer: Summarizer::new(schema),
+            stances: Plan::new(schema, |field| field.path.ends_with("movement.stance")),
+            memory: Memory::default(),
         });
         if watches.len() < header.session.0 as usize {
             watches.resize_with(header.session.0 as usize, Watch::default);
@@ -124,10 +137,10 @@ impl Analysis {
         let rulings = &rulings[..rulings.iter().take_while(|ruling| ruling.message == header.id).count()];
         *ruled += rulings.len();
         let (message, event) = (schema.identify(header.direction, bytes), events.read(header.direction, bytes));
-        let seen = Seen { session, header, bytes, message, event, rulings };
-        checks.see(&seen, log);
+        let seen = Seen { session, header, bytes, message, event, rulings, stances };
+        checks.see(&seen, memory, log);
         linker.see(&seen, roles, summarizer, interactions, log);
-        super::findings::check_decoding(session.replay, &header, &message, events.error(), log);
+        check_decoding(session.replay, &header, &message, events.error(), log);
     }
 
     /// Lets each session's time run to its last packet, and at the capture's end settles what is still open.

@@ -1,8 +1,10 @@
 //! One message as the checks and the linker see it.
 
-use crate::protocol::Message;
+use std::ops::Range;
+
 use crate::protocol::event::Event;
-use crate::types::{Cursor, Guid, MessageHeader, MessageId, MotionCommand, Movement, Time};
+use crate::protocol::{Field, Message, Plan, Value};
+use crate::types::{Cursor, Guid, MessageHeader, MessageId, MotionCommand, Movement, Stance, Time};
 use crate::world::{Ruling, Session, Verdict};
 
 pub(super) struct Seen<'a> {
@@ -12,6 +14,7 @@ pub(super) struct Seen<'a> {
     pub(super) message: Message<'a>,
     pub(super) event: Option<Event<'a>>,
     pub(super) rulings: &'a [Ruling],
+    pub(super) stances: &'a Plan,
 }
 
 impl Seen<'_> {
@@ -48,6 +51,17 @@ impl Seen<'_> {
             Event::Motion { update: motion, .. } | Event::PositionAndMotion { motion, .. } => Some(&motion.movement),
             _ => None,
         }
+    }
+
+    /// The stance at the head of its movement. A motion state names one again, and only that one is in the event.
+    pub(super) fn leading_stance(&self) -> Option<Stance> {
+        let mut stance = None;
+        self.message.walk(self.stances, &mut |_: &Field, value: Value<'_>, _: Range<usize>| {
+            if let Value::Number(index @ 1..) = value {
+                stance = Some(Stance(MotionCommand::widen(index as u16).0));
+            }
+        });
+        stance
     }
 
     /// The command that its movement holds, if it names one.

@@ -5,7 +5,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::protocol::{Field, FieldKind, Meaning, MessageType, Plan, Schema, Secrets, Value};
+use crate::protocol::{Code, Field, FieldKind, Meaning, MessageType, Plan, Schema, Secrets, Value};
 use crate::types::{CellId, Cursor, Direction, Guid, MessageHeader, MessageId, PhysicsState, Stance, printable};
 use crate::world::{Replay, Session};
 
@@ -72,8 +72,7 @@ impl Summarizer {
         let masked = self.schema.identify(header.direction, bytes).bytes(Secrets::Masked);
         let message = self.schema.identify(header.direction, &masked);
         let Some(kind) = message.kind else {
-            let subtype = message.code.subtype().map(|code| format!(", subtype 0x{code:04X}")).unwrap_or_default();
-            return Summary { entity: None, text: format!("opcode 0x{:04X}{subtype}", message.code.opcode()) };
+            return Summary { entity: None, text: code_text(message.code) };
         };
         let mut values = Vec::new();
         let decoded = message.walk(&self.plan, &mut |field: &Field, value, _: Range<usize>| {
@@ -211,4 +210,10 @@ impl Line<'_> {
 
 fn rounded(number: f64) -> String {
     if number.abs() < 1e9 { ((number * 1000.0).round() / 1000.0).to_string() } else { format!("{number:.3e}") }
+}
+
+/// Such as `0xF74C`, or `0xF7B0/0x01C7` for an event or action.
+pub(crate) fn code_text(code: Code) -> String {
+    let subtype = code.subtype().map(|subtype| format!("/0x{subtype:04X}")).unwrap_or_default();
+    format!("0x{:04X}{subtype}", code.opcode())
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::kinds::Reason;
-use crate::analysis::Filter;
+use crate::analysis::{Filter, code_text};
 use crate::protocol::Code;
 use crate::types::{Finding, FindingKind, Guid, MessageHeader, Severity};
 use crate::world::Replay;
@@ -114,10 +114,4 @@ impl Log {
         groups.sort_by_key(|group| (Reverse(group.severity), group.findings.first().map(order)));
         (groups, Arc::clone(findings))
     }
-}
-
-/// Such as `0xF74C`, or `0xF7B0/0x01C7` for an event or action.
-pub(super) fn code_text(code: Code) -> String {
-    let subtype = code.subtype().map(|subtype| format!("/0x{subtype:04X}")).unwrap_or_default();
-    format!("0x{:04X}{subtype}", code.opcode())
 }

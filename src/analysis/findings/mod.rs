@@ -11,7 +11,9 @@ mod tests;
 
 pub(crate) use log::{Group, Selection};
 pub(super) use log::{Log, Site};
+pub(super) use rulings::Memory;
 
+use super::code_text;
 use super::seen::Seen;
 use crate::protocol::{DecodeError, Message};
 use crate::types::{MessageHeader, Time};
@@ -25,8 +27,8 @@ pub(super) struct Checks {
 }
 
 impl Checks {
-    pub(super) fn see(&mut self, seen: &Seen<'_>, log: &mut Log) {
-        self.rulings.see(seen, log);
+    pub(super) fn see(&mut self, seen: &Seen<'_>, memory: &mut Memory, log: &mut Log) {
+        self.rulings.see(seen, memory, log);
         self.doors.see(seen);
         motions::check(seen, log);
     }
@@ -57,7 +59,7 @@ pub(super) fn check_decoding(
         let effect = if left_out.is_some() { ", so the replay leaves it out" } else { "" };
         log.raise(&kinds::DECODE_ERROR, site, || format!("{name} cannot be decoded{effect}: {error}."));
     } else if message.kind.is_none() {
-        let text = || format!("The schema has no {} message {}.", header.direction, log::code_text(message.code));
+        let text = || format!("The schema has no {} message {}.", header.direction, code_text(message.code));
         log.raise(&kinds::UNKNOWN_MESSAGE, site, text);
     } else if decoded.unread > 0 {
         log.raise(&kinds::UNREAD_BYTES, site, || format!("{name} has {} bytes after its last field.", decoded.unread));

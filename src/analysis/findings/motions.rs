@@ -14,8 +14,8 @@ pub(super) fn check(seen: &Seen<'_>, log: &mut Log) {
     let site = Site { replay: seen.session.replay, header: &seen.header, entity: Some(guid) };
     let about = || format!("{} for {}", seen.message.name(), seen.name_of(guid));
     // What no table has needs no table to tell, and a stand-in's would prove nothing.
-    let stance = movement.stance();
-    if stance.0 >> 24 != STANCE_CLASS || stance.name().is_none() {
+    let mut stances = seen.leading_stance().into_iter().chain([movement.stance()]);
+    if let Some(stance) = stances.find(|stance| stance.0 >> 24 != STANCE_CLASS || stance.name().is_none()) {
         return log.raise(&kinds::NO_STYLE, site, || {
             let (sent, what) = (stance.0 as u16, stance.name().map_or("no known command".into(), |name| format!("{name}, not a stance")));
             let usual = Stance::NON_COMBAT.0 as u16;

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::types::Time;
+use crate::types::{MessageHeader, Time};
 
 /// Some minutes of the busiest traffic.
 const GENERATION: usize = 50_000;
@@ -17,16 +17,17 @@ pub(super) struct Recent {
 }
 
 impl Recent {
-    pub(super) fn note(&mut self, key: impl Hash, time: Time) {
+    pub(super) fn note(&mut self, header: &MessageHeader, key: impl Hash) {
         if self.newer.len() == GENERATION {
             std::mem::swap(&mut self.newer, &mut self.older);
             self.newer.clear();
         }
-        self.newer.insert(FxBuildHasher.hash_one(key), time);
+        self.newer.insert(FxBuildHasher.hash_one((header.session, key)), header.time);
     }
 
-    pub(super) fn last(&self, key: impl Hash) -> Option<Time> {
-        let hash = FxBuildHasher.hash_one(key);
+    /// When the key was last noted in the message's session.
+    pub(super) fn last(&self, header: &MessageHeader, key: impl Hash) -> Option<Time> {
+        let hash = FxBuildHasher.hash_one((header.session, key));
         self.newer.get(&hash).or_else(|| self.older.get(&hash)).copied()
     }
 }

@@ -19,16 +19,21 @@ const MOST_SKIPPED: u16 = 64;
 
 #[derive(Default)]
 pub(super) struct Rulings {
+    /// Held updates, until it is known whether their objects come.
+    held: VecDeque<Held>,
+    /// Whether the capture holds the character's entry, and so every CreateObject.
+    entered: bool,
+}
+
+/// What is remembered of earlier updates. All sessions share it, so that their number does not multiply its bound.
+#[derive(Default)]
+pub(in crate::analysis) struct Memory {
     /// The bytes of the updates that did no harm.
     delivered: Recent,
     /// When each object took each value of its fleeting stamps.
     applied: Recent,
     /// The objects and types that have had a finding for want of the object. One is enough.
     told: Recent,
-    /// Held updates, until it is known whether their objects come.
-    held: VecDeque<Held>,
-    /// Whether the capture holds the character's entry, and so every CreateObject.
-    entered: bool,
     /// Made when two ObjDescs are first compared.
     reader: Option<EventReader>,
 }
@@ -43,19 +48,19 @@ struct Held {
 }
 
 impl Rulings {
-    pub(super) fn see(&mut self, seen: &Seen<'_>, log: &mut Log) {
+    pub(super) fn see(&mut self, seen: &Seen<'_>, memory: &mut Memory, log: &mut Log) {
         self.entered |= matches!(seen.event, Some(Event::CreatePlayer { .. }));
         let Some(guid) = seen.object() else { return };
         let mut harmless = true;
         for ruling in seen.rulings {
-            harmless &= self.judge(seen, ruling, log);
+            harmless &= self.judge(seen, ruling, memory, log);
         }
         if harmless {
-            self.delivered.note(seen.bytes, seen.header.time);
+            memory.delivered.note(&seen.header, seen.bytes);
         }
         if seen.rejection().is_none() {
             for key in fleeting_stamps(seen).into_iter().map(|stamp| (guid, stamp)) {
-                self.applied.note(key, seen.header.time);
+                memory.applied.note(&seen.header, key);
             }
         }
         if let (Some(Event::Create { object, rebuild: false }), []) = (&seen.event, seen.rulings)
@@ -71,12 +76,12 @@ impl Rulings {
     }
 
     /// Returns whether the message is harmless.
-    fn judge(&mut self, seen: &Seen<'_>, ruling: &Ruling, log: &mut Log) -> bool {
+    fn judge(&mut self, seen: &Seen<'_>, ruling: &Ruling, memory: &mut Memory, log: &mut Log) -> bool {
         let (guid, verdict) = (ruling.entity, ruling.verdict);
-        let (site, now) = (site(seen, guid), seen.header.time);
+        let site = site(seen, guid);
         let about = || format!("{} for {}", seen.message.name(), seen.name_of(guid));
         match verdict {
-            Verdict::Stale(stale) => return self.judge_stale(seen, guid, stale, log),
+            Verdict::Stale(stale) => return memory.judge_stale(seen, guid, stale, log),
             Verdict::Echo => {}
             Verdict::Repeated => log.raise(&kinds::CREATED_AGAIN, site, || format!("{}: {verdict}.", about())),
             Verdict::Reused => log.raise(&kinds::GUID_IN_USE, site, || {
@@ -86,8 +91,8 @@ impl Rulings {
             Verdict::Unknown | Verdict::Gone | Verdict::Early { .. } => {
                 let lasts = matches!(seen.event, Some(Event::SetState { .. })) || seen.cycle().is_some();
                 let key = (guid, seen.message.code, verdict.label(), lasts);
-                if self.told.last(key).is_none() {
-                    self.told.note(key, now);
+                if memory.told.last(&seen.header, key).is_none() {
+                    memory.told.note(&seen.header, key);
                     self.held.push_back(Held { header: seen.header, ruling: *ruling, entered: self.entered, lasts });
                 }
             }
@@ -95,10 +100,20 @@ impl Rulings {
         true
     }
 
+    #[inline]
+    pub(super) fn pass_time(&mut self, session: Session<'_>, now: Time, log: &mut Log) {
+        while let Some(held) = self.held.pop_front_if(|held| held.header.time + DELAY < now) {
+            held.judge(session, log);
+        }
+    }
+}
+
+impl Memory {
+    /// Returns whether the message is harmless.
     fn judge_stale(&mut self, seen: &Seen<'_>, guid: Guid, stale: Stale, log: &mut Log) -> bool {
         let (site, now, verdict) = (site(seen, guid), seen.header.time, Verdict::Stale(stale));
         let about = || format!("{} for {}", seen.message.name(), seen.name_of(guid));
-        if let Some(first) = self.delivered.last(seen.bytes) {
+        if let Some(first) = self.delivered.last(&seen.header, seen.bytes) {
             log.raise(&kinds::SENT_AGAIN, site, || {
                 format!("{} came {} s earlier too, so {verdict}.", about(), now - first)
             });
@@ -118,7 +133,7 @@ impl Rulings {
     /// When a later update passed this one, if that is all that happened: its own stamp was skipped, just now.
     fn overtaken(&self, seen: &Seen<'_>, guid: Guid, stale: Stale) -> Option<Time> {
         let Stale { stamp, sent, current } = stale;
-        let applied = |ahead: u16| self.applied.last((guid, (stamp, sent.wrapping_add(ahead))));
+        let applied = |ahead: u16| self.applied.last(&seen.header, (guid, (stamp, sent.wrapping_add(ahead))));
         let passed = (1..=current.wrapping_sub(sent).min(MOST_SKIPPED)).find_map(applied)?;
         let was_skipped = applied(0).is_none() || matches!(stamp, Stamp::Teleport | Stamp::ServerControl);
         let swings = matches!(seen.cycle(), Some(MotionCommand::ON | MotionCommand::OFF));
@@ -133,13 +148,6 @@ impl Rulings {
         let reader = self.reader.get_or_insert_with(|| EventReader::new(replay.schema()));
         let known = source.and_then(|id| reader.appearance(replay.recording().message(id)?.1));
         known.is_some() && known == reader.appearance(seen.bytes)
-    }
-
-    #[inline]
-    pub(super) fn pass_time(&mut self, session: Session<'_>, now: Time, log: &mut Log) {
-        while let Some(held) = self.held.pop_front_if(|held| held.header.time + DELAY < now) {
-            held.judge(session, log);
-        }
     }
 }
 

@@ -73,17 +73,8 @@ impl Arrival<'_> {
             && self.approach().is_none()
             && !matches!(self.role, Role::Request(..) | Role::Notice);
         open.complaint = open.complaint.take().or_else(|| links.complaint.clone());
-        if self.seen.rejection().is_some() {
-            if matches!(self.role, Role::Motion | Role::State)
-                && open.listens(now)
-                && open.effect.is_none()
-                && self.approach().is_none()
-            {
-                open.effect = Some(Outcome::Dropped(self.seen.message.name().to_owned()));
-            }
-        } else if let Some(effect) = self.effect(open).filter(|_| open.listens(now)) {
-            // The first effect of a Use is its outcome; the last of a teleport.
-            open.effect = open.effect.take().filter(|_| open.kind == Use).or(Some(effect));
+        if let Some(effect) = self.effect(open).filter(|_| open.listens(now)) {
+            open.effect = Some(effect);
         }
         if self.is_last_word(open) {
             open.answered.get_or_insert(now);
@@ -101,14 +92,23 @@ impl Arrival<'_> {
         self.text()
     }
 
+    /// The outcome that it gives. An entity's first motion outweighs what comes with it.
     fn effect(&self, open: &Open) -> Option<Outcome> {
-        match (open.kind, self.role, self.seen.cycle()) {
-            (Use, Role::Motion, Some(MotionCommand::ON)) | (Use, Role::Contents, _) => Some(Outcome::Opened),
-            (Use, Role::Motion, Some(MotionCommand::OFF)) | (Use, Role::ContentsEnd, _) => Some(Outcome::Closed),
-            (Use, Role::Switch, _) if self.links.locked == Some(false) => Some(Outcome::Unlocked),
-            (Teleport, Role::State, _) if self.reveals() => Some(Outcome::Arrived),
-            _ => None,
-        }
+        let (is_first, has_moved) = (open.effect.is_none(), open.moved.is_some());
+        let effect = match (open.kind, self.role, self.seen.cycle()) {
+            (Use, Role::Motion, Some(MotionCommand::ON)) if !has_moved => Outcome::Opened,
+            (Use, Role::Motion, Some(MotionCommand::OFF)) if !has_moved => Outcome::Closed,
+            (Use, Role::Contents, _) if is_first => Outcome::Opened,
+            (Use, Role::ContentsEnd, _) if is_first => Outcome::Closed,
+            (Use, Role::Switch, _) if is_first && self.links.locked == Some(false) => Outcome::Unlocked,
+            (Teleport, Role::State, _) if self.reveals() => Outcome::Arrived,
+            _ => return None,
+        };
+        Some(if self.seen.rejection().is_some() {
+            Outcome::Dropped(self.seen.message.name().to_owned())
+        } else {
+            effect
+        })
     }
 
     fn is_last_word(&self, open: &Open) -> bool {

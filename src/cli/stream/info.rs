@@ -10,7 +10,8 @@ use serde_json::json;
 
 use super::options::{SchemaOption, SecretsOption, SessionOption};
 use super::scan::{Ended, Parcel, scan};
-use super::warnings::{Warnings, code_text};
+use super::warnings::Warnings;
+use crate::analysis::code_text;
 use crate::capture::Batch;
 use crate::protocol::{Code, Schema};
 use crate::transport::{Checksums, Session, Summary};

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use super::json::hex;
 use super::messages::Style;
 use super::scan::Parcel;
-use super::warnings::{Warnings, code_text};
+use super::warnings::Warnings;
+use crate::analysis::code_text;
 use crate::protocol::{Decoded, FieldNode, FieldValue};
 use crate::types::{MessageHeader, printable};
 

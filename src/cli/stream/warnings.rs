@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use crate::analysis::code_text;
 use crate::cli::tell;
 use crate::protocol::{Code, Decoded, Message};
 use crate::types::{Finding, MessageHeader, Severity};
@@ -117,10 +118,4 @@ impl Group {
         self.frames.dedup();
         self.frames.truncate(FRAMES_NAMED);
     }
-}
-
-/// Such as `0xF74C`, or `0xF7B0/0x01C7` for an event or action.
-pub(super) fn code_text(code: Code) -> String {
-    let subtype = code.subtype().map(|subtype| format!("/0x{subtype:04X}")).unwrap_or_default();
-    format!("0x{:04X}{subtype}", code.opcode())
 }
