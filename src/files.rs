@@ -116,6 +116,22 @@ pub(crate) fn save_versioned(path: &Path, text: &str, known: u32) -> Result<(), 
         .map_err(|cause| FileError::io(path, cause))
 }
 
+/// Saves a value as a kept file, with each item of a top-level list on a line of its own.
+pub(crate) fn save_ron(path: &Path, value: &impl serde::Serialize, known: u32) -> Result<(), FileError> {
+    let style = ron::ser::PrettyConfig::new().depth_limit(2).new_line("\n");
+    let text = ron_options().to_string_pretty(value, style).map_err(|cause| FileError::io(path, cause))?;
+    save_versioned(path, &(text + "\n"), known)
+}
+
+/// Whether `output` is the capture under any name, or the archive that holds it.
+pub(crate) fn is_input(output: &Path, capture: &Path) -> bool {
+    let capture = if cfg!(unix) && capture == Path::new("-") { Path::new("/dev/stdin") } else { capture };
+    let Ok(output) = output.canonicalize() else { return false };
+    let Some(input) = capture.ancestors().find_map(|above| above.canonicalize().ok()) else { return false };
+    // A folder of one capture can stand for it.
+    input == output || capture.is_dir() && output.starts_with(input)
+}
+
 /// Where the user's settings, layouts and notes live: `ACREPLAY_HOME`, or the platform's data folder.
 pub(crate) fn user_folder() -> Option<PathBuf> {
     std::env::var_os("ACREPLAY_HOME").map(PathBuf::from).or_else(|| Some(dirs::data_dir()?.join("acreplay")))

@@ -2,23 +2,39 @@
 
 mod dat;
 mod describe;
+mod findings;
 mod regression;
+#[cfg(feature = "window")]
+mod render;
 mod replay;
 mod stream;
+mod window;
 
-use std::io;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::types::printable;
 use stream::options;
 
+const EXAMPLES: &str = "\
+Examples:
+  acreplay                                          the window, on a constructed sample
+  acreplay session.pcap --at 7:18.9 --entity 0x77303033
+  acreplay info session.pcap
+  acreplay messages logs/ --filter 'type == Use && entity.flags has Door'
+  acreplay findings session.pcap
+
+Exit status: 0 done, 1 differences found, 2 wrong usage or unreadable input.";
+
 #[derive(Parser)]
-#[command(version, about)]
+#[command(version, about, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    window: window::Args,
 }
 
 #[derive(Subcommand)]
@@ -27,12 +43,26 @@ enum Command {
     Stream(stream::Command),
     #[command(flatten)]
     Replay(replay::Command),
+    /// List what is damaged, lost or surprising in captures, folders and archives
+    #[command(after_help = findings::EXAMPLES)]
+    Findings(findings::Args),
+    /// Draw a moment as a PNG, or a range as a GIF
+    #[cfg(feature = "window")]
+    Render(render::Args),
     #[command(flatten)]
     Regression(regression::Command),
     #[command(flatten)]
     Describe(describe::Command),
     #[command(flatten)]
     Dat(dat::Command),
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  acreplay completions bash > ~/.local/share/bash-completion/completions/acreplay"
+    )]
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
 }
 
 /// How a subcommand that ran to its end came out. An `Err` gives exit status 2.
@@ -45,13 +75,18 @@ enum Outcome {
 
 /// Runs the `acreplay` program. It is public only for the binary, and is no part of the API.
 pub fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    let cli = Cli::parse();
+    let result = match cli.command {
         Some(Command::Stream(command)) => command.run(),
         Some(Command::Replay(command)) => command.run(),
         Some(Command::Regression(command)) => command.run(),
+        Some(Command::Findings(args)) => findings::run(&args),
         Some(Command::Describe(command)) => command.run(),
         Some(Command::Dat(command)) => command.run(),
-        None => Ok(Outcome::Done),
+        #[cfg(feature = "window")]
+        Some(Command::Render(args)) => render::run(args),
+        Some(Command::Completions { shell }) => print_completions(shell),
+        None => window::run(&cli.window).map(|()| Outcome::Done),
     };
     match result {
         Ok(outcome) => ExitCode::from(outcome as u8),
@@ -63,9 +98,23 @@ pub fn main() -> ExitCode {
     }
 }
 
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<Outcome> {
+    // The generator panics on a closed pipe, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "acreplay", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(Outcome::Done)
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2], String> {
+    const LONGEST_SIDE: u32 = 4096;
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (16..=LONGEST_SIDE).contains(side));
+    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| format!("write a size such as 1280x720, with each side from 16 to {LONGEST_SIDE}"))
+}
+
 /// Writes `label: text` to standard error, escaped. A closed standard error is no reason to stop.
 fn tell(label: &str, text: impl std::fmt::Display) {
-    use io::Write;
     let lines: Vec<_> = text.to_string().lines().map(|line| printable(line).into_owned()).collect();
     let _ = writeln!(io::stderr(), "{label}: {}", lines.join("\n"));
 }

@@ -1,7 +1,7 @@
 //! `render`: a picture of one moment, or a GIF of a range, with no display.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
 use glam::DVec3;
@@ -12,12 +12,11 @@ use image::{Delay, RgbaImage};
 use super::replay::{ReplayOptions, find_cursor, find_entity};
 use super::{Outcome, tell};
 
-use crate::files::write_atomically;
+use crate::files::{is_input, write_atomically};
 use crate::scene::{Canvas, Moment, Overlay, Stage, Theme, View, with_canvas};
 use crate::types::{Cursor, Guid, Time, TimeSpec};
 use crate::world::{Replay, Session};
 
-const LONGEST_SIDE: u32 = 4096;
 const MOST_FRAMES: f64 = 3000.0;
 
 const EXAMPLES: &str = "\
@@ -44,7 +43,7 @@ pub(super) struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// In pixels [default: 1280x720, or 640x360 for a GIF]
-    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = parse_size)]
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = super::parse_size)]
     size: Option<[u32; 2]>,
     /// Frames a second of a GIF
     #[arg(long, value_name = "N", default_value_t = 25, value_parser = clap::value_parser!(u32).range(1..=50))]
@@ -84,12 +83,6 @@ struct Looks {
     /// Look at a point so many metres from the entity's middle
     #[arg(long, value_name = "EAST,NORTH,UP", allow_hyphen_values = true, value_parser = parse_offset)]
     offset: Option<DVec3>,
-}
-
-fn parse_size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (16..=LONGEST_SIDE).contains(side));
-    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or_else(|| format!("write a size such as 1280x720, with each side from 16 to {LONGEST_SIDE}"))
 }
 
 fn within(least: f32, most: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
@@ -155,10 +148,6 @@ impl Args {
             (1..=steps as u32).map(|step| replay.cursor_at(first.time + Time::from_seconds(f64::from(step) / fps)));
         Ok([first].into_iter().chain(later).collect())
     }
-}
-
-fn is_input(output: &Path, capture: &Path) -> bool {
-    output.canonicalize().is_ok_and(|output| capture.canonicalize().is_ok_and(|capture| capture == output))
 }
 
 /// A camera that follows one entity.

@@ -21,9 +21,9 @@ fn inn() -> Story {
         .enter(Object::player(PLAYER, "Traveller").at(spot(100.0, 2.0, 0.0)))
         .server("ServerMessage", json!({"text": "Welcome to Holtburg. This session is constructed, not recorded."}))
         .create(Object::door(DOOR).at(spot(100.0, 14.0, 0.0)))
-        .create(Object::door(OTHER_DOOR).at(spot(101.8, 14.0, 180.0)))
-        .create(Object::chest(CHEST).at(spot(97.2, 14.6, 180.0)))
-        .create(statue.at(spot(95.5, 22.0, 160.0)).holding("HandCombat", "Crouch"))
+        .create(Object::door(OTHER_DOOR).at(spot(102.1, 14.0, 180.0)))
+        .create(Object::chest(CHEST).at(spot(96.8, 13.2, 130.0)))
+        .create(statue.at(spot(91.0, 20.0, 145.0)).holding("HandCombat", "Crouch"))
         .create(Object::creature(DRUDGE, "Drudge Skulker").at(spot(104.5, 21.0, 270.0)))
         .after(1.0)
         .client("LoginComplete", json!({}))
@@ -55,9 +55,11 @@ fn inn_door() -> Vec<u8> {
         .at(10.0)
         .use_object(DOOR)
         .at(13.0)
-        .walk(spot(100.0, 12.3, 0.0), spot(100.0, 16.5, 0.0))
-        .after(0.6)
-        .walk(spot(100.0, 16.5, 270.0), spot(97.6, 15.8, 250.0))
+        .walk(spot(100.0, 12.3, 0.0), spot(100.0, 15.4, 0.0))
+        .after(1.2)
+        .walk(spot(100.0, 15.4, 180.0), spot(100.0, 12.3, 180.0))
+        .after(0.3)
+        .walk(spot(100.0, 12.3, 270.0), spot(97.7, 12.3, 270.0))
         .at(18.0)
         .ask_to_use(CHEST)
         .after(0.02)
@@ -75,7 +77,7 @@ fn hook_door() -> Vec<u8> {
     inn().at(10.0).use_object_as_retail(DOOR).pcap()
 }
 
-/// Four ways in which a door fails to swing, and a lost packet.
+/// A stale motion, a locked door, a stance that does not exist, and a lost answer.
 fn stuck_doors() -> Vec<u8> {
     let mut conversation = inn()
         // The motion stamp is the one that the door was created with.

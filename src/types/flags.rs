@@ -59,6 +59,11 @@ flag_word! {
 }
 
 impl PhysicsState {
+    /// Each set bit by itself, lowest first.
+    pub(crate) fn flags(self) -> impl Iterator<Item = Self> {
+        (0..32).map(|shift| Self(1 << shift)).filter(move |&flag| self.contains(flag))
+    }
+
     /// The flags that differ from `old`, such as `+Ethereal -Hidden`.
     pub(crate) fn since(self, old: Self) -> String {
         let gained = Self(self.0 & !old.0).names().map(|name| format!("+{name}"));

@@ -55,6 +55,12 @@ impl Position {
         glam::Vec4::new(x, y, z, w).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
     }
 
+    /// The command that takes a developer here on an ACE server.
+    pub(crate) fn teleloc(&self) -> String {
+        let ([x, y, z], [qw, qx, qy, qz]) = (self.origin, self.rotation);
+        format!("@teleloc {} [{x:.6} {y:.6} {z:.6}] {qw:.6} {qx:.6} {qy:.6} {qz:.6}", self.cell)
+    }
+
     /// The compass heading in degrees: 0 is north and 90 east.
     pub fn heading(&self) -> f32 {
         let [w, _, _, z] = self.rotation;

@@ -52,7 +52,7 @@ impl Loader {
     pub(crate) fn finish(mut self) -> Result<Recording, Error> {
         let summary = self.reader.finish(&mut self.collector)?;
         let (start, sessions) = (summary.start, summary.sessions.clone());
-        Ok(Recording { start, sessions, summary: Some(summary), ..self.collector.take() })
+        Ok(Recording { start, sessions, summary: Some(summary), is_complete: true, ..self.collector.take() })
     }
 
     pub(crate) fn progress(&self) -> Progress {

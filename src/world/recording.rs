@@ -61,11 +61,25 @@ pub(crate) struct Recording {
     pub(crate) sessions: Vec<transport::Session>,
     /// There once the capture has been read to its end.
     pub(crate) summary: Option<Summary>,
+    /// Whether no more will come: the capture has ended, or reading was stopped.
+    pub(crate) is_complete: bool,
 }
 
 impl Recording {
     pub(super) fn extend(&mut self, batch: Self) {
-        let Self { chunks, messages, packets, routes, frames, findings, comments, start, sessions, summary } = batch;
+        let Self {
+            chunks,
+            messages,
+            packets,
+            routes,
+            frames,
+            findings,
+            comments,
+            start,
+            sessions,
+            summary,
+            is_complete,
+        } = batch;
         self.chunks.extend(chunks);
         self.messages.extend(messages);
         for packet in packets {
@@ -77,11 +91,16 @@ impl Recording {
         self.frames.extend(frames);
         self.findings.extend(findings);
         self.comments.extend(comments);
-        (self.start, self.sessions, self.summary) = (start, sessions, summary);
+        (self.start, self.sessions, self.summary, self.is_complete) = (start, sessions, summary, is_complete);
     }
 
     fn bytes(&self, span: Span) -> &[u8] {
         &self.chunks[span.chunk as usize][span.start as usize..][..span.len as usize]
+    }
+
+    /// Whether it has no frame and nothing to say.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.frames.is_empty() && self.findings.is_empty() && self.comments.is_empty()
     }
 
     pub(crate) fn message_count(&self) -> u32 {
@@ -97,6 +116,12 @@ impl Recording {
     /// The messages after `last`, in order.
     pub(crate) fn messages_after(&self, last: MessageId) -> impl Iterator<Item = (MessageHeader, &[u8])> {
         (last.0..self.message_count()).filter_map(|before| self.message(MessageId(before + 1)))
+    }
+
+    /// The numbers of the messages that a frame completes.
+    pub(crate) fn messages_of_frame(&self, frame: u32) -> std::ops::RangeInclusive<u32> {
+        let through = |frame| self.messages.partition_point(|message| message.frame <= frame) as u32;
+        through(frame.saturating_sub(1)) + 1..=through(frame)
     }
 
     pub(crate) fn packet_count(&self) -> usize {

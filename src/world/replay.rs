@@ -104,8 +104,14 @@ impl Replay {
     }
 
     /// Changes what animates the entities, and drops all that was worked out with the old assets.
+    #[cfg(test)]
     pub(crate) fn set_assets(&mut self, assets: Arc<Assets>) {
         self.client = Client::new(assets);
+    }
+
+    /// Notes that no more batches will come, though the capture may not have been read to its end.
+    pub(crate) fn close(&mut self) {
+        self.recording.is_complete = true;
     }
 
     pub(crate) fn assets(&self) -> &Arc<Assets> {

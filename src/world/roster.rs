@@ -29,6 +29,10 @@ impl Roster {
         }
     }
 
+    pub(super) fn first(&self) -> Option<Cursor> {
+        self.log.first().map(|entry| entry.0)
+    }
+
     /// The members after the last message, in order of first mention.
     pub(super) fn latest(&self) -> Vec<EntityIndex> {
         let mut members: Vec<_> = self.members.iter().copied().collect();

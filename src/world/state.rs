@@ -9,7 +9,7 @@ use super::effects::{Effects, turned};
 use super::entity::{Description, Entity, Place, Status};
 use super::session::Session;
 use super::travel::Spot;
-use crate::assets::Placement;
+use crate::assets::{Fallback, Placement, RigSource};
 use crate::motion::Sequencer;
 use crate::protocol::event::Attachment;
 use crate::types::{CellId, Cursor, DatId, Guid, MessageId, MotionCommand, PhysicsState, Position, Stance};
@@ -165,6 +165,12 @@ impl EntityState {
     /// Whether a stand-in animates it, and not the game's own files.
     pub fn is_stand_in(&self) -> bool {
         self.sequencer.rig().is_stand_in()
+    }
+
+    /// Whether its stand-in serves only until its own rig has been read.
+    pub(crate) fn awaits_rig(&self) -> bool {
+        let names_setup = self.description.as_ref().and_then(|it| it.setup).is_some_and(|setup| setup.0 != 0);
+        names_setup && matches!(self.sequencer.rig().source, RigSource::StandIn { why: Fallback::NoSetup, .. })
     }
 
     /// The cell that it was last reported in.

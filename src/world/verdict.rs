@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::stamps::{Stale, Stamp};
-use crate::types::{Guid, MessageId};
+use crate::types::{Guid, MessageId, Severity};
 
 /// What became of a message, where that is anything but "applied".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,11 @@ pub(crate) enum Verdict {
 }
 
 impl Verdict {
+    /// A warning where the message has less effect than its sender meant.
+    pub(crate) fn severity(self) -> Severity {
+        if matches!(self, Self::Stale(_) | Self::Reused) { Severity::Warning } else { Severity::Note }
+    }
+
     /// A word or two for a list.
     pub(crate) fn label(self) -> &'static str {
         match self {

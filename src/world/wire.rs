@@ -64,6 +64,16 @@ impl World {
         self.players.at(cursor).map(|record| record.value)
     }
 
+    /// When the first entity came into the scene.
+    pub(crate) fn first_placement(&self) -> Option<Cursor> {
+        self.roster.first()
+    }
+
+    /// How many commands and states an entity is given after `from` and until `to`.
+    pub(crate) fn cues_between(&self, guid: Guid, from: Cursor, to: Cursor) -> usize {
+        self.entity(guid).map_or(0, |entity| entity.cues.count_at(to).saturating_sub(entity.cues.count_at(from)))
+    }
+
     /// Every Use, in order.
     pub(crate) fn uses(&self) -> &[Use] {
         &self.uses

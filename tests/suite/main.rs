@@ -5,5 +5,7 @@
 mod dat;
 mod protocol;
 mod regression;
+#[cfg(feature = "window")]
+mod render;
 mod stream;
 mod support;

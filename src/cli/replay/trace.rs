@@ -2,11 +2,9 @@
 
 use std::io::{self, BufWriter, Write};
 
-use serde::Serialize;
-
 use super::{ReplayOptions, find_entity};
 use crate::types::{Guid, Time, printable};
-use crate::world::{NamedCause, Session, Value};
+use crate::world::{BEGINNING, Change, Incident, NamedCause, Session};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -20,49 +18,66 @@ pub(in crate::cli) struct Args {
     /// A guid, or a name that only one entity has
     #[arg(long, value_name = "ID")]
     entity: String,
+    /// Also list every hook, and with --json the messages that a client drops
+    #[arg(long)]
+    events: bool,
     /// Print JSON Lines
     #[arg(long)]
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Line<'a> {
-    time: Time,
-    property: &'static str,
-    from: Option<Value>,
-    to: Value,
-    cause: NamedCause<'a>,
-}
-
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     args.replay.with_session(|session| {
         let guid = find_entity(session, &args.entity)?;
-        if args.json { print_json(session, guid) } else { print_text(session, guid) }
+        if args.json { print_json(session, guid, args.events) } else { print_text(session, guid, args.events) }
     })
 }
 
-fn print_json(session: Session<'_>, guid: Guid) -> anyhow::Result<()> {
+fn incidents(session: Session<'_>, guid: Guid) -> Vec<Incident> {
+    session.incidents_between(guid, BEGINNING, session.replay.cursor_at(session.replay.end()))
+}
+
+#[derive(serde::Serialize)]
+struct Line<'a, T> {
+    time: Time,
+    property: &'static str,
+    from: Option<T>,
+    to: T,
+    cause: NamedCause<'a>,
+}
+
+fn print_json(session: Session<'_>, guid: Guid, events: bool) -> anyhow::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
-    for change in session.changes(guid) {
-        let (cause, property) = (session.replay.name_cause(&change.cause), change.to.property());
-        serde_json::to_writer(&mut out, &Line { time: cause.time, property, from: change.from, to: change.to, cause })?;
+    for incident in incidents(session, guid) {
+        let (cause, property) = (session.replay.name_cause(&incident.cause()), incident.property());
+        let time = cause.time;
+        match incident {
+            Incident::Change(Change { from, to, .. }) => {
+                serde_json::to_writer(&mut out, &Line { time, property, from, to, cause })?
+            }
+            _ if events => {
+                serde_json::to_writer(&mut out, &Line { time, property, from: None, to: incident.summary(), cause })?
+            }
+            _ => continue,
+        }
         writeln!(out)?;
     }
     Ok(out.flush()?)
 }
 
-pub(in crate::cli) fn print_text(session: Session<'_>, guid: Guid) -> anyhow::Result<()> {
+pub(in crate::cli) fn print_text(session: Session<'_>, guid: Guid, events: bool) -> anyhow::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     let description = session.world.description_at(guid, session.replay.cursor_at(Time::MAX));
     writeln!(out, "{guid} {}", description.map_or("(never created)".into(), |it| printable(&it.name)))?;
-    let changes = session.changes(guid);
-    let width = changes.iter().map(|change| change.summary().chars().count()).max().unwrap_or(0).min(48);
+    let mut incidents = incidents(session, guid);
+    incidents.retain(|incident| events || !matches!(incident, Incident::Hook(..)));
+    let width = incidents.iter().map(|incident| incident.summary().chars().count()).max().unwrap_or(0).min(48);
     writeln!(out, "{:>12}  {:13}  {:width$}  cause", "time", "property", "change")?;
-    for change in changes {
-        let cause = session.replay.name_cause(&change.cause);
+    for incident in incidents {
+        let cause = session.replay.name_cause(&incident.cause());
         // Rounded up, so that `state --at` this time shows the change.
         let time = Time((cause.time + Time(999)).0 / 1000 * 1000);
-        writeln!(out, "{time:12.6}  {:13}  {:width$}  {cause}", change.to.property(), change.summary())?;
+        writeln!(out, "{time:12.6}  {:13}  {:width$}  {cause}", incident.property(), incident.summary())?;
     }
     Ok(out.flush()?)
 }

@@ -1,0 +1,112 @@
+//! The menu bar.
+
+use eframe::egui::{self, Ui};
+
+use super::action::{Action, Goal, Move, Question};
+use super::kept::{LayoutSource, Pane, ThemeChoice};
+use super::shortcuts::{self, Group};
+use super::view::View;
+use super::widgets::counted;
+use super::workspace::Workspace;
+use crate::capture::Source;
+use crate::types::printable;
+
+pub(super) fn show(ui: &mut Ui, view: &View<'_>, workspace: &Workspace) {
+    ui.menu_button("File", |ui| file(ui, view, workspace));
+    ui.menu_button("Go", |ui| {
+        commands(ui, view, Group::Go);
+        ui.separator();
+        commands(ui, view, Group::Mark);
+    });
+    ui.menu_button("Playback", |ui| commands(ui, view, Group::Play));
+    ui.menu_button("View", |ui| appearance(ui, view, workspace));
+    ui.menu_button("Layout", |ui| layouts(ui, view, workspace));
+    ui.menu_button("Help", |ui| {
+        commands(ui, view, Group::Help);
+        ui.weak(concat!("acreplay ", env!("CARGO_PKG_VERSION")));
+    });
+    if view.replay.recording().sessions.len() > 1 {
+        ui.menu_button(format!("Session {} ▾", view.model.session), |ui| sessions(ui, view));
+    }
+    ui.add_space(8.0);
+}
+
+fn commands(ui: &mut Ui, view: &View<'_>, group: Group) {
+    for command in shortcuts::all().into_iter().filter(|command| command.group == group) {
+        if ui.add(egui::Button::new(command.label).shortcut_text(command.keys(ui.ctx()))).clicked() {
+            view.ask(command.action);
+        }
+    }
+}
+
+fn file(ui: &mut Ui, view: &View<'_>, workspace: &Workspace) {
+    commands(ui, view, Group::File);
+    ui.add_enabled_ui(!workspace.settings.recent.is_empty(), |ui| {
+        ui.menu_button("Open recent", |ui| {
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+            for path in &workspace.settings.recent {
+                view.button(ui, &printable(&path.to_string_lossy()), Action::Open(Source::new(path), Goal::default()));
+            }
+        });
+    });
+    view.button(ui, "Open the sample", Action::OpenSample);
+    ui.separator();
+    view.button(ui, "Choose the game's folder…", Action::BrowseForGameFolder);
+    if workspace.reading.assets.has_files() {
+        view.button(ui, "Use stand-ins", Action::UseGameFolder(None));
+    }
+    ui.separator();
+    view.button(ui, "Quit", Action::Quit);
+}
+
+fn appearance(ui: &mut Ui, view: &View<'_>, workspace: &Workspace) {
+    for pane in Pane::ALL {
+        view.button(ui, &pane.title(), Action::Reveal(pane));
+    }
+    ui.separator();
+    let themes =
+        [(ThemeChoice::System, "Follow the system"), (ThemeChoice::Dark, "Dark"), (ThemeChoice::Light, "Light")];
+    for (theme, label) in themes {
+        if ui.radio(workspace.settings.theme == theme, label).clicked() {
+            view.ask(Action::SetTheme(theme));
+        }
+    }
+    ui.separator();
+    egui::gui_zoom::zoom_menu_buttons(ui);
+}
+
+fn layouts(ui: &mut Ui, view: &View<'_>, workspace: &Workspace) {
+    let mut sources = LayoutSource::all(workspace.home.as_deref());
+    sources.extend((!sources.contains(&workspace.layout)).then(|| workspace.layout.clone()));
+    for source in sources {
+        let title = source.load().map_or_else(|_| source.name(), |layout| layout.title);
+        if ui.radio(source == workspace.layout, printable(&title)).clicked() {
+            view.ask(Action::UseLayout(source));
+        }
+    }
+    ui.separator();
+    view.button(ui, "Save as…", Action::Ask(Question::LayoutName));
+}
+
+fn sessions(ui: &mut Ui, view: &View<'_>) {
+    let sessions = &view.replay.recording().sessions;
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    egui::ScrollArea::vertical().max_height(400.0).show_rows(
+        ui,
+        ui.spacing().interact_size.y,
+        sessions.len(),
+        |ui, rows| {
+            for session in &sessions[rows] {
+                let (world, end) = (view.replay.session_or_empty(session.id).world, view.replay.cursor_at(session.end));
+                let player = world.player_at(end).and_then(|guid| world.description_at(guid, end));
+                let who =
+                    player.map_or_else(|| session.client.to_string(), |player| printable(&player.name).into_owned());
+                let messages = counted(session.messages as usize, "message");
+                let label = format!("{}: {who}, {:.0} to {:.0} s, {messages}", session.id, session.start, session.end);
+                if ui.radio(session.id == view.model.session, label).clicked() {
+                    view.ask(Move::SetSession(session.id));
+                }
+            }
+        },
+    );
+}

@@ -1,0 +1,103 @@
+//! The operating system's window around a [`Viewer`].
+
+use std::path::PathBuf;
+use std::sync::mpsc;
+
+use anyhow::Context;
+use eframe::egui::{self, ColorImage};
+
+use super::notices::Subject;
+use super::{Options, Viewer};
+use crate::files::write_atomically;
+
+const DEFAULT_SIZE: [u32; 2] = [1440, 900];
+/// Frames in a row with nothing left to do before a screenshot, as a panel's work can start another's.
+const SETTLED_FRAMES: u32 = 4;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum RunError {
+    #[error("there is no display to open a window on")]
+    NoDisplay,
+    #[error("the window cannot open: {0}")]
+    NoWindow(String),
+    #[error(transparent)]
+    Other(#[from] anyhow::Error),
+}
+
+/// Runs the window until it is closed.
+pub(crate) fn run(options: &Options) -> Result<(), RunError> {
+    let ctx = egui::Context::default();
+    let viewer = Viewer::new(options, &ctx)?;
+    #[cfg(all(unix, not(target_os = "macos")))]
+    if ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
+        .iter()
+        .all(|name| std::env::var_os(name).is_none_or(|it| it.is_empty()))
+    {
+        return Err(RunError::NoDisplay);
+    }
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("acreplay")
+        .with_title("acreplay")
+        .with_inner_size(options.size.unwrap_or(DEFAULT_SIZE).map(|side| side as f32))
+        .with_min_inner_size([640.0, 400.0])
+        .with_clamp_size_to_monitor_size(true)
+        .with_drag_and_drop(true);
+    let (outcomes, outcome) = mpsc::channel();
+    let shot = options.screenshot.clone().map(|path| Shot { path, settled: 0, outcomes });
+    let native = eframe::NativeOptions { viewport, ..Default::default() };
+    eframe::run_native_ext("acreplay", native, Some(ctx), Box::new(|_| Ok(Box::new(Window { viewer, shot }))))
+        .map_err(|error| match error {
+            eframe::Error::WinitEventLoop(_) => RunError::NoDisplay,
+            error => RunError::NoWindow(error.to_string()),
+        })?;
+    match options.screenshot {
+        Some(_) => Ok(outcome.try_recv().context("the window was closed before the screenshot")??),
+        None => Ok(()),
+    }
+}
+
+struct Window {
+    viewer: Viewer,
+    shot: Option<Shot>,
+}
+
+struct Shot {
+    path: PathBuf,
+    settled: u32,
+    outcomes: mpsc::Sender<anyhow::Result<()>>,
+}
+
+impl eframe::App for Window {
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        let was_settled = self.viewer.is_settled();
+        self.viewer.ui(ui);
+        let Some(shot) = &mut self.shot else { return };
+        shot.settled = if was_settled && self.viewer.is_settled() { shot.settled + 1 } else { 0 };
+        ui.ctx().request_repaint();
+        if let Some(shot) = self.shot.take_if(|shot| shot.settled > SETTLED_FRAMES) {
+            let (ctx, notices) = (ui.ctx().clone(), &self.viewer.workspace.notices);
+            let failure = notices.get(Subject::Goal).or(notices.get(Subject::Capture)).map(str::to_owned);
+            ui.ctx().request_screenshot(move |image| {
+                let _ = shot
+                    .outcomes
+                    .send(failure.map_or_else(|| save(&image, &shot.path), |text| Err(anyhow::anyhow!(text))));
+                ctx.send_viewport_cmd(egui::ViewportCommand::Close);
+            });
+        }
+    }
+
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.viewer.panels.release_gl();
+    }
+}
+
+fn save(picture: &ColorImage, path: &std::path::Path) -> anyhow::Result<()> {
+    use image::ImageEncoder;
+    let [width, height] = picture.size.map(|side| side as u32);
+    let pixels: Vec<_> = picture.pixels.iter().flat_map(|pixel| [pixel.r(), pixel.g(), pixel.b()]).collect();
+    write_atomically(path, |file| {
+        let encoder = image::codecs::png::PngEncoder::new(file);
+        encoder.write_image(&pixels, width, height, image::ExtendedColorType::Rgb8).map_err(std::io::Error::other)
+    })
+    .with_context(|| format!("cannot write {}", path.display()))
+}

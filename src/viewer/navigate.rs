@@ -1,0 +1,172 @@
+//! Moving the cursor and the selection.
+
+use super::action::Move;
+use super::kept::Note;
+use super::model::Model;
+use crate::types::{Cursor, Guid, MessageId, Time};
+use crate::world::Replay;
+
+/// How many jumps Back remembers.
+const LONGEST_TRAIL: usize = 200;
+
+impl Model {
+    /// An error is for the user to read.
+    pub(super) fn apply(&mut self, change: Move, replay: &Replay) -> Result<(), String> {
+        if !matches!(change, Move::SetFilter(_) | Move::SetSpeed(_) | Move::StepSpeed { .. }) {
+            self.goal = None;
+        }
+        let session = self.session(replay);
+        match change {
+            Move::Seek(cursor) => self.seek(cursor, replay),
+            Move::Jump(cursor, entity) => self.jump(cursor, entity, replay),
+            Move::Select(entity) => self.selected = entity,
+            Move::Frame(entity) => {
+                self.selected = entity.or(self.selected);
+                self.framings += 1;
+            }
+            Move::TogglePin(guid) => match self.pinned.iter().position(|&pinned| pinned == guid) {
+                Some(place) => _ = self.pinned.remove(place),
+                None => self.pinned.push(guid),
+            },
+            Move::InspectPacket(index) => {
+                let frame = replay.recording().packet(index).map(|packet| packet.frame);
+                if let Some(cursor) = frame.and_then(|frame| replay.recording().cursor_after_frame(frame)) {
+                    self.step(cursor, replay);
+                    self.packet = Some(index);
+                }
+            }
+            Move::StepFrame { forward } => {
+                let step = if forward { Time::ANIMATION_STEP } else { Time::ZERO - Time::ANIMATION_STEP };
+                self.step(replay.cursor_at(self.cursor.time + step), replay);
+            }
+            Move::StepMessage { forward } => {
+                if let Some(cursor) = self.adjacent_message(forward, replay).and_then(|id| replay.cursor_after(id)) {
+                    self.step(cursor, replay);
+                }
+            }
+            Move::StepChange { forward } => {
+                let change = self.selected.and_then(|guid| session.adjacent_change(guid, self.cursor, forward));
+                change.into_iter().for_each(|change| self.step(change.cause.at, replay));
+            }
+            Move::StepUse { forward } => self.step_use(forward, replay),
+            Move::Edge { forward } => self.jump(replay.cursor_at(session.span()[usize::from(forward)]), None, replay),
+            Move::Retrace { forward } => {
+                if let Some((cursor, selected)) = self.trail[usize::from(forward)].pop() {
+                    self.trail[usize::from(!forward)].push((self.cursor, self.selected));
+                    self.step(cursor, replay);
+                    self.framings += u64::from(std::mem::replace(&mut self.selected, selected) != selected);
+                }
+            }
+            Move::TogglePlay => {
+                if !self.playback.is_playing() && self.cursor.time >= replay.end() && replay.recording().is_complete {
+                    self.seek(replay.cursor_at(session.span()[0]), replay);
+                }
+                self.playback.set_playing(!self.playback.is_playing());
+            }
+            Move::SetSpeed(speed) => self.playback.speed = speed,
+            Move::StepSpeed { forward } => self.playback.step_speed(forward),
+            Move::SetLoop(range) => self.playback.looped = range.filter(|[start, end]| start < end),
+            Move::MarkLoop { end } => {
+                let (whole, time) = (session.span(), self.cursor.time);
+                let mut range = self.playback.looped.unwrap_or(whole);
+                range[usize::from(end)] = time;
+                if range[0] >= range[1] {
+                    range[usize::from(!end)] = whole[usize::from(!end)];
+                }
+                self.playback.looped = Some(range).filter(|[start, end]| start < end);
+            }
+            Move::TogglePauseOnMatch => self.playback.pauses_on_match ^= true,
+            Move::SetFilter(text) => self.set_filter(text, replay),
+            Move::SetSession(id) => {
+                self.goal = Some(super::Goal { session: Some(id), ..Default::default() });
+                self.playback = Default::default();
+            }
+            Move::ChangeNote(old, new) => return self.change_note(old, new),
+            Move::ToggleBookmark => {
+                let old =
+                    self.notes.all.iter().find(|note| note.cursor() == self.cursor && note.text.is_empty()).cloned();
+                let new = old.is_none().then(|| Note::new(self.cursor, self.selected, String::new()));
+                return self.change_note(old, new);
+            }
+        }
+        Ok(())
+    }
+
+    fn change_note(&mut self, old: Option<Note>, new: Option<Note>) -> Result<(), String> {
+        self.notes.change(old, new).map_err(|error| format!("The note is not saved yet. {error}"))
+    }
+
+    fn seek(&mut self, cursor: Cursor, replay: &Replay) {
+        let time = cursor.time.clamp(Time::ZERO, replay.end());
+        (self.cursor, self.packet) = (replay.recording().settle(Cursor { time, ..cursor }), None);
+    }
+
+    fn step(&mut self, cursor: Cursor, replay: &Replay) {
+        self.playback.set_playing(false);
+        self.seek(cursor, replay);
+    }
+
+    fn jump(&mut self, cursor: Cursor, entity: Option<Guid>, replay: &Replay) {
+        let here = (self.cursor, self.selected);
+        self.step(cursor, replay);
+        let uses = self.session(replay).world.uses();
+        let used = uses.binary_search_by_key(&self.cursor, |used| used.cursor).ok().map(|place| uses[place].target);
+        self.use_jumps += u64::from(used.is_some());
+        if let Some(entity) = entity.or(used) {
+            self.framings += u64::from(used.is_some() || self.selected != Some(entity));
+            self.selected = Some(entity);
+        }
+        if here != (self.cursor, self.selected) {
+            let [back, forward] = &mut self.trail;
+            back.drain(..back.len().saturating_sub(LONGEST_TRAIL));
+            back.push(here);
+            forward.clear();
+        }
+    }
+
+    /// Going back from between two messages first reaches the earlier one.
+    fn adjacent_message(&self, forward: bool, replay: &Replay) -> Option<MessageId> {
+        let rows = self.index.rows();
+        if forward {
+            return rows.after(self.cursor.message);
+        }
+        let row = rows.row_at(self.cursor.message)?;
+        let is_on_it = replay.cursor_after(rows.ids[row]) == Some(self.cursor);
+        Some(rows.ids[row.checked_sub(usize::from(is_on_it))?])
+    }
+
+    /// A filter that lets some Uses through narrows them to those.
+    fn step_use(&mut self, forward: bool, replay: &Replay) {
+        let uses = self.session(replay).world.uses();
+        let matches = |id| self.index.rows().ids.binary_search(&id).is_ok();
+        let narrows = self.filter.is_some() && uses.iter().any(|used| matches(used.cursor.message));
+        let mut eligible = uses.iter().filter(|used| !narrows || matches(used.cursor.message));
+        let found = match forward {
+            true => eligible.find(|used| used.cursor > self.cursor),
+            false => eligible.rfind(|used| used.cursor < self.cursor),
+        };
+        if let Some(used) = found {
+            self.jump(used.cursor, Some(used.target), replay);
+        }
+    }
+
+    /// Moves the cursor on if the replay is playing. `now` is the window's clock.
+    pub(super) fn play(&mut self, replay: &Replay, now: f64) {
+        let Some(time) = self.playback.tick(self.cursor.time, now) else { return };
+        let mut next = if time == self.cursor.time { self.cursor } else { replay.cursor_at(time) };
+        if let Some(rows) = self.index.matching.as_ref().filter(|_| self.playback.pauses_on_match) {
+            let hit = rows.after(self.cursor.message).filter(|&hit| hit <= next.message);
+            if let Some(hit) = hit.and_then(|hit| replay.cursor_after(hit)) {
+                return self.step(hit, replay);
+            }
+            // Playing on past what the filter has looked at could miss a match.
+            if rows.reached < next.message {
+                next = self.cursor;
+            }
+        }
+        self.seek(next, replay);
+        if time >= replay.end() && replay.recording().is_complete && self.playback.looped.is_none() {
+            self.playback.set_playing(false);
+        }
+    }
+}

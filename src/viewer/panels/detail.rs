@@ -1,0 +1,215 @@
+//! One message or packet in full: what became of it, what it changed, its fields and its bytes.
+
+use eframe::egui::{self, RichText, Ui};
+
+use super::fields::{Fields, Line, Radix};
+use crate::analysis::filter_by;
+use crate::protocol::{Message, Secrets};
+use crate::transport::{Packet, dissect};
+use crate::types::{Cursor, Direction, MessageHeader, MessageId};
+use crate::viewer::action::Move;
+use crate::viewer::view::View;
+use crate::viewer::widgets::{copy_button, counted, hex_dump, hint, padded};
+use crate::world::{Change, Value};
+
+/// A CreatePlayer changes every entity, and only those that it names are listed.
+const MOST_ENTITIES: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Detail {
+    fields: Fields,
+    /// The message and packet that `fields` has its selection in.
+    subject: (Option<MessageId>, Option<usize>),
+    radix: Radix,
+}
+
+impl Detail {
+    pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
+        let (recording, rows) = (view.replay.recording(), view.model.index.rows());
+        // A jump to a message that the filter hides still shows that message.
+        let landed = recording.message(view.cursor.message).map(|(header, _)| header);
+        let landed = landed.filter(|header| header.time == view.cursor.time && header.session == view.model.session);
+        let message = landed.map(|header| header.id).or(rows.row_at(view.cursor.message).map(|row| rows.ids[row]));
+        if std::mem::replace(&mut self.subject, (message, view.model.packet)) != (message, view.model.packet) {
+            self.fields = Fields::default();
+        }
+        match (
+            view.model.packet.and_then(|index| recording.packet(index)),
+            message.and_then(|id| recording.message(id)),
+        ) {
+            (Some(packet), _) => self.packet(ui, view, &packet),
+            (None, Some((header, bytes))) => self.message(ui, view, &header, bytes),
+            (None, None) => hint(ui, "No message has arrived yet."),
+        }
+    }
+
+    fn message(&mut self, ui: &mut Ui, view: &View<'_>, header: &MessageHeader, bytes: &[u8]) {
+        let (message, palette) = (view.replay.schema().identify(header.direction, bytes), view.palette);
+        let (tree, at) = (message.tree(view.model.secrets), Cursor { time: header.time, message: header.id });
+        heading(ui, message.name(), |ui| {
+            ui.menu_button("Copy ▾", |ui| copy_menu(ui, view, header, &message));
+            ui.menu_button(format!("{:?} ▾", self.radix), |ui| {
+                for radix in [Radix::Auto, Radix::Hex, Radix::Decimal] {
+                    ui.radio_value(&mut self.radix, radix, format!("{radix:?}"));
+                }
+            });
+        });
+        remarks(ui, |ui| {
+            ui.horizontal_wrapped(|ui| {
+                let code = message.code.subtype().map(|subtype| format!("/0x{subtype:04X}")).unwrap_or_default();
+                ui.colored_label(palette.direction(header.direction), sender(header.direction));
+                ui.weak(format!(
+                    "0x{:04X}{code} · {} · no. {} ·",
+                    message.code.opcode(),
+                    counted(bytes.len(), "byte"),
+                    header.id
+                ));
+                if ui.link(format!("frame {}", header.frame)).on_hover_text("Show its packet").clicked() {
+                    view.ask(Move::InspectPacket(
+                        view.replay.recording().packets_through(header.frame).saturating_sub(1),
+                    ));
+                }
+            });
+            if let Some(ruling) = view.session.world.ruling(header.id) {
+                let text = format!("{}: {}.", view.label(ruling.entity, at), ruling.verdict);
+                ui.colored_label(palette.severity(ruling.verdict.severity()), text);
+            }
+            match (&tree.error, message.kind) {
+                (Some(error), _) => _ = ui.colored_label(palette.error, format!("It cannot be decoded: {error}.")),
+                (None, None) => _ = ui.colored_label(palette.warning, "The schema has no such message."),
+                _ if tree.unread > 0 => {
+                    _ = ui.colored_label(palette.warning, format!("Unread: {}.", counted(tree.unread, "byte")))
+                }
+                _ => {}
+            }
+            changes(ui, view, &message, at);
+        });
+        let lines = Line::of_message(&tree.root, view, at, self.radix);
+        self.fields.show(ui, view, &lines, (&message.bytes(view.model.secrets), tree.unread), |ui, line| {
+            let Some(node) = line.node else { return };
+            view.button(ui, "Filter by this", Move::SetFilter(filter_by(&message, node)));
+            if let Some(position) = node.position() {
+                copy_button(ui, "Copy as @teleloc", || position.teleloc());
+            }
+        });
+    }
+
+    fn packet(&mut self, ui: &mut Ui, view: &View<'_>, packet: &Packet<'_>) {
+        let recording = view.replay.recording();
+        let dissection = dissect(packet.bytes, view.model.secrets == Secrets::Shown);
+        let lines = Line::of_packet(&dissection.fields);
+        heading(ui, &format!("Frame {}", packet.frame), |ui| {
+            ui.menu_button("Copy ▾", |ui| {
+                copy_button(ui, "Copy as text", || text_of(&lines));
+                copy_button(ui, "Copy as hex", || hex_dump(&dissection.bytes));
+            });
+        });
+        remarks(ui, |ui| {
+            ui.horizontal_wrapped(|ui| {
+                ui.colored_label(view.palette.direction(packet.direction), sender(packet.direction));
+                ui.weak(format!("{} → {} · checksum {}", packet.source, packet.target, packet.checksum));
+            });
+            if packet.duplicate {
+                ui.weak("An earlier frame brought the same packet, so its messages count only there.");
+            }
+            ui.horizontal_wrapped(|ui| {
+                for (header, bytes) in
+                    recording.messages_of_frame(packet.frame).filter_map(|id| recording.message(MessageId(id)))
+                {
+                    if ui.link(view.replay.schema().identify(header.direction, bytes).name()).clicked() {
+                        view.ask(Move::Jump(Cursor { time: header.time, message: header.id }, None));
+                    }
+                }
+            });
+        });
+        self.fields.show(ui, view, &lines, (&dissection.bytes, 0), |_, _| {});
+    }
+}
+
+fn sender(direction: Direction) -> &'static str {
+    if direction == Direction::ToServer { "from the client" } else { "from the server" }
+}
+
+fn heading(ui: &mut Ui, title: &str, controls: impl FnOnce(&mut Ui)) {
+    ui.spacing_mut().item_spacing.y = 0.0;
+    padded(ui, |ui| {
+        let title = |ui: &mut Ui| ui.label(RichText::new(title).strong().size(14.5));
+        egui::Sides::new().shrink_left().truncate().show(ui, title, controls);
+    });
+}
+
+/// Small text under the heading, which scrolls rather than crowd out the fields.
+fn remarks(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
+    let area = egui::ScrollArea::vertical().id_salt("remarks").auto_shrink([false, true]).min_scrolled_height(0.0);
+    area.max_height((ui.available_height() * 0.36).min(130.0)).show(ui, |ui| {
+        egui::Frame::NONE.inner_margin(egui::Margin { left: 8, right: 8, top: 0, bottom: 4 }).show(ui, |ui| {
+            ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
+            (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (egui::vec2(5.0, 1.0), 14.0);
+            content(ui);
+        });
+    });
+}
+
+/// Each value that the message changed, before and after.
+fn changes(ui: &mut Ui, view: &View<'_>, message: &Message<'_>, at: Cursor) {
+    let mut guids = Vec::from_iter(view.session.world.player_at(at));
+    message.guids(|guid| guids.extend((guids.len() < MOST_ENTITIES && !guids.contains(&guid)).then_some(guid)));
+    let before = Cursor { message: MessageId(at.message.0 - 1), ..at };
+    for guid in guids {
+        let mut changes = view.session.changes_between(guid, before, at);
+        // Of a new entity, all is new.
+        if changes.iter().any(|change| change.from.is_none() && matches!(change.to, Value::Status(_))) {
+            changes.truncate(1);
+        }
+        for change in changes {
+            let summary = match change {
+                Change { from: Some(from @ Value::Position(_)), to, .. } => format!("{from} → {to}"),
+                _ => change.summary(),
+            };
+            let text = format!("{} {}: {summary}", view.label(guid, at), change.to.property().replace('_', " "));
+            ui.colored_label(view.palette.changed, text);
+        }
+    }
+}
+
+fn text_of(lines: &[Line<'_>]) -> String {
+    lines.iter().map(|line| line.text() + "\n").collect()
+}
+
+pub(super) fn copy_menu(ui: &mut Ui, view: &View<'_>, header: &MessageHeader, message: &Message<'_>) {
+    let (secrets, at) = (view.model.secrets, Cursor { time: header.time, message: header.id });
+    let root = message.tree(secrets).root;
+    copy_button(ui, "Copy as JSON", || json(header, message, secrets));
+    copy_button(ui, "Copy as text", || {
+        let lines = text_of(&Line::of_message(&root, view, at, Radix::Auto));
+        format!("{} {} at {:.6} s, frame {}\n{lines}", message.name(), header.direction, header.time, header.frame)
+    });
+    copy_button(ui, "Copy as hex", || hex_dump(&message.bytes(secrets)));
+    let places = [Some(&root), root.get("position"), root.get("physics.position"), root.get("movement.goal")];
+    if let Some(position) = places.into_iter().flatten().find_map(|node| node.position()) {
+        copy_button(ui, "Copy its position as @teleloc", || position.teleloc());
+    }
+}
+
+/// The keys are those of `messages --json`.
+fn json(header: &MessageHeader, message: &Message<'_>, secrets: Secrets) -> String {
+    let mut fields = Vec::new();
+    let decoded = message.write_json(&mut fields, secrets);
+    let hex = |code: u32| format!("0x{code:04X}");
+    let whole = serde_json::json!({
+        "index": header.id,
+        "frame": header.frame,
+        "slot": header.slot,
+        "time": header.time,
+        "session": header.session,
+        "direction": header.direction,
+        "opcode": hex(message.code.opcode()),
+        "subtype": message.code.subtype().map(hex),
+        "name": message.name(),
+        "size": message.bytes(secrets).len(),
+        "unread": decoded.unread,
+        "error": decoded.error.map(|error| error.to_string()),
+        "fields": serde_json::from_slice::<serde_json::Value>(&fields).ok(),
+    });
+    format!("{whole:#}")
+}

@@ -1,0 +1,101 @@
+//! What went wrong, with like findings grouped.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use eframe::egui::{self, Ui};
+
+use crate::types::{Cursor, Finding, Severity, printable};
+use crate::viewer::action::Move;
+use crate::viewer::view::View;
+use crate::viewer::widgets::{Column, Table, counted, grouped, hint};
+use crate::world::Recording;
+
+const COLUMNS: [Column; 2] = [Column::fixed("", 88.0), Column::flexible("", 1.0)];
+
+/// One group as listed: its place in the report, and its findings that the filter lets through.
+type Listed = (usize, Vec<Arc<Finding>>);
+
+#[derive(Default)]
+pub(super) struct Findings {
+    table: Table,
+    /// The titles of the groups that are not as they start: warnings and errors open, notes closed.
+    toggled: HashSet<String>,
+    chosen: Option<Arc<Finding>>,
+    /// For one report and edition.
+    listed: Option<([u64; 2], Vec<Listed>)>,
+}
+
+/// The moment to see a finding at.
+pub(super) fn moment(finding: &Finding, recording: &Recording) -> Cursor {
+    let after_message = finding.message.and_then(|id| recording.cursor_after(id));
+    let exact = after_message.or_else(|| recording.cursor_after_frame(finding.frame));
+    exact.filter(|cursor| cursor.time >= finding.time).unwrap_or_else(|| recording.cursor_at(finding.time))
+}
+
+impl Findings {
+    pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
+        let (groups, palette) = (&view.model.index.report.groups, view.palette);
+        let key = [view.model.index.reports, view.model.edition];
+        self.listed.take_if(|listed| listed.0 != key);
+        let (_, listed) = self.listed.get_or_insert_with(|| (key, list(view)));
+        if listed.is_empty() {
+            return hint(
+                ui,
+                if groups.is_empty() { "Nothing is amiss so far." } else { "No finding matches the filter." },
+            );
+        }
+        if let Some(finding) = &self.chosen {
+            let frame = egui::Frame::NONE.fill(palette.stripe).inner_margin(egui::Margin::symmetric(8, 4));
+            egui::Panel::bottom("finding").frame(frame).resizable(false).show(ui, |ui| {
+                ui.label(printable(&finding.text)).on_hover_text(format!("{}, frame {}", finding.kind, finding.frame));
+            });
+        }
+        let mut rows = Vec::new();
+        for (place, findings) in listed.iter() {
+            let group = &groups[*place];
+            let is_open =
+                (group.severity > Severity::Note && findings.len() <= 8) != self.toggled.contains(&group.title);
+            rows.push(Err((group, findings.len(), is_open)));
+            rows.extend(findings.iter().filter(|_| is_open).map(Ok));
+        }
+        let current = rows.iter().position(|row| row.as_ref().ok().copied() == self.chosen.as_ref() && row.is_ok());
+        self.table.show(ui, &COLUMNS, rows.len(), current, |row| match rows[row.index] {
+            Err((group, shown, is_open)) => {
+                let count = match shown as u64 == group.count {
+                    true => grouped(shown),
+                    false => format!("{} listed of {}", grouped(shown), counted(group.count as usize, "finding")),
+                };
+                row.indent(0, Some(is_open));
+                row.text(group.severity, palette.severity(group.severity));
+                row.text(format!("{} ({count})", printable(&group.title)), palette.strong);
+                if row.response.clicked() && !self.toggled.remove(&group.title) {
+                    self.toggled.insert(group.title.clone());
+                }
+            }
+            Ok(finding) => {
+                let at = moment(finding, view.replay.recording());
+                row.indent(0, None);
+                row.mono(finding.time, view.ink(at));
+                row.text(printable(&finding.text), view.ink(at));
+                if row.response.clicked() {
+                    self.chosen = Some(finding.clone());
+                    view.ask(Move::Jump(at, finding.entity));
+                }
+            }
+        });
+    }
+}
+
+fn list(view: &View<'_>) -> Vec<Listed> {
+    let mut matcher = view.model.filter.as_ref().map(|filter| filter.on(view.replay));
+    let mut matches = |finding: &Arc<Finding>| matcher.as_mut().is_none_or(|matcher| matcher.finding(finding));
+    let groups = view
+        .model
+        .index
+        .report
+        .groups
+        .iter()
+        .map(|group| group.findings.iter().filter(|it| matches(it)).cloned().collect());
+    groups.enumerate().filter(|listed: &Listed| !listed.1.is_empty()).collect()
+}

@@ -1,0 +1,173 @@
+//! Each request with what followed from it, as a row that opens.
+
+use std::collections::BTreeSet;
+
+use eframe::egui::{Color32, Ui};
+
+use crate::analysis::{Interaction, InteractionKind, Step, Tone};
+use crate::types::{Cursor, Time, printable};
+use crate::viewer::action::{Action, Move};
+use crate::viewer::theme::Palette;
+use crate::viewer::view::View;
+use crate::viewer::widgets::{Column, Row, Table, hint};
+
+const COLUMNS: [Column; 4] = [
+    Column::fixed("Time", 82.0),
+    Column::flexible("Interaction", 1.5),
+    Column::flexible("Outcome", 1.0),
+    Column::number("Answer", 60.0),
+];
+
+#[derive(Default)]
+pub(super) struct Interactions {
+    table: Table,
+    /// The starts of those that are open.
+    opened: BTreeSet<Cursor>,
+    /// The model's count of jumps to a Use when that Use was last opened.
+    followed: u64,
+    /// With a filter: the places of those that it lets through, how many have been tested, and for which edition.
+    matching: (Vec<usize>, usize, u64),
+}
+
+pub(super) fn tone_colour(palette: &Palette, tone: Tone) -> Color32 {
+    match tone {
+        Tone::Good => palette.good,
+        Tone::Refused => palette.warning,
+        Tone::Bad => palette.error,
+        Tone::Pending => palette.weak,
+    }
+}
+
+/// `40 ms`, or `30.04 s`.
+pub(super) fn delay(span: Time) -> String {
+    if span.seconds() < 0.9995 { format!("{:.0} ms", span.seconds() * 1e3) } else { format!("{span:.2} s") }
+}
+
+/// Interactions tested against the filter in one frame.
+const TESTS_A_FRAME: usize = 1000;
+
+impl Interactions {
+    pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
+        let all = &view.model.index.report.interactions;
+        self.test_some(ui, view);
+        let matching = view.model.filter.as_ref().map(|_| &self.matching.0);
+        let count = matching.map_or(all.len(), Vec::len);
+        if count == 0 {
+            let none = if all.len() == 0 {
+                "No Use, teleport, appraisal or item move so far."
+            } else {
+                "None matches the filter."
+            };
+            return hint(ui, none);
+        }
+        let listed = |place: usize| all.get(matching.map_or(place, |matching| matching[place]));
+        let listed_before =
+            |limit: usize| matching.map_or(limit, |matching| matching.partition_point(|&place| place < limit));
+        let place_at = |cursor: Cursor| listed_before(all.partition_point(|it| it.start <= cursor)).checked_sub(1);
+        let latest = place_at(view.cursor);
+        if self.followed != view.model.use_jumps && view.model.index.report.reached >= view.cursor {
+            self.followed = view.model.use_jumps;
+            self.opened = latest.and_then(listed).map(|it| it.start).into_iter().collect();
+        }
+        // Each open interaction, as its place in the list and its steps.
+        let opened = self.opened.iter().filter_map(|&start| {
+            let place = place_at(start)?;
+            listed(place).filter(|it| it.start == start).map(|it| (place, &it.steps[..]))
+        });
+        let opened: Vec<(usize, &[Step])> = opened.collect();
+        let current = latest.map(|latest| {
+            let passed = |&(place, steps): &(usize, &[Step])| match place.cmp(&latest) {
+                std::cmp::Ordering::Less => steps.len(),
+                std::cmp::Ordering::Equal => steps.iter().filter(|step| step.at <= view.cursor).count(),
+                std::cmp::Ordering::Greater => 0,
+            };
+            latest + opened.iter().map(passed).sum::<usize>()
+        });
+        let rows = count + opened.iter().map(|open| open.1.len()).sum::<usize>();
+        self.table.show(ui, &COLUMNS, rows, current, |row| {
+            let (place, step) = locate(row.index, &opened);
+            let Some(interaction) = listed(place) else { return };
+            match step {
+                Some(step) => draw_step(row, view, step),
+                None if draw(row, view, interaction, self.opened.contains(&interaction.start)) => {
+                    let is_here = interaction.start == view.cursor;
+                    if !self.opened.insert(interaction.start) && is_here {
+                        self.opened.remove(&interaction.start);
+                    } else {
+                        view.ask(Move::Jump(interaction.start, interaction.entity));
+                    }
+                    row.ui.ctx().request_repaint();
+                }
+                None => {}
+            }
+        });
+    }
+
+    fn test_some(&mut self, ui: &Ui, view: &View<'_>) {
+        let (Some(filter), index) = (&view.model.filter, &view.model.index) else { return };
+        let (all, matcher) = (&index.report.interactions, filter.on(view.replay));
+        let (places, tested, edition) = &mut self.matching;
+        // The last few can gain steps with a later report, and so are tested again.
+        let now = view.model.edition << 32 | index.reports;
+        if *edition != now {
+            *tested = if *edition >> 32 == view.model.edition { tested.saturating_sub(TESTS_A_FRAME / 4) } else { 0 };
+            places.truncate(places.partition_point(|place| place < tested));
+            *edition = now;
+        }
+        let range = *tested..all.len().min(*tested + TESTS_A_FRAME);
+        *tested = range.end;
+        places.extend(range.filter(|&place| all.get(place).is_some_and(|it| matcher.interaction(it))));
+        if *tested < all.len() {
+            ui.ctx().request_repaint();
+        }
+    }
+}
+
+/// The place in the list that a row belongs to, and its step if it is one.
+fn locate<'a>(mut row: usize, opened: &[(usize, &'a [Step])]) -> (usize, Option<&'a Step>) {
+    for &(place, steps) in opened {
+        match row.checked_sub(place + 1).map(|offset| steps.get(offset)) {
+            None => break,
+            Some(Some(step)) => return (place, Some(step)),
+            Some(None) => row -= steps.len(),
+        }
+    }
+    (row, None)
+}
+
+/// Returns whether it was clicked.
+fn draw(row: &mut Row<'_>, view: &View<'_>, interaction: &Interaction, is_open: bool) -> bool {
+    let ink = view.ink(interaction.start);
+    row.indent(0, Some(is_open));
+    row.mono(interaction.start.time, ink);
+    row.text(printable(&interaction.title), ink);
+    row.text(printable(&interaction.outcome.to_string()), tone_colour(view.palette, interaction.outcome.tone()));
+    row.mono(interaction.answer.map(delay).unwrap_or_default(), ink);
+    row.response.context_menu(|ui| {
+        let margin = Time::from_seconds(0.3);
+        view.button(
+            ui,
+            "Loop over it",
+            Move::SetLoop(Some([interaction.start.time - margin, interaction.end.time + margin])),
+        );
+        if interaction.kind == InteractionKind::Use {
+            let button = view.button(ui, "Save as an expectation", Action::Expect(interaction.start.message));
+            button.on_hover_text("`acreplay check` will then require that it goes on happening like this");
+        }
+        if let Some(guid) = interaction.entity {
+            ui.separator();
+            view.entity_menu(ui, guid);
+        }
+    });
+    row.response.clicked()
+}
+
+fn draw_step(row: &mut Row<'_>, view: &View<'_>, step: &Step) {
+    row.indent(0, None);
+    row.mono(format!("+{}", delay(step.delay)), view.palette.weak);
+    row.span_the_rest();
+    row.text(printable(&step.text), if step.is_hook { view.palette.hook } else { view.ink(step.at) });
+    if row.response.clicked() {
+        view.ask(Move::Jump(step.at, None));
+    }
+}

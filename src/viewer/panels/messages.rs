@@ -1,0 +1,110 @@
+//! The list of messages.
+
+use eframe::egui::Ui;
+
+use super::detail::copy_menu;
+use crate::analysis::{Summarizer, Summary};
+use crate::types::{Cursor, Direction, MessageHeader, Severity};
+use crate::viewer::action::{Action, Move};
+use crate::viewer::kept::Pane;
+use crate::viewer::view::View;
+use crate::viewer::widgets::{Column, Row, Table, hint};
+
+const COLUMNS: [Column; 9] = [
+    Column::number("No.", 62.0).needs(520.0),
+    Column::number("Frame", 62.0).needs(700.0),
+    Column::number("Time", 70.0),
+    Column::fixed("", 16.0),
+    Column::fixed("Code", 56.0).needs(820.0),
+    Column::flexible("Type", 1.0),
+    Column::flexible("Entity", 0.75),
+    Column::number("Size", 44.0).needs(900.0),
+    Column::flexible("Summary", 1.35),
+];
+
+#[derive(Default)]
+pub(super) struct Messages {
+    table: Table,
+    summarizer: Option<Summarizer>,
+}
+
+pub(super) fn arrow(direction: Direction) -> &'static str {
+    match direction {
+        Direction::ToServer => "▲",
+        Direction::ToClient => "▼",
+    }
+}
+
+impl Messages {
+    pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
+        let rows = view.model.index.rows();
+        if rows.ids.is_empty() {
+            let is_done = rows.reached.0 >= view.replay.recording().message_count();
+            return match (&view.model.filter, is_done) {
+                (_, false) => hint(ui, "Looking…"),
+                (Some(_), true) => hint(ui, "No message matches the filter."),
+                (None, true) => hint(ui, "This session has no messages."),
+            };
+        }
+        let summarizer = self.summarizer.get_or_insert_with(|| Summarizer::new(view.replay.schema()));
+        self.table.show(ui, &COLUMNS, rows.ids.len(), rows.row_at(view.cursor.message), |row| {
+            if let Some((header, bytes)) = view.replay.recording().message(rows.ids[row.index]) {
+                draw(row, view, &header, bytes, summarizer.summarize(view.replay, &header, bytes));
+            }
+        });
+    }
+}
+
+fn draw(row: &mut Row<'_>, view: &View<'_>, header: &MessageHeader, bytes: &[u8], summary: Summary) {
+    let (palette, at) = (view.palette, Cursor { time: header.time, message: header.id });
+    let (ink, message) = (view.ink(at), view.replay.schema().identify(header.direction, bytes));
+    let decoded = message.validate();
+    let verdict = view.session.world.ruling(header.id).map(|ruling| ruling.verdict);
+    let remark = match &decoded.error {
+        Some(_) => Some(("cannot be decoded", Severity::Error)),
+        None if message.kind.is_some() && decoded.unread > 0 => Some(("unread bytes", Severity::Warning)),
+        None => verdict.map(|verdict| (verdict.label(), verdict.severity())),
+    };
+    row.mono(header.id, palette.weak);
+    row.mono(header.frame, palette.weak);
+    row.mono(header.time, ink);
+    row.mono(arrow(header.direction), palette.direction(header.direction));
+    row.mono(format!("0x{:04X}", message.code.subtype().unwrap_or(message.code.opcode())), palette.weak);
+    match message.kind {
+        Some(_) => row.text(message.name(), ink),
+        None => row.text(format!("Unknown 0x{:04X}", message.code.subtype().unwrap_or(message.code.opcode())), ink),
+    };
+    let is_selected = summary.entity.is_some() && summary.entity == view.model.selected;
+    row.text(
+        summary.entity.map(|guid| view.label(guid, at)).unwrap_or_default(),
+        if is_selected { palette.accent } else { ink },
+    );
+    row.mono(bytes.len(), palette.weak);
+    match remark {
+        Some((remark, severity)) => {
+            row.text(format!("[{remark}] {}", summary.text), palette.severity(severity));
+            if severity > Severity::Note {
+                row.flag(palette.severity(severity));
+            }
+        }
+        None => _ = row.text(&summary.text, ink),
+    }
+    if row.response.double_clicked() {
+        view.ask(Move::Frame(summary.entity));
+        view.ask(Action::Reveal(Pane::Detail));
+    } else if row.response.clicked() {
+        view.ask(Move::Jump(at, None));
+    }
+    row.response.context_menu(|ui| {
+        view.button(
+            ui,
+            "Filter by this type",
+            Move::SetFilter(crate::analysis::filter_by(&message, &message.tree(view.model.secrets).root)),
+        );
+        copy_menu(ui, view, header, &message);
+        if let Some(guid) = summary.entity {
+            ui.separator();
+            view.entity_menu(ui, guid);
+        }
+    });
+}

@@ -1,0 +1,103 @@
+//! The list of packets.
+
+use eframe::egui::Ui;
+
+use super::messages::arrow;
+use crate::transport::{Packet, Verdict, dissect};
+use crate::types::{Direction, MessageId};
+use crate::viewer::action::{Action, Move};
+use crate::viewer::job::{Gathering, Job, Scanned};
+use crate::viewer::kept::Pane;
+use crate::viewer::view::View;
+use crate::viewer::widgets::{Column, Row, Table, hint};
+use crate::world::Replay;
+
+const COLUMNS: [Column; 8] = [
+    Column::number("Frame", 62.0),
+    Column::number("Time", 70.0),
+    Column::fixed("", 16.0),
+    Column::fixed("Server", 150.0).needs(760.0),
+    Column::number("Sequence", 70.0).needs(480.0),
+    Column::number("Size", 44.0).needs(560.0),
+    Column::fixed("Checksum", 82.0),
+    Column::flexible("Contents", 1.0),
+];
+/// Packets in one step of the scan.
+const STEP: usize = 4000;
+
+#[derive(Default)]
+pub(super) struct Packets {
+    table: Table,
+    /// Places in the recording of the session's packets; with a filter, of those that complete a matching message.
+    rows: Gathering<u64, u32>,
+}
+
+impl Packets {
+    pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
+        let (model, recording) = (view.model, view.replay.recording());
+        let rows = self.rows.about(model.edition, || find(view));
+        if rows.is_empty() {
+            return hint(
+                ui,
+                if model.filter.is_some() { "No packet completes a message that matches." } else { "No packets." },
+            );
+        }
+        let message = recording.message(view.cursor.message).filter(|(header, _)| header.time == view.cursor.time);
+        let frame = message.map_or_else(|| recording.frame_at(view.cursor.time), |(header, _)| header.frame);
+        let seen = model.packet.map_or_else(|| recording.packets_through(frame), |index| index + 1);
+        let current = rows.partition_point(|&index| (index as usize) < seen).checked_sub(1);
+        self.table.show(ui, &COLUMNS, rows.len(), current, |row| {
+            let index = rows[row.index] as usize;
+            recording.packet(index).into_iter().for_each(|packet| draw(row, view, &packet, index < seen));
+            if row.response.clicked() {
+                view.ask(Move::InspectPacket(index));
+                view.ask(Action::Reveal(Pane::Detail));
+            }
+        });
+    }
+}
+
+fn find(view: &View<'_>) -> Job<Vec<u32>> {
+    let (session, filter, mut next) = (view.model.session, view.model.filter.clone(), 0);
+    view.model.workers.scan(&view.model.document.replay, move |replay: &Replay| {
+        let (recording, mut matcher) = (replay.recording(), filter.as_ref().map(|filter| filter.on(replay)));
+        let mut is_listed = |packet: Packet<'_>| {
+            let mut messages = recording.messages_of_frame(packet.frame);
+            packet.session == session
+                && matcher.as_mut().is_none_or(|matcher| messages.any(|id| matcher.message(MessageId(id))))
+        };
+        let range = next..recording.packet_count().min(next + STEP);
+        next = range.end;
+        let found: Vec<_> =
+            range.filter(|&index| recording.packet(index).is_some_and(&mut is_listed)).map(|it| it as u32).collect();
+        Scanned { found: (!found.is_empty()).then_some(found), more: next < recording.packet_count() }
+    })
+}
+
+fn draw(row: &mut Row<'_>, view: &View<'_>, packet: &Packet<'_>, has_come: bool) {
+    let palette = view.palette;
+    let ink = if has_come { palette.text } else { palette.weak };
+    let fields = dissect(packet.bytes, false).fields;
+    let sequence = fields.first().and_then(|header| header.children.iter().find(|field| field.name == "sequence"));
+    let recording = view.replay.recording();
+    let messages = recording.messages_of_frame(packet.frame).filter_map(|id| recording.message(MessageId(id)));
+    let names: Vec<_> =
+        messages.map(|(header, bytes)| view.replay.schema().identify(header.direction, bytes).name()).collect();
+    let mut sections: Vec<_> = fields.iter().skip(1).map(|field| field.name).collect();
+    sections.dedup();
+    let contents = if names.is_empty() { sections } else { names }.join(", ");
+    row.mono(packet.frame, palette.weak);
+    row.mono(packet.time, ink);
+    row.mono(arrow(packet.direction), palette.direction(packet.direction));
+    row.mono(if packet.direction == Direction::ToServer { packet.target } else { packet.source }, palette.weak);
+    row.mono(sequence.map_or("", |field| &field.value), ink);
+    row.mono(packet.bytes.len(), palette.weak);
+    row.text(packet.checksum, if packet.checksum == Verdict::Invalid { palette.error } else { palette.weak });
+    match packet.duplicate {
+        true => row.text(format!("[duplicate] {contents}"), palette.weak),
+        false => row.text(contents, ink),
+    };
+    if packet.checksum == Verdict::Invalid {
+        row.flag(palette.error);
+    }
+}

@@ -1,0 +1,96 @@
+//! The properties that messages have given an entity, as they stand at the cursor.
+
+use std::collections::BTreeMap;
+
+use eframe::egui::{self, RichText, Ui};
+
+use crate::protocol::{FieldNode, PropertyUpdate};
+use crate::types::{Cursor, Guid, MessageId};
+use crate::viewer::action::Move;
+use crate::viewer::job::{Gathering, Job, Scanned};
+use crate::viewer::rows::STEP;
+use crate::viewer::view::View;
+use crate::world::Replay;
+
+/// A property's name and kind.
+type Key = (String, &'static str);
+/// A value from some moment on; `None` removes the property.
+type Setting = (Cursor, Option<String>);
+
+#[derive(Default)]
+pub(super) struct Properties {
+    histories: Gathering<(Guid, u64), (Key, Setting), Histories>,
+}
+
+#[derive(Default)]
+struct Histories(BTreeMap<Key, Vec<Setting>>);
+
+impl Extend<(Key, Setting)> for Histories {
+    fn extend<I: IntoIterator<Item = (Key, Setting)>>(&mut self, settings: I) {
+        settings.into_iter().for_each(|(key, setting)| self.0.entry(key).or_default().push(setting));
+    }
+}
+
+impl Properties {
+    pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>, guid: Guid) {
+        let histories = self.histories.about((guid, view.model.edition), || gather(view, guid));
+        let mut count = 0;
+        for ((name, kind), history) in &histories.0 {
+            let Some((since, Some(value))) = history[..history.partition_point(|it| it.0 <= view.cursor)].last() else {
+                continue;
+            };
+            count += 1;
+            ui.horizontal_wrapped(|ui| {
+                let link =
+                    ui.link(RichText::new(name).weak()).on_hover_text(format!("{kind}, set at {} s", since.time));
+                ui.add(egui::Label::new(value).wrap());
+                if link.clicked() {
+                    view.ask(Move::Jump(*since, None));
+                }
+            });
+        }
+        if count == 0 {
+            ui.weak("No message so far has set one. An appraisal would.");
+        }
+    }
+}
+
+fn gather(view: &View<'_>, guid: Guid) -> Job<Vec<(Key, Setting)>> {
+    let (session, mut reached, mut stamps) = (view.model.session, MessageId(0), BTreeMap::new());
+    view.model.workers.scan(&view.model.document.replay, move |replay: &Replay| {
+        let (world, mut found) = (replay.session_or_empty(session).world, Vec::new());
+        for (header, bytes) in replay.recording().messages_after(reached).take(STEP) {
+            reached = header.id;
+            let (message, at) =
+                (replay.schema().identify(header.direction, bytes), Cursor { time: header.time, message: header.id });
+            if header.session != session || !message.kind.is_some_and(|kind| kind.has_properties) {
+                continue;
+            }
+            let (player, mut is_named) = (world.player_at(at), false);
+            message.guids(|named| is_named |= named == guid);
+            let updates = if is_named || player == Some(guid) { message.property_updates() } else { Vec::new() };
+            let instance = world.description_at(guid, at).map(|description| description.instance);
+            for PropertyUpdate { kind, key, name, value, stamp, .. } in
+                updates.into_iter().filter(|it| it.guid.or(player) == Some(guid))
+            {
+                // A stamp counts for each instance, kind and key, and a client drops an older one.
+                let last = stamp.map(|stamp| (stamp, stamps.entry((instance, kind, key)).or_insert(stamp)));
+                if let Some((stamp, last)) = last {
+                    if stamp.wrapping_sub(*last) >= 0x80 {
+                        continue;
+                    }
+                    *last = stamp;
+                }
+                found.push(((name, kind), (at, value.as_ref().map(in_one_line))));
+            }
+        }
+        Scanned { found: (!found.is_empty()).then_some(found), more: reached.0 < replay.recording().message_count() }
+    })
+}
+
+fn in_one_line(node: &FieldNode) -> String {
+    if node.children.is_empty() {
+        return node.value.to_string();
+    }
+    node.children.iter().map(|child| format!("{} {}", child.name, in_one_line(child))).collect::<Vec<_>>().join(", ")
+}

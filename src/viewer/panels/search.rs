@@ -1,0 +1,188 @@
+//! Runs the filter over every capture in a folder or archive.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use eframe::egui::{self, Key, TextEdit, Ui};
+
+use crate::analysis::Filter;
+use crate::capture::{Batch, Outbox, Source};
+use crate::protocol::Schema;
+use crate::transport::{Reader, Sink};
+use crate::types::{Finding, MessageHeader, printable};
+use crate::viewer::action::{Action, Goal, Move};
+use crate::viewer::job::{Job, Outlet};
+use crate::viewer::view::View;
+use crate::viewer::widgets::{Column, Table, counted, hint, toolbar};
+
+const COLUMNS: [Column; 4] = [
+    Column::flexible("Capture", 1.4),
+    Column::number("Time", 80.0),
+    Column::number("Frame", 66.0).needs(420.0),
+    Column::flexible("Type", 1.0),
+];
+/// The search stops here, and says so.
+const MOST_HITS: usize = 1_000_000;
+
+struct Hit {
+    source: Arc<Source>,
+    header: MessageHeader,
+    name: String,
+}
+
+enum News {
+    /// Hits, and the share of the bytes that has been read.
+    Hits(Vec<Hit>, f32),
+    /// A sentence about the whole, and each file that failed.
+    Done(String, Vec<String>),
+}
+
+#[derive(Default)]
+pub(super) struct Search {
+    table: Table,
+    folder: String,
+    job: Option<Job<News>>,
+    hits: Vec<Hit>,
+    progress: f32,
+    outcome: Option<(String, Vec<String>)>,
+    chosen: Option<usize>,
+}
+
+impl Search {
+    pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
+        for news in self.job.iter().flat_map(Job::take).collect::<Vec<_>>() {
+            match news {
+                News::Hits(hits, progress) => {
+                    self.hits.extend(hits);
+                    self.progress = progress;
+                }
+                News::Done(summary, failures) => (self.job, self.outcome) = (None, Some((summary, failures))),
+            }
+        }
+        ui.spacing_mut().item_spacing.y = 0.0;
+        toolbar(ui, |ui| self.controls(ui, view));
+        if let Some((summary, failures)) = &self.outcome {
+            toolbar(ui, |ui| {
+                ui.weak(summary);
+                if !failures.is_empty() {
+                    let text = format!("{} could not be read", counted(failures.len(), "file"));
+                    ui.colored_label(view.palette.warning, text)
+                        .on_hover_text(failures[..failures.len().min(20)].join("\n"));
+                }
+            });
+        }
+        if self.hits.is_empty() {
+            if self.job.is_none() && self.outcome.is_none() {
+                hint(ui, "Write a filter above, name a folder or an archive, and search every capture in it.");
+            }
+            return;
+        }
+        self.table.show(ui, &COLUMNS, self.hits.len(), self.chosen, |row| {
+            let Hit { source, header, name } = &self.hits[row.index];
+            let short =
+                source.name().strip_prefix(self.folder.trim()).filter(|rest| !rest.is_empty()).unwrap_or(source.name());
+            row.text(printable(short.trim_start_matches(['/', '\\'])), view.palette.text);
+            row.mono(header.time, view.palette.text);
+            row.mono(header.frame, view.palette.weak);
+            row.text(name, view.palette.text);
+            if row.response.clicked() {
+                self.chosen = Some(row.index);
+                let is_open =
+                    source.name() == view.model.document.source.name() && header.session == view.model.session;
+                match view.replay.cursor_after(header.id).filter(|_| is_open) {
+                    Some(cursor) => view.ask(Move::Jump(cursor, None)),
+                    None => view.ask(Action::Open(Source::clone(source), Goal::message(header.id))),
+                }
+            }
+        });
+    }
+
+    fn controls(&mut self, ui: &mut Ui, view: &View<'_>) {
+        let edit = TextEdit::singleline(&mut self.folder).hint_text("A folder or an archive");
+        let edit =
+            ui.add(edit.desired_width((ui.available_width() - 170.0).max(80.0))).accessible_name("Folder to search");
+        if ui.button("Browse…").clicked()
+            && let Some(folder) = rfd::FileDialog::new().pick_folder()
+        {
+            self.folder = folder.display().to_string();
+        }
+        if self.job.is_some() {
+            if ui.button("Cancel").clicked() {
+                (self.job, self.outcome) =
+                    (None, Some((format!("Cancelled after {}.", counted(self.hits.len(), "hit")), Vec::new())));
+            }
+            ui.add(egui::ProgressBar::new(self.progress).desired_height(4.0));
+            return;
+        }
+        let filter =
+            view.model.filter.as_ref().filter(|_| view.model.filter_error.is_none() && !self.folder.trim().is_empty());
+        let button = ui.add_enabled(filter.is_some(), egui::Button::new("Search all"));
+        let is_asked = button.on_disabled_hover_text("It needs a filter and a folder").clicked()
+            || (edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)));
+        if let Some(filter) = filter.filter(|_| is_asked) {
+            let (folder, filter, schema) =
+                (PathBuf::from(self.folder.trim()), filter.clone(), view.replay.schema().clone());
+            (self.hits, self.progress, self.outcome, self.chosen) = Default::default();
+            self.job = Some(view.model.workers.spawn(move |outlet| search(&folder, &filter, &schema, outlet)));
+        }
+    }
+}
+
+fn search(folder: &Path, filter: &Filter, schema: &Schema, outlet: &Outlet<News>) {
+    let (batch, mut count) = (Batch::new(&[folder]), 0);
+    let work = |source: &Source, outbox: &Outbox<'_, Vec<Hit>>| {
+        let (mut reader, source) = (Reader::open(source)?, Arc::new(source.clone()));
+        let (mut matcher, mut kept) = (None, Kept::default());
+        let mut report = |kept: &mut Kept, start| {
+            let mut hits = Vec::new();
+            for (header, range) in kept.messages.drain(..) {
+                if matcher.get_or_insert_with(|| filter.stream(start)).matches(&header, &kept.bytes[range.clone()]) {
+                    let name = schema.identify(header.direction, &kept.bytes[range]).name().to_owned();
+                    hits.push(Hit { source: source.clone(), header, name });
+                }
+            }
+            kept.bytes.clear();
+            outbox.send(hits);
+        };
+        let mut more = true;
+        while more && outbox.advance(reader.progress().read) {
+            more = reader.pump(&mut kept)?;
+            report(&mut kept, reader.start_time().unwrap_or_default());
+        }
+        if !more {
+            let start = reader.finish(&mut kept)?.start;
+            report(&mut kept, start);
+        }
+        Ok(())
+    };
+    let outcome = batch.run(work, |_, hits| {
+        count += hits.len();
+        let progress = batch.progress();
+        outlet.send(News::Hits(hits, progress.read as f32 / progress.total.unwrap_or(u64::MAX).max(1) as f32));
+        if outlet.is_cancelled() || count >= MOST_HITS { Err(()) } else { Ok(()) }
+    });
+    let hits = counted(count, "hit");
+    outlet.send(match outcome {
+        Ok(tally) => {
+            let failures = tally.failed.iter().map(ToString::to_string).collect();
+            News::Done(format!("{hits} in {}.", counted(tally.read, "capture")), failures)
+        }
+        Err(()) => News::Done(format!("Stopped at {hits}; narrow the filter."), Vec::new()),
+    });
+}
+
+/// The messages of one buffer, kept until the capture's clock is known.
+#[derive(Default)]
+struct Kept {
+    messages: Vec<(MessageHeader, std::ops::Range<usize>)>,
+    bytes: Vec<u8>,
+}
+
+impl Sink for Kept {
+    fn message(&mut self, header: &MessageHeader, bytes: &[u8]) {
+        self.messages.push((*header, self.bytes.len()..self.bytes.len() + bytes.len()));
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    fn finding(&mut self, _: Finding) {}
+}

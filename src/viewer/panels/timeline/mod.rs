@@ -1,0 +1,169 @@
+//! The timeline: the transport, a scrubber over the whole session, and lanes over a stretch of it.
+
+mod axis;
+mod entity_lanes;
+mod lanes;
+mod session_lanes;
+mod transport;
+
+use axis::Axis;
+use eframe::egui::{
+    self, PointerButton, Rangef, Rect, Response, Role, Sense, Shape, Stroke, Ui, UiBuilder, WidgetInfo, pos2, vec2,
+};
+use entity_lanes::EntityLanes;
+use lanes::Lanes;
+
+use crate::types::Time;
+use crate::viewer::action::Move;
+use crate::viewer::view::View;
+use crate::viewer::widgets::padded;
+
+/// The width of the lanes' names.
+const GUTTER: f32 = 132.0;
+const SCRUBBER_HEIGHT: f32 = 16.0;
+const RULER_HEIGHT: f32 = 17.0;
+/// What a jump to a Use shows, in seconds before and after.
+const AROUND_A_USE: [f64; 2] = [1.0, 4.0];
+
+#[derive(Default)]
+pub(super) struct Timeline {
+    /// The stretch in view, in seconds; without one, the whole session.
+    window: Option<[f64; 2]>,
+    /// The cursor's time, and the model's count of jumps to a Use, when the window last followed them.
+    followed: (Time, u64),
+    /// Where a drag that marks a loop began.
+    loop_start: Option<Time>,
+    density: [session_lanes::Density; 3],
+    entities: Vec<EntityLanes>,
+}
+
+impl Timeline {
+    pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        padded(ui, |ui| transport::show(ui, view, &mut self.window));
+        let area = ui.available_rect_before_wrap();
+        let span = Rangef::new(area.left() + GUTTER, (area.right() - 12.0).max(area.left() + GUTTER + 1.0));
+        let whole = Axis::whole(view, span);
+        self.follow(view, &whole);
+        let (scrubber, rest) = area.split_top_bottom_at_y(area.top() + SCRUBBER_HEIGHT);
+        let rest = rest.with_min_y(rest.top() + 2.0);
+        let canvas = ui.interact(
+            Rect::from_x_y_ranges(span, rest.y_range()),
+            ui.scope_id().with("lanes"),
+            Sense::CLICK | Sense::DRAG,
+        );
+        canvas.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Lanes"));
+        self.steer(ui, view, &canvas, &whole);
+        let axis = whole.showing(self.window);
+        self.scrubber(ui, view, scrubber, &whole, &axis);
+
+        let (ruler, body) = rest.split_top_bottom_at_y(rest.top() + RULER_HEIGHT);
+        axis.paint_ruler(ui, view, ruler, body.bottom());
+        let mut body_ui = ui.new_child(UiBuilder::new().max_rect(body));
+        let lanes = egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0);
+        let source = egui::scroll_area::ScrollSource::MOUSE_WHEEL | egui::scroll_area::ScrollSource::SCROLL_BAR;
+        lanes.scroll_source(source).show(&mut body_ui, |ui| self.lanes(ui, view, &axis, &canvas));
+        paint_cursor(ui, view, &axis, rest);
+    }
+
+    /// Keeps the cursor in view when it moves, and closes in on a Use.
+    fn follow(&mut self, view: &View<'_>, whole: &Axis) {
+        let (time, jumps) = std::mem::replace(&mut self.followed, (view.cursor.time, view.model.use_jumps));
+        let (now, [start, end]) = (view.cursor.time.seconds(), self.window.unwrap_or(whole.seconds));
+        if jumps != view.model.use_jumps {
+            let length = (end - start).min(AROUND_A_USE[0] + AROUND_A_USE[1]);
+            let lead = length * AROUND_A_USE[0] / (AROUND_A_USE[0] + AROUND_A_USE[1]);
+            self.window = whole.fit([now - lead, now - lead + length]);
+        } else if time != view.cursor.time && !(start..=end).contains(&now) {
+            let lead = (end - start) * if now > end { 0.1 } else { 0.9 };
+            self.window = whole.fit([now - lead, now - lead + end - start]);
+        }
+    }
+
+    fn steer(&mut self, ui: &Ui, view: &View<'_>, canvas: &Response, whole: &Axis) {
+        let axis = whole.showing(self.window);
+        let (mut pan, mut zoom) = (0.0, 1.0);
+        if let Some(pointer) = canvas.interact_pointer_pos().filter(|_| canvas.dragged_by(PointerButton::Primary)) {
+            let time = axis.time(axis.span.clamp(pointer.x));
+            if canvas.drag_started() && ui.input(|input| input.modifiers.shift) {
+                self.loop_start = ui.input(|input| input.pointer.press_origin()).map(|origin| axis.time(origin.x));
+            }
+            match self.loop_start {
+                Some(start) => view.ask(Move::SetLoop(Some([start.min(time), start.max(time)]))),
+                None => view.ask(Move::Seek(view.replay.cursor_at(time))),
+            }
+        } else {
+            self.loop_start = None;
+            pan = canvas.drag_delta().x;
+        }
+        // A lane's mark under the pointer asks for a jump later in the frame, which overrides this.
+        if let Some(pointer) = canvas.interact_pointer_pos().filter(|_| canvas.clicked()) {
+            view.ask(Move::Seek(view.replay.cursor_at(axis.time(pointer.x))));
+        }
+        let Some(pointer) = ui.input(|input| input.pointer.hover_pos()) else { return };
+        if ui.rect_contains_pointer(canvas.rect) {
+            let (scroll, pinch) =
+                ui.input_mut(|input| (std::mem::take(&mut input.smooth_scroll_delta), input.zoom_delta()));
+            (pan, zoom) = (pan + scroll.x, f64::from(pinch * (scroll.y / 160.0).exp()));
+        }
+        if pan != 0.0 || zoom != 1.0 {
+            self.window = whole.fit(axis.moved(pan, zoom, pointer.x));
+        }
+    }
+
+    fn scrubber(&mut self, ui: &Ui, view: &View<'_>, row: Rect, whole: &Axis, axis: &Axis) {
+        let (palette, rect) = (view.palette, Rect::from_x_y_ranges(whole.span, row.y_range()));
+        let response = ui.interact(rect, ui.scope_id().with("scrubber"), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::slider(true, view.cursor.time.seconds(), "Scrubber"));
+        lanes::paint_name(ui, row, "Whole session", palette.weak, 0.0);
+        let painter = ui.painter_at(rect.expand2(vec2(6.0, 0.0)));
+        painter.rect_filled(rect, 3.0, palette.control);
+        if self.window.is_some() {
+            let shown = axis.seconds.map(|seconds| whole.x(Time::from_seconds(seconds)));
+            let shown = Rect::from_x_y_ranges(shown[0] - 1.0..=shown[1] + 1.0, rect.y_range());
+            painter.rect(shown, 2.0, palette.selection, (1.0, palette.accent), egui::StrokeKind::Middle);
+        }
+        self.density[0].paint(&painter, view, whole, rect.shrink(1.0), false, palette.weak.gamma_multiply(0.55));
+        session_lanes::paint_overview_marks(&painter, view, whole, rect);
+        let x = whole.x(view.cursor.time);
+        painter.rect_filled(Rect::from_x_y_ranges(x - 1.5..=x + 1.5, rect.y_range()), 1.5, palette.changed);
+        if let Some(pointer) = response.interact_pointer_pos() {
+            view.ask(Move::Seek(view.replay.cursor_at(whole.time(whole.span.clamp(pointer.x)))));
+        } else if let Some(pointer) = response.hover_pos() {
+            let time = whole.time(pointer.x);
+            response.on_hover_text_at_pointer(format!("{time} s, {}", view.clock(time, "%H:%M:%S")));
+        }
+    }
+
+    fn lanes(&mut self, ui: &mut Ui, view: &View<'_>, axis: &Axis, canvas: &Response) {
+        let mut lanes = Lanes { ui, view, axis, canvas };
+        let [_, density @ ..] = &mut self.density;
+        session_lanes::show(&mut lanes, density);
+        let selected = view.model.selected.filter(|guid| !view.model.pinned.contains(guid));
+        let mut known = std::mem::take(&mut self.entities);
+        for guid in selected.into_iter().chain(view.model.pinned.iter().copied()) {
+            let kept =
+                known.iter().position(|lanes| lanes.is_current(view, guid, axis)).map(|place| known.swap_remove(place));
+            let entity = kept.unwrap_or_else(|| EntityLanes::sample(view, guid, axis));
+            entity.show(&mut lanes);
+            self.entities.push(entity);
+        }
+    }
+}
+
+fn paint_cursor(ui: &Ui, view: &View<'_>, axis: &Axis, area: Rect) {
+    let (palette, painter) =
+        (view.palette, ui.painter_at(Rect::from_x_y_ranges(axis.span.expand(6.0), area.y_range())));
+    if let Some([start, end]) = view.model.playback.looped.map(|range| range.map(|time| axis.x(time))) {
+        painter.rect_filled(
+            Rect::from_x_y_ranges(start..=end, area.y_range()),
+            0.0,
+            palette.accent.gamma_multiply(0.1),
+        );
+        painter.rect_filled(Rect::from_x_y_ranges(start..=end, area.top()..=area.top() + 3.0), 0.0, palette.accent);
+    }
+    let x = axis.x(view.cursor.time);
+    painter.vline(x, area.y_range(), (1.5, palette.changed));
+    let head = vec![pos2(x - 5.0, area.top()), pos2(x + 5.0, area.top()), pos2(x, area.top() + 7.0)];
+    painter.add(Shape::convex_polygon(head, palette.changed, Stroke::NONE));
+}

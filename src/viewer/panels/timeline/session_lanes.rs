@@ -1,0 +1,158 @@
+//! The lanes that are about the whole session: messages, filter hits, interactions and marks.
+
+use eframe::egui::{Color32, Mesh, Painter, Rect};
+
+use super::axis::Axis;
+use super::lanes::{LANE_HEIGHT, Lane, Lanes, thin, thinned};
+use crate::types::{Direction, Severity, Time, printable};
+use crate::viewer::action::Move;
+use crate::viewer::panels::interactions::{delay, tone_colour};
+use crate::viewer::panels::{findings, notes};
+use crate::viewer::view::View;
+
+/// The width of a bar, in points.
+const BAR: f32 = 2.0;
+/// How many earlier interactions are looked at for one that reaches into view.
+const LOOK_BACK: usize = 64;
+
+/// Messages counted by column and direction.
+#[derive(Default)]
+pub(super) struct Density {
+    /// What the counts were made for.
+    key: Option<(Axis, usize, u64)>,
+    counts: [Vec<u32>; 2],
+}
+
+impl Density {
+    fn count(&mut self, view: &View<'_>, axis: &Axis, only_matching: bool) -> &[Vec<u32>; 2] {
+        let rows = if only_matching { view.model.index.rows() } else { &view.model.index.all };
+        let key = Some((*axis, rows.ids.len(), view.model.edition));
+        if std::mem::replace(&mut self.key, key) != key {
+            self.counts = rows.times.each_ref().map(|times| {
+                let mut before: Vec<_> =
+                    axis.edges(BAR).map(|edge| times.partition_point(|&time| time < edge)).collect();
+                before.pop();
+                before.push(times.partition_point(|&time| time <= axis.ends()[1]));
+                before.windows(2).map(|pair| (pair[1] - pair[0]) as u32).collect()
+            });
+        }
+        &self.counts
+    }
+
+    /// Both directions as one, rising from the bottom.
+    pub(super) fn paint(
+        &mut self,
+        painter: &Painter,
+        view: &View<'_>,
+        axis: &Axis,
+        rect: Rect,
+        only_matching: bool,
+        colour: Color32,
+    ) {
+        let [up, down] = self.count(view, axis, only_matching);
+        let sums: Vec<_> = up.iter().zip(down).map(|(up, down)| up + down).collect();
+        bars(painter, rect, &sums, true, colour);
+    }
+}
+
+/// Heights go by the square root, so that one message still shows beside a burst.
+fn bars(painter: &Painter, rect: Rect, counts: &[u32], rise: bool, colour: Color32) {
+    let (most, width) =
+        (counts.iter().copied().max().unwrap_or(1).max(1) as f32, rect.width() / counts.len().max(1) as f32);
+    let mut mesh = Mesh::default();
+    for (column, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
+        let (x, height) =
+            (rect.left() + column as f32 * width, (rect.height() * (count as f32 / most).sqrt()).max(2.0));
+        let y = if rise { rect.bottom() - height..=rect.bottom() } else { rect.top()..=rect.top() + height };
+        mesh.add_colored_rect(Rect::from_x_y_ranges(x..=x + width, y), colour);
+    }
+    painter.add(mesh);
+}
+
+/// The Uses, as ticks on the scrubber.
+pub(super) fn paint_overview_marks(painter: &Painter, view: &View<'_>, axis: &Axis, rect: Rect) {
+    for used in thin(axis, 4.0, view.session.world.uses(), |used| used.cursor.time) {
+        painter.vline(axis.x(used.cursor.time), rect.top()..=rect.top() + 5.0, (1.5, view.palette.good));
+    }
+}
+
+pub(super) fn show(lanes: &mut Lanes<'_>, [all, matching]: &mut [Density; 2]) {
+    let (view, axis, palette) = (lanes.view, lanes.axis, lanes.view.palette);
+    let lane = lanes.add("Messages  ▲ sent  ▼ got", palette.weak, 0.0, LANE_HEIGHT + 4.0);
+    let (upper, lower) = lane.rect.split_top_bottom_at_fraction(0.5);
+    for (direction, half) in [(Direction::ToServer, upper), (Direction::ToClient, lower)] {
+        let counts = &all.count(view, axis, false)[direction as usize];
+        bars(&lane.painter, half, counts, direction == Direction::ToServer, palette.direction(direction));
+    }
+    if view.model.filter.is_some() {
+        let lane = lanes.add("Filter hits", palette.weak, 0.0, LANE_HEIGHT);
+        matching.paint(&lane.painter, view, axis, lane.rect, true, palette.accent);
+    }
+    if let Some(comparison) = view.comparison.filter(|comparison| !comparison.is_same()) {
+        let mut lane = lanes.add("Differences", palette.weak, 0.0, LANE_HEIGHT);
+        for differing in thin(axis, 4.0, &comparison.messages, |differing| differing.time) {
+            if lane.mark(differing.time, palette.error, || format!("{} differs", printable(&differing.message_type))) {
+                let at = differing.id.and_then(|id| view.replay.cursor_after(id));
+                view.ask(Move::Jump(at.unwrap_or_else(|| view.replay.cursor_at(differing.time)), None));
+            }
+        }
+    }
+    interactions(&mut lanes.add("Interactions", palette.weak, 0.0, LANE_HEIGHT), view, axis);
+    let notes = notes::entries(view);
+    let report = &view.model.index.report;
+    let has_findings = report.count(Severity::Warning) + report.count(Severity::Error) > 0;
+    if has_findings || !notes.is_empty() || !view.session.world.teleports().is_empty() {
+        marks(&mut lanes.add("Marks", palette.weak, 0.0, LANE_HEIGHT), view, axis, &notes);
+    }
+}
+
+fn interactions(lane: &mut Lane<'_>, view: &View<'_>, axis: &Axis) {
+    let (all, [start, _]) = (&view.model.index.report.interactions, axis.ends());
+    let first_from = |from: Time| {
+        let place = all.partition_point(|it| it.start.time < from);
+        Some((place, all.get(place)?.start.time))
+    };
+    let first = all.partition_point(|it| it.start.time < start);
+    let reaching =
+        (first.saturating_sub(LOOK_BACK)..first).rfind(|&place| all.get(place).is_some_and(|it| it.end.time > start));
+    let mut matcher = view.model.filter.as_ref().map(|filter| filter.on(view.replay));
+    let places = reaching.into_iter().chain(thinned(axis, 4.0, first_from));
+    let shown: Vec<_> = places
+        .filter_map(|place| all.get(place))
+        .filter(|it| matcher.as_mut().is_none_or(|m| m.interaction(it)))
+        .collect();
+    for (place, interaction) in shown.iter().enumerate() {
+        // A later one cuts an earlier one short, and what is left of the earlier goes on as a line beneath.
+        let cut = shown.get(place + 1).map_or(Time::MAX, |next| next.start.time).min(interaction.end.time);
+        let colour = tone_colour(view.palette, interaction.outcome.tone());
+        lane.painter.hline(
+            axis.x(cut)..=axis.x(interaction.end.time),
+            lane.rect.bottom() - 1.0,
+            (2.0, view.palette.tint(colour, 0.5)),
+        );
+        let text = printable(&format!("{}: {}", interaction.title, interaction.outcome)).into_owned();
+        let tip = || interaction.answer.map_or(text.clone(), |answer| format!("{text}, answered in {}", delay(answer)));
+        if lane.span([interaction.start.time, cut], view.palette.tint(colour, 0.4), &text, tip) {
+            view.ask(Move::Jump(interaction.start, interaction.entity));
+        }
+    }
+}
+
+fn marks(lane: &mut Lane<'_>, view: &View<'_>, axis: &Axis, notes: &[notes::Entry<'_>]) {
+    let palette = view.palette;
+    for teleport in thin(axis, 4.0, view.session.world.teleports(), |cursor| cursor.time) {
+        if lane.mark(teleport.time, palette.hook, || "Teleport".to_owned()) {
+            view.ask(Move::Jump(*teleport, None));
+        }
+    }
+    for finding in thin(axis, 4.0, &view.model.index.faults, |finding| finding.time) {
+        if lane.mark(finding.time, palette.severity(finding.severity), || printable(&finding.text).into_owned()) {
+            view.ask(Move::Jump(findings::moment(finding, view.replay.recording()), finding.entity));
+        }
+    }
+    for note in thin(axis, 4.0, notes, |note| note.at.time) {
+        if lane.mark(note.at.time, palette.accent, || note.text().into_owned()) {
+            view.ask(Move::Jump(note.at, None));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The timeline's buttons and its read-out.
+
+use eframe::egui::{self, FontId, Response, RichText, Ui};
+
+use crate::viewer::action::{Action, Move, Question};
+use crate::viewer::playback::SPEEDS;
+use crate::viewer::shortcuts::Command;
+use crate::viewer::view::View;
+use crate::viewer::widgets::{Icon, icon_button};
+
+pub(super) fn show(ui: &mut Ui, view: &View<'_>, window: &mut Option<[f64; 2]>) {
+    let playback = &view.model.playback;
+    ui.spacing_mut().item_spacing = egui::vec2(3.0, 3.0);
+    ui.spacing_mut().interact_size.y = 22.0;
+    ui.horizontal_wrapped(|ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        for (icon, label) in [
+            (Icon::Change { forward: false }, "Previous change"),
+            (Icon::Message { forward: false }, "Previous message"),
+            (Icon::Frame { forward: false }, "Previous frame"),
+            (if playback.is_playing() { Icon::Pause } else { Icon::Play }, "Play or pause"),
+            (Icon::Frame { forward: true }, "Next frame"),
+            (Icon::Message { forward: true }, "Next message"),
+            (Icon::Change { forward: true }, "Next change"),
+        ] {
+            let is_usable = !matches!(icon, Icon::Change { .. }) || view.model.selected.is_some();
+            obey(view, ui.add_enabled(is_usable, |ui: &mut Ui| icon_button(ui, icon, label)), label);
+        }
+        ui.menu_button(format!("{}× ▾", playback.speed), |ui| {
+            for speed in SPEEDS {
+                if ui.radio(speed == playback.speed, format!("{speed}×")).clicked() {
+                    view.ask(Move::SetSpeed(speed));
+                }
+            }
+        });
+        ui.add_space(10.0);
+        let uses = view.session.world.uses();
+        let has_one = [
+            uses.first().is_some_and(|it| it.cursor < view.cursor),
+            uses.last().is_some_and(|it| it.cursor > view.cursor),
+        ];
+        for (label, has_one) in ["Previous Use", "Next Use"].into_iter().zip(has_one) {
+            obey(view, ui.add_enabled(has_one, egui::Button::new(label)), label);
+        }
+        ui.add_space(10.0);
+        read_out(ui, view);
+        ui.add_space(10.0);
+        if window.is_some()
+            && ui.button("Zoom out").on_hover_text("Show the whole session. The wheel zooms in.").clicked()
+        {
+            *window = None;
+        }
+        if playback.looped.is_some() {
+            obey(view, ui.button("End the loop"), "End the loop");
+        }
+        if view.model.filter.is_some() && ui.checkbox(&mut { playback.pauses_on_match }, "Pause on a match").clicked() {
+            view.ask(Move::TogglePauseOnMatch);
+        }
+    });
+}
+
+/// Makes a button do what the shortcut of that name does, and tell its keys.
+fn obey(view: &View<'_>, button: Response, label: &str) {
+    let command = || Command::named(label);
+    let button = button.on_hover_ui(|ui| {
+        _ = ui.label(format!("{label} ({})", command().map(|it| it.keys(ui.ctx())).unwrap_or_default()))
+    });
+    button.clicked().then(command).flatten().into_iter().for_each(|command| view.ask(command.action));
+}
+
+fn read_out(ui: &mut Ui, view: &View<'_>) {
+    let time =
+        RichText::new(format!("{} s", view.cursor.time)).font(FontId::monospace(14.0)).color(view.palette.changed);
+    if ui
+        .add(egui::Button::new(time).frame_when_inactive(false))
+        .on_hover_text("Go to a time, frame or message")
+        .clicked()
+    {
+        view.ask(Action::Ask(Question::GoTo));
+    }
+    let clock = ui.label(RichText::new(view.clock(view.cursor.time, "%Y-%m-%d %H:%M:%S%.3f")).monospace().weak());
+    clock.on_hover_text(format!(
+        "The capture's clock, in the local time zone ({})",
+        view.clock(view.cursor.time, "%:z")
+    ));
+}

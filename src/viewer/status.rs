@@ -1,0 +1,95 @@
+//! The status bar: what is open, how far it has loaded, and what was found.
+
+use eframe::egui::{self, Align, Layout, RichText, Ui};
+
+use super::action::Action;
+use super::document::{Document, Load};
+use super::kept::Pane;
+use super::view::View;
+use super::widgets::{counted, grouped};
+use crate::types::{Severity, printable};
+
+/// How many problems with the game files a tooltip lists.
+const MOST_PROBLEMS: usize = 12;
+
+pub(super) fn show(ui: &mut Ui, view: &View<'_>, incoming: Option<&Document>) {
+    ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
+    ui.spacing_mut().interact_size.y = 16.0;
+    ui.spacing_mut().item_spacing.x = 14.0;
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            assets(ui, view);
+            findings(ui, view);
+            messages(ui, view);
+            let document = incoming.unwrap_or(&view.model.document);
+            loading(ui, view, document);
+            let name = egui::Label::new(RichText::new(printable(document.source.name())).weak()).truncate();
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(name));
+        });
+    });
+}
+
+fn loading(ui: &mut Ui, view: &View<'_>, document: &Document) {
+    let (text, can_stop) = match &document.load {
+        Load::Reading(progress) => {
+            view.button(ui, "Cancel", Action::StopLoading);
+            let share = progress.total.map_or(0.0, |total| progress.read as f32 / total.max(1) as f32);
+            let text = format!("{} MB read", progress.read / 1_000_000);
+            ui.add(egui::ProgressBar::new(share).desired_width(200.0).desired_height(14.0).text(text));
+            return;
+        }
+        Load::Following => ("Following the file as it grows", true),
+        Load::Stopped => ("Reading was stopped", false),
+        Load::Failed(_) => ("Reading failed", false),
+        Load::Done => return,
+    };
+    if can_stop {
+        view.button(ui, "Stop", Action::StopLoading);
+    }
+    ui.colored_label(if can_stop { view.palette.good } else { view.palette.warning }, text);
+}
+
+fn messages(ui: &mut Ui, view: &View<'_>) {
+    let index = &view.model.index;
+    let all = counted(index.all.ids.len(), "message");
+    ui.weak(match &index.matching {
+        Some(rows) if rows.reached < index.all.reached => format!("{} of {all} match so far", grouped(rows.ids.len())),
+        Some(rows) => format!("{} of {all} match", grouped(rows.ids.len())),
+        None => all,
+    });
+}
+
+fn findings(ui: &mut Ui, view: &View<'_>) {
+    for severity in [Severity::Warning, Severity::Error] {
+        let count = view.model.index.report.count(severity);
+        let text = RichText::new(counted(count as usize, &severity.to_string())).color(view.palette.severity(severity));
+        if count > 0 && ui.link(text).clicked() {
+            view.ask(Action::Reveal(Pane::Findings));
+        }
+    }
+}
+
+fn assets(ui: &mut Ui, view: &View<'_>) {
+    let assets = view.replay.assets();
+    let Some(folder) = assets.folder().filter(|_| assets.has_files()) else {
+        let link =
+            ui.link("Stand-in models").on_hover_text("No game files are loaded. Click to choose the game's folder.");
+        if link.clicked() {
+            view.ask(Action::BrowseForGameFolder);
+        }
+        return;
+    };
+    let problems = assets.problems();
+    let text = if problems.is_empty() {
+        "Game files".to_owned()
+    } else {
+        format!("Game files, {}", counted(problems.len(), "gap"))
+    };
+    ui.weak(text).on_hover_ui(|ui| {
+        ui.label(folder.display().to_string());
+        problems.iter().take(MOST_PROBLEMS).for_each(|problem| _ = ui.weak(problem.to_string()));
+        if problems.len() > MOST_PROBLEMS {
+            ui.weak(format!("and {} more", problems.len() - MOST_PROBLEMS));
+        }
+    });
+}

@@ -1,0 +1,113 @@
+//! What a panel is given: the replay at the cursor, and a way to ask for changes.
+
+use std::cell::{OnceCell, RefCell};
+
+use eframe::egui::{self, RichText, Ui};
+
+use super::action::{Action, Move};
+use super::model::Model;
+use super::theme::Palette;
+use super::widgets::copy_button;
+use crate::regression::Comparison;
+use crate::types::{Cursor, Guid, Time, printable};
+use crate::world::{Cause, EntityState, Replay, Session};
+
+pub(super) struct View<'a> {
+    pub(super) model: &'a Model,
+    pub(super) replay: &'a Replay,
+    pub(super) session: Session<'a>,
+    pub(super) cursor: Cursor,
+    pub(super) palette: &'static Palette,
+    /// What the differences panel last compared with.
+    pub(super) comparison: Option<&'a Comparison>,
+    selected: OnceCell<Option<EntityState>>,
+    actions: RefCell<Vec<Action>>,
+}
+
+impl<'a> View<'a> {
+    pub(super) fn new(model: &'a Model, replay: &'a Replay, comparison: Option<&'a Comparison>, ui: &Ui) -> Self {
+        let (session, cursor, palette) = (model.session(replay), model.cursor, Palette::of(ui));
+        Self {
+            model,
+            replay,
+            session,
+            cursor,
+            palette,
+            comparison,
+            selected: OnceCell::new(),
+            actions: RefCell::default(),
+        }
+    }
+
+    pub(super) fn ask(&self, action: impl Into<Action>) {
+        self.actions.borrow_mut().push(action.into());
+    }
+
+    pub(super) fn into_actions(self) -> Vec<Action> {
+        self.actions.into_inner()
+    }
+
+    /// The selected entity, if it exists at the cursor.
+    pub(super) fn selected(&self) -> Option<&EntityState> {
+        self.selected.get_or_init(|| self.session.entity_at(self.model.selected?, self.cursor)).as_ref()
+    }
+
+    /// The name that an entity had at a cursor, or else the first that it will get.
+    pub(super) fn name_at(&self, guid: Guid, cursor: Cursor) -> Option<String> {
+        let world = self.session.world;
+        let description = world.description_at(guid, cursor).or_else(|| Some(world.next_creation(guid, cursor)?.1));
+        description.map(|description| printable(&description.name).into_owned())
+    }
+
+    /// An entity's name, or else its guid.
+    pub(super) fn label(&self, guid: Guid, cursor: Cursor) -> String {
+        self.name_at(guid, cursor).unwrap_or_else(|| guid.to_string())
+    }
+
+    /// The local wall clock at a time.
+    pub(super) fn clock(&self, time: Time, format: &str) -> String {
+        self.replay.recording().clock(time).with_timezone(&chrono::Local).format(format).to_string()
+    }
+
+    /// A link that jumps to what set a value.
+    pub(super) fn cause_link(&self, ui: &mut Ui, cause: &Cause) {
+        let named = self.replay.name_cause(cause);
+        let link = ui.link(RichText::new(format!("{} at {}", named.brief(), named.time)).small());
+        if link.on_hover_text(named.to_string()).clicked() {
+            self.ask(Move::Jump(cause.at, None));
+        }
+    }
+
+    /// A link that selects an entity.
+    pub(super) fn entity_link(&self, ui: &mut Ui, guid: Guid) {
+        let link = ui.link(self.label(guid, self.cursor)).on_hover_text(guid.to_string());
+        link.context_menu(|ui| self.entity_menu(ui, guid));
+        if link.clicked() {
+            self.ask(Move::Frame(Some(guid)));
+        }
+    }
+
+    pub(super) fn entity_menu(&self, ui: &mut Ui, guid: Guid) {
+        let pin = if self.model.pinned.contains(&guid) { "Unpin from the timeline" } else { "Pin to the timeline" };
+        self.button(ui, "Select and frame", Move::Frame(Some(guid)));
+        self.button(ui, pin, Move::TogglePin(guid));
+        self.button(ui, "Filter by this entity", Move::SetFilter(format!("entity == {guid}")));
+        copy_button(ui, "Copy the guid", || guid.to_string());
+        if let Some(position) = self.session.world.glance(guid, self.cursor).and_then(|glance| glance.position) {
+            copy_button(ui, "Copy the position as @teleloc", || position.teleloc());
+        }
+    }
+
+    pub(super) fn button(&self, ui: &mut Ui, label: &str, action: impl Into<Action>) -> egui::Response {
+        let response = ui.button(label);
+        if response.clicked() {
+            self.ask(action);
+        }
+        response
+    }
+
+    /// Text for a row after the cursor is dimmed: it has not happened yet.
+    pub(super) fn ink(&self, at: Cursor) -> egui::Color32 {
+        if at <= self.cursor { self.palette.text } else { self.palette.weak }
+    }
+}

@@ -1,0 +1,78 @@
+//! All that is worth telling of one entity: its changes, its hooks, and the messages that a client drops.
+
+use super::cause::{Cause, CauseKind};
+use super::changes::Change;
+use super::client::Happening;
+use super::session::Session;
+use super::verdict::Verdict;
+use crate::assets::HookEffect;
+use crate::types::{Cursor, Guid, Severity};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Incident {
+    Change(Change),
+    Hook(Cause, HookEffect),
+    Dropped(Cause, Verdict),
+}
+
+impl Incident {
+    pub(crate) fn cause(&self) -> Cause {
+        match *self {
+            Self::Change(Change { cause, .. }) | Self::Hook(cause, _) | Self::Dropped(cause, _) => cause,
+        }
+    }
+
+    pub(crate) fn property(&self) -> &'static str {
+        match self {
+            Self::Change(change) => change.to.property(),
+            Self::Hook(..) => "hook",
+            Self::Dropped(..) => "dropped",
+        }
+    }
+
+    pub(crate) fn summary(&self) -> String {
+        match self {
+            Self::Change(change) => change.summary(),
+            Self::Hook(_, effect) => hook_label(effect),
+            Self::Dropped(_, Verdict::Stale(stale)) => {
+                format!("stale: {} stamp {} after {}", stale.stamp, stale.sent, stale.current)
+            }
+            Self::Dropped(_, verdict) => verdict.label().to_owned(),
+        }
+    }
+}
+
+/// A hook's name, and for a switch which way it goes.
+pub(crate) fn hook_label(effect: &HookEffect) -> String {
+    match *effect {
+        HookEffect::Ethereal(on) | HookEffect::NoDraw(on) | HookEffect::SetLight(on) => {
+            format!("{} {}", effect.name(), if on { "on" } else { "off" })
+        }
+        _ => effect.name().to_owned(),
+    }
+}
+
+impl Session<'_> {
+    /// The incidents that `to` sees and `from` does not, in order.
+    pub(crate) fn incidents_between(&self, guid: Guid, from: Cursor, to: Cursor) -> Vec<Incident> {
+        let mut incidents = Vec::new();
+        self.follow(guid, from, to, |happening| {
+            if let Happening::Hook(hook, cause) = happening {
+                incidents.push(Incident::Hook(cause, hook.effect));
+            }
+        });
+        incidents.extend(self.changes_between(guid, from, to).into_iter().map(Incident::Change));
+        let rulings = self.world.rulings();
+        let rulings = &rulings[rulings.partition_point(|ruling| ruling.message <= from.message)..];
+        for ruling in rulings.iter().take_while(|ruling| ruling.message <= to.message) {
+            if ruling.entity == guid && ruling.verdict.severity() > Severity::Note {
+                let cause = |at| Cause { kind: CauseKind::Message, message: ruling.message, at };
+                incidents.extend(
+                    self.replay.cursor_after(ruling.message).map(|at| Incident::Dropped(cause(at), ruling.verdict)),
+                );
+            }
+        }
+        incidents.sort_by_key(|incident| incident.cause().at);
+        incidents
+    }
+}
