@@ -4,6 +4,7 @@ use std::io::{self, Read};
 
 use chrono::{DateTime, Utc};
 
+use super::clock::{Clock, Misstamp};
 use super::discover::open_one;
 use super::input::Input;
 use super::records::{Format, RawFrame, Step, starts_a_capture};
@@ -27,8 +28,8 @@ pub(crate) enum Item<'a> {
     Frame(Frame<'a>),
     /// A pcapng comment on the frame just given, or on the file if there has been none.
     Comment(String),
-    /// The frame just given is stamped this much before the one before it.
-    ClockFell(Time),
+    /// The frame just given has a timestamp that cannot be right.
+    Misstamp(Misstamp),
     /// Bytes that cannot be read were passed over.
     Damage(String),
     /// The file ends in the middle of something.
@@ -51,9 +52,9 @@ pub(crate) struct Frames {
     /// Items that follow the current frame, last first.
     queued: Vec<Item<'static>>,
     count: u32,
-    time: Time,
-    first_clock: Option<i64>,
-    last_clock: i64,
+    clock: Clock,
+    /// Whether the last read found no more bytes.
+    is_drained: bool,
 }
 
 impl Frames {
@@ -69,9 +70,8 @@ impl Frames {
             failure: None,
             queued: Vec::new(),
             count: 0,
-            time: Time::ZERO,
-            first_clock: None,
-            last_clock: i64::MIN,
+            clock: Clock::default(),
+            is_drained: false,
         })
     }
 
@@ -84,6 +84,7 @@ impl Frames {
             self.start = self.end;
         }
         if self.failure.is_some() {
+            self.is_drained = true;
             return Ok(false);
         }
         if self.start > 0 {
@@ -101,6 +102,7 @@ impl Frames {
             }
         };
         self.end += count;
+        self.is_drained = count == 0;
         let file = || self.source().to_string();
         if self.offset == 0 && !starts_a_capture(&self.buffer[..self.end]) {
             return Err(Error::NotACapture { file: file() });
@@ -131,29 +133,37 @@ impl Frames {
                     self.start += 1;
                 }
                 Step::Record { length, frame } => {
+                    let stamp = frame.as_ref().and_then(|frame| frame.stamp);
+                    let misstamp = stamp.map_or(Some(None), |stamp| self.keep_time(stamp, at + length))?;
                     self.start += length;
                     if !comments.is_empty() {
                         self.queued.extend(comments.into_iter().rev().map(Item::Comment));
                     }
-                    if let Some(frame) = frame {
-                        return Some(Item::Frame(self.number(frame, at)));
+                    if let Some(misstamp) = misstamp {
+                        self.queued.push(Item::Misstamp(misstamp));
+                    }
+                    if let Some(RawFrame { link, data, .. }) = frame {
+                        self.count = self.count.saturating_add(1);
+                        let data = &self.buffer[at..][data];
+                        return Some(Item::Frame(Frame { number: self.count, time: self.clock.time, link, data }));
                     }
                 }
             }
         }
     }
 
+    /// Sets the time by the stamp of the frame that ends at `end`. `None` if that must wait for more bytes.
     #[inline]
-    fn number(&mut self, frame: RawFrame, at: usize) -> Frame<'_> {
-        self.count = self.count.saturating_add(1);
-        if let Some(clock) = frame.clock {
-            self.time = self.time.max(Time(clock) - Time(*self.first_clock.get_or_insert(clock)));
-            if clock < self.last_clock {
-                self.queued.push(Item::ClockFell(Time(self.last_clock) - Time(clock)));
+    fn keep_time(&mut self, stamp: Time, end: usize) -> Option<Option<Misstamp>> {
+        let mut next = None;
+        if self.clock.doubts(stamp) {
+            match self.buffer[end..self.end].first_chunk() {
+                Some(head) => next = self.format.stamp_of(head),
+                None if self.is_drained => {}
+                None => return None,
             }
-            self.last_clock = clock;
         }
-        Frame { number: self.count, time: self.time, link: frame.link, data: &self.buffer[at..][frame.data] }
+        Some(self.clock.advance(stamp, next))
     }
 
     fn end_damage(&mut self) -> Option<String> {
@@ -194,6 +204,6 @@ impl Frames {
 
     /// The wall-clock time of the first frame.
     pub(crate) fn start_time(&self) -> Option<DateTime<Utc>> {
-        self.first_clock.map(DateTime::from_timestamp_nanos)
+        self.clock.first.map(|stamp| DateTime::from_timestamp_nanos(stamp.0))
     }
 }

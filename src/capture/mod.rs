@@ -5,6 +5,7 @@
 //! of each, and [`PcapWriter`] goes the other way.
 
 mod batch;
+mod clock;
 mod discover;
 mod error;
 mod frames;
@@ -21,6 +22,7 @@ mod writer;
 mod zip;
 
 pub(crate) use batch::{Batch, Outbox, Tally};
+pub(crate) use clock::Misstamp;
 pub(crate) use discover::{bytes, discover};
 pub use error::Error;
 pub(crate) use frames::{Frames, Item};

@@ -8,6 +8,8 @@ use pcap_parser::pcapng::{self, Block, OptionCode, PcapNGOption};
 use pcap_parser::traits::PcapNGPacketBlock;
 use pcap_parser::{parse_pcap_frame, parse_pcap_frame_be, parse_pcap_frame_modified, parse_pcap_header};
 
+use crate::types::Time;
+
 /// Four times the largest snapshot length of tcpdump and Wireshark.
 const MAX_FRAME: usize = 1 << 20;
 /// Blocks that hold no packet, such as tables of names, can be larger.
@@ -26,7 +28,7 @@ pub(super) fn starts_a_capture(head: &[u8]) -> bool {
 
 pub(super) struct RawFrame {
     /// Nanoseconds since 1970. A pcapng simple packet has none.
-    pub(super) clock: Option<i64>,
+    pub(super) stamp: Option<Time>,
     pub(super) link: u16,
     /// Within the bytes given to [`Format::parse`].
     pub(super) data: Range<usize>,
@@ -82,6 +84,21 @@ impl Format {
             }
             Err(error) if error.is_incomplete() => Step::Incomplete,
             Err(_) => Step::Damaged("the pcap header is of a kind that is not supported".into()),
+        }
+    }
+
+    /// The timestamp of the record that starts so, if that is a frame.
+    pub(super) fn stamp_of(&self, head: &[u8; 20]) -> Option<Time> {
+        match self {
+            Self::Pcap(pcap) if !pcap.starts_again(head) => {
+                Some(pcap.stamp(word(head, 0, pcap.big_endian), word(head, 4, pcap.big_endian)))
+            }
+            Self::Pcapng(pcapng) => {
+                let [kind, interface, high, low] = [0, 8, 12, 16].map(|at| word(head, at, pcapng.big_endian));
+                let frame = pcapng.frame(interface, Some((high, low)), 0..0).ok()??;
+                frame.stamp.filter(|_| kind == pcapng::EPB_MAGIC)
+            }
+            _ => None,
         }
     }
 
@@ -146,8 +163,12 @@ impl Pcap {
         }
         self.seconds = Some(record.ts_sec);
         let length = self.header + size;
-        let clock = Some(i64::from(record.ts_sec) * NANOS as i64 + fraction);
-        Step::Record { length, frame: Some(RawFrame { clock, link: self.link, data: self.header..length }) }
+        let stamp = Some(self.stamp(record.ts_sec, record.ts_usec));
+        Step::Record { length, frame: Some(RawFrame { stamp, link: self.link, data: self.header..length }) }
+    }
+
+    fn stamp(&self, seconds: u32, fraction: u32) -> Time {
+        Time(i64::from(seconds) * NANOS as i64 + i64::from(fraction) * self.tick)
     }
 
     fn is_near(&self, seconds: u32) -> bool {
@@ -239,12 +260,12 @@ impl Pcapng {
 
     fn frame(&self, id: u32, ticks: Option<(u32, u32)>, data: Range<usize>) -> Result<Option<RawFrame>, &'static str> {
         let interface = self.interfaces.get(id as usize).ok_or("a packet names an interface that is not described")?;
-        let clock = ticks.map(|(high, low)| {
+        let stamp = ticks.map(|(high, low)| {
             let ticks = i128::from(high) << 32 | i128::from(low);
             let nanos = ticks * NANOS / interface.ticks_per_second + i128::from(interface.offset_seconds) * NANOS;
-            nanos.clamp(i64::MIN.into(), i64::MAX.into()) as i64
+            Time(nanos.clamp(i64::MIN.into(), i64::MAX.into()) as i64)
         });
-        Ok(Some(RawFrame { clock, link: interface.link, data }))
+        Ok(Some(RawFrame { stamp, link: interface.link, data }))
     }
 
     fn is_likely(&self, head: &[u8]) -> bool {

@@ -88,9 +88,11 @@ fn contents(source: &Source) -> Result<Vec<String>, Error> {
             Err(why) => why.to_string(),
         },
         Item::Comment(text) | Item::Damage(text) | Item::Cut(text) => text,
-        Item::ClockFell(by) => format!("back by {by}"),
+        Item::Misstamp(misstamp) => format!("{misstamp:?}"),
     };
-    while frames.fill()? {
+    let mut more = true;
+    while more {
+        more = frames.fill()?;
         while let Some(item) = frames.next() {
             lines.push(describe(item));
         }
@@ -116,6 +118,23 @@ fn folder(files: &[(&str, Vec<u8>)]) -> tempfile::TempDir {
 #[test]
 fn each_interface_has_its_own_link_and_clock() {
     assert_eq!(read(pcapng()), "ab | cdef at 1.500 | here");
+}
+
+#[test]
+fn a_stray_timestamp_is_known_by_the_next_frame_wherever_a_buffer_ends() {
+    let record = |seconds: u32, size: u32| [words(&[seconds, 0, size, size]), vec![0; size as usize]].concat();
+    for gap in 0..24 {
+        let filler = (128 << 10) - 24 - 32 - 20 - gap;
+        let file = [pcap_of(127, &[]), record(1, filler), record(9999, 20), record(2, 20), record(7000, 20)].concat();
+        let (mut frames, mut times) = (Frames::open(&Source::memory("a", file)).unwrap(), Vec::new());
+        for _ in 0..4 {
+            frames.fill().unwrap();
+            while let Some(item) = frames.next() {
+                times.extend(if let Item::Frame(frame) = item { Some(frame.time.seconds()) } else { None });
+            }
+        }
+        assert_eq!(times, [0.0, 0.0, 1.0, 6999.0], "{gap}");
+    }
 }
 
 #[test]

@@ -22,6 +22,8 @@ pub(super) const INCOMPLETE_MESSAGE: Kind = Kind(FindingKind("incomplete-message
 /// A different packet came under a number that had been used.
 pub(super) const SEQUENCE_REUSED: Kind = Kind(FindingKind("sequence-reused"), Warning);
 pub(super) const ASHERONS_CALL_2: Kind = Kind(FindingKind("asherons-call-2"), Warning);
+/// A frame is stamped far later than those on both sides of it.
+pub(super) const STRAY_TIME: Kind = Kind(FindingKind("stray-time"), Warning);
 /// A packet was sent again.
 pub(super) const RETRANSMISSION: Kind = Kind(FindingKind("retransmission"), Note);
 /// A frame is stamped before the one before it.

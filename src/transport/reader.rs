@@ -7,8 +7,8 @@ use chrono::{DateTime, Utc};
 use super::kinds::{self, Moment};
 use super::tracker::Tracker;
 use super::{Session, Sink, Summary};
-use crate::capture::{Error, Frames, Item, Network, Progress, Skip, Source};
-use crate::types::Time;
+use crate::capture::{Error, Frames, Item, Misstamp, Network, Progress, Skip, Source};
+use crate::types::{Finding, Time};
 
 const MAX_SESSIONS: usize = 100_000;
 /// Frames from several interfaces or processors are often this much out of order.
@@ -109,13 +109,23 @@ impl Pipeline {
                 }
             }
             Item::Comment(text) => sink.comment(self.now.frame, self.now.time, &text),
-            Item::ClockFell(by) if by < JITTER => {}
-            Item::ClockFell(by) => {
-                let text = format!("The capture's clock goes back by {by} s; times stand still until it catches up.");
-                sink.finding(kinds::CLOCK_FELL.at(self.now, text));
-            }
+            Item::Misstamp(Misstamp::Behind(by) | Misstamp::FarBehind(by)) if by < JITTER => {}
+            Item::Misstamp(misstamp) => sink.finding(self.misstamped(misstamp)),
             Item::Damage(text) => sink.finding(kinds::DAMAGED_FILE.at(self.last_frame(), text)),
             Item::Cut(text) => sink.finding(kinds::CUT_FILE.at(self.last_frame(), text)),
+        }
+    }
+
+    fn misstamped(&self, misstamp: Misstamp) -> Finding {
+        let fell =
+            |by, then| kinds::CLOCK_FELL.at(self.now, format!("The capture's clock goes back by {by} s; {then}."));
+        match misstamp {
+            Misstamp::Behind(by) => fell(by, "times stand still until it catches up"),
+            Misstamp::FarBehind(by) => fell(by, "times go on from where they were"),
+            Misstamp::Stray(by) => {
+                let text = format!("The frame alone is stamped {by} s ahead; it is given the time of the one before.");
+                kinds::STRAY_TIME.at(self.now, text)
+            }
         }
     }
 

@@ -191,6 +191,15 @@ fn each_client_and_each_login_is_a_session() {
 }
 
 #[test]
+fn a_corrupt_timestamp_leaves_later_messages_their_times() {
+    let mut talk = talk();
+    talk.datagrams[4].time = at(1e9);
+    let (seen, summary) = listen(talk);
+    assert_eq!(Vec::from_iter(seen.messages.iter().map(|message| message.0.time)), [1.0, 2.0, 2.0, 3.0].map(at));
+    assert_eq!((seen.kinds(), summary.duration), (vec![("stray-time", 5)], at(3.0)));
+}
+
+#[test]
 fn numbers_that_start_again_without_a_handshake_are_not_taken_for_copies() {
     let mut again = Conversation::default();
     again.send(at(9.0), ToServer, &[message(0xF7B1, 24)]);
