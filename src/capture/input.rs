@@ -15,12 +15,14 @@ use super::{Error, Source};
 pub(super) const MAX_NESTING: usize = 4;
 /// Captures shrink to about a fifth.
 const MAX_EXPANSION: u64 = 500;
+/// Tests cannot wait for so much to unpack.
+const ALWAYS_ALLOWED: u64 = if cfg!(any(test, fuzzing)) { 4 << 20 } else { 256 << 20 };
 
 pub(super) type Stream = Box<dyn Read + Send>;
 
 /// How many bytes a file of `packed` bytes may unpack to.
 pub(super) fn allowance(packed: u64) -> u64 {
-    packed.saturating_mul(MAX_EXPANSION).max(256 << 20)
+    packed.saturating_mul(MAX_EXPANSION).max(ALWAYS_ALLOWED)
 }
 
 pub(super) fn past_allowance() -> io::Error {
@@ -50,7 +52,6 @@ pub(super) struct Input {
     pub(super) is_gzip: bool,
     stream: Stream,
     taken: Arc<AtomicU64>,
-    given: u64,
     size: Option<u64>,
 }
 
@@ -61,6 +62,24 @@ impl Read for Counted {
         let count = self.0.read(buffer)?;
         self.1.fetch_add(count as u64, Relaxed);
         Ok(count)
+    }
+}
+
+/// Stops what one layer unpacks to. Each needs its own, as the next can take endless bytes and give none.
+struct Bounded {
+    stream: Stream,
+    given: u64,
+    /// The size of the outermost archive, if there is one; else the bytes taken so far stand for it.
+    packed: Option<u64>,
+    taken: Arc<AtomicU64>,
+}
+
+impl Read for Bounded {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.stream.read(buffer)?;
+        self.given += count as u64;
+        let packed = self.packed.unwrap_or_else(|| self.taken.load(Relaxed));
+        if self.given > allowance(packed) { Err(past_allowance()) } else { Ok(count) }
     }
 }
 
@@ -77,7 +96,8 @@ impl Input {
             Place::SevenZip(member) => member.open()?,
         };
         let taken = Arc::<AtomicU64>::default();
-        let mut stream: Stream = Box::new(Counted(stream, taken.clone()));
+        let bounded = |stream| Box::new(Bounded { stream, given: 0, packed: source.packed, taken: taken.clone() });
+        let mut stream: Stream = bounded(Box::new(Counted(stream, taken.clone())));
         for layers in 0..=MAX_NESTING {
             let mut head = Vec::new();
             stream.by_ref().take(6).read_to_end(&mut head)?;
@@ -91,11 +111,11 @@ impl Input {
             };
             stream = Box::new(io::Cursor::new(head).chain(stream));
             let Some(content) = content else {
-                stream = Box::new(MultiGzDecoder::new(stream));
+                stream = bounded(Box::new(MultiGzDecoder::new(stream)));
                 continue;
             };
             let (source, size) = (source.clone(), source.size());
-            return Ok(Self { source, content, is_gzip: layers > 0, stream, taken, given: 0, size });
+            return Ok(Self { source, content, is_gzip: layers > 0, stream, taken, size });
         }
         Err(io::Error::other(format!("its layers of gzip are past the limit of {MAX_NESTING}")))
     }
@@ -112,14 +132,11 @@ impl Input {
 
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = loop {
+        loop {
             match self.stream.read(buffer) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                result => break result?,
+                result => return result,
             }
-        };
-        self.given += count as u64;
-        let packed = self.source.packed.unwrap_or_else(|| self.taken.load(Relaxed));
-        if self.given > allowance(packed) { Err(past_allowance()) } else { Ok(count) }
+        }
     }
 }

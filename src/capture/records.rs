@@ -16,6 +16,7 @@ const MAX_FRAME: usize = 1 << 20;
 const MAX_BLOCK: usize = 16 << 20;
 const MAX_INTERFACES: usize = 1 << 16;
 const NANOS: i128 = 1_000_000_000;
+const DAY: u32 = 86_400;
 const PCAPNG: [u8; 4] = [0x0A, 0x0D, 0x0D, 0x0A];
 const OBSOLETE_PACKET: u32 = 2;
 
@@ -78,6 +79,7 @@ impl Format {
                     tick: if header.is_nanosecond_precision() { 1 } else { 1000 },
                     // The upper half describes the frame check sequence.
                     link: header.network.0 as u16,
+                    last_seconds: 0,
                     seconds: None,
                 });
                 Step::Record { length: header.size(), frame: None }
@@ -130,7 +132,8 @@ pub(super) struct Pcap {
     /// Nanoseconds in one unit of a timestamp's fraction.
     tick: i64,
     link: u16,
-    /// Those of the last sound record.
+    last_seconds: u32,
+    /// Those of the last sound record. What follows a false length can pass for a record, with any time.
     seconds: Option<u32>,
 }
 
@@ -161,7 +164,12 @@ impl Pcap {
         if fraction > NANOS as i64 && !self.is_near(record.ts_sec) {
             return Step::Damaged("a record has an impossible time".into());
         }
-        self.seconds = Some(record.ts_sec);
+        let last = std::mem::replace(&mut self.last_seconds, record.ts_sec);
+        if (self.seconds.is_none() || last.abs_diff(record.ts_sec) < DAY)
+            && (20..=record.origlen).contains(&record.caplen)
+        {
+            self.seconds = Some(record.ts_sec);
+        }
         let length = self.header + size;
         let stamp = Some(self.stamp(record.ts_sec, record.ts_usec));
         Step::Record { length, frame: Some(RawFrame { stamp, link: self.link, data: self.header..length }) }
@@ -172,7 +180,7 @@ impl Pcap {
     }
 
     fn is_near(&self, seconds: u32) -> bool {
-        self.seconds.is_none_or(|last| last.abs_diff(seconds) < 86_400)
+        self.seconds.is_none_or(|last| last.abs_diff(seconds) < DAY)
     }
 
     fn is_likely(&self, head: &[u8]) -> bool {

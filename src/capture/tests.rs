@@ -138,6 +138,33 @@ fn a_stray_timestamp_is_known_by_the_next_frame_wherever_a_buffer_ends() {
 }
 
 #[test]
+fn what_passes_for_a_record_after_a_false_length_does_not_hide_the_real_ones() {
+    let mut file = pcap("first");
+    let false_record = words(&[7, 0, 0, 0, 7, 0, u32::MAX, 0]);
+    file.extend([&false_record, &pcap("second")[24..], &pcap("third")[24..]].concat());
+    let lines = read(file);
+    assert!(lines.ends_with("16 bytes were passed over. | second | third"), "{lines}");
+}
+
+#[test]
+fn layers_of_gzip_that_unpack_to_nothing_are_refused_too() {
+    let padded = [&[0x1F, 0x8B, 8, 4, 0, 0, 0, 0, 0, 0, 0xFF, 0xFF][..], &[0; 0xFFFF], &[3, 0], &[0; 8]].concat();
+    let error = contents(&Source::memory("a", gzip(&gzip(&padded).repeat(100)))).unwrap_err();
+    assert_eq!(error.to_string(), "a cannot be read: it unpacks past the limit of 500 times its size");
+}
+
+#[test]
+fn a_zip_whose_members_overlap_is_refused() {
+    let mut file = zip(&["a", "b", "c", "d", "e"].map(|name| (name, pcap(name))));
+    let size = (file.len() as u32).to_le_bytes();
+    for entry in Vec::from_iter(memchr::memmem::find_iter(&file, b"PK\x01\x02")) {
+        file[entry + 20..][..4].copy_from_slice(&size);
+    }
+    let error = contents(&Source::memory("a", file)).unwrap_err();
+    assert!(error.to_string().ends_with("(its members overlap)"), "{error}");
+}
+
+#[test]
 fn every_link_layer_gives_the_same_datagram() {
     let ip = &ethernet("hello")[14..];
     let links: [(u32, &[u8]); 6] = [

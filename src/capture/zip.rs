@@ -24,8 +24,10 @@ pub(super) struct Member {
 /// The files of the archive, in order of name.
 pub(super) fn members(archive: &Store) -> io::Result<Vec<(String, Place)>> {
     let damaged = |cause| io::Error::other(format!("the zip archive is damaged or cut short ({cause})"));
+    let overlap = || io::Error::other("the zip archive is damaged (its members overlap)");
+    let archive_size = archive.size().unwrap_or(u64::MAX);
     let mut zip = ZipArchive::new(BufReader::new(archive.open()?)).map_err(damaged)?;
-    let mut members = Vec::new();
+    let (mut members, mut room) = (Vec::new(), archive_size.saturating_mul(4));
     for index in 0..zip.len() {
         let entry = zip.by_index_data(index).map_err(damaged)?;
         if !entry.is_file() {
@@ -33,6 +35,8 @@ pub(super) fn members(archive: &Store) -> io::Result<Vec<(String, Place)>> {
         }
         let name = entry.name().unwrap_or_else(|_| String::from_utf8_lossy(entry.name_raw())).into_owned();
         let (packed, size, crc) = (entry.compressed_size(), entry.size(), entry.crc32());
+        // Members that share their bytes would have them read once for each. A few false sizes are only damage.
+        room = room.checked_sub(packed.min(archive_size)).ok_or_else(overlap)?;
         let (method, encrypted) = (entry.compression(), entry.encrypted());
         // A member whose own header is damaged fails when it is opened, and leaves the others readable.
         let start = zip.by_index_raw(index).ok().and_then(|file| file.data_start()).unwrap_or(0);

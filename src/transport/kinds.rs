@@ -24,6 +24,8 @@ pub(super) const SEQUENCE_REUSED: Kind = Kind(FindingKind("sequence-reused"), Wa
 pub(super) const ASHERONS_CALL_2: Kind = Kind(FindingKind("asherons-call-2"), Warning);
 /// A frame is stamped far later than those on both sides of it.
 pub(super) const STRAY_TIME: Kind = Kind(FindingKind("stray-time"), Warning);
+/// Later findings of some kind, or comments, are left out.
+pub(super) const TOO_MANY: Kind = Kind(FindingKind("too-many"), Warning);
 /// A packet was sent again.
 pub(super) const RETRANSMISSION: Kind = Kind(FindingKind("retransmission"), Note);
 /// A frame is stamped before the one before it.

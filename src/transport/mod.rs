@@ -10,6 +10,7 @@ mod dissect;
 mod flows;
 mod kinds;
 mod packet;
+mod ration;
 mod reader;
 mod reassembly;
 mod sequences;

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use chrono::{DateTime, Utc};
 
 use super::kinds::{self, Moment};
+use super::ration::{Ration, Rationed};
 use super::tracker::Tracker;
 use super::{Session, Sink, Summary};
 use crate::capture::{Error, Frames, Item, Misstamp, Network, Progress, Skip, Source};
@@ -25,6 +26,7 @@ pub(crate) fn read(source: &Source, sink: &mut impl Sink) -> Result<Summary, Err
 pub(crate) struct Reader {
     frames: Frames,
     pipeline: Pipeline,
+    ration: Ration,
 }
 
 #[derive(Default)]
@@ -37,14 +39,14 @@ struct Pipeline {
 
 impl Reader {
     pub(crate) fn open(source: &Source) -> Result<Self, Error> {
-        Ok(Self { frames: Frames::open(source)?, pipeline: Pipeline::default() })
+        Ok(Self { frames: Frames::open(source)?, pipeline: Pipeline::default(), ration: Ration::default() })
     }
 
     /// Handles one buffer, and returns false if no more bytes are there now.
     ///
     /// A later call goes on with a file that has grown, wherever it ended before.
     pub(crate) fn pump(&mut self, sink: &mut impl Sink) -> Result<bool, Error> {
-        let more = self.frames.fill()?;
+        let (more, sink) = (self.frames.fill()?, &mut Rationed { sink, ration: &mut self.ration });
         while let Some(item) = self.frames.next() {
             self.pipeline.handle(item, sink);
         }
@@ -56,6 +58,7 @@ impl Reader {
 
     /// Takes the capture to end here, and reports what was cut off or never came.
     pub(crate) fn finish(mut self, sink: &mut impl Sink) -> Result<Summary, Error> {
+        let sink = &mut Rationed { sink, ration: &mut self.ration };
         if let Some(item) = self.frames.finish()? {
             self.pipeline.handle(item, sink);
         }

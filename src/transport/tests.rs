@@ -200,6 +200,17 @@ fn a_corrupt_timestamp_leaves_later_messages_their_times() {
 }
 
 #[test]
+fn a_flood_of_one_finding_is_cut_off_and_hides_no_other() {
+    let mut file = pcap(talk());
+    let empty_frame = |seconds: u32| [1_700_000_000 + seconds, 0, 0, 0].map(u32::to_le_bytes).concat();
+    file.extend([empty_frame(5), empty_frame(4)].concat().repeat(200_005));
+    file.push(0);
+    let (seen, summary) = try_read(file);
+    assert_eq!(summary.unwrap().frames, 400_018);
+    assert_eq!(seen.kinds()[199_999..], [("time-backwards", 400_008), ("too-many", 400_010), ("cut-file", 400_018)]);
+}
+
+#[test]
 fn numbers_that_start_again_without_a_handshake_are_not_taken_for_copies() {
     let mut again = Conversation::default();
     again.send(at(9.0), ToServer, &[message(0xF7B1, 24)]);
