@@ -11,6 +11,7 @@ mod pending;
 mod pose;
 mod queue;
 mod resolve;
+mod script;
 mod sequencer;
 #[cfg(test)]
 mod tests;
@@ -22,4 +23,5 @@ pub(crate) use entry::Entry;
 pub(crate) use explain::{Lookup, Outcome, Refusal, Request, Slot, Step};
 pub(crate) use interpret::interpret;
 pub(crate) use queue::{Advanced, FiredHook};
+pub(crate) use script::Script;
 pub(crate) use sequencer::{Playing, Sender, Sequencer};

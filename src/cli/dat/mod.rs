@@ -5,7 +5,6 @@ mod json;
 mod option;
 mod pose;
 mod record;
-mod script;
 
 pub(super) use option::DatOption;
 

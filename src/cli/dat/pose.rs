@@ -8,12 +8,11 @@ use anyhow::Context;
 use serde_json::{Value, json};
 
 use super::json::{self, list, merged, shortened};
-use super::script::Script;
 use super::{DatOption, parse_id};
 use crate::assets::{FileKind, Placement, Problem};
 use crate::cli::{Outcome, tell};
 use crate::files;
-use crate::motion::{FiredHook, Refusal, Sequencer};
+use crate::motion::{FiredHook, Refusal, Script, Sequencer};
 use crate::types::{DatId, MotionState, Time, TimeSpec, parse_number};
 
 pub(super) const EXAMPLES: &str = "\

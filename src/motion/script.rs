@@ -12,15 +12,15 @@ const KEYS: [&str; 10] =
     ["t", "stance", "command", "speed", "sidestep", "sidestep_speed", "turn", "turn_speed", "actions", "after"];
 
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Script {
-    pub(super) at_creation: Vec<MotionState>,
+pub(crate) struct Script {
+    pub(crate) at_creation: Vec<MotionState>,
     /// In order of time.
-    pub(super) commands: Vec<(Time, MotionState)>,
-    pub(super) unknown_keys: BTreeSet<String>,
+    pub(crate) commands: Vec<(Time, MotionState)>,
+    pub(crate) unknown_keys: BTreeSet<String>,
 }
 
 impl Script {
-    pub(super) fn parse(file: &str, text: &str) -> anyhow::Result<Self> {
+    pub(crate) fn parse(file: &str, text: &str) -> anyhow::Result<Self> {
         let mut script = Self::default();
         let mut lines = Vec::new();
         for (number, line) in (1..).zip(text.trim_start_matches('\u{FEFF}').lines()) {
