@@ -121,7 +121,12 @@ impl Input {
     }
 
     pub(super) fn has_shrunk(&self) -> bool {
-        self.source.size().is_some_and(|size| self.source.path().is_some() && size < self.taken.load(Relaxed))
+        match &self.source.place {
+            Place::Stored(store) => store.size().is_some_and(|size| size < self.taken.load(Relaxed)),
+            Place::Zip(member) => member.has_shrunk(),
+            // A member of a 7z was unpacked whole when it was opened.
+            Place::StandardInput | Place::SevenZip(_) => false,
+        }
     }
 
     pub(super) fn progress(&self) -> Progress {

@@ -165,6 +165,18 @@ fn a_zip_whose_members_overlap_is_refused() {
 }
 
 #[test]
+fn a_zip_that_shrinks_under_its_member_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.zip");
+    std::fs::write(&path, zip(&[("a.pcap", pcap("a"))])).unwrap();
+    let member = discover(&[&path]).remove(0).unwrap();
+    let mut frames = Frames::open(&member).unwrap();
+    std::fs::write(&path, "PK").unwrap();
+    let error = (0..9).find_map(|_| frames.fill().err());
+    assert_eq!(error, Some(Error::Shrank { file: member.to_string() }));
+}
+
+#[test]
 fn every_link_layer_gives_the_same_datagram() {
     let ip = &ethernet("hello")[14..];
     let links: [(u32, &[u8]); 6] = [

@@ -13,6 +13,8 @@ use super::store::Store;
 #[derive(Clone)]
 pub(super) struct Member {
     archive: Store,
+    /// When the members were listed.
+    archive_size: u64,
     start: u64,
     packed: u64,
     pub(super) size: u64,
@@ -40,7 +42,7 @@ pub(super) fn members(archive: &Store) -> io::Result<Vec<(String, Place)>> {
         let (method, encrypted) = (entry.compression(), entry.encrypted());
         // A member whose own header is damaged fails when it is opened, and leaves the others readable.
         let start = zip.by_index_raw(index).ok().and_then(|file| file.data_start()).unwrap_or(0);
-        let member = Member { archive: archive.clone(), start, packed, size, crc, method, encrypted };
+        let member = Member { archive: archive.clone(), archive_size, start, packed, size, crc, method, encrypted };
         members.push((name, Place::Zip(member)));
     }
     members.sort_by(|a, b| a.0.cmp(&b.0));
@@ -48,6 +50,10 @@ pub(super) fn members(archive: &Store) -> io::Result<Vec<(String, Place)>> {
 }
 
 impl Member {
+    pub(super) fn has_shrunk(&self) -> bool {
+        self.archive.size().is_some_and(|size| size < self.archive_size)
+    }
+
     /// The `zip` crate's own readers borrow their archive, so that only one could be open at a time.
     pub(super) fn open(&self) -> io::Result<Stream> {
         let mut archive = self.archive.open()?;
