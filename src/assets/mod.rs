@@ -23,7 +23,7 @@ mod tests;
 mod texture;
 
 pub(crate) use animation::{Animation, KeyFrame};
-#[cfg(all(test, feature = "window"))]
+#[cfg(any(test, fuzzing))]
 pub(crate) use dat::build;
 pub(crate) use dat::{Damage, DatFile, FileKind, Located, Record, RecordKind};
 pub(crate) use hook::{Fade, Hook, HookDirection, HookEffect};

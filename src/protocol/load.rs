@@ -63,6 +63,13 @@ impl Schema {
         compile(&sources).map(Arc::new)
     }
 
+    /// A schema of these files and no built-in ones, which compiles many times quicker.
+    #[cfg(any(test, fuzzing))]
+    pub(crate) fn of_only<'a>(texts: impl Iterator<Item = &'a str>) -> Result<Arc<Self>, FileError> {
+        let source = |(number, text): (usize, &str)| Source::of_user(format!("{number}.ron"), "only", text.to_owned());
+        compile(&Vec::from_iter(texts.enumerate().map(source))).map(Arc::new)
+    }
+
     /// The name and text of each embedded file.
     pub(crate) fn builtin_files() -> impl Iterator<Item = (String, &'static str)> {
         BUILT_IN.iter().map(|&(topic, text)| (format!("{topic}.ron"), text))

@@ -1,6 +1,6 @@
 //! The DAT format: [`DatFile`] finds a record's bytes, and [`Record::parse`] reads them.
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) mod build;
 mod file;
 mod geometry;
