@@ -1,16 +1,19 @@
 use std::collections::BTreeSet;
 
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::{RngAlgorithm, TestRng, TestRunner};
 use serde_json::json;
 
 use super::{Selection, kinds};
-use crate::analysis::{Analysis, Filter, Report};
+use crate::analysis::{Analysis, Filter, Report, Summarizer};
 use crate::assets::Assets;
 use crate::capture::Source;
 use crate::protocol::Schema;
 use crate::testing::{DOOR, Object, PLAYER, Story, corpus, held, pcap_of, seconds, spot};
 use crate::transport::Conversation;
 use crate::types::Direction::ToClient;
-use crate::types::{Guid, SessionId, Severity, Time};
+use crate::types::{Guid, MessageId, SessionId, Severity, Time};
 use crate::world::Replay;
 
 const DRUDGE: Guid = Guid(0x8000_0101);
@@ -199,6 +202,34 @@ fn a_flood_is_counted_and_only_its_start_is_kept() {
     assert_eq!(select(1, Severity::Warning, "time > 58 || time < 11"), (2, vec![59.0, 60.0]));
     assert_eq!(select(1, Severity::Note, "repeated-create"), (0, vec![10.0]));
     assert_eq!(select(2, Severity::Note, ""), (0, vec![]));
+}
+
+#[test]
+fn no_damage_to_messages_makes_the_analysis_or_a_summary_panic() {
+    let story = inn().use_object(DOOR).at(12.0).client("DropItem", json!({"guid": DOOR})).delete(DRUDGE);
+    let sound = story.server("PlayerTeleport", json!({})).position(PLAYER, spot(1.0, 1.0, 0.0)).replay();
+    let summarizer = Summarizer::new(sound.schema());
+    let config = ProptestConfig { failure_persistence: None, ..ProptestConfig::with_cases(100) };
+    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let outcome = runner.run(&prop::collection::vec(any::<(Index, Index, u8)>(), 1..30), |changes| {
+        let messages = sound.recording().messages_after(MessageId(0));
+        let mut messages: Vec<_> = messages.map(|(header, bytes)| (header, bytes.to_vec())).collect();
+        for (message, byte, value) in changes {
+            *byte.get_mut(&mut message.get_mut(&mut messages).1) = value;
+        }
+        let mut conversation = Conversation::default();
+        conversation.handshake(Time::ZERO);
+        for (header, bytes) in messages {
+            conversation.send(header.time, header.direction, &[bytes]);
+        }
+        let replay = load(conversation);
+        prop_assert!(Report::of(&replay).findings.is_sorted_by_key(|finding| finding.time));
+        for (header, bytes) in replay.recording().messages_after(MessageId(0)) {
+            prop_assert!(!summarizer.summarize(&replay, &header, bytes).text.contains(char::is_control));
+        }
+        Ok(())
+    });
+    outcome.unwrap();
 }
 
 #[test]
