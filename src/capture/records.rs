@@ -146,33 +146,45 @@ impl Pcap {
     #[inline]
     fn record(&mut self, bytes: &[u8]) -> Step {
         let Some(head) = bytes.first_chunk::<16>() else { return Step::Incomplete };
-        let size = word(head, 8, self.big_endian) as usize;
-        if size > MAX_FRAME {
-            return too_long(size, MAX_FRAME);
+        let [seconds, fraction, size, original] = [0, 4, 8, 12].map(|at| word(head, at, self.big_endian));
+        if size as usize > MAX_FRAME {
+            return too_long(size as usize, MAX_FRAME);
         }
-        // A recorder that crashed can leave space that it never wrote to.
-        if *head == [0; 16] {
-            return Step::Damaged("there are zeros where a record should be".into());
+        let is_sound = self.is_sound(fraction, size, original);
+        if !is_sound && let Some(cause) = self.fault(bytes) {
+            return Step::Damaged(cause.into());
         }
         let parsed = match (self.big_endian, self.header) {
             (true, _) => parse_pcap_frame_be(bytes),
             (false, 16) => parse_pcap_frame(bytes),
             (false, _) => parse_pcap_frame_modified(bytes),
         };
-        let Ok((_, record)) = parsed else { return Step::Incomplete };
-        let fraction = i64::from(record.ts_usec) * self.tick;
-        if fraction > NANOS as i64 && !self.is_near(record.ts_sec) {
-            return Step::Damaged("a record has an impossible time".into());
+        if parsed.is_err() {
+            return Step::Incomplete;
         }
-        let last = std::mem::replace(&mut self.last_seconds, record.ts_sec);
-        if (self.seconds.is_none() || last.abs_diff(record.ts_sec) < DAY)
-            && (20..=record.origlen).contains(&record.caplen)
-        {
-            self.seconds = Some(record.ts_sec);
+        let last = std::mem::replace(&mut self.last_seconds, seconds);
+        if is_sound && (self.seconds.is_none() || last.abs_diff(seconds) < DAY) {
+            self.seconds = Some(seconds);
         }
-        let length = self.header + size;
-        let stamp = Some(self.stamp(record.ts_sec, record.ts_usec));
+        let (length, stamp) = (self.header + size as usize, Some(self.stamp(seconds, fraction)));
         Step::Record { length, frame: Some(RawFrame { stamp, link: self.link, data: self.header..length }) }
+    }
+
+    /// Why an odd record must be damage. Some recorders write odd ones, so it takes a second sign.
+    #[cold]
+    fn fault(&self, bytes: &[u8]) -> Option<&'static str> {
+        let [seconds, size, original] = [0, 8, 12].map(|at| word(bytes, at, self.big_endian));
+        let body = bytes.get(self.header..).unwrap_or_default();
+        let body = &body[..body.len().min(size as usize)];
+        if bytes[..16] == [0; 16] {
+            // A recorder that crashed can leave space that it never wrote to.
+            Some("there are zeros where a record should be")
+        } else if !self.is_near(seconds) {
+            Some("a record has an impossible time")
+        } else {
+            let next = body.get(original as usize..).and_then(|rest| rest.get(..16)).filter(|_| original > 0);
+            next.is_some_and(|head| self.is_likely(head)).then_some("a record's length runs into the next record")
+        }
     }
 
     fn stamp(&self, seconds: u32, fraction: u32) -> Time {
@@ -185,10 +197,14 @@ impl Pcap {
 
     fn is_likely(&self, head: &[u8]) -> bool {
         let [seconds, fraction, size, original] = [0, 4, 8, 12].map(|at| word(head, at, self.big_endian));
+        self.is_sound(fraction, size, original) && self.is_near(seconds)
+    }
+
+    #[inline]
+    fn is_sound(&self, fraction: u32, size: u32, original: u32) -> bool {
         (20..=original).contains(&size)
             && original as usize <= MAX_FRAME
             && i64::from(fraction) * self.tick < NANOS as i64
-            && self.is_near(seconds)
     }
 }
 

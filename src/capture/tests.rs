@@ -140,7 +140,7 @@ fn a_stray_timestamp_is_known_by_the_next_frame_wherever_a_buffer_ends() {
 #[test]
 fn what_passes_for_a_record_after_a_false_length_does_not_hide_the_real_ones() {
     let mut file = pcap("first");
-    let false_record = words(&[7, 0, 0, 0, 7, 0, u32::MAX, 0]);
+    let false_record = words(&[7, 0, 20, 20, 0, 0, 0, 0, 0, 7, 0, u32::MAX, 0]);
     file.extend([&false_record, &pcap("second")[24..], &pcap("third")[24..]].concat());
     let lines = read(file);
     assert!(lines.ends_with("16 bytes were passed over. | second | third"), "{lines}");
@@ -174,6 +174,14 @@ fn a_zip_that_shrinks_under_its_member_says_so() {
     std::fs::write(&path, "PK").unwrap();
     let error = (0..9).find_map(|_| frames.fill().err());
     assert_eq!(error, Some(Error::Shrank { file: member.to_string() }));
+}
+
+#[test]
+fn a_length_that_is_too_great_swallows_no_later_record() {
+    let mut file = [&pcap("first")[..], &pcap("second")[24..], &pcap("third")[24..]].concat();
+    file[24 + 9] = 0x40;
+    let damage = "At byte 24 of the file a record's length runs into the next record; 63 bytes were passed over.";
+    assert_eq!(read(file), format!("{damage} | second | third"));
 }
 
 #[test]
