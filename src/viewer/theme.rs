@@ -113,6 +113,8 @@ impl Palette {
     }
 
     fn visuals(&self, mut visuals: Visuals) -> Visuals {
+        // The light theme's default leaves this thin typeface too faint.
+        visuals.text_options.color_transfer_function = egui::epaint::FontColorTransferFunction::DARK_MODE_DEFAULT;
         visuals.panel_fill = self.frame;
         visuals.window_fill = self.panel;
         visuals.window_stroke = Stroke::new(1.0, self.line);

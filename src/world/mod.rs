@@ -23,6 +23,8 @@ mod roster;
 mod session;
 mod stamps;
 mod state;
+#[cfg(test)]
+mod tests;
 mod travel;
 mod verdict;
 mod wire;

@@ -129,7 +129,7 @@ impl Fields {
         menu: impl Fn(&mut Ui, &Line<'_>),
     ) {
         let whole = ui.available_rect_before_wrap();
-        let hex_height = (bytes.len().div_ceil(8) as f32 * 16.0 + 10.0).min(whole.height() * 0.36);
+        let hex_height = HexView::height(bytes.len(), whole.width() - 8.0, whole.height() * 0.36) + 8.0;
         let (mut tree, hex) = match whole.width() > whole.height() * 1.6 && whole.width() > 620.0 {
             true => whole.split_left_right_at_x(whole.right() - 300.0),
             false => whole.split_top_bottom_at_y(whole.bottom() - hex_height),
@@ -146,7 +146,8 @@ impl Fields {
         }
         let lit = chosen.map_or(0..0, |line| line.range.clone());
         self.tree(&mut ui.new_child(UiBuilder::new().id_salt("tree").max_rect(tree)), view, lines, bytes, menu);
-        let mut hex_ui = ui.new_child(UiBuilder::new().id_salt("bytes").max_rect(hex.shrink2(egui::vec2(8.0, 4.0))));
+        let mut hex_ui =
+            ui.new_child(UiBuilder::new().id_salt("bytes").max_rect(hex.shrink(4.0).with_min_x(hex.left() + 6.0)));
         if let Some(offset) = self.hex.show(&mut hex_ui, bytes, lit, bytes.len().saturating_sub(unread)) {
             self.choose_byte(lines, offset);
             ui.ctx().request_repaint();

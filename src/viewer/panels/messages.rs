@@ -3,7 +3,7 @@
 use eframe::egui::Ui;
 
 use super::detail::copy_menu;
-use crate::analysis::{Summarizer, Summary};
+use crate::analysis::{Summarizer, Summary, filter_by};
 use crate::types::{Cursor, Direction, MessageHeader, Severity};
 use crate::viewer::action::{Action, Move};
 use crate::viewer::kept::Pane;
@@ -16,10 +16,10 @@ const COLUMNS: [Column; 9] = [
     Column::number("Time", 70.0),
     Column::fixed("", 16.0),
     Column::fixed("Code", 56.0).needs(820.0),
-    Column::flexible("Type", 1.0),
+    Column::flexible("Type", 1.15),
     Column::flexible("Entity", 0.75),
     Column::number("Size", 44.0).needs(900.0),
-    Column::flexible("Summary", 1.35),
+    Column::flexible("Summary", 1.2),
 ];
 
 #[derive(Default)]
@@ -99,7 +99,7 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, header: &MessageHeader, bytes: &[u8]
         view.button(
             ui,
             "Filter by this type",
-            Move::SetFilter(crate::analysis::filter_by(&message, &message.tree(view.model.secrets).root)),
+            Move::SetFilter(filter_by(&message, &message.tree(view.model.secrets).root)),
         );
         copy_menu(ui, view, header, &message);
         if let Some(guid) = summary.entity {

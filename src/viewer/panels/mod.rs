@@ -90,7 +90,8 @@ impl Panels {
             return hint(ui, "Every panel is closed. The View and Layout menus bring them back.");
         }
         let preview = self.own.motion.take_preview();
-        tree.ui(&mut Dock { panels: self, view, preview }, ui);
+        let timeline = tree.tiles.find_pane(&Pane::Timeline);
+        tree.ui(&mut Dock { panels: self, view, preview, timeline }, ui);
     }
 
     #[cfg(test)]
@@ -103,6 +104,7 @@ struct Dock<'a> {
     panels: &'a mut Panels,
     view: &'a View<'a>,
     preview: Option<motion::Preview>,
+    timeline: Option<TileId>,
 }
 
 impl egui_tiles::Behavior<Pane> for Dock<'_> {
@@ -113,7 +115,7 @@ impl egui_tiles::Behavior<Pane> for Dock<'_> {
         ui.shrink_clip_rect(rect);
         match pane {
             Pane::Viewport => own.viewport.show(ui, view, canvas, self.preview.as_ref()),
-            Pane::Timeline => own.timeline.show(ui, view),
+            Pane::Timeline => return own.timeline.show(ui, view),
             Pane::Messages => own.messages.show(ui, view),
             Pane::Detail => own.detail.show(ui, view),
             Pane::Packets => own.packets.show(ui, view),
@@ -145,6 +147,11 @@ impl egui_tiles::Behavior<Pane> for Dock<'_> {
 
     fn simplification_options(&self) -> SimplificationOptions {
         SimplificationOptions { all_panes_must_have_tabs: true, ..Default::default() }
+    }
+
+    /// The timeline needs no title, and does need the height. It has a grip of its own to drag it by.
+    fn is_tab_bar_visible(&self, _: TileId, tabs: &egui_tiles::Tabs) -> bool {
+        tabs.children != self.timeline.as_slice()
     }
 
     fn tab_bar_height(&self, _: &egui::Style) -> f32 {

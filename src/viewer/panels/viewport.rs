@@ -117,7 +117,8 @@ impl Viewport {
         if (self.framed != view.model.framings || is_lost)
             && let Some(aimed) = anchor.and_then(|anchor| stage.aim(moment, anchor.0))
         {
-            *camera = aimed;
+            // The panel's switches and labels need a margin that a plain picture does not.
+            *camera = scene::Camera { distance: aimed.distance * 1.15, ..aimed };
             // A stand-in's size, or a model that is still being read, would frame it wrongly for good.
             if !stage.is_loading() && !self.awaits_rigs {
                 self.framed = view.model.framings;

@@ -10,11 +10,11 @@ use crate::viewer::theme::{MONO, Palette};
 
 const LINE_HEIGHT: f32 = 16.0;
 /// Characters before the first byte of a line.
-const GUTTER: usize = 6;
+const GUTTER: usize = 5;
 
 /// The columns that a line of `count` bytes takes.
 const fn columns(count: usize) -> usize {
-    GUTTER + count * 4 + 1
+    GUTTER + count * 4
 }
 
 #[derive(Default)]
@@ -24,6 +24,12 @@ pub(in crate::viewer) struct HexView {
 }
 
 impl HexView {
+    /// About the height that so many bytes take in a width, in whole lines of at most `most` together.
+    pub(in crate::viewer) fn height(count: usize, width: f32, most: f32) -> f32 {
+        let lines = count.div_ceil(if width >= columns(16) as f32 * 7.0 + 12.0 { 16 } else { 8 });
+        lines.min((most / LINE_HEIGHT) as usize).max(1) as f32 * LINE_HEIGHT
+    }
+
     /// Shows `bytes`, of which those from `unread` on are flagged. Returns the byte that was clicked.
     pub(in crate::viewer) fn show(
         &mut self,
@@ -33,9 +39,9 @@ impl HexView {
         unread: usize,
     ) -> Option<usize> {
         let glyph = ui.painter().layout_no_wrap("0".repeat(64), MONO, Color32::WHITE).size().x / 64.0;
-        let room = ((ui.available_width() - 12.0) / glyph) as usize;
+        let room = ((ui.available_width() - 10.0) / glyph) as usize;
         let width = [16, 8].into_iter().find(|&count| columns(count) <= room).unwrap_or(4);
-        let mut area = ScrollArea::vertical().id_salt("hex").auto_shrink(false);
+        let mut area = ScrollArea::vertical().id_salt("hex").auto_shrink(false).min_scrolled_height(0.0);
         if std::mem::replace(&mut self.revealed, lit.clone()) != lit {
             let top = (lit.start / width) as f32 * LINE_HEIGHT;
             area = area.vertical_scroll_offset((top + LINE_HEIGHT * 3.0 - ui.available_height()).clamp(0.0, top));
@@ -64,7 +70,7 @@ impl Line<'_> {
         let palette = Palette::of(ui);
         let (rect, response) =
             ui.allocate_exact_size(vec2(columns(self.width) as f32 * self.glyph, LINE_HEIGHT), Sense::CLICK);
-        let text_column = GUTTER + self.width * 3 + 1;
+        let text_column = GUTTER + self.width * 3;
         let span = |from: usize, to: usize| {
             Rect::from_x_y_ranges(
                 rect.left() + from as f32 * self.glyph..=rect.left() + to as f32 * self.glyph,
@@ -85,9 +91,9 @@ impl Line<'_> {
         };
         let mut job = LayoutJob::default();
         let mut add = |text: &str, colour| job.append(text, 0.0, TextFormat::simple(MONO, colour));
-        add(&format!("{:<GUTTER$}", format!("{:04X}", self.start)), palette.weak);
+        add(&format!("{:<GUTTER$}", format!("{:04X}", self.start % 0x10_0000)), palette.weak);
         self.bytes.iter().enumerate().for_each(|(place, byte)| add(&format!("{byte:02X} "), colour(place)));
-        add(&" ".repeat((self.width - self.bytes.len()) * 3 + 1), palette.weak);
+        add(&" ".repeat((self.width - self.bytes.len()) * 3), palette.weak);
         self.bytes.iter().enumerate().for_each(|(place, &byte)| add(&character(byte).to_string(), colour(place)));
         let galley = ui.painter().layout_job(job);
         response.widget_info(|| WidgetInfo::selected(Role::Button, true, from < to, galley.text()));

@@ -3,7 +3,7 @@
 //! The spans are sampled every few points, so their cost depends on the lanes' width and not on the history's length.
 
 use super::axis::Axis;
-use super::lanes::{LANE_HEIGHT, Lanes};
+use super::lanes::Lanes;
 use crate::types::{Cursor, Guid, PhysicsState, Time};
 use crate::viewer::action::Move;
 use crate::viewer::labels::clip_label;
@@ -127,8 +127,8 @@ impl EntityLanes {
         let is_pinned = view.model.pinned.contains(&guid);
         let name = format!("{}{}", if is_pinned { "● " } else { "" }, view.label(guid, view.cursor));
         let colour = if view.model.selected == Some(guid) { palette.accent } else { palette.strong };
-        lanes.ui.add_space(3.0);
-        lanes.ui.painter().hline(lanes.ui.max_rect().x_range(), lanes.ui.cursor().top() - 2.0, (1.0, palette.line));
+        lanes.ui.add_space(2.0);
+        lanes.ui.painter().hline(lanes.ui.max_rect().x_range(), lanes.ui.cursor().top() - 1.0, (1.0, palette.line));
         // The entity's name heads its first lane, which is that of its stance.
         let tracks = [
             (name.as_str(), &self.stance, colour, 0.0),
@@ -136,7 +136,7 @@ impl EntityLanes {
             ("Clip", &self.clip, palette.weak, 10.0),
         ];
         for (name, track, colour, indent) in tracks {
-            let mut lane = lanes.add(name, colour, indent, LANE_HEIGHT);
+            let mut lane = lanes.add(name, colour, indent);
             lane.row.context_menu(|ui| view.entity_menu(ui, guid));
             if lane.row.clicked() {
                 view.ask(Move::Frame(Some(guid)));
@@ -149,7 +149,7 @@ impl EntityLanes {
         for (flag, track) in &self.flags {
             let name = flag.names().collect::<String>();
             let colour = if *flag == PhysicsState::ETHEREAL { palette.ethereal } else { palette.weak };
-            let mut lane = lanes.add(&name, palette.weak, 10.0, LANE_HEIGHT);
+            let mut lane = lanes.add(&name, palette.weak, 10.0);
             for span in &track.0 {
                 let by = span.cause.map(|cause| format!("{name}, by {}", view.replay.name_cause(&cause).brief()));
                 lane.span(span.times, palette.tint(colour, 0.42), by.as_ref().unwrap_or(&name), || {
@@ -164,7 +164,7 @@ impl EntityLanes {
         if self.hooks.is_empty() {
             return;
         }
-        let mut lane = lanes.add("Hooks", palette.weak, 10.0, LANE_HEIGHT);
+        let mut lane = lanes.add("Hooks", palette.weak, 10.0);
         for (place, (cause, name)) in self.hooks.iter().enumerate() {
             lane.caption(
                 cause.at.time,

@@ -9,14 +9,15 @@ use crate::viewer::theme::SMALL;
 use crate::viewer::view::View;
 use crate::viewer::widgets::one_line;
 
-pub(super) const LANE_HEIGHT: f32 = 16.0;
-
 pub(super) struct Lanes<'a> {
     pub(super) ui: &'a mut Ui,
     pub(super) view: &'a View<'a>,
     pub(super) axis: &'a Axis,
     /// The pointer over all lanes.
     pub(super) canvas: &'a Response,
+    pub(super) height: f32,
+    /// How many have been added.
+    pub(super) count: f32,
 }
 
 pub(super) struct Lane<'a> {
@@ -37,8 +38,9 @@ pub(super) fn paint_name(ui: &Ui, row: Rect, name: &str, colour: Color32, indent
 }
 
 impl Lanes<'_> {
-    pub(super) fn add(&mut self, name: &str, colour: Color32, indent: f32, height: f32) -> Lane<'_> {
-        let (whole, _) = self.ui.allocate_exact_size(vec2(self.ui.available_width(), height), Sense::hover());
+    pub(super) fn add(&mut self, name: &str, colour: Color32, indent: f32) -> Lane<'_> {
+        self.count += 1.0;
+        let (whole, _) = self.ui.allocate_exact_size(vec2(self.ui.available_width(), self.height), Sense::hover());
         let row =
             self.ui.interact(whole.with_max_x(self.axis.span.min), self.ui.next_auto_id().with("name"), Sense::CLICK);
         row.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("Lane: {name}")));

@@ -10,6 +10,7 @@ use axis::Axis;
 use eframe::egui::{
     self, PointerButton, Rangef, Rect, Response, Role, Sense, Shape, Stroke, Ui, UiBuilder, WidgetInfo, pos2, vec2,
 };
+use egui_tiles::UiResponse;
 use entity_lanes::EntityLanes;
 use lanes::Lanes;
 
@@ -35,10 +36,12 @@ pub(super) struct Timeline {
     loop_start: Option<Time>,
     density: [session_lanes::Density; 3],
     entities: Vec<EntityLanes>,
+    /// How many lanes there were last time, which decides their height.
+    lane_count: f32,
 }
 
 impl Timeline {
-    pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
+    pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) -> UiResponse {
         ui.spacing_mut().item_spacing.y = 0.0;
         padded(ui, |ui| transport::show(ui, view, &mut self.window));
         let area = ui.available_rect_before_wrap();
@@ -64,6 +67,14 @@ impl Timeline {
         let source = egui::scroll_area::ScrollSource::MOUSE_WHEEL | egui::scroll_area::ScrollSource::SCROLL_BAR;
         lanes.scroll_source(source).show(&mut body_ui, |ui| self.lanes(ui, view, &axis, &canvas));
         paint_cursor(ui, view, &axis, rest);
+        lanes::paint_name(ui, ruler, "Timeline", view.palette.weak, 0.0);
+        let grip = ui.interact(ruler.with_max_x(span.min), ui.scope_id().with("grip"), Sense::DRAG);
+        grip.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Move the timeline"));
+        if grip.on_hover_cursor(egui::CursorIcon::Grab).drag_started() {
+            UiResponse::DragStarted
+        } else {
+            UiResponse::None
+        }
     }
 
     /// Keeps the cursor in view when it moves, and closes in on a Use.
@@ -136,7 +147,10 @@ impl Timeline {
     }
 
     fn lanes(&mut self, ui: &mut Ui, view: &View<'_>, axis: &Axis, canvas: &Response) {
-        let mut lanes = Lanes { ui, view, axis, canvas };
+        let height = ((ui.clip_rect().height().min(ui.available_height()) - 4.0) / self.lane_count.max(1.0))
+            .floor()
+            .clamp(14.0, 24.0);
+        let mut lanes = Lanes { ui, view, axis, canvas, height, count: 0.0 };
         let [_, density @ ..] = &mut self.density;
         session_lanes::show(&mut lanes, density);
         let selected = view.model.selected.filter(|guid| !view.model.pinned.contains(guid));
@@ -147,6 +161,9 @@ impl Timeline {
             let entity = kept.unwrap_or_else(|| EntityLanes::sample(view, guid, axis));
             entity.show(&mut lanes);
             self.entities.push(entity);
+        }
+        if std::mem::replace(&mut self.lane_count, lanes.count) != lanes.count {
+            ui.ctx().request_repaint();
         }
     }
 }

@@ -3,7 +3,7 @@
 use eframe::egui::{Color32, Mesh, Painter, Rect};
 
 use super::axis::Axis;
-use super::lanes::{LANE_HEIGHT, Lane, Lanes, thin, thinned};
+use super::lanes::{Lane, Lanes, thin, thinned};
 use crate::types::{Direction, Severity, Time, printable};
 use crate::viewer::action::Move;
 use crate::viewer::panels::interactions::{delay, tone_colour};
@@ -78,18 +78,18 @@ pub(super) fn paint_overview_marks(painter: &Painter, view: &View<'_>, axis: &Ax
 
 pub(super) fn show(lanes: &mut Lanes<'_>, [all, matching]: &mut [Density; 2]) {
     let (view, axis, palette) = (lanes.view, lanes.axis, lanes.view.palette);
-    let lane = lanes.add("Messages  ▲ sent  ▼ got", palette.weak, 0.0, LANE_HEIGHT + 4.0);
+    let lane = lanes.add("Messages ▲▼", palette.weak, 0.0);
     let (upper, lower) = lane.rect.split_top_bottom_at_fraction(0.5);
     for (direction, half) in [(Direction::ToServer, upper), (Direction::ToClient, lower)] {
         let counts = &all.count(view, axis, false)[direction as usize];
         bars(&lane.painter, half, counts, direction == Direction::ToServer, palette.direction(direction));
     }
     if view.model.filter.is_some() {
-        let lane = lanes.add("Filter hits", palette.weak, 0.0, LANE_HEIGHT);
+        let lane = lanes.add("Filter hits", palette.weak, 0.0);
         matching.paint(&lane.painter, view, axis, lane.rect, true, palette.accent);
     }
     if let Some(comparison) = view.comparison.filter(|comparison| !comparison.is_same()) {
-        let mut lane = lanes.add("Differences", palette.weak, 0.0, LANE_HEIGHT);
+        let mut lane = lanes.add("Differences", palette.weak, 0.0);
         for differing in thin(axis, 4.0, &comparison.messages, |differing| differing.time) {
             if lane.mark(differing.time, palette.error, || format!("{} differs", printable(&differing.message_type))) {
                 let at = differing.id.and_then(|id| view.replay.cursor_after(id));
@@ -97,12 +97,12 @@ pub(super) fn show(lanes: &mut Lanes<'_>, [all, matching]: &mut [Density; 2]) {
             }
         }
     }
-    interactions(&mut lanes.add("Interactions", palette.weak, 0.0, LANE_HEIGHT), view, axis);
+    interactions(&mut lanes.add("Interactions", palette.weak, 0.0), view, axis);
     let notes = notes::entries(view);
     let report = &view.model.index.report;
     let has_findings = report.count(Severity::Warning) + report.count(Severity::Error) > 0;
     if has_findings || !notes.is_empty() || !view.session.world.teleports().is_empty() {
-        marks(&mut lanes.add("Marks", palette.weak, 0.0, LANE_HEIGHT), view, axis, &notes);
+        marks(&mut lanes.add("Marks", palette.weak, 0.0), view, axis, &notes);
     }
 }
 
@@ -125,11 +125,13 @@ fn interactions(lane: &mut Lane<'_>, view: &View<'_>, axis: &Axis) {
         // A later one cuts an earlier one short, and what is left of the earlier goes on as a line beneath.
         let cut = shown.get(place + 1).map_or(Time::MAX, |next| next.start.time).min(interaction.end.time);
         let colour = tone_colour(view.palette, interaction.outcome.tone());
-        lane.painter.hline(
-            axis.x(cut)..=axis.x(interaction.end.time),
-            lane.rect.bottom() - 1.0,
-            (2.0, view.palette.tint(colour, 0.5)),
-        );
+        if cut < interaction.end.time {
+            lane.painter.hline(
+                axis.x(cut)..=axis.x(interaction.end.time),
+                lane.rect.bottom() - 1.0,
+                (2.0, view.palette.tint(colour, 0.5)),
+            );
+        }
         let text = printable(&format!("{}: {}", interaction.title, interaction.outcome)).into_owned();
         let tip = || interaction.answer.map_or(text.clone(), |answer| format!("{text}, answered in {}", delay(answer)));
         if lane.span([interaction.start.time, cut], view.palette.tint(colour, 0.4), &text, tip) {

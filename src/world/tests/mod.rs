@@ -1,0 +1,26 @@
+//! Stories about entities, and the states that they must give.
+
+mod doors;
+mod hostile;
+mod lifetimes;
+mod movement;
+mod purity;
+
+use super::{EntityState, Replay, Verdict};
+use crate::testing::seconds;
+use crate::types::{Guid, MotionCommand, PhysicsState};
+
+const DRUDGE: Guid = Guid(0x8000_0101);
+
+fn state(replay: &Replay, guid: Guid, time: f64) -> EntityState {
+    replay.main_session().entity_at(guid, replay.cursor_at(seconds(time))).expect("it has been mentioned")
+}
+
+/// A door's held command, and whether it can be walked through.
+fn door(state: &EntityState) -> (MotionCommand, bool) {
+    (state.cycle.unwrap(), state.physics_state.unwrap().contains(PhysicsState::ETHEREAL))
+}
+
+fn verdicts(replay: &Replay) -> Vec<Verdict> {
+    replay.main_session().world.rulings().iter().map(|ruling| ruling.verdict).collect()
+}
