@@ -65,7 +65,8 @@ pub(super) fn ease(phase: f32) -> f32 {
 }
 
 pub(super) fn stances() -> impl Iterator<Item = Stance> {
-    MotionCommand::all().filter(|command| command.is_style()).map(|command| Stance(command.0))
+    // HoldRun and HoldSidestep have the style bit too, but no real table has them.
+    MotionCommand::all().filter(|command| command.0 >> 24 == 0x80).map(|command| Stance(command.0))
 }
 
 /// A table with a cycle for every stance and held command, so that it refuses none.
