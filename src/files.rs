@@ -26,7 +26,9 @@ impl FileError {
 pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
     let bytes = std::fs::read(path).map_err(|cause| FileError::io(path, cause))?;
     let encoding = if str::from_utf8(&bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    Ok(encoding.decode(&bytes).0.into_owned())
+    let text = encoding.decode(&bytes).0;
+    // A comment runs to a line feed, so one in a file with lone carriage returns would swallow it all.
+    Ok(if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
 }
 
 /// The RON dialect of every kept file: `Some` may be left out.
@@ -43,7 +45,11 @@ pub(crate) fn parse_ron<T: DeserializeOwned>(file: &str, text: &str, known: u32)
         file: file.to_owned(),
         line: error.span.start.line,
         column: error.span.start.col,
-        cause: error.code.to_string(),
+        cause: match error.code {
+            _ if text.trim().is_empty() => "the file is empty".to_owned(),
+            ron::Error::ExceededRecursionLimit => "brackets nest too deep".to_owned(),
+            other => other.to_string(),
+        },
     })
 }
 

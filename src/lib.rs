@@ -1,17 +1,48 @@
 //! Packet-capture replay and visual debugger for Asheron's Call.
+//!
+//! Start from [`Replay`], which reads a capture. Its [`Session`]s give the [`EntityState`] of anything at any
+//! [`Cursor`], and each value comes with its [`Cause`].
+//!
+//! ```
+//! use acreplay::{Guid, MotionCommand, PhysicsState, Replay, Time};
+//!
+//! let replay = Replay::open("captures/inn-door.pcap")?;
+//! let cursor = replay.cursor_at(Time::from_seconds(10.5));
+//! let door = replay.main_session().entity_at(Guid(0x7A9B_4015), cursor).expect("the door exists by then");
+//!
+//! assert_eq!(door.cycle, Some(MotionCommand::ON));
+//! assert!(door.physics_state.is_some_and(|state| state.contains(PhysicsState::ETHEREAL)));
+//!
+//! let cause = door.causes.physics_state.and_then(|cause| replay.message(cause.message));
+//! assert_eq!(cause.map(|message| message.name()), Some("SetState"));
+//! # Ok::<(), acreplay::Error>(())
+//! ```
+//!
+//! [`Replay::messages`] and [`Replay::findings`] list what a capture holds, and [`check`] compares it with its
+//! baseline. With `default-features = false` the crate builds without the window and the renderer.
+
+// Much of what the modules offer each other serves only the window.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
 mod analysis;
 mod assets;
+#[cfg(feature = "bench")]
+#[path = "../tests/bench/measure.rs"]
+mod bench;
 mod capture;
 mod cli;
 mod files;
+#[cfg(fuzzing)]
+pub mod fuzzing;
+#[cfg(all(test, not(fuzzing)))]
+mod fuzzing;
 mod motion;
 mod protocol;
 mod regression;
 mod sample;
 #[cfg(feature = "window")]
 mod scene;
-#[cfg(test)]
+#[cfg(any(test, feature = "bench"))]
 mod testing;
 mod transport;
 mod types;
@@ -19,6 +50,9 @@ mod types;
 mod viewer;
 mod world;
 
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub use bench::run as run_benchmarks;
 pub use capture::Error;
 #[doc(hidden)]
 pub use cli::main as run_command_line;
@@ -27,4 +61,7 @@ pub use types::{
     CellId, Cursor, DatId, DescriptionFlags, Direction, Finding, FindingKind, Guid, ItemType, MessageHeader, MessageId,
     MotionCommand, PhysicsState, Position, SessionId, Severity, Stance, Time,
 };
-pub use world::{Cause, CauseKind, Causes, Change, Description, EntityState, Replay, Session, Status, Value};
+pub use world::{
+    Cause, CauseKind, Causes, Change, Description, EntityState, Fields, Message, PartPose, Replay, Session, Status,
+    Value,
+};

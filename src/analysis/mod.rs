@@ -10,8 +10,18 @@ mod seen;
 mod summary;
 
 pub(crate) use chunks::Chunks;
-pub(crate) use filter::{Candidate, Completion, Filter, FilterError, Matcher, StreamMatcher, complete, filter_by};
+pub(crate) use filter::{Completion, Filter, FilterError, StreamMatcher, complete, filter_by};
 pub(crate) use findings::{Group, Selection};
-pub(crate) use interactions::{Interaction, InteractionKind, Outcome, Step, Tone};
+pub(crate) use interactions::{Interaction, InteractionKind, Step, Tone};
 pub(crate) use pass::{Analysis, Report};
 pub(crate) use summary::{Summarizer, Summary, code_text};
+
+use crate::types::Finding;
+use crate::world::Replay;
+
+impl Replay {
+    /// What is damaged, lost or surprising in any session, in time order. Of like findings it gives the first 1,000.
+    pub fn findings(&self) -> Vec<Finding> {
+        Report::of(self).findings.iter().map(|finding| Finding::clone(finding)).collect()
+    }
+}

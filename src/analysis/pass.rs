@@ -40,7 +40,6 @@ pub(crate) struct Report {
 
 impl Report {
     /// The whole analysis of every session.
-    #[cfg(test)]
     pub(crate) fn of(replay: &Replay) -> Self {
         let mut analysis = Analysis::new(None);
         analysis.advance(replay, usize::MAX);

@@ -96,6 +96,7 @@ impl Assets {
     }
 
     /// A Setup, or a GfxObj as a Setup of one part.
+    #[cfg(any(test, fuzzing))]
     pub(crate) fn setup(&self, id: DatId) -> Option<Arc<Setup>> {
         self.model(id).ok()
     }

@@ -28,6 +28,6 @@ pub use error::Error;
 pub(crate) use frames::{Frames, Item};
 pub(crate) use input::Progress;
 pub(crate) use network::{Datagram, Network, Skip};
-pub(crate) use notes::{Note, recorder_notes};
+pub(crate) use notes::recorder_notes;
 pub(crate) use source::Source;
 pub(crate) use writer::PcapWriter;

@@ -8,6 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sevenz_rust2::{ArchiveEntry, ArchiveWriter, SourceReader};
 
+use super::notes::Note;
 use super::*;
 use crate::types::Time;
 

@@ -3,6 +3,7 @@
 mod dat;
 mod describe;
 mod findings;
+mod options;
 mod regression;
 #[cfg(feature = "window")]
 mod render;
@@ -16,7 +17,6 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::types::printable;
-use stream::options;
 
 const EXAMPLES: &str = "\
 Examples:

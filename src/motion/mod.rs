@@ -24,4 +24,4 @@ pub(crate) use explain::{Lookup, Outcome, Refusal, Request, Slot, Step};
 pub(crate) use interpret::interpret;
 pub(crate) use queue::{Advanced, FiredHook};
 pub(crate) use script::Script;
-pub(crate) use sequencer::{Playing, Sender, Sequencer};
+pub(crate) use sequencer::{Sender, Sequencer};

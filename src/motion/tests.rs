@@ -6,6 +6,7 @@ use glam::Vec3;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::sequencer::Playing;
 use super::*;
 use crate::assets::{
     Animation, ClipSpec, Hook, HookDirection, HookEffect, KeyFrame, MotionData, MotionKey, MotionTable, Part,

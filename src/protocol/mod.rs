@@ -24,7 +24,6 @@ mod value;
 mod walk;
 
 pub(crate) use catalog::{Code, Evidence, MessageType, Schema, TypeId};
-pub(crate) use encode::EncodeError;
 pub(crate) use field::{Field, FieldId, FieldKind, Meaning};
 pub(crate) use message::{DecodeError, Decoded, Message};
 pub(crate) use names::Names;
@@ -32,6 +31,6 @@ pub(crate) use plan::Plan;
 pub(crate) use privacy::{Privacy, Secrets};
 pub(crate) use properties::PropertyUpdate;
 pub(crate) use reader::EventReader;
-pub(crate) use tree::{FieldNode, FieldTree, FieldValue};
+pub(crate) use tree::{FieldNode, FieldValue};
 pub(crate) use value::{Text, Value};
 pub(crate) use walk::Sink;

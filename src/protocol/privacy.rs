@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Decoded, Field, Message, Text, Value};
+use super::{Field, Message, Value};
 
 /// Whether passwords and tickets are shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -88,7 +88,8 @@ impl<'a> Message<'a> {
     }
 
     /// Visits every text with its field, whose `privacy` says what it may hold.
-    pub(crate) fn texts(&self, mut visit: impl FnMut(&Field, Text<'a>)) -> Decoded {
+    #[cfg(any(test, fuzzing))]
+    pub(crate) fn texts(&self, mut visit: impl FnMut(&Field, super::Text<'a>)) -> super::Decoded {
         self.walk(&self.schema.every_field, &mut |field: &Field, value: Value<'a>, _: Range<usize>| {
             if let Value::Text(text) = value {
                 visit(field, text);

@@ -93,8 +93,6 @@ pub(crate) struct Differing {
     pub(crate) message_type: String,
     /// Indexes into [`Comparison::groups`].
     pub(crate) groups: Vec<usize>,
-    /// The fields that differ, such as `physics.children[0].guid`.
-    pub(crate) paths: Vec<String>,
     pub(super) readings: [Option<Item>; 2],
 }
 

@@ -185,12 +185,11 @@ impl<'a> Tally<'a> {
         let stated = || both[0].or(both[1]).and_then(|reading| reading.time);
         let time = self.replay.recording().frame_time(frame).or_else(stated).unwrap_or(Time::ZERO);
         let (id, slot) = (message.map(|(header, _)| header.id), both.iter().flatten().find_map(|it| it.slot));
-        let (mut groups, mut paths) = (Vec::new(), Vec::new());
+        let mut groups = Vec::new();
         for Difference { kind, path, old, new } in differences {
             let key = (kind, message_type.clone(), without_indexes(&path));
             let known = self.groups.get(&key).copied();
             let index = known.unwrap_or(self.groups.len());
-            paths.extend(path.strip_prefix("fields.").map(str::to_owned));
             if index == MOST_GROUPS || groups.contains(&index) {
                 continue;
             }
@@ -207,7 +206,7 @@ impl<'a> Tally<'a> {
         self.comparison.differing += 1;
         if self.comparison.messages.len() < self.comparison.keep {
             let readings = both.map(|reading| reading.map(|reading| reading.line().item));
-            self.comparison.messages.push(Differing { id, time, frame, message_type, groups, paths, readings });
+            self.comparison.messages.push(Differing { id, time, frame, message_type, groups, readings });
         }
     }
 }

@@ -25,6 +25,6 @@ mod workshop;
 
 pub(crate) use camera::Camera;
 pub(crate) use gl::{Canvas, Quality, Renderer, with_canvas};
-pub(crate) use overlays::{Overlay, Overlays};
-pub(crate) use picture::{Label, Scene, Theme};
+pub(crate) use overlays::Overlay;
+pub(crate) use picture::{Scene, Theme};
 pub(crate) use stage::{Moment, Stage, View};

@@ -1,6 +1,10 @@
-//! What the unit tests of all modules share. Start from [`Story`], which constructs captures.
+//! What the tests and benchmarks share. Start from [`Story`], which constructs captures.
+
+// The benchmarks use only some of it.
+#![cfg_attr(not(test), allow(dead_code, unused_imports))]
 
 mod corpus;
+#[cfg(test)]
 mod samples;
 mod story;
 

@@ -22,7 +22,9 @@ mod tracker;
 
 pub(crate) use checksum::Verdict;
 pub(crate) use conversation::Conversation;
-pub(crate) use dissect::{Dissection, PacketField, dissect};
-pub(crate) use reader::{Reader, read};
+pub(crate) use dissect::{PacketField, dissect};
+pub(crate) use reader::Reader;
+#[cfg(any(test, fuzzing, feature = "bench"))]
+pub(crate) use reader::read;
 pub(crate) use sink::{Packet, Sink};
 pub(crate) use summary::{Checksums, Session, Summary};

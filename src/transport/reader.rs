@@ -16,6 +16,7 @@ const MAX_SESSIONS: usize = 100_000;
 const JITTER: Time = Time(1_000_000);
 
 /// Reads a whole capture.
+#[cfg(any(test, fuzzing, feature = "bench"))]
 pub(crate) fn read(source: &Source, sink: &mut impl Sink) -> Result<Summary, Error> {
     let mut reader = Reader::open(source)?;
     while reader.pump(sink)? {}

@@ -1,6 +1,5 @@
 //! What a capture held: its sessions, and an account of every frame.
 
-use std::cmp::Reverse;
 use std::net::SocketAddr;
 
 use chrono::{DateTime, Utc};
@@ -119,12 +118,6 @@ impl Summary {
             invalid: self.total(|session| session.checksums.invalid),
             unverifiable: self.total(|session| session.checksums.unverifiable),
         }
-    }
-
-    /// The first of the sessions with the most messages: the one to show unless the user picks another.
-    pub(crate) fn busiest(&self) -> Option<SessionId> {
-        let busiest = self.sessions.iter().min_by_key(|session| (Reverse(session.messages), session.asherons_call_2));
-        busiest.map(|session| session.id)
     }
 
     /// Such as `420 other UDP, 223 TCP`.

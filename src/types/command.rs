@@ -30,6 +30,7 @@ impl MotionCommand {
     pub(crate) const SIDESTEP_RIGHT: Self = Self(0x6500_000F);
     pub(crate) const SIDESTEP_LEFT: Self = Self(0x6500_0010);
     pub(crate) const FALLING: Self = Self(0x4000_0015);
+    #[cfg(test)]
     pub(crate) const WAVE: Self = Self(0x1300_0087);
 
     /// Restores the class byte that packets leave out. An unknown index keeps none.

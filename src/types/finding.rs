@@ -77,8 +77,4 @@ impl Finding {
             ..Self::at_frame(kind, severity, header.time, header.frame, text)
         }
     }
-
-    pub(crate) fn about(self, entity: Guid) -> Self {
-        Self { entity: Some(entity), ..self }
-    }
 }

@@ -282,7 +282,10 @@ impl Viewer {
                 return outlet.send(Err("An expectation can be written only from a Use.".to_owned()));
             };
             let added = regression::expect_use(&source, session, used).map_err(|error| error.to_string());
-            outlet.send(added.map(|added| format!("The expectation is in {}.", added.path.display())));
+            outlet
+                .send(added.map(|added| {
+                    format!("The expectation is in {}:\n{}", added.path.display(), added.text.trim_end())
+                }));
         }));
     }
 }

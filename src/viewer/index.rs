@@ -38,7 +38,7 @@ impl Index {
         let lay_checkpoints = move |replay: &Replay| {
             let session = replay.session_or_empty(session);
             if replay.recording().is_complete {
-                let marks = marks.get_or_insert_with(|| session.long_histories(STEP).into_iter());
+                let marks = marks.get_or_insert_with(|| session.checkpoint_marks().into_iter());
                 return Scanned {
                     found: None,
                     more: marks.next().and_then(|(guid, at)| session.entity_at(guid, at)).is_some(),

@@ -8,6 +8,8 @@ mod app;
 mod dialogs;
 mod document;
 mod filter_box;
+#[cfg(feature = "bench")]
+mod headless;
 mod index;
 mod job;
 mod kept;
@@ -32,4 +34,6 @@ mod workspace;
 pub(crate) use action::Goal;
 pub(crate) use app::Options;
 use app::Viewer;
+#[cfg(feature = "bench")]
+pub(crate) use headless::Headless;
 pub(crate) use native::{RunError, run};

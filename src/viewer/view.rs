@@ -93,7 +93,7 @@ impl<'a> View<'a> {
         self.button(ui, pin, Move::TogglePin(guid));
         self.button(ui, "Filter by this entity", Move::SetFilter(format!("entity == {guid}")));
         copy_button(ui, "Copy the guid", || guid.to_string());
-        if let Some(position) = self.session.world.glance(guid, self.cursor).and_then(|glance| glance.position) {
+        if let Some(position) = self.session.world.position_at(guid, self.cursor) {
             copy_button(ui, "Copy the position as @teleloc", || position.teleloc());
         }
     }

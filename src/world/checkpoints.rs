@@ -15,7 +15,7 @@ use crate::assets::{Assets, Rig, RigRequest};
 use crate::types::{Cursor, DescriptionFlags, Guid, SessionId};
 
 /// Cues between checkpoints.
-const SPACING: usize = 8;
+pub(super) const SPACING: usize = 8;
 /// How many entities remember their last answer, which makes playback one step a frame.
 const REMEMBERED: NonZeroUsize = NonZeroUsize::new(4096).unwrap();
 

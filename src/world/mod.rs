@@ -1,7 +1,7 @@
 //! Turns messages into one history per entity, and answers for the state of anything at any time.
 //!
 //! Start from [`Replay`], whose [`Session`]s give an [`EntityState`] at a cursor. There are two layers:
-//! [`World`] holds what the wire said and needs no assets; `client` works out what the game's client
+//! `wire` holds what the wire said and needs no assets; `client` works out what the game's client
 //! made of it, for one entity at a time and only when asked.
 
 mod apply;
@@ -15,6 +15,7 @@ mod history;
 mod incidents;
 mod lifetime;
 mod loader;
+mod message;
 mod range;
 mod record;
 mod recording;
@@ -34,16 +35,15 @@ pub use cause::{Cause, CauseKind};
 pub(crate) use changes::BEGINNING;
 pub use changes::{Change, Value};
 pub(crate) use client::Happening;
-pub(crate) use entity::EntityIndex;
 pub use entity::{Description, Status};
 pub(crate) use incidents::{Incident, hook_label};
 pub(crate) use loader::{Keep, Loader};
-pub(crate) use recording::{Comment, Recording};
+pub use message::{Fields, Message};
+pub(crate) use recording::Recording;
 pub use replay::Replay;
 pub use session::Session;
 pub(crate) use stamps::{Stale, Stamp};
 pub(crate) use state::animation_label;
-pub use state::{Causes, EntityState};
-pub(crate) use travel::Spot;
+pub use state::{Causes, EntityState, PartPose};
 pub(crate) use verdict::{Ruling, Verdict};
-pub(crate) use wire::{Glance, Use, World};
+pub(crate) use wire::Use;

@@ -1,7 +1,7 @@
 //! A whole capture, ready to be asked about any moment.
 
 use std::path::Path;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 use super::checkpoints::Client;
 use super::loader::{Keep, Loader};
@@ -25,7 +25,7 @@ pub struct Replay {
     worlds: Vec<World>,
     nothing: World,
     pub(super) client: Client,
-    events: EventReader,
+    events: Mutex<EventReader>,
     /// The last message that the worlds have seen.
     applied: MessageId,
     undecoded: Vec<Finding>,
@@ -46,7 +46,7 @@ impl Replay {
             applied,
             undecoded,
             client: Client::new(assets),
-            events: EventReader::new(&schema),
+            events: Mutex::new(EventReader::new(&schema)),
             schema,
         }
     }
@@ -78,6 +78,7 @@ impl Replay {
     pub(crate) fn append(&mut self, batch: Recording) {
         self.recording.extend(batch);
         let Self { recording, worlds, events, schema, undecoded, .. } = self;
+        let events = events.get_mut().unwrap_or_else(PoisonError::into_inner);
         for (header, bytes) in recording.messages_after(self.applied) {
             let session = header.session.0 as usize;
             if worlds.len() < session {
@@ -104,9 +105,22 @@ impl Replay {
     }
 
     /// Changes what animates the entities, and drops all that was worked out with the old assets.
-    #[cfg(test)]
     pub(crate) fn set_assets(&mut self, assets: Arc<Assets>) {
         self.client = Client::new(assets);
+    }
+
+    /// Animates the entities with the game's own files, from the folder that holds `client_portal.dat`.
+    ///
+    /// An entity whose model or MotionTable the files lack keeps its stand-in.
+    pub fn use_game_files(&mut self, folder: impl AsRef<Path>) -> Result<(), Error> {
+        let name = folder.as_ref().display();
+        let assets = Assets::open(folder.as_ref()).map_err(|cause| Error::unreadable(&name, cause))?;
+        if !assets.has_files() {
+            let problems: Vec<_> = assets.problems().iter().map(ToString::to_string).collect();
+            return Err(Error::unreadable(name, problems.join("; ")));
+        }
+        self.set_assets(assets);
+        Ok(())
     }
 
     /// Notes that no more batches will come, though the capture may not have been read to its end.
@@ -169,7 +183,7 @@ impl Replay {
 
     /// The ObjDesc in a message, as named by [`super::EntityState::appearance`].
     pub(crate) fn appearance(&self, message: MessageId) -> Option<Appearance> {
-        EventReader::new(&self.schema).appearance(self.recording.message(message)?.1)
+        self.events.lock().unwrap_or_else(PoisonError::into_inner).appearance(self.recording.message(message)?.1)
     }
 }
 

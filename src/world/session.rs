@@ -1,7 +1,7 @@
 //! One session of a replay: its world together with the client that animates it.
 
 use super::Cause;
-use super::checkpoints::Patience;
+use super::checkpoints::{Patience, SPACING};
 use super::client::Happening;
 use super::replay::Replay;
 use super::state::EntityState;
@@ -90,13 +90,21 @@ impl<'a> Session<'a> {
         last
     }
 
-    /// The entities with so many commands that a first seek would be slow, and a cursor for every `stride` of them.
-    /// Asking for each in turn, off the UI thread, lays their checkpoints.
-    pub(crate) fn long_histories(&self, stride: usize) -> Vec<(Guid, Cursor)> {
-        let marks = |entity: &'a super::entity::Entity| {
-            entity.cues.iter().skip(stride).step_by(stride).map(|cue| (entity.guid, cue.since))
-        };
-        self.world.entities.iter().flat_map(marks).collect()
+    /// Entities and cursors to ask for, in order and off the UI thread, so that every later seek finds a
+    /// checkpoint near. Each takes a millisecond or so.
+    pub(crate) fn checkpoint_marks(&self) -> Vec<(Guid, Cursor)> {
+        const STRIDE: usize = 2000;
+        let mut marks = Vec::new();
+        for entity in &self.world.entities {
+            let ends = entity.spawns.iter().map(|&spawn| spawn as usize).chain([entity.cues.len()]);
+            let mut start = 0;
+            for end in ends {
+                let life = &entity.cues[std::mem::replace(&mut start, end)..end];
+                let lasts = life.chunks(STRIDE).filter_map(|stretch| stretch.last()).filter(|_| life.len() > SPACING);
+                marks.extend(lasts.map(|cue| (entity.guid, cue.since)));
+            }
+        }
+        marks
     }
 
     /// The time of its first and last packets.

@@ -78,6 +78,16 @@ pub struct Causes {
     pub cycle: Option<Cause>,
 }
 
+/// One part of a model, in its entity's space and unscaled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PartPose {
+    /// In metres.
+    pub origin: [f32; 3],
+    /// A quaternion: w, x, y, z.
+    pub rotation: [f32; 4],
+}
+
 /// A MoveTo or TurnTo that is under way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Steering {
@@ -160,6 +170,15 @@ impl EntityState {
     /// The animation that is playing, and the fractional frame within it.
     pub fn animation(&self) -> Option<(DatId, f64)> {
         self.sequencer.playing().map(|playing| (playing.animation, playing.frame))
+    }
+
+    /// Where each part of its model is: a whole key frame, as the client shows it.
+    pub fn pose(&self) -> Vec<PartPose> {
+        self.sequencer
+            .pose()
+            .iter()
+            .map(|part| PartPose { origin: part.origin.into(), rotation: part.wxyz() })
+            .collect()
     }
 
     /// Whether a stand-in animates it, and not the game's own files.

@@ -23,16 +23,6 @@ pub(crate) struct Use {
     pub(crate) target: Guid,
 }
 
-/// What the lists and filters need of an entity; far cheaper than its whole state.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Glance<'a> {
-    pub(crate) guid: Guid,
-    pub(crate) status: Status,
-    pub(crate) description: Option<&'a Description>,
-    pub(crate) in_scene: bool,
-    pub(crate) position: Option<&'a Position>,
-}
-
 /// The entities of one session.
 #[derive(Default)]
 pub(crate) struct World {
@@ -125,17 +115,9 @@ impl World {
         None
     }
 
-    /// `None` before the entity's first mention.
-    pub(crate) fn glance(&self, guid: Guid, cursor: Cursor) -> Option<Glance<'_>> {
-        let entity = self.entity(guid)?;
-        let life = &entity.lives.at(cursor)?.value;
-        Some(Glance {
-            guid,
-            status: life.status,
-            description: life.description.as_deref(),
-            in_scene: self.grounded_holder(entity, cursor).is_some(),
-            position: entity.reports.at(cursor).map(|record| &record.value.position),
-        })
+    /// As last reported.
+    pub(crate) fn position_at(&self, guid: Guid, cursor: Cursor) -> Option<&Position> {
+        self.entity(guid)?.reports.at(cursor).map(|record| &record.value.position)
     }
 
     /// What the entity was at the cursor, as its last CreateObject said.

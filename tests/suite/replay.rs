@@ -142,6 +142,33 @@ fn the_library_reads_a_doors_state() {
 }
 
 #[test]
+fn the_library_lists_messages_and_findings() {
+    let replay = Replay::open(sample("stuck-doors.pcap")).unwrap();
+
+    let used = replay.messages().find(|message| message.name() == "Use").unwrap();
+    let stale = replay.findings().into_iter().find(|finding| finding.kind.as_str() == "stale-message").unwrap();
+
+    assert_eq!((used.opcode(), used.subtype(), used.bytes().len()), (0xF7B1, Some(0x36), 16));
+    assert_eq!(serde_json::from_str::<Value>(&used.fields().json).unwrap()["guid"], DOOR);
+    assert_eq!(replay.message(stale.message.unwrap()).unwrap().name(), "UpdateMotion");
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_library_animates_with_game_files() {
+    let mut replay = Replay::open(sample("hook-door.pcap")).unwrap();
+    assert!(replay.use_game_files(corpus("captures")).unwrap_err().to_string().contains("client_portal.dat"));
+
+    replay.use_game_files(corpus("dat")).unwrap();
+
+    let door = replay.main_session().entity_at(Guid(0x7A9B_4015), replay.cursor_at(Time::from_seconds(15.0))).unwrap();
+    assert_eq!(
+        (door.is_stand_in(), door.animation(), door.pose().len()),
+        (false, Some((acreplay::DatId(0x0300_0559), 31.0)), 3)
+    );
+}
+
+#[test]
 #[ignore = "needs the corpus"]
 fn door_use_replays_as_its_table_says_with_stand_ins_and_with_files() {
     let (capture, dat) = (corpus("captures/door-use.pcap"), corpus("dat"));

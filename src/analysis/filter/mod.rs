@@ -18,9 +18,9 @@ mod tokens;
 
 use std::sync::Arc;
 
-pub(crate) use complete::{Candidate, Completion, complete, filter_by};
+pub(crate) use complete::{Completion, complete, filter_by};
 pub(crate) use error::FilterError;
-pub(crate) use matcher::{Matcher, StreamMatcher};
+pub(crate) use matcher::StreamMatcher;
 
 use self::expression::Expression;
 use crate::protocol::{Schema, Secrets};

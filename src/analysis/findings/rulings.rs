@@ -212,7 +212,7 @@ fn changes_nothing(seen: &Seen<'_>, guid: Guid) -> bool {
     let state = || seen.session.without_waiting().entity_at(guid, seen.cursor());
     match (&seen.event, seen.movement()) {
         (Some(Event::Position { update, .. }), _) => {
-            let known = seen.session.world.glance(guid, seen.cursor()).and_then(|glance| glance.position);
+            let known = seen.session.world.position_at(guid, seen.cursor());
             known.is_some_and(|known| known.world().distance(update.position.world()) < 0.01)
         }
         (Some(Event::SetState { state: sent, .. }), _) => {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{bail, ensure};
 use serde_json::json;
 
-use crate::cli::stream::options::SchemaOption;
+use crate::cli::options::SchemaOption;
 use crate::cli::{Outcome, tell};
 use crate::files;
 use crate::protocol::{self, Field, FieldKind, Meaning, MessageType};

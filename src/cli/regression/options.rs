@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::assets::Assets;
 use crate::cli::dat::DatOption;
-use crate::cli::stream::options::SchemaOption;
+use crate::cli::options::SchemaOption;
 use crate::protocol::Schema;
 use crate::regression::{Decoder, Job, Program};
 

@@ -97,9 +97,8 @@ fn short(number: f32) -> Value {
 fn entity_json(replay: &Replay, entity: &EntityState) -> Value {
     let (description, position, causes) = (entity.description.as_deref(), entity.position, &entity.causes);
     let cause = |cause: Option<Cause>| json!(cause.map(|cause| replay.name_cause(&cause)));
-    let parts = entity.sequencer.pose().into_iter();
-    let parts =
-        parts.map(|part| json!({"origin": part.origin.to_array().map(short), "rotation": part.wxyz().map(short)}));
+    let parts = entity.pose().into_iter();
+    let parts = parts.map(|part| json!({"origin": part.origin.map(short), "rotation": part.rotation.map(short)}));
     let queue = entity.sequencer.queue().map(|clip| {
         json!({"animation": clip.animation, "low": clip.low, "high": clip.high, "rate": short(clip.rate), "link": clip.is_link()})
     });

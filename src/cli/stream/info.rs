@@ -8,11 +8,11 @@ use chrono::{Local, SecondsFormat};
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-use super::options::{SchemaOption, SecretsOption, SessionOption};
 use super::scan::{Ended, Parcel, scan};
 use super::warnings::Warnings;
 use crate::analysis::code_text;
 use crate::capture::Batch;
+use crate::cli::options::{SchemaOption, SecretsOption, SessionOption};
 use crate::protocol::{Code, Schema};
 use crate::transport::{Checksums, Session, Summary};
 use crate::types::printable;

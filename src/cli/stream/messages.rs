@@ -6,11 +6,11 @@ use std::sync::{Mutex, PoisonError};
 
 use super::csv::Columns;
 use super::json::JsonLines;
-use super::options::{FilterOption, SchemaOption, SecretsOption, SessionOption};
 use super::scan::{Parcel, scan};
 use super::text;
 use super::warnings::Warnings;
 use crate::capture::Batch;
+use crate::cli::options::{FilterOption, SchemaOption, SecretsOption, SessionOption};
 use crate::protocol::{Schema, Secrets};
 
 pub(super) const EXAMPLES: &str = "\

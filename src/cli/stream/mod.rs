@@ -5,8 +5,6 @@ mod extract;
 mod info;
 mod json;
 mod messages;
-#[path = "../options.rs"]
-pub(super) mod options;
 pub(super) mod progress;
 mod scan;
 mod text;

@@ -8,11 +8,11 @@ use std::sync::mpsc::{Receiver, sync_channel};
 
 use chrono::{DateTime, Utc};
 
-use super::options::SessionOption;
 use super::progress::{conclude, with_progress};
 use super::warnings::Warnings;
 use crate::analysis::{Filter, StreamMatcher};
 use crate::capture::{Batch, Error, Outbox, Source};
+use crate::cli::options::SessionOption;
 use crate::transport::{Reader, Sink, Summary};
 use crate::types::{Finding, MessageHeader};
 

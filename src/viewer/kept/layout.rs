@@ -293,7 +293,7 @@ mod tests {
             ("Tabs([Notes, Notes])", "Notes stands twice"),
             ("Rows([(NaN, Tabs([Notes]))])", "NaN is no share"),
             ("Tabs([Nodes])", ":1:"),
-            (&"Rows([(1, ".repeat(5000), "recursion limit"),
+            (&"Rows([(1, ".repeat(5000), "nest too deep"),
         ] {
             std::fs::write(&file, format!("(version: 1, title: \"\", root: {root})")).unwrap();
             let error = LayoutSource::File(file.path().into()).load().unwrap_err().to_string();

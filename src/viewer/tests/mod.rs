@@ -17,7 +17,7 @@ use super::{Options, Viewer};
 use crate::capture::Source;
 
 /// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub(super) struct Window {
     pub(super) harness: Harness<'static, Option<Viewer>>,
@@ -121,6 +121,8 @@ impl Window {
         self.settle();
         // The next click must not count as the second of a double one.
         self.harness.input_mut().time = Some(self.harness.ctx.input(|input| input.time) + 1.0);
+        self.harness.step();
+        self.harness.input_mut().time = None;
         self.harness.ctx.data_mut(|data| data.insert_temp(egui::Id::unique("copied"), copied));
         self
     }

@@ -15,11 +15,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, ensure};
 
 use self::anonymize::Anonymizer;
-use super::options::{SchemaOption, SessionOption};
 use super::warnings::Warnings;
 use crate::assets::Assets;
 use crate::capture::{PcapWriter, Source};
-use crate::files::write_atomically;
+use crate::cli::options::{SchemaOption, SessionOption};
+use crate::files::{is_input, write_atomically};
 use crate::protocol::Secrets;
 use crate::transport::Conversation;
 use crate::types::{Cursor, Direction, MessageHeader, MessageId, SessionId, Time, TimeSpec};
@@ -102,15 +102,6 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
 fn write_buffered(out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let mut out = io::BufWriter::new(out);
     write(&mut out).and_then(|()| out.flush())
-}
-
-/// Whether `output` is the capture under any name, or the archive that holds it.
-fn is_input(output: &Path, capture: &Path) -> bool {
-    let capture = if cfg!(unix) && capture == Path::new("-") { Path::new("/dev/stdin") } else { capture };
-    let Ok(output) = output.canonicalize() else { return false };
-    let Some(input) = capture.ancestors().find_map(|above| above.canonicalize().ok()) else { return false };
-    // A folder of one capture can stand for it.
-    input == output || capture.is_dir() && output.starts_with(input)
 }
 
 /// The cursor just before the range, and the one at its end.

@@ -1,0 +1,101 @@
+//! The benchmarks' captures, which are made once and kept.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, ensure};
+
+use crate::capture::Source;
+use crate::testing::{Object, Story, spot};
+use crate::transport::{self, Conversation};
+use crate::types::{Finding, Guid, MessageHeader};
+
+pub(super) const A: &[&str] = &["ace-inventory.pcap", "ace-enter-world.pcap"];
+pub(super) const R: &[&str] = &["retail-academy.pcap"];
+pub(super) const CROWD: u32 = 200;
+
+pub(super) struct Inputs {
+    corpus: PathBuf,
+    /// The release build's folder.
+    pub(super) built: PathBuf,
+}
+
+impl Inputs {
+    pub(super) fn find() -> anyhow::Result<Self> {
+        let corpus = std::env::var_os("ACREPLAY_CORPUS").context("ACREPLAY_CORPUS must name the corpus folder")?.into();
+        let built =
+            std::env::current_exe()?.ancestors().nth(2).context("the benchmark is not in a build folder")?.to_owned();
+        std::fs::create_dir_all(built.join("bench-inputs"))?;
+        Ok(Self { corpus, built })
+    }
+
+    fn made(&self, name: String, make: impl FnOnce(&PathBuf) -> anyhow::Result<()>) -> anyhow::Result<PathBuf> {
+        let path = self.built.join("bench-inputs").join(name);
+        if !path.exists() {
+            let partial = path.with_extension("partial");
+            make(&partial)?;
+            std::fs::rename(partial, &path)?;
+        }
+        Ok(path)
+    }
+
+    /// The sources, repeated to at least this size. One megabyte of `R` is a single round.
+    pub(super) fn grown(&self, sources: &[&str], megabytes: u32) -> anyhow::Result<PathBuf> {
+        self.made(format!("{megabytes}-{}", sources[0]), |path| {
+            let mut grow = Command::new("python3");
+            grow.arg(self.corpus.join("tools/grow_capture.py")).arg(path).args(["--megabytes", &megabytes.to_string()]);
+            grow.args(sources.iter().map(|source| self.corpus.join("captures").join(source))).stdout(Stdio::null());
+            ensure!(grow.status().context("cannot run python3")?.success(), "grow_capture.py failed");
+            Ok(())
+        })
+    }
+
+    /// `R`, and then in the same session a constructed minute in which a crowd walks about.
+    pub(super) fn crowded(&self, megabytes: u32) -> anyhow::Result<PathBuf> {
+        let plain = self.grown(R, megabytes)?;
+        self.made(format!("{megabytes}-crowded.pcap"), |path| {
+            let summary = transport::read(&Source::new(&plain), &mut Nothing)?;
+            let (client, server) = (summary.sessions[0].client, summary.sessions[0].servers[0]);
+            let mut conversation = crowd().conversation();
+            for sent in &mut conversation.datagrams {
+                (sent.source, sent.target) =
+                    if sent.source == Conversation::CLIENT { (client, server) } else { (server, client) };
+                // Past every packet number so far, so that none counts as a duplicate.
+                sent.payload[3] += 0x10;
+            }
+            let start = summary.start + chrono::TimeDelta::microseconds(summary.duration.0 / 1000 + 1_000_000);
+            std::fs::copy(&plain, path)?;
+            const FILE_HEADER: usize = 24;
+            Ok(std::fs::File::options()
+                .append(true)
+                .open(path)?
+                .write_all(&conversation.into_pcap(start)?[FILE_HEADER..])?)
+        })
+    }
+}
+
+fn crowd() -> Story {
+    let mut story = Story::late().enter(Object::player(crate::testing::PLAYER, "Watcher").at(spot(100.0, 12.0, 0.0)));
+    for number in 0..CROWD {
+        let (guid, x, y) =
+            (Guid(0x9000_0000 + number), 98.0 + (number % 20) as f32 * 0.2, 12.5 + (number / 20) as f32 * 0.2);
+        story = story.at(0.0).create(Object::creature(guid, "Drudge").at(spot(x, y, 0.0)));
+        for second in 1..60 {
+            let place = spot(x, y + (second % 2) as f32 * 0.5, 0.0);
+            story = story
+                .at(second.into())
+                .motion(guid, ["WalkForward", "RunForward"][second as usize % 2])
+                .position(guid, place);
+        }
+    }
+    story
+}
+
+struct Nothing;
+
+impl transport::Sink for Nothing {
+    fn message(&mut self, _: &MessageHeader, _: &[u8]) {}
+
+    fn finding(&mut self, _: Finding) {}
+}
