@@ -143,7 +143,12 @@ impl FilterBox {
     pub(super) fn show_error(&self, ui: &mut Ui, view: &View<'_>) {
         if let Some(error) = view.model.filter_error.as_ref().filter(|_| self.completion.is_none()) {
             let column = view.model.filter_text.get(..error.range.start).map_or(0, |before| before.chars().count()) + 1;
-            ui.colored_label(view.palette.error, format!("Filter, column {column}: {error}"));
+            ui.horizontal_wrapped(|ui| {
+                ui.colored_label(view.palette.error, format!("Filter, column {column}: {error}"));
+                if let Some(last) = &view.model.filter {
+                    ui.weak(format!("Until then this applies: {}", last.text()));
+                }
+            });
         }
     }
 }

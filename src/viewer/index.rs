@@ -7,7 +7,7 @@ use super::document::Document;
 use super::job::{Job, Scanned, Workers};
 use super::rows::{Rows, STEP};
 use crate::analysis::{Analysis, Report};
-use crate::types::{Finding, SessionId, Severity};
+use crate::types::{Finding, MessageHeader, SessionId, Severity};
 use crate::world::Replay;
 
 pub(super) struct Index {
@@ -17,7 +17,7 @@ pub(super) struct Index {
     pub(super) report: Report,
     /// The report's warnings and errors, in time order.
     pub(super) faults: Vec<Arc<Finding>>,
-    /// Rises with each report.
+    /// Rises with each report. With the model's edition it tells reports apart.
     pub(super) reports: u64,
     analysis: Job<Report>,
     _checkpoints: Job<()>,
@@ -60,6 +60,17 @@ impl Index {
     /// The messages that the lists show.
     pub(super) fn rows(&self) -> &Rows {
         self.matching.as_ref().unwrap_or(&self.all)
+    }
+
+    /// How much a message's verdict matters. The analysis tells the harmless stale ones, which retail often sent.
+    pub(super) fn severity(&self, header: &MessageHeader) -> Severity {
+        let from = self.faults.partition_point(|finding| finding.time < header.time);
+        let at_once = self.faults[from..].iter().take_while(|finding| finding.time == header.time);
+        at_once
+            .filter(|finding| finding.message == Some(header.id))
+            .map(|finding| finding.severity)
+            .max()
+            .unwrap_or(Severity::Note)
     }
 
     pub(super) fn poll(&mut self) {

@@ -3,11 +3,9 @@
 //! Every path to a cursor takes the same steps, from cue to cue and then to the cursor's time, so a
 //! checkpoint changes how long the answer takes and never its bits.
 
-use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use lru::LruCache;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::client::{ClientObject, Observer};
 use super::entity::{Cue, Description, Entity};
@@ -16,8 +14,6 @@ use crate::types::{Cursor, DescriptionFlags, Guid, SessionId};
 
 /// Cues between checkpoints.
 pub(super) const SPACING: usize = 8;
-/// How many entities remember their last answer, which makes playback one step a frame.
-const REMEMBERED: NonZeroUsize = NonZeroUsize::new(4096).unwrap();
 
 /// What to do about a rig that has not been read from the game files yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,26 +25,22 @@ pub(crate) enum Patience {
 
 type Key = (SessionId, Guid);
 
-struct Cache {
-    /// The object after so many cues.
-    checkpoints: FxHashMap<(Key, usize), ClientObject>,
-    last: LruCache<Key, (usize, ClientObject), FxBuildHasher>,
-}
+/// Objects after so many cues.
+type Checkpoints = FxHashMap<(Key, usize), Box<ClientObject>>;
 
 /// The client's side of a replay: the assets, and what has been worked out with them.
 pub(super) struct Client {
     pub(super) assets: Arc<Assets>,
-    cache: Mutex<Cache>,
+    checkpoints: Mutex<Checkpoints>,
 }
 
 impl Client {
     pub(super) fn new(assets: Arc<Assets>) -> Self {
-        let cache = Cache { checkpoints: FxHashMap::default(), last: LruCache::with_hasher(REMEMBERED, FxBuildHasher) };
-        Self { assets, cache: Mutex::new(cache) }
+        Self { assets, checkpoints: Mutex::default() }
     }
 
-    fn cache(&self) -> MutexGuard<'_, Cache> {
-        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+    fn checkpoints(&self) -> MutexGuard<'_, Checkpoints> {
+        self.checkpoints.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn object_at(
@@ -69,7 +61,6 @@ impl Client {
         let spawn = entity.spawns[..entity.spawns.partition_point(|&spawn| (spawn as usize) < count)].last();
         let first = spawn.map_or(0, |&spawn| spawn as usize);
         let (done, mut object, keep) = match self.nearest(key, first, count) {
-            Some((done, object)) if done == count => return object,
             Some((done, object)) => (done, object, true),
             None => {
                 let (object, settled) = self.fresh(entity, spawn.map(|_| first), patience);
@@ -86,23 +77,16 @@ impl Client {
         for index in done..count {
             object.take_cue(entity, index, &mut |_| {});
             if keep && (index + 1) % SPACING == 0 {
-                self.cache().checkpoints.insert((key, index + 1), object.clone());
+                self.checkpoints().insert((key, index + 1), Box::new(object.clone()));
             }
-        }
-        if keep {
-            self.cache().last.put(key, (count, object.clone()));
         }
         object
     }
 
-    /// The latest remembered object that has taken cue `first`, and at most `count` cues.
+    /// The latest checkpoint that has taken cue `first`, and at most `count` cues.
     fn nearest(&self, key: Key, first: usize, count: usize) -> Option<(usize, ClientObject)> {
-        let Cache { checkpoints, last } = &mut *self.cache();
-        let last = last.get(&key).filter(|(done, _)| (first + 1..=count).contains(done));
-        let floor = last.map_or(first, |last| last.0);
-        let mut marks = (floor / SPACING + 1..=count / SPACING).rev().map(|mark| mark * SPACING);
-        let checkpoint = marks.find_map(|done| Some((done, checkpoints.get(&(key, done))?.clone())));
-        checkpoint.or_else(|| last.cloned())
+        let mut marks = (first / SPACING + 1..=count / SPACING).rev().map(|mark| mark * SPACING);
+        marks.find_map(|done| Some((done, ClientObject::clone(self.checkpoints().get(&(key, done))?))))
     }
 
     /// The object before its spawn cue, or without one the placeholder; and whether its rig is the final one.

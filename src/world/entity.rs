@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::history::{History, Origin};
+use super::history::{History, Origin, RareHistory};
 use super::stamps::{StampSet, Update};
 use super::travel::{Spot, Steer, share};
 use crate::motion::Sender;
@@ -156,8 +156,8 @@ pub(super) struct Entity {
     pub(super) lives: History<Life>,
     pub(super) whereabouts: History<Whereabouts>,
     pub(super) reports: History<Report>,
-    pub(super) steers: History<Steer>,
-    pub(super) vectors: History<Vectors>,
+    pub(super) steers: RareHistory<Steer>,
+    pub(super) vectors: RareHistory<Vectors>,
     /// The messages that hold its ObjDesc.
     pub(super) looks: History<()>,
     pub(super) cues: History<Cue>,

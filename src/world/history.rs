@@ -1,5 +1,10 @@
 //! A value over time, with the message behind each change.
 
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use smallvec::SmallVec;
+
 use crate::types::{Cursor, MessageId};
 
 /// One value of a history.
@@ -12,17 +17,21 @@ pub(super) struct Record<T> {
     pub(super) value: T,
 }
 
-/// Records in cursor order.
+/// Records in cursor order. Most histories never get a second record, so the first lies within its entity, where a
+/// seek finds it with no further cache miss.
 #[derive(Clone, Debug)]
-pub(super) struct History<T>(Vec<Record<T>>);
+pub(super) struct History<T, Store = SmallVec<[Record<T>; 1]>>(Store, PhantomData<T>);
 
-impl<T> Default for History<T> {
+/// For records that are large, and that most entities never get.
+pub(super) type RareHistory<T> = History<T, Vec<Record<T>>>;
+
+impl<T, Store: Default> Default for History<T, Store> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self(Store::default(), PhantomData)
     }
 }
 
-impl<T> std::ops::Deref for History<T> {
+impl<T, Store: Deref<Target = [Record<T>]>> Deref for History<T, Store> {
     type Target = [Record<T>];
 
     fn deref(&self) -> &Self::Target {
@@ -30,13 +39,9 @@ impl<T> std::ops::Deref for History<T> {
     }
 }
 
-impl<T> History<T> {
+impl<T, Store: DerefMut<Target = [Record<T>]> + Extend<Record<T>>> History<T, Store> {
     pub(super) fn push(&mut self, origin: Origin, value: T) {
-        // Most histories never get a second record, and a capture can have 300,000 entities.
-        if self.0.is_empty() {
-            self.0.reserve_exact(1);
-        }
-        self.0.push(Record { since: origin.since, cause: origin.cause, value });
+        self.0.extend([Record { since: origin.since, cause: origin.cause, value }]);
     }
 
     /// How many records the cursor sees.

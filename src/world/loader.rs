@@ -90,7 +90,8 @@ impl Sink for Collector {
     fn message(&mut self, header: &MessageHeader, bytes: &[u8]) {
         let span = self.within_packet(bytes).unwrap_or_else(|| self.store(bytes));
         let &MessageHeader { time, frame, session, slot, direction, .. } = header;
-        self.batch.messages.push(StoredMessage { time, frame, session, span, slot, direction });
+        self.batch.times.push(time);
+        self.batch.messages.push(StoredMessage { frame, session, span, slot, direction });
     }
 
     fn finding(&mut self, finding: Finding) {

@@ -18,7 +18,6 @@ pub(super) struct Span {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct StoredMessage {
-    pub(super) time: Time,
     pub(super) frame: u32,
     pub(super) session: SessionId,
     pub(super) span: Span,
@@ -51,6 +50,8 @@ pub(crate) struct Comment {
 pub(crate) struct Recording {
     pub(super) chunks: Vec<Arc<[u8]>>,
     pub(super) messages: Vec<StoredMessage>,
+    /// The messages' times. They lie apart, as every seek searches them.
+    pub(super) times: Vec<Time>,
     pub(super) packets: Vec<StoredPacket>,
     pub(super) routes: Vec<[SocketAddr; 2]>,
     pub(super) frames: Vec<Time>,
@@ -70,6 +71,7 @@ impl Recording {
         let Self {
             chunks,
             messages,
+            times,
             packets,
             routes,
             frames,
@@ -82,6 +84,7 @@ impl Recording {
         } = batch;
         self.chunks.extend(chunks);
         self.messages.extend(messages);
+        self.times.extend(times);
         for packet in packets {
             // The first few of a session can come late.
             let later = self.packets.iter().rev().take(1024).take_while(|old| old.frame > packet.frame).count();
@@ -108,8 +111,9 @@ impl Recording {
     }
 
     pub(crate) fn message(&self, id: MessageId) -> Option<(MessageHeader, &[u8])> {
-        let &StoredMessage { time, frame, session, span, slot, direction } =
-            self.messages.get((id.0 as usize).checked_sub(1)?)?;
+        let index = (id.0 as usize).checked_sub(1)?;
+        let (&StoredMessage { frame, session, span, slot, direction }, time) =
+            (self.messages.get(index)?, self.times[index]);
         Some((MessageHeader { id, frame, slot, time, session, direction }, self.bytes(span)))
     }
 
@@ -161,7 +165,7 @@ impl Recording {
 
     /// The cursor at a time, after every message of that very time.
     pub(crate) fn cursor_at(&self, time: Time) -> Cursor {
-        Cursor { time, message: MessageId(self.messages.partition_point(|message| message.time <= time) as u32) }
+        Cursor { time, message: MessageId(self.times.partition_point(|&other| other <= time) as u32) }
     }
 
     /// The cursor just after a message.

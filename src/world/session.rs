@@ -40,7 +40,10 @@ impl<'a> Session<'a> {
 
     /// The entities in the scene, in order of first mention.
     pub fn scene_at(&self, cursor: Cursor) -> Vec<EntityState> {
-        self.world.scene_at(cursor).into_iter().filter_map(|guid| self.entity_at(guid, cursor)).collect()
+        let present: Vec<_> = self.world.present_at(cursor).collect();
+        let mut states = Vec::with_capacity(present.len());
+        states.extend(present.into_iter().filter_map(|entity| EntityState::at(self, entity, cursor)));
+        states
     }
 
     /// Every entity mentioned so far, in the scene or not.

@@ -99,8 +99,12 @@ impl World {
 
     /// The entities in the scene, in order of first mention.
     pub(crate) fn scene_at(&self, cursor: Cursor) -> Vec<Guid> {
+        self.present_at(cursor).map(|entity| entity.guid).collect()
+    }
+
+    pub(super) fn present_at(&self, cursor: Cursor) -> impl Iterator<Item = &Entity> {
         let placed = self.roster.at(cursor).into_iter().map(|index| &self.entities[index.0 as usize]);
-        placed.filter(|entity| self.grounded_holder(entity, cursor).is_some()).map(|entity| entity.guid).collect()
+        placed.filter(move |entity| self.grounded_holder(entity, cursor).is_some())
     }
 
     /// The entity itself if it is on the ground, or else the one there that carries it.

@@ -72,7 +72,7 @@ impl Detail {
             });
             if let Some(ruling) = view.session.world.ruling(header.id) {
                 let text = format!("{}: {}.", view.label(ruling.entity, at), ruling.verdict);
-                ui.colored_label(palette.severity(ruling.verdict.severity()), text);
+                ui.colored_label(palette.severity(view.model.index.severity(header)), text);
             }
             match (&tree.error, message.kind) {
                 (Some(error), _) => _ = ui.colored_label(palette.error, format!("It cannot be decoded: {error}.")),

@@ -33,7 +33,10 @@ impl Inspector {
             place(ui, view, entity);
             padded(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 2.0;
-                ui.collapsing("Description", |ui| description(ui, view, entity));
+                let has_room = ui.clip_rect().height() > 380.0;
+                egui::CollapsingHeader::new("Description")
+                    .default_open(has_room)
+                    .show(ui, |ui| description(ui, view, entity));
                 ui.collapsing("Properties", |ui| self.properties.show(ui, view, entity.guid));
             });
         });

@@ -63,7 +63,7 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, header: &MessageHeader, bytes: &[u8]
     let remark = match &decoded.error {
         Some(_) => Some(("cannot be decoded", Severity::Error)),
         None if message.kind.is_some() && decoded.unread > 0 => Some(("unread bytes", Severity::Warning)),
-        None => verdict.map(|verdict| (verdict.label(), verdict.severity())),
+        None => verdict.map(|verdict| (verdict.label(), view.model.index.severity(header))),
     };
     row.mono(header.id, palette.weak);
     row.mono(header.frame, palette.weak);

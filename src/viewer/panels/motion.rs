@@ -89,8 +89,13 @@ impl Motion {
                 None => _ = ui.weak("Click a row to preview it"),
             }
         });
-        let entries: Vec<_> =
+        let mut entries: Vec<_> =
             Entry::all(table).filter(|(entry, _)| entry.key().style().is_none_or(|it| it == style)).collect();
+        // What concerns the held command goes first, as a real table has hundreds of entries.
+        let concerns = |entry: &Entry| {
+            entry.key().command() == entity.cycle || matches!(entry, Entry::Link(_, to) if Some(*to) == entity.cycle)
+        };
+        entries.sort_by_key(|(entry, _)| !concerns(entry));
         let queued: Vec<_> = entity.sequencer.queue().filter_map(|clip| clip.entry).collect();
         let lit = self.preview.as_ref().map(|preview| preview.entry).or(queued.first().copied());
         let current = entries.iter().position(|(entry, _)| Some(*entry) == lit);

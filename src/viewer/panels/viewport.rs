@@ -117,8 +117,9 @@ impl Viewport {
         if (self.framed != view.model.framings || is_lost)
             && let Some(aimed) = anchor.and_then(|anchor| stage.aim(moment, anchor.0))
         {
-            // The panel's switches and labels need a margin that a plain picture does not.
-            *camera = scene::Camera { distance: aimed.distance * 1.15, ..aimed };
+            // The panel's switches and labels need a margin, and what matters about the player is what is around.
+            let is_player = anchor.map(|anchor| anchor.0) == world.player_at(view.cursor);
+            *camera = scene::Camera { distance: aimed.distance * if is_player { 2.4 } else { 1.15 }, ..aimed };
             // A stand-in's size, or a model that is still being read, would frame it wrongly for good.
             if !stage.is_loading() && !self.awaits_rigs {
                 self.framed = view.model.framings;

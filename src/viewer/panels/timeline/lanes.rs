@@ -108,28 +108,3 @@ impl Lane<'_> {
         self.canvas.clicked()
     }
 }
-
-/// Of sorted things, the first in each column `width` points wide; however many there are, few are visited.
-pub(super) fn thinned(axis: &Axis, width: f32, first_from: impl Fn(Time) -> Option<(usize, Time)>) -> Vec<usize> {
-    let ([mut from, end], mut places) = (axis.ends(), Vec::new());
-    let column = (axis.time(axis.span.min + width) - from).max(Time(1));
-    while let Some((place, time)) = first_from(from).filter(|found| found.1 <= end) {
-        places.push(place);
-        from = time.max(from) + column;
-    }
-    places
-}
-
-/// [`thinned`] for a slice.
-pub(super) fn thin<'a, T>(
-    axis: &Axis,
-    width: f32,
-    all: &'a [T],
-    time: impl Fn(&T) -> Time,
-) -> impl Iterator<Item = &'a T> {
-    let first_from = |from| {
-        let place = all.partition_point(|it| time(it) < from);
-        Some((place, time(all.get(place)?)))
-    };
-    thinned(axis, width, first_from).into_iter().map(|place| &all[place])
-}

@@ -4,6 +4,7 @@ mod axis;
 mod entity_lanes;
 mod lanes;
 mod session_lanes;
+mod thinning;
 mod transport;
 
 use axis::Axis;
@@ -34,7 +35,7 @@ pub(super) struct Timeline {
     followed: (Time, u64),
     /// Where a drag that marks a loop began.
     loop_start: Option<Time>,
-    density: [session_lanes::Density; 3],
+    session: session_lanes::SessionLanes,
     entities: Vec<EntityLanes>,
     /// How many lanes there were last time, which decides their height.
     lane_count: f32,
@@ -134,8 +135,7 @@ impl Timeline {
             let shown = Rect::from_x_y_ranges(shown[0] - 1.0..=shown[1] + 1.0, rect.y_range());
             painter.rect(shown, 2.0, palette.selection, (1.0, palette.accent), egui::StrokeKind::Middle);
         }
-        self.density[0].paint(&painter, view, whole, rect.shrink(1.0), false, palette.weak.gamma_multiply(0.55));
-        session_lanes::paint_overview_marks(&painter, view, whole, rect);
+        self.session.paint_overview(&painter, view, whole, rect);
         let x = whole.x(view.cursor.time);
         painter.rect_filled(Rect::from_x_y_ranges(x - 1.5..=x + 1.5, rect.y_range()), 1.5, palette.changed);
         if let Some(pointer) = response.interact_pointer_pos() {
@@ -151,8 +151,7 @@ impl Timeline {
             .floor()
             .clamp(14.0, 24.0);
         let mut lanes = Lanes { ui, view, axis, canvas, height, count: 0.0 };
-        let [_, density @ ..] = &mut self.density;
-        session_lanes::show(&mut lanes, density);
+        self.session.show(&mut lanes);
         let selected = view.model.selected.filter(|guid| !view.model.pinned.contains(guid));
         let mut known = std::mem::take(&mut self.entities);
         for guid in selected.into_iter().chain(view.model.pinned.iter().copied()) {

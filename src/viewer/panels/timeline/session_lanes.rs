@@ -3,7 +3,8 @@
 use eframe::egui::{Color32, Mesh, Painter, Rect};
 
 use super::axis::Axis;
-use super::lanes::{Lane, Lanes, thin, thinned};
+use super::lanes::{Lane, Lanes};
+use super::thinning::{Thinning, thin};
 use crate::types::{Direction, Severity, Time, printable};
 use crate::viewer::action::Move;
 use crate::viewer::panels::interactions::{delay, tone_colour};
@@ -15,9 +16,21 @@ const BAR: f32 = 2.0;
 /// How many earlier interactions are looked at for one that reaches into view.
 const LOOK_BACK: usize = 64;
 
+/// What the lanes have worked out for the stretch in view.
+#[derive(Default)]
+pub(super) struct SessionLanes {
+    overview: Density,
+    uses: Thinning,
+    all: Density,
+    matching: Density,
+    interactions: Thinning,
+    teleports: Thinning,
+    faults: Thinning,
+}
+
 /// Messages counted by column and direction.
 #[derive(Default)]
-pub(super) struct Density {
+struct Density {
     /// What the counts were made for.
     key: Option<(Axis, usize, u64)>,
     counts: [Vec<u32>; 2],
@@ -40,7 +53,7 @@ impl Density {
     }
 
     /// Both directions as one, rising from the bottom.
-    pub(super) fn paint(
+    fn paint(
         &mut self,
         painter: &Painter,
         view: &View<'_>,
@@ -69,92 +82,114 @@ fn bars(painter: &Painter, rect: Rect, counts: &[u32], rise: bool, colour: Color
     painter.add(mesh);
 }
 
-/// The Uses, as ticks on the scrubber.
-pub(super) fn paint_overview_marks(painter: &Painter, view: &View<'_>, axis: &Axis, rect: Rect) {
-    for used in thin(axis, 4.0, view.session.world.uses(), |used| used.cursor.time) {
-        painter.vline(axis.x(used.cursor.time), rect.top()..=rect.top() + 5.0, (1.5, view.palette.good));
+impl SessionLanes {
+    /// The scrubber's messages, with a tick for each Use.
+    pub(super) fn paint_overview(&mut self, painter: &Painter, view: &View<'_>, axis: &Axis, rect: Rect) {
+        self.overview.paint(painter, view, axis, rect.shrink(1.0), false, view.palette.weak.gamma_multiply(0.55));
+        for used in self.uses.of(axis, view.session.world.uses(), view.model.edition, |used| used.cursor.time) {
+            painter.vline(axis.x(used.cursor.time), rect.top()..=rect.top() + 5.0, (1.5, view.palette.good));
+        }
     }
-}
 
-pub(super) fn show(lanes: &mut Lanes<'_>, [all, matching]: &mut [Density; 2]) {
-    let (view, axis, palette) = (lanes.view, lanes.axis, lanes.view.palette);
-    let lane = lanes.add("Messages ▲▼", palette.weak, 0.0);
-    let (upper, lower) = lane.rect.split_top_bottom_at_fraction(0.5);
-    for (direction, half) in [(Direction::ToServer, upper), (Direction::ToClient, lower)] {
-        let counts = &all.count(view, axis, false)[direction as usize];
-        bars(&lane.painter, half, counts, direction == Direction::ToServer, palette.direction(direction));
+    pub(super) fn show(&mut self, lanes: &mut Lanes<'_>) {
+        let (view, axis, palette) = (lanes.view, lanes.axis, lanes.view.palette);
+        let lane = lanes.add("Messages ▲▼", palette.weak, 0.0);
+        let (upper, lower) = lane.rect.split_top_bottom_at_fraction(0.5);
+        for (direction, half) in [(Direction::ToServer, upper), (Direction::ToClient, lower)] {
+            let counts = &self.all.count(view, axis, false)[direction as usize];
+            bars(&lane.painter, half, counts, direction == Direction::ToServer, palette.direction(direction));
+        }
+        if view.model.filter.is_some() {
+            let lane = lanes.add("Filter hits", palette.weak, 0.0);
+            self.matching.paint(&lane.painter, view, axis, lane.rect, true, palette.accent);
+        }
+        if let Some(comparison) = view.comparison.filter(|comparison| !comparison.is_same()) {
+            let mut lane = lanes.add("Differences", palette.weak, 0.0);
+            for differing in Thinning::default().of(axis, &comparison.messages, 0, |differing| differing.time) {
+                if lane
+                    .mark(differing.time, palette.error, || format!("{} differs", printable(&differing.message_type)))
+                {
+                    let at = differing.id.and_then(|id| view.replay.cursor_after(id));
+                    view.ask(Move::Jump(at.unwrap_or_else(|| view.replay.cursor_at(differing.time)), None));
+                }
+            }
+        }
+        self.interactions(&mut lanes.add("Interactions", palette.weak, 0.0), view, axis);
+        let notes = notes::entries(view);
+        let report = &view.model.index.report;
+        let has_findings = report.count(Severity::Warning) + report.count(Severity::Error) > 0;
+        if has_findings || !notes.is_empty() || !view.session.world.teleports().is_empty() {
+            self.marks(&mut lanes.add("Marks", palette.weak, 0.0), view, axis, &notes);
+        }
     }
-    if view.model.filter.is_some() {
-        let lane = lanes.add("Filter hits", palette.weak, 0.0);
-        matching.paint(&lane.painter, view, axis, lane.rect, true, palette.accent);
-    }
-    if let Some(comparison) = view.comparison.filter(|comparison| !comparison.is_same()) {
-        let mut lane = lanes.add("Differences", palette.weak, 0.0);
-        for differing in thin(axis, 4.0, &comparison.messages, |differing| differing.time) {
-            if lane.mark(differing.time, palette.error, || format!("{} differs", printable(&differing.message_type))) {
-                let at = differing.id.and_then(|id| view.replay.cursor_after(id));
-                view.ask(Move::Jump(at.unwrap_or_else(|| view.replay.cursor_at(differing.time)), None));
+
+    fn interactions(&mut self, lane: &mut Lane<'_>, view: &View<'_>, axis: &Axis) {
+        let (all, [start, _]) = (&view.model.index.report.interactions, axis.ends());
+        let first_from = |from: Time| {
+            let place = all.partition_point(|it| it.start.time < from);
+            Some((place, all.get(place)?.start.time))
+        };
+        let places = self.interactions.keep(axis, [view.model.index.reports, view.model.edition], || {
+            let first = all.partition_point(|it| it.start.time < start);
+            let reaching = (first.saturating_sub(LOOK_BACK)..first)
+                .rfind(|&place| all.get(place).is_some_and(|it| it.end.time > start));
+            let mut matcher = view.model.filter.as_ref().map(|filter| filter.on(view.replay));
+            let matches = |place: &usize| {
+                matcher.as_mut().zip(all.get(*place)).is_none_or(|(matcher, it)| matcher.interaction(it))
+            };
+            reaching.into_iter().chain(thin(axis, first_from)).filter(matches).collect()
+        });
+        let shown: Vec<_> = places.iter().filter_map(|&place| all.get(place)).collect();
+        for (place, interaction) in shown.iter().enumerate() {
+            // A later one cuts an earlier one short, and what is left of the earlier goes on as a line beneath.
+            let cut = shown.get(place + 1).map_or(Time::MAX, |next| next.start.time).min(interaction.end.time);
+            let colour = tone_colour(view.palette, interaction.outcome.tone());
+            if cut < interaction.end.time {
+                lane.painter.hline(
+                    axis.x(cut)..=axis.x(interaction.end.time),
+                    lane.rect.bottom() - 1.0,
+                    (2.0, view.palette.tint(colour, 0.5)),
+                );
+            }
+            let text = printable(&format!("{}: {}", interaction.title, interaction.outcome)).into_owned();
+            let tip =
+                || interaction.answer.map_or(text.clone(), |answer| format!("{text}, answered in {}", delay(answer)));
+            // A sliver has no text to set off, and needs the full colour to be seen.
+            let is_sliver = axis.x(cut) - axis.x(interaction.start.time) < 8.0;
+            if lane.span(
+                [interaction.start.time, cut],
+                view.palette.tint(colour, if is_sliver { 0.9 } else { 0.4 }),
+                &text,
+                tip,
+            ) {
+                view.ask(Move::Jump(interaction.start, interaction.entity));
             }
         }
     }
-    interactions(&mut lanes.add("Interactions", palette.weak, 0.0), view, axis);
-    let notes = notes::entries(view);
-    let report = &view.model.index.report;
-    let has_findings = report.count(Severity::Warning) + report.count(Severity::Error) > 0;
-    if has_findings || !notes.is_empty() || !view.session.world.teleports().is_empty() {
-        marks(&mut lanes.add("Marks", palette.weak, 0.0), view, axis, &notes);
-    }
-}
 
-fn interactions(lane: &mut Lane<'_>, view: &View<'_>, axis: &Axis) {
-    let (all, [start, _]) = (&view.model.index.report.interactions, axis.ends());
-    let first_from = |from: Time| {
-        let place = all.partition_point(|it| it.start.time < from);
-        Some((place, all.get(place)?.start.time))
-    };
-    let first = all.partition_point(|it| it.start.time < start);
-    let reaching =
-        (first.saturating_sub(LOOK_BACK)..first).rfind(|&place| all.get(place).is_some_and(|it| it.end.time > start));
-    let mut matcher = view.model.filter.as_ref().map(|filter| filter.on(view.replay));
-    let places = reaching.into_iter().chain(thinned(axis, 4.0, first_from));
-    let shown: Vec<_> = places
-        .filter_map(|place| all.get(place))
-        .filter(|it| matcher.as_mut().is_none_or(|m| m.interaction(it)))
-        .collect();
-    for (place, interaction) in shown.iter().enumerate() {
-        // A later one cuts an earlier one short, and what is left of the earlier goes on as a line beneath.
-        let cut = shown.get(place + 1).map_or(Time::MAX, |next| next.start.time).min(interaction.end.time);
-        let colour = tone_colour(view.palette, interaction.outcome.tone());
-        if cut < interaction.end.time {
-            lane.painter.hline(
-                axis.x(cut)..=axis.x(interaction.end.time),
-                lane.rect.bottom() - 1.0,
-                (2.0, view.palette.tint(colour, 0.5)),
-            );
+    fn marks(&mut self, lane: &mut Lane<'_>, view: &View<'_>, axis: &Axis, notes: &[notes::Entry<'_>]) {
+        let palette = view.palette;
+        for teleport in
+            self.teleports.of(axis, view.session.world.teleports(), view.model.edition, |cursor| cursor.time)
+        {
+            if lane.mark(teleport.time, palette.hook, || "Teleport".to_owned()) {
+                view.ask(Move::Jump(*teleport, None));
+            }
         }
-        let text = printable(&format!("{}: {}", interaction.title, interaction.outcome)).into_owned();
-        let tip = || interaction.answer.map_or(text.clone(), |answer| format!("{text}, answered in {}", delay(answer)));
-        if lane.span([interaction.start.time, cut], view.palette.tint(colour, 0.4), &text, tip) {
-            view.ask(Move::Jump(interaction.start, interaction.entity));
+        for finding in self.faults.of(
+            axis,
+            &view.model.index.faults,
+            view.model.edition << 32 | view.model.index.reports,
+            |finding| finding.time,
+        ) {
+            if lane.mark(finding.time, palette.severity(finding.severity), || printable(&finding.text).into_owned()) {
+                view.ask(Move::Jump(findings::moment(finding, view.replay.recording()), finding.entity));
+            }
         }
-    }
-}
-
-fn marks(lane: &mut Lane<'_>, view: &View<'_>, axis: &Axis, notes: &[notes::Entry<'_>]) {
-    let palette = view.palette;
-    for teleport in thin(axis, 4.0, view.session.world.teleports(), |cursor| cursor.time) {
-        if lane.mark(teleport.time, palette.hook, || "Teleport".to_owned()) {
-            view.ask(Move::Jump(*teleport, None));
-        }
-    }
-    for finding in thin(axis, 4.0, &view.model.index.faults, |finding| finding.time) {
-        if lane.mark(finding.time, palette.severity(finding.severity), || printable(&finding.text).into_owned()) {
-            view.ask(Move::Jump(findings::moment(finding, view.replay.recording()), finding.entity));
-        }
-    }
-    for note in thin(axis, 4.0, notes, |note| note.at.time) {
-        if lane.mark(note.at.time, palette.accent, || note.text().into_owned()) {
-            view.ask(Move::Jump(note.at, None));
+        for note in Thinning::default().of(axis, notes, 0, |note| note.at.time) {
+            if lane.mark(note.at.time, palette.accent, || note.text().into_owned()) {
+                view.ask(Move::Jump(note.at, None));
+            }
         }
     }
 }
