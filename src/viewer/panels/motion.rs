@@ -91,11 +91,12 @@ impl Motion {
         });
         let mut entries: Vec<_> =
             Entry::all(table).filter(|(entry, _)| entry.key().style().is_none_or(|it| it == style)).collect();
-        // What concerns the held command goes first, as a real table has hundreds of entries.
-        let concerns = |entry: &Entry| {
-            entry.key().command() == entity.cycle || matches!(entry, Entry::Link(_, to) if Some(*to) == entity.cycle)
+        // A real table has hundreds of entries: first what concerns the held command, then the resting one.
+        let concerns = |entry: &Entry, command| {
+            entry.key().command() == command || matches!(entry, Entry::Link(_, to) if Some(*to) == command)
         };
-        entries.sort_by_key(|(entry, _)| !concerns(entry));
+        let resting = table.style_defaults.get(&style).copied();
+        entries.sort_by_key(|(entry, _)| (!concerns(entry, entity.cycle), !concerns(entry, resting)));
         let queued: Vec<_> = entity.sequencer.queue().filter_map(|clip| clip.entry).collect();
         let lit = self.preview.as_ref().map(|preview| preview.entry).or(queued.first().copied());
         let current = entries.iter().position(|(entry, _)| Some(*entry) == lit);
