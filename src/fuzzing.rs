@@ -310,6 +310,11 @@ mod tests {
     }
 
     #[test]
+    fn a_session_that_is_taken_for_the_other_game_is_no_fault() {
+        assert_eq!(messages(&piece(0, &[0xB1, 0, 1, 0, 0, 0, 0, 0])), 0);
+    }
+
+    #[test]
     fn the_regression_target_tells_sound_input_from_bad() {
         let sound: [&[u8]; 4] = [
             include_bytes!("../captures/hook-door.pcap.baseline.ron"),

@@ -75,8 +75,11 @@ impl Item {
         ron_options().from_str(&self.text).map_err(|error| {
             let at = error.span.start;
             let column = if at.line == 1 { self.column + at.col - 1 } else { at.col };
-            let (line, cause) = (self.line + at.line - 1, error.code.to_string());
-            FileError::Syntax { file: file.to_owned(), line, column, cause }
+            let cause = match error.code {
+                ron::Error::ExceededRecursionLimit => "brackets nest too deep".to_owned(),
+                other => other.to_string(),
+            };
+            FileError::Syntax { file: file.to_owned(), line: self.line + at.line - 1, column, cause }
         })
     }
 
@@ -203,5 +206,16 @@ impl<R: BufRead> Scanner<R> {
     pub(super) fn finish(&mut self) -> Result<(), FileError> {
         self.expect(")")?;
         self.peek()?.map_or(Ok(()), |_| Err(self.mistake("expected the end of the file")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn endless_nesting_is_refused_in_plain_words() {
+        let error = Item::new("[".repeat(10_000)).parse::<serde_json::Value>("a.ron").unwrap_err();
+        assert!(error.to_string().ends_with(": brackets nest too deep"), "{error}");
     }
 }
