@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use smallvec::SmallVec;
 
+use super::search::count_while;
 use crate::types::{Cursor, MessageId};
 
 /// One value of a history.
@@ -46,7 +47,7 @@ impl<T, Store: DerefMut<Target = [Record<T>]> + Extend<Record<T>>> History<T, St
 
     /// How many records the cursor sees.
     pub(super) fn count_at(&self, cursor: Cursor) -> usize {
-        self.0.partition_point(|record| record.since <= cursor)
+        count_while(&self.0, |record| record.since <= cursor)
     }
 
     pub(super) fn at(&self, cursor: Cursor) -> Option<&Record<T>> {

@@ -21,6 +21,7 @@ mod record;
 mod recording;
 mod replay;
 mod roster;
+mod search;
 mod session;
 mod stamps;
 mod state;

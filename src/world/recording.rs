@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Local, NaiveDateTime, TimeDelta, TimeZone, Utc};
 
+use super::search::count_while;
 use crate::transport::{self, Packet, Summary};
 use crate::types::{Cursor, Direction, Finding, MessageHeader, MessageId, SessionId, Time, TimeSpec};
 
@@ -165,7 +166,7 @@ impl Recording {
 
     /// The cursor at a time, after every message of that very time.
     pub(crate) fn cursor_at(&self, time: Time) -> Cursor {
-        Cursor { time, message: MessageId(self.times.partition_point(|&other| other <= time) as u32) }
+        Cursor { time, message: MessageId(count_while(&self.times, |&other| other <= time) as u32) }
     }
 
     /// The cursor just after a message.

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::entity::EntityIndex;
+use super::search::count_while;
 use crate::types::Cursor;
 
 /// The fewest changes between snapshots. A large scene waits longer, so snapshots stay a share of the log.
@@ -42,7 +43,7 @@ impl Roster {
 
     /// The members at the cursor, in order of first mention.
     pub(super) fn at(&self, cursor: Cursor) -> Vec<EntityIndex> {
-        let end = self.log.partition_point(|entry| entry.0 <= cursor);
+        let end = count_while(&self.log, |entry| entry.0 <= cursor);
         let usable = &self.snapshots[..self.snapshots.partition_point(|snapshot| snapshot.0 <= end)];
         let (start, mut members) = usable.last().map_or((0, Vec::new()), |(start, members)| (*start, members.to_vec()));
         for &(_, entity, placed) in &self.log[start..end] {

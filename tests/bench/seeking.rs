@@ -29,8 +29,8 @@ fn seek(replay: &Replay, cursor: Cursor) {
 }
 
 fn mean_seek(replay: &Replay, messages: impl Iterator<Item = u32>) -> Duration {
-    let cursors = messages.filter_map(|before| replay.cursor_after(MessageId(before + 1)));
-    timed(|| cursors.for_each(|cursor| seek(replay, replay.cursor_at(cursor.time)))) / SEEKS
+    let times = Vec::from_iter(messages.filter_map(|before| Some(replay.cursor_after(MessageId(before + 1))?.time)));
+    timed(|| times.iter().for_each(|&time| seek(replay, replay.cursor_at(time)))) / times.len() as u32
 }
 
 /// What the window does in the background once a capture is open.
@@ -47,7 +47,7 @@ pub(super) fn seeks(inputs: &Inputs) -> anyhow::Result<()> {
     let first_visit = |replay: &mut Replay, messages: &mut dyn Iterator<Item = u32>| {
         let mut visit = |message| {
             replay.set_assets(replay.assets().clone());
-            mean_seek(replay, [message].into_iter()) * SEEKS
+            mean_seek(replay, [message].into_iter())
         };
         messages.take(300).map(&mut visit).sum::<Duration>() / 300
     };
