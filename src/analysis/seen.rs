@@ -29,19 +29,7 @@ impl Seen<'_> {
 
     /// The object that it creates or updates.
     pub(super) fn object(&self) -> Option<Guid> {
-        match *self.event.as_ref()? {
-            Event::Create { object, .. } => Some(object.guid),
-            Event::Delete { guid, .. }
-            | Event::Position { guid, .. }
-            | Event::Motion { guid, .. }
-            | Event::PositionAndMotion { guid, .. }
-            | Event::SetState { guid, .. }
-            | Event::Vector { guid, .. }
-            | Event::Appearance { guid, .. }
-            | Event::Parent { child: guid, .. }
-            | Event::Pickup { guid, .. } => Some(guid),
-            _ => None,
-        }
+        self.event.as_ref()?.object()
     }
 
     /// The movement that it gives its object.

@@ -13,7 +13,7 @@ use super::stream::progress::{conclude, with_progress};
 use super::{Outcome, tell};
 use crate::analysis::{Analysis, Group, Report, Selection};
 use crate::capture::{Batch, Error, Outbox, Source};
-use crate::types::{Finding, FindingKind, Severity, printable};
+use crate::types::{Finding, FindingKind, Severity, counted, printable};
 use crate::world::{Keep, Loader, Replay};
 
 pub(super) const EXAMPLES: &str = "\
@@ -165,7 +165,7 @@ impl Lot {
     fn write(mut self, captures: usize, names_files: bool, out: &mut impl Write) -> io::Result<()> {
         self.groups.sort_by_key(|merged| Reverse(merged.key.0));
         for Merged { key: (severity, kind, title), count, files, listed } in &self.groups {
-            let files = if names_files { format!(" in {}", counted(*files as u64, "capture")) } else { String::new() };
+            let files = if names_files { format!(" in {}", counted(*files, "capture")) } else { String::new() };
             writeln!(out, "{severity}: {title} [{kind}], {}{files}", counted(*count, "time"))?;
             for (source, finding) in listed {
                 let file = if names_files { format!("{}: ", printable(source.name())) } else { String::new() };
@@ -178,12 +178,8 @@ impl Lot {
             }
             writeln!(out)?;
         }
-        let total = |severity| self.groups.iter().filter(|it| it.key.0 == severity).map(|it| it.count).sum();
+        let total = |severity| self.groups.iter().filter(|it| it.key.0 == severity).map(|it| it.count).sum::<u64>();
         let totals = SEVERITIES.map(|severity| counted(total(severity), severity));
-        writeln!(out, "{} in {}", totals.join(", "), counted(captures as u64, "capture"))
+        writeln!(out, "{} in {}", totals.join(", "), counted(captures, "capture"))
     }
-}
-
-fn counted(count: u64, noun: impl std::fmt::Display) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -95,6 +95,25 @@ pub(crate) enum Event<'a> {
     },
 }
 
+impl Event<'_> {
+    /// The object that it creates or updates.
+    pub(crate) fn object(&self) -> Option<Guid> {
+        match *self {
+            Self::Create { object, .. } => Some(object.guid),
+            Self::Delete { guid, .. }
+            | Self::Position { guid, .. }
+            | Self::Motion { guid, .. }
+            | Self::PositionAndMotion { guid, .. }
+            | Self::SetState { guid, .. }
+            | Self::Vector { guid, .. }
+            | Self::Appearance { guid, .. }
+            | Self::Parent { child: guid, .. }
+            | Self::Pickup { guid, .. } => Some(guid),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct PositionUpdate {
     pub(crate) position: Position,

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::comparison::{Comparison, Example, Group, Kind, Partial};
 use super::expect::Verdict;
-use crate::types::printable;
+use crate::types::{counted, printable};
 
 /// The text counts what is past these; the JSON has it all.
 const MOST_GROUPS: usize = 40;
@@ -21,12 +21,6 @@ pub(crate) struct Report {
     #[serde(flatten)]
     pub(crate) comparison: Comparison,
     pub(crate) expectations: Vec<Verdict>,
-}
-
-/// `1 message`, `2 messages`.
-pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    let count = count.try_into().unwrap_or(u64::MAX);
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl Report {

@@ -9,7 +9,7 @@ use super::ration::{Ration, Rationed};
 use super::tracker::Tracker;
 use super::{Session, Sink, Summary};
 use crate::capture::{Error, Frames, Item, Misstamp, Network, Progress, Skip, Source};
-use crate::types::{Finding, Time};
+use crate::types::{Finding, Time, counted};
 
 const MAX_SESSIONS: usize = 100_000;
 /// Frames from several interfaces or processors are often this much out of order.
@@ -73,8 +73,7 @@ impl Reader {
         let start = self.frames.start_time().unwrap_or_default();
         let summary = Summary { start, duration: now.time, frames: now.frame, skipped, sessions: tracker.sessions };
         if summary.total(|session| session.packets) == 0 {
-            let plural = if summary.frames == 1 { "" } else { "s" };
-            let contents = format!("{} frame{plural}: {}", summary.frames, summary.describe_skipped());
+            let contents = format!("{}: {}", counted(summary.frames, "frame"), summary.describe_skipped());
             return Err(Error::NoTraffic { file: self.frames.source().to_string(), contents });
         }
         Ok(summary)

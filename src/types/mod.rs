@@ -24,6 +24,6 @@ pub use message::{Direction, MessageHeader, MessageId, SessionId};
 pub(crate) use movement::{Action, MotionState, MoveParameters, Movement, Paced, RawMotionState, RawSlot};
 pub use position::Position;
 pub(crate) use position::{Frame, LANDBLOCK_SIZE};
-pub(crate) use text::printable;
+pub(crate) use text::{counted, grouped, printable};
 pub(crate) use time::TimeSpec;
 pub use time::{Cursor, Time};

@@ -6,9 +6,9 @@ use super::action::{Action, Goal, Question};
 use super::shortcuts::{self, Group};
 use super::theme::Palette;
 use super::view::View;
-use super::widgets::{Column, Table, caption, counted};
+use super::widgets::{Column, Table, caption};
 use crate::capture::Source;
-use crate::types::printable;
+use crate::types::{counted, printable};
 
 const MOUSE: [(&str, &str); 9] = [
     ("Viewport: orbit", "Drag"),

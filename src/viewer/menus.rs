@@ -6,10 +6,9 @@ use super::action::{Action, Goal, Move, Question};
 use super::kept::{LayoutSource, Pane, ThemeChoice};
 use super::shortcuts::{self, Group};
 use super::view::View;
-use super::widgets::counted;
 use super::workspace::Workspace;
 use crate::capture::Source;
-use crate::types::printable;
+use crate::types::{counted, printable};
 
 pub(super) fn show(ui: &mut Ui, view: &View<'_>, workspace: &Workspace) {
     ui.menu_button("File", |ui| file(ui, view, workspace));

@@ -6,8 +6,7 @@ use super::action::Action;
 use super::document::{Document, Load};
 use super::kept::Pane;
 use super::view::View;
-use super::widgets::{counted, grouped};
-use crate::types::{Severity, printable};
+use crate::types::{Severity, counted, grouped, printable};
 
 /// How many problems with the game files a tooltip lists.
 const MOST_PROBLEMS: usize = 12;

@@ -3,8 +3,8 @@
 use super::options::{Baselines, Common};
 use super::run::{each_capture, print};
 use crate::cli::Outcome;
-use crate::regression::{Blessing, counted};
-use crate::types::printable;
+use crate::regression::Blessing;
+use crate::types::{counted, printable};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:

@@ -14,8 +14,8 @@ use crate::capture::{Batch, Source};
 use crate::cli::dat::DatOption;
 use crate::cli::stream::progress::with_progress;
 use crate::cli::{Outcome, tell};
-use crate::regression::{Error, Job, Report, counted, has_baseline, orphans};
-use crate::types::printable;
+use crate::regression::{Error, Job, Report, has_baseline, orphans};
+use crate::types::{counted, printable};
 
 /// How many kinds of difference the closing summary lists.
 const MOST_TOTALS: usize = 10;

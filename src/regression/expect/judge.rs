@@ -4,8 +4,7 @@ use super::language::{Expectation, Seconds, State, Step, Who};
 use crate::regression::comparison::Decoding;
 use crate::regression::error::Error;
 use crate::regression::reading::Reading;
-use crate::regression::report::counted;
-use crate::types::{Cursor, Guid, MessageId, Time};
+use crate::types::{Cursor, Guid, MessageId, Time, counted};
 use crate::world::{Replay, Session, Use};
 
 /// Why the expectation is not met, if it is not.

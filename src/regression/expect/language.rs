@@ -4,9 +4,8 @@ use std::fmt;
 
 use serde::Deserialize;
 
-use crate::regression::report::counted;
 use crate::regression::track::Named;
-use crate::types::{Guid, PhysicsState, Time, parse_number};
+use crate::types::{Guid, PhysicsState, Time, counted, parse_number};
 use crate::world::EntityState;
 
 #[derive(Deserialize)]

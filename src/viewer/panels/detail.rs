@@ -3,13 +3,14 @@
 use eframe::egui::{self, RichText, Ui};
 
 use super::fields::{Fields, Line, Radix};
+use crate::analysis::code_text;
 use crate::analysis::filter_by;
 use crate::protocol::{Message, Secrets};
 use crate::transport::{Packet, dissect};
-use crate::types::{Cursor, Direction, MessageHeader, MessageId};
+use crate::types::{Cursor, Direction, MessageHeader, MessageId, counted};
 use crate::viewer::action::Move;
 use crate::viewer::view::View;
-use crate::viewer::widgets::{copy_button, counted, hex_dump, hint, padded};
+use crate::viewer::widgets::{copy_button, hex_dump, hint, padded};
 use crate::world::{Change, Value};
 
 /// A CreatePlayer changes every entity, and only those that it names are listed.
@@ -56,11 +57,10 @@ impl Detail {
         });
         remarks(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
-                let code = message.code.subtype().map(|subtype| format!("/0x{subtype:04X}")).unwrap_or_default();
                 ui.colored_label(palette.direction(header.direction), sender(header.direction));
                 ui.weak(format!(
-                    "0x{:04X}{code} · {} · no. {} ·",
-                    message.code.opcode(),
+                    "{} · {} · no. {} ·",
+                    code_text(message.code),
                     counted(bytes.len(), "byte"),
                     header.id
                 ));

@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use crate::protocol::Schema;
 use crate::regression::Comparison;
-use crate::types::printable;
+use crate::types::{counted, grouped, printable};
 use crate::viewer::action::Move;
 use crate::viewer::job::Job;
 use crate::viewer::view::View;
-use crate::viewer::widgets::{Column, Table, counted, grouped, hint, toolbar};
+use crate::viewer::widgets::{Column, Table, hint, toolbar};
 
 const GROUPS: [Column; 3] =
     [Column::fixed("Difference", 104.0), Column::flexible("In", 1.0), Column::number("Count", 60.0)];

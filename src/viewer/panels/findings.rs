@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use eframe::egui::{self, Ui};
 
-use crate::types::{Cursor, Finding, Severity, printable};
+use crate::types::{Cursor, Finding, Severity, counted, grouped, printable};
 use crate::viewer::action::Move;
 use crate::viewer::view::View;
-use crate::viewer::widgets::{Column, Table, counted, grouped, hint};
+use crate::viewer::widgets::{Column, Table, hint};
 use crate::world::Recording;
 
 const COLUMNS: [Column; 2] = [Column::fixed("", 88.0), Column::flexible("", 1.0)];

@@ -9,11 +9,11 @@ use crate::analysis::Filter;
 use crate::capture::{Batch, Outbox, Source};
 use crate::protocol::Schema;
 use crate::transport::{Reader, Sink};
-use crate::types::{Finding, MessageHeader, printable};
+use crate::types::{Finding, MessageHeader, counted, printable};
 use crate::viewer::action::{Action, Goal, Move};
 use crate::viewer::job::{Job, Outlet};
 use crate::viewer::view::View;
-use crate::viewer::widgets::{Column, Table, counted, hint, toolbar};
+use crate::viewer::widgets::{Column, Table, hint, toolbar};
 
 const COLUMNS: [Column; 4] = [
     Column::flexible("Capture", 1.4),

@@ -57,15 +57,3 @@ pub(super) fn copy_button(ui: &mut Ui, label: &str, text: impl FnOnce() -> Strin
         ui.ctx().copy_text(text());
     }
 }
-
-/// `1,234,567`.
-pub(super) fn grouped(number: usize) -> String {
-    let digits = number.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}
-
-/// `1 message`, `7,985 messages`.
-pub(super) fn counted(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
-}

@@ -20,7 +20,7 @@ fn what_is_blessed_passes_and_is_blessed_again_to_the_same_bytes() {
     let baselines = || CAPTURES.map(|name| bench.read(&format!("{name}.baseline.ron")));
     let first = baselines();
 
-    bench.run(&["check", "."]).says(0, &["7985 messages compared", "4 captures passed"]);
+    bench.run(&["check", "."]).says(0, &["7,985 messages compared", "4 captures passed"]);
     bench.run(&["bless", "."]).says(0, &[]);
 
     assert!(first == baselines());
@@ -30,7 +30,7 @@ fn what_is_blessed_passes_and_is_blessed_again_to_the_same_bytes() {
 #[ignore = "needs the corpus and Python"]
 fn this_build_and_the_example_agree_with_it_as_external_decoders() {
     let bench = blessed(&CAPTURES);
-    bench.run(&["diff", ".", "--new-decoder", &itself(), "--strict"]).says(0, &["7985 messages compared"]);
+    bench.run(&["diff", ".", "--new-decoder", &itself(), "--strict"]).says(0, &["7,985 messages compared"]);
     bench.run(&["check", ".", "--decoder", &example()]).says(0, &["4 captures passed"]);
 }
 

@@ -103,19 +103,8 @@ fn role(message: &Message<'_>, event: Option<Event<'_>>) -> Role {
         Some(Event::Teleport { .. } | Event::OwnMovement { .. }) => Role::Own,
         Some(Event::Create { object, .. }) => Role::Links(object.guid),
         Some(Event::Parent { child, .. }) => Role::Links(child),
-        Some(
-            Event::Delete { guid, .. }
-            | Event::Position { guid, .. }
-            | Event::Motion { guid, .. }
-            | Event::PositionAndMotion { guid, .. }
-            | Event::SetState { guid, .. }
-            | Event::Vector { guid, .. }
-            | Event::Appearance { guid, .. }
-            | Event::Pickup { guid, .. }
-            | Event::Contain { guid, .. }
-            | Event::InventoryRemove { guid },
-        ) => Role::About(guid),
-        Some(Event::Use { .. } | Event::UseDone { .. }) => Role::None,
+        Some(Event::Contain { guid, .. } | Event::InventoryRemove { guid }) => Role::About(guid),
+        Some(event) => event.object().map_or(Role::None, Role::About),
         None => property_role(message),
     }
 }
