@@ -11,7 +11,7 @@ use std::thread;
 use super::{Error, Progress, Source, discover};
 
 /// How many items a capture can send before it has to wait for its turn.
-const ITEMS_AHEAD: usize = 8;
+const ITEMS_AHEAD: usize = 4;
 /// How many captures can be begun or done before their turn, so that one long capture does not stall the rest.
 const CAPTURES_AHEAD: usize = 24;
 /// Each thread holds buffers, and beyond this many the disk sets the pace.
@@ -76,7 +76,7 @@ impl Batch {
     /// Calls `work` for each capture on a pool of threads, and `take` on this one with all that `work` sends.
     ///
     /// `take` gets the items in order, first by capture; an error from it stops the batch. An error from `work`
-    /// ends that capture alone. At most about 200 items wait at once.
+    /// ends that capture alone. At most about 100 items wait at once.
     pub(crate) fn run<T: Send, E>(
         &self,
         work: impl Fn(&Source, &Outbox<'_, T>) -> Result<(), Error> + Sync,

@@ -16,8 +16,9 @@ use crate::cli::options::SessionOption;
 use crate::transport::{Reader, Sink, Summary};
 use crate::types::{Finding, MessageHeader};
 
-const PARCEL_BYTES: usize = 96 << 10;
-const MAX_IN_FLIGHT: usize = 24;
+/// Smaller parcels lose time to waking threads, and larger ones outgrow a core's cache.
+const PARCEL_BYTES: usize = 250 << 10;
+const MAX_IN_FLIGHT: usize = 12;
 /// A pipe that gives less than this at once is a live capture, whose messages should show as they come.
 const TRICKLE: u64 = 4096;
 
@@ -104,7 +105,7 @@ fn in_order_on_pool<R: Send, T>(
     mut deliver: impl FnMut((R, Parcel)) -> anyhow::Result<()>,
     feed: impl FnOnce(&mut dyn FnMut(Parcel) -> anyhow::Result<()>) -> anyhow::Result<T>,
 ) -> anyhow::Result<T> {
-    let (decode, room) = (&decode, (8 * rayon::current_num_threads()).min(MAX_IN_FLIGHT));
+    let (decode, room) = (&decode, (4 * rayon::current_num_threads()).min(MAX_IN_FLIGHT));
     let mut in_flight = VecDeque::new();
     let mut drain = |in_flight: &mut VecDeque<Receiver<_>>, keep: usize| {
         in_flight.drain(..in_flight.len().saturating_sub(keep)).try_for_each(|result| deliver(result.recv()?))
