@@ -46,16 +46,14 @@ fn the_doors_pixels_differ_between_closed_half_open_and_open() {
 #[ignore = "needs a display"]
 fn near_faces_hide_far_ones() {
     let [closed, open] = ["9.5", "12"].map(|at| viewport("hook-door.pcap", at));
-    let is = |picture: &RgbImage, area, test: fn([i32; 3]) -> bool| {
-        share(picture, area, |x, y| test(picture[(x, y)].0.map(i32::from)))
+    let ring = |picture: &RgbImage, area| {
+        share(picture, area, |x, y| matches!(picture[(x, y)].0, [235..=255, 160..=205, 0..=80]))
     };
-    let is_wood: fn([i32; 3]) -> bool = |[red, green, blue]| red > green + 15 && green > blue + 15;
-    let is_tunic: fn([i32; 3]) -> bool = |[red, green, _]| red > 110 && red > green * 2 + 20;
+    // The selection's ring lies on the ground around the door, and is drawn after it.
+    let (near_side, far_side) = ([0.47, 0.8, 0.52, 0.86], [0.47, 0.62, 0.52, 0.67]);
 
-    // The closed leaf hides the floor and the drudge's side of the yard; the player, drawn first, hides the frame.
-    assert!(is(&closed, DOORWAY, is_wood) > 0.7, "{}", is(&closed, DOORWAY, is_wood));
-    assert!(is(&open, DOORWAY, is_wood) < 0.4);
-    assert!(is(&closed, [0.2, 0.4, 0.5, 0.9], is_tunic) > 0.02);
+    assert!(ring(&closed, near_side) > 0.02 && ring(&open, far_side) > 0.005);
+    assert_eq!(ring(&closed, far_side), 0.0);
 }
 
 #[test]
