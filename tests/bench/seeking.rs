@@ -16,6 +16,7 @@ use crate::viewer::Headless;
 use crate::world::Replay;
 
 const SEEKS: u32 = 3000;
+const BATCHES: u32 = 9;
 
 /// Numbers below `limit` in no useful order, the same on every run.
 fn scattered(limit: u32, salt: u32) -> impl Iterator<Item = u32> {
@@ -33,6 +34,12 @@ fn mean_seek(replay: &Replay, messages: impl Iterator<Item = u32>) -> Duration {
     timed(|| times.iter().for_each(|&time| seek(replay, replay.cursor_at(time)))) / times.len() as u32
 }
 
+/// The median of several batches each, taken in turns so that both meet the same load on the machine.
+fn in_turns(batches: [&dyn Fn(u32) -> Duration; 2]) -> [Duration; 2] {
+    let times = Vec::from_iter((0..BATCHES).map(|salt| batches.map(|batch| batch(salt))));
+    [0, 1].map(|side| median(times.iter().map(|pair| pair[side]).collect()))
+}
+
 /// What the window does in the background once a capture is open.
 fn lay_checkpoints(replay: &Replay) -> Duration {
     let session = replay.main_session();
@@ -43,7 +50,8 @@ pub(super) fn seeks(inputs: &Inputs) -> anyhow::Result<()> {
     let (mut small, mut large) = (Replay::open(inputs.grown(R, 1)?)?, Replay::open(inputs.grown(R, 1000)?)?);
     let round = small.recording().message_count();
     let rounds = large.recording().message_count() / round;
-    let far = || scattered(round, 1).zip(scattered(rounds, 2)).map(|(message, which)| which * round + message);
+    let far =
+        |salt| scattered(round, salt).zip(scattered(rounds, !salt)).map(|(message, which)| which * round + message);
     let first_visit = |replay: &mut Replay, messages: &mut dyn Iterator<Item = u32>| {
         let mut visit = |message| {
             replay.set_assets(replay.assets().clone());
@@ -51,7 +59,7 @@ pub(super) fn seeks(inputs: &Inputs) -> anyhow::Result<()> {
         };
         messages.take(300).map(&mut visit).sum::<Duration>() / 300
     };
-    let cold = [first_visit(&mut large, &mut far()), first_visit(&mut small, &mut scattered(round, 1))];
+    let cold = [first_visit(&mut large, &mut far(1)), first_visit(&mut small, &mut scattered(round, 1))];
     compare(
         "a seek in R at 1 GB, with no checkpoint laid",
         cold[0],
@@ -59,7 +67,7 @@ pub(super) fn seeks(inputs: &Inputs) -> anyhow::Result<()> {
         AtMost(2.0),
     );
     let laying = [&large, &small].map(lay_checkpoints)[0];
-    let warm = [mean_seek(&large, far()), mean_seek(&small, scattered(round, 1))];
+    let warm = in_turns([&|salt| mean_seek(&large, far(salt)), &|salt| mean_seek(&small, scattered(round, salt))]);
     let work = format!("a seek in R at 1 GB, with checkpoints (laid in {laying:.1?})");
     compare(&work, warm[0], ("the same point of one round", warm[1]), AtMost(2.0));
 
@@ -68,11 +76,12 @@ pub(super) fn seeks(inputs: &Inputs) -> anyhow::Result<()> {
         let source = (0..commands).fold(Story::new().door(DOOR), swing).source();
         let replay = Replay::load(&source, crate::protocol::Schema::builtin(), Assets::stand_ins())?;
         let laying = lay_checkpoints(&replay);
-        anyhow::Ok((mean_seek(&replay, scattered(commands, 3)), laying))
+        anyhow::Ok((move |salt| mean_seek(&replay, scattered(commands, salt)), laying))
     });
     let (many, few) = (many?, few?);
     let work = format!("a seek in a door's million commands (checkpoints laid in {:.1?})", many.1);
-    compare(&work, many.0, ("a thousand commands", few.0), AtMost(2.0));
+    let [many, few] = in_turns([&many.0, &few.0]);
+    compare(&work, many, ("a thousand commands", few), AtMost(2.0));
     Ok(())
 }
 
