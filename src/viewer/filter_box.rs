@@ -64,7 +64,7 @@ impl FilterBox {
         let output = TextEdit::singleline(&mut text)
             .id(id())
             .font(MONO)
-            .hint_text("a word, an id, or such as: type == UpdateMotion && entity.flags has Door")
+            .hint_text("A word, an id, or a test such as type == UpdateMotion && entity.flags has Door")
             .background_color(view.palette.panel)
             .margin(egui::vec2(6.0, 3.0))
             .desired_width(ui.available_width() - if has_text { 52.0 } else { 4.0 })

@@ -113,8 +113,10 @@ impl Palette {
     }
 
     fn visuals(&self, mut visuals: Visuals) -> Visuals {
-        // The light theme's default leaves this thin typeface too faint.
-        visuals.text_options.color_transfer_function = egui::epaint::FontColorTransferFunction::DARK_MODE_DEFAULT;
+        if !visuals.dark_mode {
+            // The default leaves this thin typeface too faint, and the dark theme's fills in the zeros.
+            visuals.text_options.color_transfer_function = egui::epaint::FontColorTransferFunction::Gamma(0.8);
+        }
         visuals.panel_fill = self.frame;
         visuals.window_fill = self.panel;
         visuals.window_stroke = Stroke::new(1.0, self.line);
@@ -139,6 +141,8 @@ impl Palette {
             (widget.bg_fill, widget.weak_bg_fill, widget.fg_stroke.color) = (fill, fill, text);
             (widget.corner_radius, widget.expansion) = (CornerRadius::same(4), 0.0);
         }
+        // Scroll bars take these, and must stand out from their track.
+        (widgets.inactive.bg_fill, widgets.hovered.bg_fill) = (self.line, self.line.lerp_to_gamma(self.weak, 0.3));
         widgets.noninteractive.bg_stroke = Stroke::new(1.0, self.line);
         visuals
     }

@@ -7,7 +7,7 @@ use super::roles::{Links, Role, WIELD};
 use crate::analysis::Summarizer;
 use crate::analysis::seen::Seen;
 use crate::protocol::event::Event;
-use crate::types::{Guid, MotionCommand, Movement, PhysicsState};
+use crate::types::{Direction, Guid, MotionCommand, Movement, PhysicsState};
 use crate::world::Verdict;
 
 /// One message on its way into an interaction.
@@ -159,7 +159,8 @@ impl Arrival<'_> {
             return kind.to_owned();
         }
         let summary = self.summarizer.summarize(seen.session.replay, &seen.header, seen.bytes);
-        let who = summary.entity.map(|guid| format!(" for {}", seen.name_of(guid))).unwrap_or_default();
+        let link = if seen.header.direction == Direction::ToServer { "on" } else { "for" };
+        let who = summary.entity.map(|guid| format!(" {link} {}", seen.name_of(guid))).unwrap_or_default();
         format!("{kind}{who}{}{}", if summary.text.is_empty() { "" } else { ": " }, summary.text)
     }
 }

@@ -31,7 +31,7 @@ fn a_use_is_linked_to_all_that_follows_until_the_door_is_shut_again() {
 
     let door = report.interactions.get(0).unwrap();
     let expected = [
-        "0.00 Use for Door",
+        "0.00 Use on Door",
         "0.02 UpdateMotion tells Traveller to turn to Door",
         "0.04 UpdateMotion tells Door to open (On)",
         "0.04 SetState for Door: +Ethereal",

@@ -131,10 +131,12 @@ impl Fields {
         let whole = ui.available_rect_before_wrap();
         let hex_height = HexView::height(bytes.len(), whole.width() - 8.0, whole.height() * 0.36) + 8.0;
         let (mut tree, hex) = match whole.width() > whole.height() * 1.6 && whole.width() > 620.0 {
-            true => whole.split_left_right_at_x(whole.right() - 300.0),
+            true => whole.split_left_right_at_x(whole.right() - 310.0),
             false => whole.split_top_bottom_at_y(whole.bottom() - hex_height),
         };
         ui.painter().rect_filled(hex, 0.0, view.palette.stripe);
+        let far_end = if hex.top() > whole.top() { hex.right_top() } else { hex.left_bottom() };
+        ui.painter().line_segment([hex.left_top(), far_end], (1.0, view.palette.line));
         let chosen = self.chosen.and_then(|place| lines.get(place));
         if let Some(line) = chosen.filter(|line| line.value.len() > 30) {
             let (rest, text) = tree.split_top_bottom_at_y(tree.bottom() - (tree.height() * 0.4).min(72.0));

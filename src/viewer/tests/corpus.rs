@@ -87,7 +87,7 @@ fn find_the_bytes_of_a_field() {
 
     window.go_to("frame:811").click("movement_stamp | 3");
 
-    assert_eq!(window.lit_bytes(), ["0008 9D 01 03 00 03 00 00 00 ........"]);
+    assert_eq!(window.lit_bytes(), ["0008  9D 01 03 00 03 00 00 00  ........"]);
 }
 
 #[test]

@@ -40,8 +40,8 @@ fn a_field_and_its_bytes_find_each_other() {
     assert_eq!(window.lit_bytes().len(), 1);
 
     // The line starts with its offset, and the fifth byte is the guid's first.
-    let line = window.find("0000 4B F7 00 00 15 40 9B 7A").rect();
-    window.click_at(line.left_center() + vec2(7.0 * 18.0, 0.0), PointerButton::Primary);
+    let line = window.find("0000  4B F7 00 00 15 40 9B 7A").rect();
+    window.click_at(line.left_center() + vec2(7.0 * 19.0, 0.0), PointerButton::Primary);
 
     assert!(window.lit_bytes()[0].starts_with("0000"));
     let chosen = egui_kittest::kittest::NodeT::accesskit_node(&window.find("guid | 0x7A9B4015 Door")).toggled();

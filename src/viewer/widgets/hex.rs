@@ -10,11 +10,11 @@ use crate::viewer::theme::{MONO, Palette};
 
 const LINE_HEIGHT: f32 = 16.0;
 /// Characters before the first byte of a line.
-const GUTTER: usize = 5;
+const GUTTER: usize = 6;
 
 /// The columns that a line of `count` bytes takes.
 const fn columns(count: usize) -> usize {
-    GUTTER + count * 4
+    GUTTER + count * 4 + 1
 }
 
 #[derive(Default)]
@@ -70,7 +70,7 @@ impl Line<'_> {
         let palette = Palette::of(ui);
         let (rect, response) =
             ui.allocate_exact_size(vec2(columns(self.width) as f32 * self.glyph, LINE_HEIGHT), Sense::CLICK);
-        let text_column = GUTTER + self.width * 3;
+        let text_column = GUTTER + self.width * 3 + 1;
         let span = |from: usize, to: usize| {
             Rect::from_x_y_ranges(
                 rect.left() + from as f32 * self.glyph..=rect.left() + to as f32 * self.glyph,
@@ -93,7 +93,7 @@ impl Line<'_> {
         let mut add = |text: &str, colour| job.append(text, 0.0, TextFormat::simple(MONO, colour));
         add(&format!("{:<GUTTER$}", format!("{:04X}", self.start % 0x10_0000)), palette.weak);
         self.bytes.iter().enumerate().for_each(|(place, byte)| add(&format!("{byte:02X} "), colour(place)));
-        add(&" ".repeat((self.width - self.bytes.len()) * 3), palette.weak);
+        add(&" ".repeat((self.width - self.bytes.len()) * 3 + 1), palette.weak);
         self.bytes.iter().enumerate().for_each(|(place, &byte)| add(&character(byte).to_string(), colour(place)));
         let galley = ui.painter().layout_job(job);
         response.widget_info(|| WidgetInfo::selected(Role::Button, true, from < to, galley.text()));
