@@ -154,6 +154,7 @@ impl Line<'_> {
                 }
             }
             Meaning::Enum(names) => match names.name(raw) {
+                Some("None") if raw == 0 && label == "error" => self.defaults.push("no error".to_owned()),
                 Some(name) if raw == 0 && label != "key" => self.defaults.push(format!("{label} {name}")),
                 Some(name) => self.labelled("", name.to_owned()),
                 None => self.labelled(label, raw.to_string()),

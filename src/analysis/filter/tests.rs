@@ -245,7 +245,7 @@ fn a_summary_gives_the_entity_and_the_telling_fields() {
         ("fields.movement.target", Some(PLAYER), "TurnToObject, target Door"),
         ("fields.forward_command == On", Some(DOOR), "On"),
         ("type == SetState", Some(DOOR), "+Ethereal"),
-        ("type == UseDone", None, "error None"),
+        ("type == UseDone", None, "no error"),
         ("type == Talk", None, "\"@passwd ***************\""),
     ] {
         let first = hits(&replay, &Filter::parse(text, replay.schema()).unwrap())[0];

@@ -71,7 +71,7 @@ impl Detail {
                 }
             });
             if let Some(ruling) = view.session.world.ruling(header.id) {
-                let text = format!("{}: {}.", view.label(ruling.entity, at), ruling.verdict);
+                let text = format!("{} · {}.", view.label(ruling.entity, at), ruling.verdict);
                 ui.colored_label(palette.severity(view.model.index.severity(header)), text);
             }
             match (&tree.error, message.kind) {

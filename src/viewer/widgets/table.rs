@@ -186,7 +186,10 @@ impl Table {
         let is_moved = std::mem::replace(&mut self.revealed, current) != current;
         if let Some(row) = current.filter(|_| is_moved || is_resized).map(|row| row as f64) {
             let is_near = (self.top - 2.0..self.top + fitted + 1.0).contains(&row);
-            self.top = if is_near { self.top.max(row + 1.0 - fitted).min(row) } else { (row - fitted * 0.4).round() };
+            // Neighbours show too, unless that would move a row from under the pointer.
+            let margin = if ui.rect_contains_pointer(body) { 0.0 } else { (fitted / 6.0).floor().min(3.0) };
+            let nudged = self.top.max(row + 1.0 + margin - fitted).min(row - margin);
+            self.top = if is_near { nudged } else { (row - fitted * 0.4).round() };
         }
         self.top = self.top.min(count as f64 - fitted).max(0.0);
     }
