@@ -61,7 +61,7 @@ fn messages(ui: &mut Ui, view: &View<'_>) {
 fn findings(ui: &mut Ui, view: &View<'_>) {
     for severity in [Severity::Warning, Severity::Error] {
         let count = view.model.index.report.count(severity);
-        let text = RichText::new(counted(count as usize, &severity.to_string())).color(view.palette.severity(severity));
+        let text = RichText::new(counted(count, severity)).color(view.palette.severity(severity));
         if count > 0 && ui.link(text).clicked() {
             view.ask(Action::Reveal(Pane::Findings));
         }

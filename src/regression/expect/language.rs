@@ -212,7 +212,7 @@ impl fmt::Display for Expectation {
                 write!(f, ", {}", then.iter().map(Step::to_string).collect::<Vec<_>>().join("; "))
             }
             Self::At { time, entity, is, session } => write!(f, "at {time} s{}, {entity} is {is}", scope(session)),
-            Self::Count { message, is } => write!(f, "the capture has {}", counted(*is, &format!("{message} message"))),
+            Self::Count { message, is } => write!(f, "the capture has {}", counted(*is, format!("{message} message"))),
             Self::NoUnreadBytes => f.write_str("no message has unread bytes"),
             Self::NoDecodeErrors => f.write_str("no message fails to decode"),
         }
