@@ -1,6 +1,6 @@
 //! Files that users keep: versioned RON, read forgivingly and written atomically.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -136,6 +136,17 @@ pub(crate) fn is_input(output: &Path, capture: &Path) -> bool {
     let Some(input) = capture.ancestors().find_map(|above| above.canonicalize().ok()) else { return false };
     // A folder of one capture can stand for it.
     input == output || capture.is_dir() && output.starts_with(input)
+}
+
+/// Refuses to replace a file of another kind, such as a capture that a shell put in place of a forgotten name.
+pub(crate) fn check_replaceable(output: &Path, magic: &[u8], kind: &str) -> Result<(), FileError> {
+    let mut head = Vec::new();
+    if output.is_file() {
+        let read = std::fs::File::open(output).and_then(|file| file.take(magic.len() as u64).read_to_end(&mut head));
+        read.map_err(|cause| FileError::io(output, cause))?;
+    }
+    let refusal = || FileError::io(output, format!("it is not {kind}, so it is left as it is; name another file"));
+    if head.is_empty() || head == magic { Ok(()) } else { Err(refusal()) }
 }
 
 /// Where the user's settings, layouts and notes live: `ACREPLAY_HOME`, or the platform's data folder.

@@ -52,10 +52,7 @@ pub(super) struct Args {
 #[cfg(feature = "window")]
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     use crate::viewer::{self, Goal, Options, RunError};
-    if let Some((picture, capture)) = args.screenshot.as_ref().zip(args.capture.as_ref()) {
-        let name = picture.display();
-        anyhow::ensure!(!crate::files::is_input(picture, capture), "{name} is the capture; name another file to write");
-    }
+    args.screenshot.iter().try_for_each(|picture| crate::files::check_replaceable(picture, b"\x89PNG", "a PNG"))?;
     let options = Options {
         source: args.capture.as_ref().map(crate::capture::Source::new),
         goal: Goal { session: args.session.get(), at: args.at, entity: args.entity.clone(), first_use: false },

@@ -14,6 +14,7 @@ use crate::capture::{Batch, Source};
 use crate::cli::dat::DatOption;
 use crate::cli::stream::progress::with_progress;
 use crate::cli::{Outcome, tell};
+use crate::files;
 use crate::regression::{Error, Job, Report, has_baseline, orphans};
 use crate::types::{counted, printable};
 
@@ -99,6 +100,7 @@ pub(super) fn judge(
     job: &Job,
     work: impl Fn(&Source) -> Result<Report, Error> + Sync,
 ) -> anyhow::Result<Outcome> {
+    judging.junit.iter().try_for_each(|path| files::check_replaceable(path, b"<", "XML"))?;
     let run = each_capture(&common.paths, job, work, |report| if common.json { Ok(()) } else { print(report) })?;
     if common.json {
         print(format_args!("{}\n", run.to_json()))?;

@@ -142,3 +142,19 @@ fn killing_bless_leaves_each_baseline_whole() {
     assert_eq!(bench.read(&baseline(&names[3])), new);
     assert!(names.iter().all(|name| [&old, &new].contains(&&bench.read(&baseline(name)))));
 }
+
+#[test]
+fn a_report_or_a_picture_never_replaces_another_kind_of_file() {
+    let bench = Bench::blessed();
+    let contents = || ["door.pcap", BASELINE].map(|name| std::fs::read(bench.path(name)).unwrap());
+    let before = contents();
+
+    for victim in ["door.pcap", BASELINE] {
+        bench.run(&["check", "--junit", victim, "door.pcap"]).says(2, &["is not XML"]);
+        #[cfg(feature = "window")]
+        bench.run(&["--screenshot", victim]).says(2, &["is not a PNG"]);
+    }
+
+    assert!(contents() == before);
+    (0..2).for_each(|_| bench.run(&["check", "--junit", "report.xml", "door.pcap"]).says(0, &[]));
+}
