@@ -96,6 +96,9 @@ pub(crate) fn stated_version(text: &str) -> Option<u32> {
     version
 }
 
+/// The start and the end of the name of a file that is being written.
+const UNFINISHED: [&str; 2] = [".acreplay-", ".tmp"];
+
 /// Replaces `path` in one step, so that a crash leaves the old file or the new one, whole.
 pub(crate) fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -103,12 +106,32 @@ pub(crate) fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -
     // A temporary file is private by default; the result should follow the umask like any other file.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.prefix(".acreplay-").suffix(".tmp").tempfile_in(folder)?;
+    // The error of making it would name the temporary file, which means nothing to the user.
+    let made = builder.prefix(UNFINISHED[0]).suffix(UNFINISHED[1]).tempfile_in(folder);
+    let mut file = made.map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
+        kind => kind.into(),
+    })?;
+    // The lock tells it from a leftover. Where there are no locks, nothing is taken for one.
+    let _ = file.as_file().try_lock();
     let mut buffered = io::BufWriter::new(file.as_file_mut());
     write(&mut buffered)?;
     buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
     file.persist(path)?;
     Ok(())
+}
+
+/// Removes what a killed [`write_atomically`] left in a folder.
+pub(crate) fn remove_leftovers(folder: &Path) {
+    let is_unfinished = |name: &str| name.starts_with(UNFINISHED[0]) && name.ends_with(UNFINISHED[1]);
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_left = entry.file_type().is_ok_and(|kind| kind.is_file())
+            && entry.file_name().to_str().is_some_and(is_unfinished)
+            && std::fs::File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok());
+        if is_left {
+            let _ = std::fs::remove_file(entry.path());
+        }
+    }
 }
 
 /// Saves a kept file, unless the one in its place is from a newer version.
@@ -174,6 +197,19 @@ mod tests {
             std::fs::write(&path, bytes).unwrap();
             assert_eq!(load_ron(&path, 1), Ok(Kept { version: 1, name: Some("é".into()) }));
         }
+    }
+
+    #[test]
+    fn leftovers_go_and_a_file_being_written_stays() {
+        let folder = tempfile::tempdir().unwrap();
+        let [left, kept] = [".acreplay-AAAAAA.tmp", "kept.ron"].map(|name| folder.path().join(name));
+        std::fs::write(&left, "half").unwrap();
+        let write = |file: &mut dyn Write| {
+            remove_leftovers(folder.path());
+            file.write_all(b"whole")
+        };
+        write_atomically(&kept, write).unwrap();
+        assert!(kept.exists() && !left.exists());
     }
 
     #[test]

@@ -86,13 +86,17 @@ pub(crate) fn companions(path: &Path) -> Vec<PathBuf> {
     beside.into_iter().chain((file != path).then(|| file.to_owned())).collect()
 }
 
-/// The files of expectations in a folder that have no capture beside them: one of the two is misnamed.
+/// The baselines and expectations in a folder that have no capture beside them: it is gone, or misnamed.
 pub(crate) fn orphans(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let is_of_archive = |entry: &DirEntry| entry.file_name().to_string_lossy().ends_with(FOLDER_ENDING);
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(move |entry| !is_of_archive(entry));
     entries.flatten().map(DirEntry::into_path).filter(|path| {
-        let capture = path.to_str().and_then(|path| path.strip_suffix(EXPECTATIONS_ENDING));
-        capture.is_some_and(|capture| !Path::new(capture).is_file())
+        let name = path.to_str().unwrap_or_default();
+        let is_hashed = |stem: &&str| {
+            stem.rsplit('.').next().is_some_and(|end| end.len() == HASH_DIGITS && u64::from_str_radix(end, 16).is_ok())
+        };
+        let blessed = name.strip_suffix(BASELINE_ENDING).filter(|stem| !is_hashed(stem));
+        blessed.or(name.strip_suffix(EXPECTATIONS_ENDING)).is_some_and(|capture| !Path::new(capture).is_file())
     })
 }
 

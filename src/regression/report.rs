@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::comparison::{Comparison, Example, Group, Kind, Partial};
 use super::expect::Verdict;
-use crate::types::{counted, printable};
+use crate::types::{counted, grouped, printable};
 
 /// The text counts what is past these; the JSON has it all.
 const MOST_GROUPS: usize = 40;
@@ -52,7 +52,7 @@ impl Comparison {
     pub(crate) fn summary(&self) -> String {
         let mut text = match self.compared == self.total {
             true => format!("{} compared", counted(self.total, "message")),
-            false => format!("{} of {} compared", self.compared, counted(self.total, "message")),
+            false => format!("{} of {} compared", grouped(self.compared), counted(self.total, "message")),
         };
         if let Some(Partial { values, types, types_left_out, .. }) = &self.partial {
             let all = counted(types.union(types_left_out).count(), "type");
@@ -61,7 +61,7 @@ impl Comparison {
         match self.differing {
             0 => text,
             1 => text + ", 1 differs",
-            count => format!("{text}, {count} differ"),
+            count => format!("{text}, {} differ", grouped(count)),
         }
     }
 

@@ -1,8 +1,12 @@
 //! `bless`: writes a baseline for each capture.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use super::options::{Baselines, Common};
 use super::run::{each_capture, print};
 use crate::cli::Outcome;
+use crate::files;
 use crate::regression::Blessing;
 use crate::types::{counted, printable};
 
@@ -30,6 +34,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
             false => print(format_args!("{status:9} {}: {}\n", printable(baseline), counted(*messages, "message"))),
         }
     };
-    each_capture(&args.common.paths, &job, |source| job.bless(source), show)?.conclude("blessed")?;
+    let run = each_capture(&args.common.paths, &job, |source| job.bless(source), show)?;
+    let folders = BTreeSet::from_iter(run.done.iter().filter_map(|it| Path::new(&it.baseline).parent()));
+    folders.into_iter().for_each(|folder| files::remove_leftovers(&Path::new(".").join(folder)));
+    run.conclude("blessed")?;
     Ok(Outcome::Done)
 }

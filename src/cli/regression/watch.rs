@@ -47,7 +47,7 @@ pub(super) fn watch(mut inputs: Inputs) -> anyhow::Result<Outcome> {
         if let Err(cause) = Command::new(&program).args(&arguments).status() {
             tell("error", format_args!("{} cannot be started: {cause}", program.display()));
         }
-        tell("watching", "for changes; Ctrl-C stops");
+        tell("note", "watching for changes; Ctrl-C stops");
         let mut now = inputs.snapshot();
         while now == seen {
             events.recv_timeout(LOOK_ANYWAY).ok();

@@ -113,7 +113,9 @@ fn nothing_passes_for_want_of_a_capture() {
         bench.run(&["bless", path]).says(2, &[path]);
     }
     bench.write("dor.pcap.expect.ron", "");
-    bench.run(&["check", "."]).says(0, &["dor.pcap.expect.ron belongs to no capture"]);
+    bench.write("gone.pcap.baseline.ron", "");
+    let strays = ["dor.pcap.expect.ron belongs to no capture", "gone.pcap.baseline.ron belongs to no capture"];
+    bench.run(&["check", "."]).says(0, &strays);
 
     bench.copy(&bench.path(BASELINE), "hollow/empty.pcap.baseline.ron");
     bench.run(&["check", "."]).says(2, &["empty.pcap is empty", "1 of 2 files could not be compared"]);
