@@ -8,7 +8,7 @@ use std::sync::Arc;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::dat::DatOption;
-use super::options::{FilterOption, SchemaOption, SessionOption};
+use super::options::{FilterOption, SchemaOption, SecretsOption, SessionOption};
 use super::stream::progress::{conclude, with_progress};
 use super::{Outcome, tell};
 use crate::analysis::{Analysis, Group, Report, Selection};
@@ -52,6 +52,8 @@ pub(super) struct Args {
     dat: DatOption,
     #[command(flatten)]
     schema: SchemaOption,
+    #[command(flatten)]
+    secrets: SecretsOption,
 }
 
 fn severity() -> impl TypedValueParser<Value = Severity> {
@@ -62,7 +64,8 @@ fn severity() -> impl TypedValueParser<Value = Severity> {
 pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
     let (schema, assets) = (args.schema.load()?, args.dat.assets()?);
     let limit = args.limit.map_or(if args.json { JSON_LIMIT } else { TEXT_LIMIT }, |limit| limit as usize);
-    let selection = Selection { least: args.severity, filter: args.filter.parse(&schema)?, most_kept: limit };
+    let filter = args.filter.parse(&schema)?.map(|filter| filter.with_secrets(args.secrets.get()));
+    let selection = Selection { least: args.severity, filter, most_kept: limit };
     let work = |source: &Source, outbox: &Outbox<'_, _>| {
         let replay = Replay::empty(Arc::clone(&schema), Arc::clone(&assets));
         analyse(source, replay, Analysis::of_findings(args.session.get(), selection.clone()), outbox)

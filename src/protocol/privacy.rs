@@ -50,15 +50,20 @@ impl Secrecy {
             Self::Always => 0,
             Self::After(openings) => {
                 let line = text.decode();
-                let indent = line.bytes().take_while(u8::is_ascii_whitespace).count();
-                let opens = |opening: &&String| {
-                    line.get(indent..indent + opening.len()).is_some_and(|start| start.eq_ignore_ascii_case(opening))
-                };
-                indent + openings.iter().find(opens)?.chars().count()
+                openings.iter().find_map(|opening| length_of(opening, &line))?
             }
         };
         Some((text.offset + open * star.len()..text.range().end, star))
     }
+}
+
+/// How many characters of `line` the opening takes, if it starts so. Servers pass over spaces, so this does too.
+fn length_of(opening: &str, line: &str) -> Option<usize> {
+    let mut rest = line.chars().zip(1..);
+    opening.chars().try_fold(0, |_, wanted| {
+        let (found, taken) = rest.find(|(found, _)| wanted == ' ' || !found.is_whitespace())?;
+        (found.eq_ignore_ascii_case(&wanted) || wanted == ' ' && found.is_whitespace()).then_some(taken)
+    })
 }
 
 impl<'a> Message<'a> {

@@ -1,6 +1,7 @@
 //! What a capture held: its sessions, and an account of every frame.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
@@ -41,6 +42,9 @@ pub(crate) struct Session {
     pub(crate) servers: Vec<SocketAddr>,
     /// Whether the capture has its LoginRequest.
     pub(crate) login: bool,
+    /// The start of that packet, secrets and all.
+    #[serde(skip)]
+    pub(crate) login_packet: Option<Arc<[u8]>>,
     pub(crate) first_frame: u32,
     pub(crate) last_frame: u32,
     pub(crate) start: Time,
@@ -64,6 +68,7 @@ impl Session {
             client,
             servers: Vec::new(),
             login: false,
+            login_packet: None,
             first_frame: frame,
             last_frame: frame,
             start: time,

@@ -16,6 +16,8 @@ use super::{Packet, Session, Sink, Verdict};
 use crate::capture::{Datagram, Skip};
 use crate::types::{Direction, MessageHeader, MessageId, SessionId, Time};
 
+/// Room for an account and a ticket.
+const LONGEST_LOGIN: usize = 512;
 /// Past this many, the connection that has been quiet for longest is forgotten.
 const MAX_CONNECTIONS: usize = 2048;
 /// Packets that wait for their flow to show its direction.
@@ -221,7 +223,8 @@ impl Tracker {
                 if is_new || latest.messages > 0 || latest.asherons_call_2 {
                     session = self.new_session(client, datagram);
                 }
-                self.sessions[session.0 as usize - 1].login = true;
+                let session = &mut self.sessions[session.0 as usize - 1];
+                (session.login, session.login_packet) = (true, view.bytes.chunks(LONGEST_LOGIN).next().map(Into::into));
             }
             if is_new {
                 self.restart(slot, session, sink);

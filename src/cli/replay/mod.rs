@@ -46,6 +46,9 @@ pub(super) struct ReplayOptions {
     dat: DatOption,
     #[command(flatten)]
     schema: SchemaOption,
+    // A replay holds no secret. A script can still give every subcommand the same options.
+    #[arg(long = "show-secrets", hide = true)]
+    _show_secrets: bool,
 }
 
 impl ReplayOptions {

@@ -13,8 +13,8 @@ use super::warnings::Warnings;
 use crate::analysis::code_text;
 use crate::capture::Batch;
 use crate::cli::options::{SchemaOption, SecretsOption, SessionOption};
-use crate::protocol::{Code, Schema};
-use crate::transport::{Checksums, Session, Summary};
+use crate::protocol::{Code, Schema, Secrets};
+use crate::transport::{Checksums, Session, Summary, dissect};
 use crate::types::printable;
 
 pub(super) const EXAMPLES: &str = "\
@@ -37,9 +37,8 @@ pub(in crate::cli) struct Args {
     session: SessionOption,
     #[command(flatten)]
     schema: SchemaOption,
-    // Accepted so that one set of options serves every subcommand. Nothing here is secret.
     #[command(flatten)]
-    _secrets: SecretsOption,
+    secrets: SecretsOption,
 }
 
 /// The messages of one type.
@@ -74,11 +73,17 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         if summary.sessions.is_empty() {
             return Ok(());
         } else if args.json {
-            writeln!(out, "{}", as_json(&ended, &summary, &rows))?;
+            let mut json = as_json(&ended, &summary, &rows);
+            for (place, session) in summary.sessions.iter().enumerate() {
+                for (name, value) in credentials(session, args.secrets.get()) {
+                    json["sessions"][place][name] = value.into();
+                }
+            }
+            writeln!(out, "{json}")?;
         } else {
             out.extend((!std::mem::take(&mut is_first)).then_some(b'\n'));
             write_overview(&mut out, ended.source.name(), &summary)?;
-            summary.sessions.iter().try_for_each(|session| write_session(&mut out, session))?;
+            summary.sessions.iter().try_for_each(|session| write_session(&mut out, session, args.secrets.get()))?;
             write_types(&mut out, &rows)?;
         }
         Ok(io::stdout().write_all(&out)?)
@@ -172,12 +177,20 @@ fn write_overview(out: &mut Vec<u8>, file: &str, summary: &Summary) -> io::Resul
     writeln!(out, "  messages   {}", total(|s| s.messages))
 }
 
-fn write_session(out: &mut Vec<u8>, session: &Session) -> io::Result<()> {
+/// The account and the password or ticket of a session's login, if secrets are shown.
+fn credentials(session: &Session, secrets: Secrets) -> Vec<(&'static str, String)> {
+    let packet = session.login_packet.iter().filter(|_| secrets == Secrets::Shown);
+    let fields = packet.flat_map(|packet| dissect(packet, true).fields).flat_map(|section| section.children);
+    fields.filter(|field| matches!(field.name, "account" | "password")).map(|field| (field.name, field.value)).collect()
+}
+
+fn write_session(out: &mut Vec<u8>, session: &Session, secrets: Secrets) -> io::Result<()> {
     let Session { id, client, first_frame, last_frame, start, end, packets, messages, .. } = session;
     let servers: Vec<_> = session.servers.iter().map(ToString::to_string).collect();
     let beginning = if session.login { "from its login" } else { "after its login" };
     writeln!(out, "\nsession {id}: {client} with {}", servers.join(", "))?;
     writeln!(out, "  {start} s to {end} s, frames {first_frame} to {last_frame}, recorded {beginning}")?;
+    credentials(session, secrets).iter().try_for_each(|(name, value)| writeln!(out, "  {name} {value}"))?;
     if session.asherons_call_2 {
         writeln!(out, "  Asheron's Call 2, which is passed over")
     } else {

@@ -135,6 +135,10 @@ fn a_password_typed_into_chat_is_a_secret() {
         json_text(&Schema::builtin(), ToServer, &encoded(ToServer, "Talk", json!({"text": text})), Secrets::Masked)
     };
     assert!(said("@passwd old new").contains("@passwd *******"));
+    for typed in ["/passwd hunter2", "@passwd\thunter2", " @ PASSWD  hunter2"] {
+        assert!(said(typed).contains("*******") && !said(typed).contains("hunter2"), "{typed}");
+    }
+    assert!(said("@passwdx is safe").contains("is safe"));
     assert!(said("my @passwd is safe").contains("my @passwd is safe"));
 }
 

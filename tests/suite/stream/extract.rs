@@ -80,6 +80,7 @@ fn people_are_gone_from_fields_from_sentences_and_from_unknown_messages() {
         [words(&[0x1234]), b"\0B\0r\0a\0n\0n\0o\0c\0\x01\x02some other words".to_vec()].concat(),
         talk("@passwd old hunter2"),
         server_message("The door is locked!"),
+        [words(&[0xF7B0, 1, 1, 0x28B, 0x51B]), text("door")].concat(),
     ];
     let folder = Folder::new(&[("a.pcap", pcap(&story))]);
     folder.run("extract a.pcap -o plain.pcap").assert().success();

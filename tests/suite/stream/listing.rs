@@ -129,3 +129,15 @@ fn a_live_pipe_shows_each_message_as_it_comes_and_a_closed_one_ends_quietly() {
     let end = child.wait_with_output().unwrap();
     assert_eq!((end.status.code(), end.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn info_gives_the_login_only_when_asked_for_secrets() {
+    let session = |options: &[&str]| {
+        let mut command = crate::support::acreplay();
+        command.args(["info", "--json"]).arg(crate::support::sample("inn-door.pcap")).args(options);
+        json_lines(&mut command)[0]["sessions"][0].take()
+    };
+
+    assert!(session(&[]).get("password").is_none());
+    assert_eq!(session(&["--show-secrets"])["password"], "hunter2");
+}

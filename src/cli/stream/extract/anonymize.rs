@@ -99,11 +99,13 @@ impl Anonymizer {
 
     fn parts<'a>(&self, message: &Message<'a>) -> Parts<'a> {
         let (mut parts, mut property, mut thing_speaks) = (Parts::default(), String::new(), false);
+        // The gap in such an error's sentence holds a channel's name, and not a player's.
+        let mut is_channel = false;
         let decoded =
             message.walk(&self.plan, &mut |field: &Field, value: Value<'a>, range: Range<usize>| match value {
                 Value::Text(text) => {
-                    let kind =
-                        self.kind_of(field, &text.decode(), if field.name() == "value" { &property } else { "" });
+                    let key = if field.name() == "value" { &property } else { "" };
+                    let kind = if is_channel { Kind::Prose } else { self.kind_of(field, &text.decode(), key) };
                     thing_speaks |= kind == Kind::Thing && field.name() == "sender_name";
                     parts.texts.push((kind, text));
                 }
@@ -111,6 +113,9 @@ impl Anonymizer {
                 Value::Number(raw) => match &field.kind {
                     FieldKind::Number(Meaning::Enum(names)) if field.name() == "key" => {
                         property = names.name(raw).unwrap_or("Unknown").to_owned();
+                    }
+                    FieldKind::Number(Meaning::Enum(names)) if field.name() == "error" => {
+                        is_channel = names.name(raw).is_some_and(|name| name.ends_with("Channel"));
                     }
                     _ if field.name() == "description_flags" => {
                         parts.objects.extend(parts.texts.last().map(|name| (name.1, DescriptionFlags(raw as u32))));
