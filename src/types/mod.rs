@@ -11,6 +11,7 @@ mod id;
 mod message;
 mod movement;
 mod position;
+mod spelling;
 mod text;
 mod time;
 
@@ -24,6 +25,7 @@ pub use message::{Direction, MessageHeader, MessageId, SessionId};
 pub(crate) use movement::{Action, MotionState, MoveParameters, Movement, Paced, RawMotionState, RawSlot};
 pub use position::Position;
 pub(crate) use position::{Frame, LANDBLOCK_SIZE};
+pub(crate) use spelling::suggestion;
 pub(crate) use text::{counted, grouped, printable};
 pub(crate) use time::TimeSpec;
 pub use time::{Cursor, Time};

@@ -2,9 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::error::suggestion;
 use crate::protocol::{FieldKind, Meaning, Value};
-use crate::types::MotionCommand;
+use crate::types::{MotionCommand, suggestion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operator {

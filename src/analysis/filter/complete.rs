@@ -101,9 +101,11 @@ fn values(key: &str, with_aliases: bool, schema: &Schema) -> Vec<Candidate> {
     let types = || schema.types().iter();
     if let Some(path) = keys::field_path(key) {
         let names =
-            fields::find(schema, path).unwrap_or_default().into_iter().flat_map(|(field, _)| match &field.kind {
-                FieldKind::Number(meaning) => names_of(meaning),
-                _ => Vec::new(),
+            fields::find(schema, path, fields::Reach::Wide).unwrap_or_default().into_iter().flat_map(|(field, _)| {
+                match &field.kind {
+                    FieldKind::Number(meaning) => names_of(meaning),
+                    _ => Vec::new(),
+                }
             });
         return sorted("value", names);
     }

@@ -5,14 +5,23 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::check::Check;
-use super::error::suggestion;
 use crate::protocol::{Field, FieldId, FieldKind, Message, Plan, Schema, Sink, Value};
+use crate::types::suggestion;
 
 /// The fields that a path names, each with the component of it that the path picks, if any.
-pub(super) type Named<'a> = Vec<(&'a Field, Option<usize>)>;
+pub(crate) type Named<'a> = Vec<(&'a Field, Option<usize>)>;
 
-/// Finds fields by their whole path, or else by its end. An error is a sentence.
-pub(super) fn find<'a>(schema: &'a Schema, path: &str) -> Result<Named<'a>, String> {
+/// How a path is taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// As a whole path, or if no type has that, as the end of one.
+    Narrow,
+    /// As both.
+    Wide,
+}
+
+/// Finds fields by their path. An error is a sentence.
+pub(crate) fn find<'a>(schema: &'a Schema, path: &str, reach: Reach) -> Result<Named<'a>, String> {
     if path.contains('[') || path.split('.').any(|name| name.parse::<u32>().is_ok()) {
         return Err("leave the index out: a path stands for every item of a list".into());
     }
@@ -30,10 +39,13 @@ pub(super) fn find<'a>(schema: &'a Schema, path: &str) -> Result<Named<'a>, Stri
         };
         Some(schema.fields().iter().filter_map(named).collect::<Vec<_>>()).filter(|named| !named.is_empty())
     };
-    found(&str::eq_ignore_ascii_case).or_else(|| found(&ends_with)).ok_or_else(|| {
-        let known = schema.fields().iter().flat_map(|field| [field.path.as_str(), field.name()]);
-        format!("no message has a field {path}{}", suggestion(path, known))
-    })
+    let whole = found(&str::eq_ignore_ascii_case).filter(|_| reach == Reach::Narrow);
+    whole.or_else(|| found(&|known, path| known.eq_ignore_ascii_case(path) || ends_with(known, path))).ok_or_else(
+        || {
+            let known = schema.fields().iter().flat_map(|field| [field.path.as_str(), field.name()]);
+            format!("no message has a field {path}{}", suggestion(path, known))
+        },
+    )
 }
 
 fn axes(field: &Field) -> &'static [&'static str] {

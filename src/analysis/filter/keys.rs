@@ -2,12 +2,11 @@
 
 use super::FilterError;
 use super::check::{Check, Needle, Operator, boolean, id};
-use super::error::suggestion;
 use super::expression::{Expression, Fact, Moment, Quantity};
-use super::fields::{self, FieldTest, Named};
+use super::fields::{self, FieldTest, Named, Reach};
 use super::tokens::{Kind, Token};
 use crate::protocol::{Field, FieldKind, Meaning, MessageType, Plan, Schema};
-use crate::types::{Direction, Time, TimeSpec};
+use crate::types::{Direction, Time, TimeSpec, suggestion};
 use crate::world::Description;
 
 pub(super) const FIELDS: &str = "fields.";
@@ -75,6 +74,7 @@ pub(super) struct Needs {
 
 pub(super) struct Compiler<'a> {
     pub(super) schema: &'a Schema,
+    pub(super) reach: Reach,
     pub(super) needs: Needs,
 }
 
@@ -137,7 +137,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn fields(&self, key: &Token) -> Result<Option<Named<'a>>, FilterError> {
-        let find = |path| fields::find(self.schema, path).map_err(|text| FilterError::new(&key.range, text));
+        let find =
+            |path| fields::find(self.schema, path, self.reach).map_err(|text| FilterError::new(&key.range, text));
         field_path(&key.text).map(find).transpose()
     }
 
@@ -145,7 +146,7 @@ impl<'a> Compiler<'a> {
         let word = &key.text;
         let hint = match suggestion(word, KEYS.iter().map(|(name, _)| *name)) {
             guess if !guess.is_empty() => guess,
-            _ if fields::find(self.schema, word).is_ok() => format!("; did you mean {FIELDS}{word}?"),
+            _ if fields::find(self.schema, word, self.reach).is_ok() => format!("; did you mean {FIELDS}{word}?"),
             _ => "; compare type, entity, entity.name, time, fields.PATH or another key".to_owned(),
         };
         FilterError::new(&key.range, format!("there is no key {word}{hint}"))

@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 pub(crate) use complete::{Completion, complete, filter_by};
 pub(crate) use error::FilterError;
+pub(crate) use fields::{Reach, find as find_fields};
 pub(crate) use matcher::StreamMatcher;
 
 use self::expression::Expression;
@@ -47,7 +48,14 @@ struct Program {
 impl Filter {
     /// Blank text matches everything.
     pub(crate) fn parse(text: &str, schema: &Arc<Schema>) -> Result<Self, FilterError> {
-        let (root, keys::Needs { clocks, entities }) = parser::parse(text, schema)?;
+        let narrow = Self::compile(text, schema, Reach::Narrow)?;
+        // In `type == CreateObject && fields.name == Door`, the path cannot mean another type's `name`.
+        let is_futile = narrow.program.by_type.iter().all(|answer| *answer == Some(false));
+        Ok(is_futile.then(|| Self::compile(text, schema, Reach::Wide).ok()).flatten().unwrap_or(narrow))
+    }
+
+    fn compile(text: &str, schema: &Arc<Schema>, reach: Reach) -> Result<Self, FilterError> {
+        let (root, keys::Needs { clocks, entities }) = parser::parse(text, schema, reach)?;
         let by_type = (0..=schema.types().len()).map(|slot| root.for_type(slot)).collect();
         let (text, schema) = (text.to_owned(), Arc::clone(schema));
         let program = Program { text, schema, root, by_type, clocks, needs_entities: entities };

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::FilterError;
 use super::check::Operator;
 use super::expression::Expression;
+use super::fields::Reach;
 use super::keys::{Compiler, Needs};
 use super::tokens::{Kind, Token, tokens};
 use crate::protocol::Schema;
@@ -15,7 +16,7 @@ const DEEPEST: usize = 64;
 const MOST_TESTS: usize = 256;
 const MOST_TOKENS: usize = 10_000;
 
-pub(super) fn parse(text: &str, schema: &Schema) -> Result<(Expression, Needs), FilterError> {
+pub(super) fn parse(text: &str, schema: &Schema, reach: Reach) -> Result<(Expression, Needs), FilterError> {
     let tokens = tokens(text);
     if let Some(token) = tokens.get(MOST_TOKENS) {
         return Err(FilterError::new(&token.range, format!("a filter can have at most {MOST_TOKENS} words and signs")));
@@ -23,7 +24,7 @@ pub(super) fn parse(text: &str, schema: &Schema) -> Result<(Expression, Needs), 
     if tokens.is_empty() {
         return Ok((Expression::All(Vec::new()), Needs::default()));
     }
-    let compiler = Compiler { schema, needs: Needs::default() };
+    let compiler = Compiler { schema, reach, needs: Needs::default() };
     let mut parser = Parser { tokens: tokens.into_iter().peekable(), end: text.len()..text.len(), compiler, tests: 0 };
     let root = parser.alternatives(0)?;
     match parser.next()? {

@@ -8,6 +8,7 @@ use super::json::JsonLines;
 use super::messages::Style;
 use super::scan::Parcel;
 use super::warnings::Warnings;
+use crate::analysis::{Reach, find_fields};
 use crate::types::printable;
 
 /// The columns when none are chosen.
@@ -15,8 +16,11 @@ const USUAL: [&str; 11] =
     ["file", "index", "frame", "time", "session", "direction", "opcode", "subtype", "name", "size", "error"];
 const OTHERS: [&str; 5] = ["slot", "clock", "unread", "fields", "bytes"];
 
-/// Each column's name as given, and its path through a message's JSON.
-pub(super) struct Columns(Vec<(String, Vec<String>)>);
+/// Steps through a message's JSON.
+type Path = Vec<String>;
+
+/// Each column's name as given, and its paths. The first that a message has fills the cell.
+pub(super) struct Columns(Vec<(String, Vec<Path>)>);
 
 impl Columns {
     pub(super) fn new(names: &[String], style: Style<'_>) -> anyhow::Result<Self> {
@@ -27,7 +31,7 @@ impl Columns {
         if style.bytes && !names.contains(&"bytes") {
             names.push("bytes");
         }
-        let columns = names.into_iter().map(|name| Ok((name.to_owned(), path_of(name, style)?)));
+        let columns = names.into_iter().map(|name| Ok((name.to_owned(), paths_of(name, style)?)));
         columns.collect::<anyhow::Result<_>>().map(Self)
     }
 
@@ -51,27 +55,37 @@ impl Columns {
             line.clear();
             lines.write(header, bytes, warnings, &mut line);
             let message: Value = serde_json::from_slice(&line)?;
-            writer.write_record(self.0.iter().map(|(_, path)| cell(pick(&message, path))))?;
+            let first = |paths: &[Path]| paths.iter().map(|path| pick(&message, path)).find(|value| !value.is_null());
+            writer.write_record(self.0.iter().map(|(_, paths)| cell(first(paths).unwrap_or_default())))?;
         }
         writer.flush()
     }
 }
 
-/// A decoded field can leave out `fields.`, unless its name is also a key of every message.
-fn path_of(name: &str, style: Style<'_>) -> anyhow::Result<Vec<String>> {
+/// A decoded field is found as a filter finds it. It can leave out `fields.`, unless its name is a key of every message.
+fn paths_of(name: &str, style: Style<'_>) -> anyhow::Result<Vec<Path>> {
     let name = if name.eq_ignore_ascii_case("type") { "name".to_owned() } else { name.to_ascii_lowercase() };
     if USUAL.contains(&&*name) || OTHERS.contains(&&*name) {
-        return Ok(vec![name]);
+        return Ok(vec![vec![name]]);
     }
     let steps = name.strip_prefix("fields.").unwrap_or(&name).split(['.', '[', ']']).filter(|step| !step.is_empty());
-    let path = steps.clone().filter(|step| step.parse::<usize>().is_err()).collect::<Vec<_>>().join(".");
-    anyhow::ensure!(
-        style.schema.fields().iter().any(|field| field.path == path),
-        "--fields: no message has a field \"{name}\"\n  give a path such as fields.guid, or one of: {}, {}",
-        USUAL.join(", "),
-        OTHERS.join(", ")
-    );
-    Ok(["fields"].into_iter().chain(steps).map(str::to_owned).collect())
+    let names = Vec::from_iter(steps.clone().filter(|step| step.parse::<usize>().is_err()));
+    let found = find_fields(style.schema, &names.join("."), Reach::Narrow).map_err(|why| {
+        let keys = [&USUAL[..], &OTHERS].concat().join(", ");
+        anyhow::anyhow!("--fields: {why}\n  give a path such as fields.guid, or one of: {keys}")
+    })?;
+    let mut paths = Vec::new();
+    for (field, axis) in found {
+        let whole = Vec::from_iter(field.path.split('.'));
+        let unsaid = &whole[..whole.len() + usize::from(axis.is_some()) - names.len()];
+        let mut path =
+            Path::from_iter(["fields"].iter().chain(unsaid).copied().chain(steps.clone()).map(str::to_owned));
+        if let Some((last, axis)) = path.last_mut().zip(axis) {
+            *last = axis.to_string();
+        }
+        paths.extend((!paths.contains(&path)).then_some(path));
+    }
+    Ok(paths)
 }
 
 /// A name that follows a list picks from each of its items.

@@ -81,7 +81,7 @@ fn what_cannot_be_read_ends_with_status_2_and_says_why() {
         ("messages header --csv", "header holds only a capture header"),
         ("messages text", "text is not a capture"),
         ("messages a --session 2", "there is no session 2; the last is 1"),
-        ("messages a --csv --fields fields.nonsense", "no message has a field \"fields.nonsense\""),
+        ("messages a --csv --fields fields.nonsense", "no message has a field nonsense"),
     ];
     for (arguments, cause) in cases {
         let (out, error) = outputs(&mut folder.run(arguments), 2);
@@ -140,4 +140,14 @@ fn info_gives_the_login_only_when_asked_for_secrets() {
 
     assert!(session(&[]).get("password").is_none());
     assert_eq!(session(&["--show-secrets"])["password"], "hunter2");
+}
+
+#[test]
+fn a_column_takes_the_end_of_a_path_and_a_component() {
+    let mut command = crate::support::acreplay();
+    command.arg("messages").arg(crate::support::sample("inn-door.pcap")).args(["--filter", "entity == 0x7A9B4015"]);
+
+    let csv = stdout(command.args(["--csv", "--fields", "forward_command,fields.physics.position.origin.y"]));
+
+    assert!(csv.contains("\n\"Off\",14.0\n") && csv.contains("\n\"On\",\"\"\n"), "{csv}");
 }
