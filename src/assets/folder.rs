@@ -12,7 +12,8 @@ pub(super) fn open(path: &Path) -> Result<(PathBuf, Vec<DatFile>, Vec<Problem>),
         Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
         parent => parent.unwrap_or(path),
     };
-    let entries = std::fs::read_dir(folder).map_err(|cause| FileError::io(folder, cause))?;
+    let entries = std::fs::read_dir(folder)
+        .map_err(|cause| FileError::io(folder, format!("the game folder cannot be read: {cause}")))?;
     let mut names: Vec<_> = entries.filter_map(|entry| Some(entry.ok()?.file_name())).collect();
     // Of names that differ only in case, the lower-case one is taken.
     names.sort_by(|a, b| b.cmp(a));

@@ -12,11 +12,12 @@ mod stream;
 mod window;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::types::printable;
+use crate::types::{printable, suggestion};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -75,6 +76,10 @@ enum Outcome {
 
 /// Runs the `acreplay` program. It is public only for the binary, and is no part of the API.
 pub fn main() -> ExitCode {
+    if let Some(mistake) = misspelt_subcommand() {
+        tell("error", mistake);
+        return ExitCode::from(2);
+    }
     let cli = Cli::parse();
     let result = match cli.command {
         Some(Command::Stream(command)) => command.run(),
@@ -96,6 +101,16 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// The parser would take such a word for a capture to open.
+fn misspelt_subcommand() -> Option<String> {
+    let word = std::env::args_os().nth(1)?.into_string().ok()?;
+    let command = Cli::command();
+    let names = Vec::from_iter(command.get_subcommands().map(clap::Command::get_name).chain(["help"]));
+    let is_odd = word.bytes().all(|byte| byte.is_ascii_alphabetic()) && !names.contains(&&*word);
+    let guess = (is_odd && !Path::new(&word).exists()).then(|| suggestion(&word, names))?;
+    (!guess.is_empty()).then(|| format!("there is no file or subcommand {word}{guess}"))
 }
 
 fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<Outcome> {

@@ -15,7 +15,7 @@ use super::{Outcome, tell};
 use crate::files::{is_input, write_atomically};
 use crate::scene::{Canvas, Moment, Overlay, Stage, Theme, View, with_canvas};
 use crate::types::{Cursor, Guid, Time, TimeSpec};
-use crate::world::{Replay, Session};
+use crate::world::Session;
 
 const MOST_FRAMES: f64 = 3000.0;
 
@@ -37,7 +37,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "TIME")]
     to: Option<TimeSpec>,
     /// The entity to frame, ring and follow: a guid or a unique name [default: the player, with no ring]
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
     entity: Option<String>,
     /// The file to write, ending in .png or .gif
     #[arg(short, long, value_name = "FILE")]
@@ -111,7 +111,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
 }
 
 fn write(args: &Args, format: Format, session: Session) -> anyhow::Result<()> {
-    let cursors = args.cursors(session.replay)?;
+    let cursors = args.cursors(session)?;
     let size = args.size.unwrap_or(if format == Format::Gif { [640, 360] } else { [1280, 720] });
     let mut shot = Shot::new(args, session, cursors[0])?;
     with_canvas(|canvas| {
@@ -137,9 +137,10 @@ impl Args {
     }
 
     /// One for each frame.
-    fn cursors(&self, replay: &Replay) -> anyhow::Result<Vec<Cursor>> {
-        let first = find_cursor(replay, self.at)?;
-        let last = self.to.map_or(Ok(first), |spec| find_cursor(replay, spec))?;
+    fn cursors(&self, session: Session) -> anyhow::Result<Vec<Cursor>> {
+        let replay = session.replay;
+        let first = find_cursor(session, self.at)?;
+        let last = self.to.map_or(Ok(first), |spec| find_cursor(session, spec))?;
         ensure!(first.time <= last.time, "--to ({} s) is before --at ({} s)", last.time, first.time);
         let fps = f64::from(self.fps);
         let steps = ((last.time - first.time).seconds() * fps + 1e-6).floor();

@@ -22,7 +22,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "TIME")]
     at: Option<TimeSpec>,
     /// Select and frame this entity: a guid, or a name that only one entity has
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
     entity: Option<String>,
     /// Start with this filter, such as 'type == Use && entity.flags has Door'
     #[arg(long, value_name = "EXPR")]

@@ -33,8 +33,9 @@ impl Schema {
     /// A file stands in for the built-in one of its name. Any other adds its definitions, or replaces single ones.
     pub(crate) fn load(folder: &Path) -> Result<Arc<Self>, FileError> {
         let mut sources = Vec::new();
-        for entry in std::fs::read_dir(folder).map_err(|cause| FileError::io(folder, cause))? {
-            let path = entry.map_err(|cause| FileError::io(folder, cause))?.path();
+        let unreadable = |cause| FileError::io(folder, format!("the schema folder cannot be read: {cause}"));
+        for entry in std::fs::read_dir(folder).map_err(unreadable)? {
+            let path = entry.map_err(unreadable)?.path();
             let topic = path.file_stem().unwrap_or_default().to_string_lossy();
             // Editors and macOS leave hidden files beside the real ones.
             if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("ron")) && !topic.starts_with('.') {

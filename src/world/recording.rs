@@ -217,7 +217,8 @@ impl Recording {
             }
         };
         if date < self.start {
-            return Err(format!("that is before the capture starts, at {}", start.format("%Y-%m-%d %H:%M:%S%.3f %:z")));
+            let start = start.format("%Y-%m-%d %H:%M:%S%.3f %:z");
+            return Err(format!("that clock time is before the capture starts, at {start}; an hour into it is 60:00"));
         }
         Ok(self.cursor_at(Time((date - self.start).num_nanoseconds().unwrap_or(i64::MAX))))
     }

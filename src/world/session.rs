@@ -54,7 +54,7 @@ impl<'a> Session<'a> {
 
     /// The entity that a person means by a guid or a unique name, or why there is none.
     pub(crate) fn find(&self, text: &str) -> Result<Guid, String> {
-        let guid = crate::types::parse_number(text).map(Guid);
+        let guid = crate::types::parse_number(text).or(text.trim().parse().ok().map(i32::cast_unsigned)).map(Guid);
         if let Some(guid) = guid.filter(|&guid| self.world.entity(guid).is_some()) {
             return Ok(guid);
         }

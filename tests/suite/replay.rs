@@ -95,6 +95,18 @@ fn wrong_usage_says_what_is_wrong() {
     assert!(state(&["frame:9999"]).contains("there is no frame 9999"));
     assert!(state(&["soon"]).contains("not a time"));
     assert!(state(&["5", "--session", "2"]).contains("there is no session 2"));
+    assert!(failure(&["inof", "a.pcap"]).contains("did you mean info?"));
+}
+
+#[test]
+fn a_time_in_another_session_gets_a_warning() {
+    let twice = std::fs::read(sample("inn-door.pcap")).unwrap().repeat(2);
+
+    let mut command = acreplay();
+    let output = command.args(["state", "-", "--at", "msg:88", "--entity", "-2147483391"]).write_stdin(twice).unwrap();
+
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(said.contains("of 2 sessions") && said.contains("outside session 1; it is in --session 2"), "{said}");
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::cli::options::SchemaOption;
 use crate::cli::{Outcome, tell};
 use crate::files;
 use crate::protocol::{self, Field, FieldKind, Meaning, MessageType};
+use crate::types::{parse_number, suggestion};
 
 /// List the message types, or write out the RON files that define them
 #[derive(clap::Args)]
@@ -19,7 +20,7 @@ use crate::protocol::{self, Field, FieldKind, Meaning, MessageType};
   acreplay schema --export my-schema
   acreplay schema --schema my-schema")]
 pub(in crate::cli) struct Args {
-    /// List only the types of this name or alias, with their field paths
+    /// List only the types of this name, alias or code, with their field paths
     name: Option<String>,
     /// Write the built-in schema files into this folder, to edit and then load with --schema
     #[arg(long, value_name = "DIR", conflicts_with_all = ["name", "schema", "json"])]
@@ -45,10 +46,14 @@ impl Args {
 
     fn list(&self) -> anyhow::Result<()> {
         let schema = self.schema.load()?;
-        let is_chosen = |kind: &&MessageType| self.name.as_ref().is_none_or(|name| kind.is_called(name));
+        let is_chosen = |kind: &&MessageType| {
+            let code = kind.code.subtype().unwrap_or(kind.code.opcode());
+            self.name.as_ref().is_none_or(|name| kind.is_called(name) || parse_number(name) == Some(code))
+        };
         let chosen: Vec<_> = schema.types().iter().filter(is_chosen).collect();
         if let (Some(name), []) = (&self.name, &chosen[..]) {
-            bail!("no message type is named {name}\n  `acreplay schema` lists them all");
+            let guess = suggestion(name, schema.types().iter().map(|kind| kind.name.as_str()));
+            bail!("no message type is named {name}{guess}\n  `acreplay schema` lists them all");
         }
         let mut out = io::BufWriter::new(io::stdout().lock());
         let width = chosen.iter().map(|kind| kind.name.len()).max().unwrap_or(0);

@@ -61,6 +61,12 @@ impl ReplayOptions {
         replay.recording().findings.iter().chain(replay.undecoded()).for_each(|finding| warnings.finding(finding));
         warnings.tell(&source);
         let session = self.session.get().and_then(|id| replay.session(id)).unwrap_or_else(|| replay.main_session());
+        let count = replay.recording().sessions.iter().filter(|session| session.messages > 0).count();
+        if self.session.get().is_none() && count > 1 {
+            let (id, [start, end]) = (session.id(), session.span());
+            let chosen = format!("session {id}, from {start} s to {end} s");
+            tell("note", format_args!("of {count} sessions this is the busiest, {chosen}; --session chooses another"));
+        }
         let result = work(session);
         DatOption::warn_of_records(replay.assets());
         // The process is about to end, so there is no need to free each history.
@@ -73,11 +79,17 @@ pub(super) fn find_entity(session: Session<'_>, text: &str) -> anyhow::Result<Gu
     session.find(text).map_err(|cause| anyhow!(cause))
 }
 
-/// The cursor for a time, with a warning if it is past the end.
-pub(super) fn find_cursor(replay: &Replay, spec: TimeSpec) -> anyhow::Result<Cursor> {
+/// The cursor for a time, with a warning if it is past the end or in another session.
+pub(super) fn find_cursor(session: Session<'_>, spec: TimeSpec) -> anyhow::Result<Cursor> {
+    let replay = session.replay;
     let cursor = replay.recording().resolve(spec).map_err(|cause| anyhow!(cause))?;
     if cursor.time > replay.end() {
         tell("warning", format_args!("{} s is past the capture's end, at {} s", cursor.time, replay.end()));
+    }
+    let holds = |session: &Session<'_>| (session.span()[0]..=session.span()[1]).contains(&cursor.time);
+    if let Some(other) = replay.sessions().find(holds).filter(|_| !holds(&session)) {
+        let (time, own, other) = (cursor.time, session.id(), other.id());
+        tell("warning", format_args!("{time} s is outside session {own}; it is in --session {other}"));
     }
     Ok(cursor)
 }

@@ -25,7 +25,7 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "TIME")]
     at: TimeSpec,
     /// Only this entity, in full: a guid, or a name that only one entity has
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
     entity: Option<String>,
     /// Every entity mentioned so far, and not only those in the scene
     #[arg(long, conflicts_with = "entity")]
@@ -37,7 +37,7 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     args.replay.with_session(|session| {
-        let cursor = find_cursor(session.replay, args.at)?;
+        let cursor = find_cursor(session, args.at)?;
         let entities: Box<dyn Iterator<Item = EntityState>> = match &args.entity {
             Some(text) => Box::new([one_entity(session, text, cursor)?].into_iter()),
             None if args.all => Box::new(session.entities_at(cursor)),

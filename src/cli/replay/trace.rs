@@ -16,7 +16,7 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     replay: ReplayOptions,
     /// A guid, or a name that only one entity has
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
     entity: String,
     /// Also list every hook, and with --json the messages that a client drops
     #[arg(long)]
