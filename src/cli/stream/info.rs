@@ -181,7 +181,9 @@ fn write_overview(out: &mut Vec<u8>, file: &str, summary: &Summary) -> io::Resul
 fn credentials(session: &Session, secrets: Secrets) -> Vec<(&'static str, String)> {
     let packet = session.login_packet.iter().filter(|_| secrets == Secrets::Shown);
     let fields = packet.flat_map(|packet| dissect(packet, true).fields).flat_map(|section| section.children);
-    fields.filter(|field| matches!(field.name, "account" | "password")).map(|field| (field.name, field.value)).collect()
+    let bare = |text: &str| text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text).to_owned();
+    let fields = fields.filter(|field| matches!(field.name, "account" | "password"));
+    fields.map(|field| (field.name, bare(&field.value))).collect()
 }
 
 fn write_session(out: &mut Vec<u8>, session: &Session, secrets: Secrets) -> io::Result<()> {
@@ -190,7 +192,7 @@ fn write_session(out: &mut Vec<u8>, session: &Session, secrets: Secrets) -> io::
     let beginning = if session.login { "from its login" } else { "after its login" };
     writeln!(out, "\nsession {id}: {client} with {}", servers.join(", "))?;
     writeln!(out, "  {start} s to {end} s, frames {first_frame} to {last_frame}, recorded {beginning}")?;
-    credentials(session, secrets).iter().try_for_each(|(name, value)| writeln!(out, "  {name} {value}"))?;
+    credentials(session, secrets).iter().try_for_each(|(name, value)| writeln!(out, "  {name} \"{value}\""))?;
     if session.asherons_call_2 {
         writeln!(out, "  Asheron's Call 2, which is passed over")
     } else {

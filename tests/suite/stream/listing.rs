@@ -139,7 +139,7 @@ fn info_gives_the_login_only_when_asked_for_secrets() {
     };
 
     assert!(session(&[]).get("password").is_none());
-    assert_eq!(session(&["--show-secrets"])["password"], "hunter2");
+    assert_eq!(["account", "password"].map(|key| session(&["--show-secrets"])[key].take()), ["account", ""]);
 }
 
 #[test]
