@@ -60,6 +60,15 @@ impl Source {
         }
     }
 
+    /// Whether it gives its bytes once only, as standard input does.
+    pub(crate) fn is_pipe(&self) -> bool {
+        match self.path() {
+            // The path of an archive's member names no file.
+            Some(path) => path.metadata().is_ok_and(|about| !about.is_file() && !about.is_dir()),
+            None => self.size().is_none(),
+        }
+    }
+
     /// The size in bytes, unless it is a pipe.
     pub(crate) fn size(&self) -> Option<u64> {
         match &self.place {

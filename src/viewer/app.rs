@@ -299,7 +299,7 @@ fn greet(model: &mut Model, workspace: &mut Workspace, remember: bool) {
     }
     let source = &model.document.source;
     if let Some(path) =
-        std::path::absolute(source.name()).ok().filter(|_| remember && !sample::is(source) && source.size().is_some())
+        std::path::absolute(source.name()).ok().filter(|_| remember && !sample::is(source) && !source.is_pipe())
     {
         workspace.change_settings(|settings| settings.remember(&path));
     }

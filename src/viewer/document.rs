@@ -46,7 +46,7 @@ impl Document {
     /// standard input that is still coming.
     pub(super) fn read_again(&self, reading: &Reading, workers: &Workers) -> Option<Self> {
         if matches!(self.load, Load::Reading(_) | Load::Following) {
-            let can_reopen = self.source.size().is_some();
+            let can_reopen = !self.source.is_pipe();
             return can_reopen.then(|| Self::open(self.source.clone(), reading, self.follows, workers));
         }
         let (old, load) = (self.replay.clone(), self.load.clone());

@@ -63,14 +63,14 @@ pub(in crate::viewer) struct Notes {
 
 impl Notes {
     pub(in crate::viewer) fn of(source: &Source, home: Option<&Path>) -> Self {
-        let beside = source.path().map(|path| path.with_added_extension("notes.ron"));
+        let beside = source.path().filter(|path| path.exists()).map(|path| path.with_added_extension("notes.ron"));
         let name = Path::new(source.name());
         let whole =
             if crate::sample::is(source) { name.into() } else { std::path::absolute(name).unwrap_or(name.into()) };
         let key = crc32fast::hash(whole.as_os_str().as_encoded_bytes());
         let stem = name.file_name().unwrap_or_default().to_string_lossy().replace(|c: char| !c.is_alphanumeric(), "-");
         // Standard input is another capture every time.
-        let own = home.filter(|_| source.size().is_some()).map(|home| home.join(format!("notes/{stem}-{key:08x}.ron")));
+        let own = home.filter(|_| !source.is_pipe()).map(|home| home.join(format!("notes/{stem}-{key:08x}.ron")));
         Self { places: [beside, own], ..Self::default() }
     }
 
@@ -154,6 +154,16 @@ mod tests {
         open().change(None, note(1.0, "kept")).unwrap();
 
         assert!(open().file().unwrap().starts_with(folder.path().join("home")));
+        assert_eq!(texts(open()), ["kept"]);
+    }
+
+    #[test]
+    fn notes_on_a_member_of_an_archive_go_to_the_users_folder() {
+        let (folder, _) = desk();
+        let open = || Notes::of(&Source::new(folder.path().join("a.pcap/day/b.pcap")), Some(folder.path()));
+
+        open().change(None, note(1.0, "kept")).unwrap();
+
         assert_eq!(texts(open()), ["kept"]);
     }
 
