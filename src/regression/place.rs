@@ -44,7 +44,9 @@ impl Place {
         }
         let mut splits = name.match_indices('/').map(|(at, _)| (&name[..at], &name[at + 1..]));
         let Some((archive, member)) = splits.find(|(archive, _)| Path::new(archive).is_file()) else {
-            return Err(Error::Other(format!("{name} is not a file; save the capture first")));
+            return Err(Error::Other(format!(
+                "{name} is not a file, so nothing can be kept beside it; open a capture file"
+            )));
         };
         let mut stem = with_ending(archive, FOLDER_ENDING);
         stem.extend(member.split('/').filter(|part| !part.is_empty()).map(escaped));

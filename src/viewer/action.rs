@@ -52,6 +52,8 @@ pub(super) enum Move {
     },
     TogglePauseOnMatch,
     SetFilter(String),
+    /// The filter's text changes, and the user is still at it.
+    TypeFilter(String),
     SetSession(SessionId),
     /// Adds, replaces or removes a note: what goes, and what comes.
     ChangeNote(Option<Note>, Option<Note>),

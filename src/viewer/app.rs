@@ -16,6 +16,7 @@ use super::panels::{Canvas, Panels};
 use super::view::View;
 use super::workspace::Workspace;
 use super::{menus, shortcuts, status, theme};
+use crate::analysis::Tone;
 use crate::capture::{Error, Source};
 use crate::protocol::Secrets;
 use crate::types::{MessageId, Severity, TimeSpec};
@@ -49,7 +50,7 @@ pub(super) struct Viewer {
     pub(super) incoming: Option<(Document, Option<Goal>)>,
     pub(super) dialog: Option<Dialog>,
     filter_box: FilterBox,
-    expecting: Option<Job<Result<String, String>>>,
+    expecting: Option<Job<Result<(Severity, String), String>>>,
     is_attached: bool,
 }
 
@@ -127,7 +128,7 @@ impl Viewer {
         }
         self.model.index.poll();
         match self.expecting.as_ref().and_then(|job| job.take().next()) {
-            Some(Ok(text)) => self.workspace.notices.tell(Subject::Expectation, Severity::Note, text),
+            Some(Ok((severity, text))) => self.workspace.notices.tell(Subject::Expectation, severity, text),
             Some(Err(error)) => self.workspace.notices.tell(Subject::Expectation, Severity::Error, error),
             None => {}
         }
@@ -275,6 +276,9 @@ impl Viewer {
     fn expect(&mut self, message: MessageId) {
         let (document, id) = (&self.model.document, self.model.session);
         let (source, shared) = (document.source.clone(), document.replay.clone());
+        let all = &self.model.index.report.interactions;
+        let interaction = all.get(all.partition_point(|it| it.start.message < message));
+        let is_bad = interaction.is_some_and(|it| it.outcome.tone() == Tone::Bad);
         self.expecting = Some(self.model.workers.spawn(move |outlet| {
             let replay = shared.read();
             let session = replay.session_or_empty(id);
@@ -282,10 +286,11 @@ impl Viewer {
                 return outlet.send(Err("An expectation can be written only from a Use.".to_owned()));
             };
             let added = regression::expect_use(&source, session, used).map_err(|error| error.to_string());
-            outlet
-                .send(added.map(|added| {
-                    format!("The expectation is in {}:\n{}", added.path.display(), added.text.trim_end())
-                }));
+            outlet.send(added.map(|added| {
+                let text = format!("The expectation is in {}:\n{}", added.path.display(), added.text.trim_end());
+                let caution = "\nThis Use did not end well, so what is now expected may hold a fault. Edit it if so.";
+                if is_bad { (Severity::Warning, text + caution) } else { (Severity::Note, text) }
+            }));
         }));
     }
 }

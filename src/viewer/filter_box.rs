@@ -91,8 +91,10 @@ impl FilterBox {
         if has_text && ui.button("Clear").clicked() {
             text.clear();
         }
-        if text != view.model.filter_text {
-            view.ask(Move::SetFilter(text));
+        match (response.has_focus(), text != view.model.filter_text) {
+            (true, true) => view.ask(Move::TypeFilter(text)),
+            (false, is_new) if is_new || response.lost_focus() => view.ask(Move::SetFilter(text)),
+            _ => {}
         }
     }
 
@@ -146,7 +148,7 @@ impl FilterBox {
             ui.horizontal_wrapped(|ui| {
                 ui.colored_label(view.palette.error, format!("Filter, column {column}: {error}"));
                 if let Some(last) = &view.model.filter {
-                    ui.weak(format!("Until then this applies: {}", last.text()));
+                    ui.weak(format!("Until it is mended, this applies: {}", last.text()));
                 }
             });
         }

@@ -28,7 +28,9 @@ pub(super) struct Model {
     pub(super) packet: Option<usize>,
     pub(super) playback: Playback,
     pub(super) filter_text: String,
-    /// The last one that parsed, unless it was blank.
+    /// The last sound text that the user was done with.
+    entered_filter: String,
+    /// The one in force, unless that is blank.
     pub(super) filter: Option<Filter>,
     pub(super) filter_error: Option<FilterError>,
     pub(super) secrets: Secrets,
@@ -64,6 +66,7 @@ impl Model {
             packet: None,
             playback: Playback::default(),
             filter_text: String::new(),
+            entered_filter: String::new(),
             filter: None,
             filter_error: None,
             secrets,
@@ -115,12 +118,21 @@ impl Model {
         self.set_filter(text, replay);
     }
 
-    /// A filter with a mistake leaves the last good one in force.
     pub(super) fn set_filter(&mut self, text: String, replay: &Replay) {
+        self.type_filter(text, replay);
+        if self.filter_error.is_none() {
+            self.entered_filter.clone_from(&self.filter_text);
+        }
+    }
+
+    /// A mistake puts the last entered filter in force, and not whatever was half typed on the way.
+    pub(super) fn type_filter(&mut self, text: String, replay: &Replay) {
         let parsed = Filter::parse(&text, replay.schema());
         (self.filter_text, self.filter_error) = (text, parsed.as_ref().err().cloned());
-        if let Ok(filter) = parsed {
-            self.filter = (!filter.is_blank()).then(|| filter.with_secrets(self.secrets));
+        let filter = parsed.or_else(|_| Filter::parse(&self.entered_filter, replay.schema()));
+        let filter = filter.ok().filter(|filter| !filter.is_blank());
+        if filter.as_ref().map(Filter::text) != self.filter.as_ref().map(Filter::text) {
+            self.filter = filter.map(|filter| filter.with_secrets(self.secrets));
             let find = |filter| Rows::find(&self.document.replay, self.session, Some(filter), &self.workers);
             self.index.matching = self.filter.clone().map(find);
             self.edition += 1;

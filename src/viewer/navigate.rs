@@ -12,7 +12,7 @@ const LONGEST_TRAIL: usize = 200;
 impl Model {
     /// An error is for the user to read.
     pub(super) fn apply(&mut self, change: Move, replay: &Replay) -> Result<(), String> {
-        if !matches!(change, Move::SetFilter(_) | Move::SetSpeed(_) | Move::StepSpeed { .. }) {
+        if !matches!(change, Move::SetFilter(_) | Move::TypeFilter(_) | Move::SetSpeed(_) | Move::StepSpeed { .. }) {
             self.goal = None;
         }
         let session = self.session(replay);
@@ -41,7 +41,11 @@ impl Model {
             }
             Move::StepMessage { forward } => {
                 if let Some(cursor) = self.adjacent_message(forward, replay).and_then(|id| replay.cursor_after(id)) {
-                    self.step(cursor, replay);
+                    // Among a filter's matches the next Use can be far away, so its target is brought into view.
+                    match self.filter.is_some() && session.world.use_at(cursor).is_some() {
+                        true => self.jump(cursor, None, replay),
+                        false => self.step(cursor, replay),
+                    }
                 }
             }
             Move::StepChange { forward } => {
@@ -77,6 +81,7 @@ impl Model {
             }
             Move::TogglePauseOnMatch => self.playback.pauses_on_match ^= true,
             Move::SetFilter(text) => self.set_filter(text, replay),
+            Move::TypeFilter(text) => self.type_filter(text, replay),
             Move::SetSession(id) => {
                 self.goal = Some(super::Goal { session: Some(id), ..Default::default() });
                 self.playback = Default::default();
@@ -109,8 +114,7 @@ impl Model {
     fn jump(&mut self, cursor: Cursor, entity: Option<Guid>, replay: &Replay) {
         let here = (self.cursor, self.selected);
         self.step(cursor, replay);
-        let uses = self.session(replay).world.uses();
-        let used = uses.binary_search_by_key(&self.cursor, |used| used.cursor).ok().map(|place| uses[place].target);
+        let used = self.session(replay).world.use_at(self.cursor).map(|used| used.target);
         self.use_jumps += u64::from(used.is_some());
         if let Some(entity) = entity.or(used) {
             self.framings += u64::from(used.is_some() || self.selected != Some(entity));

@@ -69,6 +69,11 @@ impl World {
         &self.uses
     }
 
+    /// The Use whose message has just arrived.
+    pub(crate) fn use_at(&self, cursor: Cursor) -> Option<&Use> {
+        self.uses().get(self.uses().binary_search_by_key(&cursor, |used| used.cursor).ok()?)
+    }
+
     pub(crate) fn teleports(&self) -> &[Cursor] {
         &self.teleports
     }

@@ -172,3 +172,25 @@ fn an_interaction_becomes_an_expectation_beside_the_capture() {
         std::fs::read_to_string(folder.path().join("a.pcap.expect.ron")).unwrap().contains("AfterUse(of: 0x7A9B4015")
     );
 }
+
+#[test]
+fn a_mistake_in_the_filter_leaves_the_entered_one_in_force_and_nothing_half_typed() {
+    let mut window = Window::sample();
+
+    window.press_with(Modifiers::COMMAND, Key::F).write("e").write("ntity.nmae == x").press(Key::Enter);
+    assert!(window.shows("there is no key") && window.model().filter.is_none());
+
+    window.click("Clear").filter("type == Use").filter(" || d").press_with(Modifiers::COMMAND, Key::F).write(" ==");
+    assert_eq!(window.model().filter.as_ref().unwrap().text(), "type == Use || d");
+}
+
+#[test]
+fn an_expectation_from_a_use_that_went_wrong_comes_with_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    let capture = folder.path().join("a.pcap");
+    std::fs::copy(sample("stuck-doors.pcap"), &capture).unwrap();
+
+    let mut window = Window::open(&capture);
+
+    window.right_click("10.000 | Use Door").click("Save as an expectation").expect(&["may hold a fault"]);
+}
