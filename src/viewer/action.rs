@@ -83,6 +83,7 @@ impl Goal {
 pub(super) enum Question {
     GoTo,
     OpenPath,
+    GameFolder,
     LayoutName,
     /// The text of a note, which replaces this one or is new at the cursor.
     NoteText(Option<Note>),

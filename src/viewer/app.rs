@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use eframe::egui::{self, Frame, Margin, Ui};
 
 use super::action::{Action, Goal, Move, Question};
-use super::dialogs::Dialog;
+use super::dialogs::{Dialog, NoDialog, pick};
 use super::document::Document;
 use super::filter_box::FilterBox;
 use super::job::{Job, Workers};
@@ -208,13 +208,17 @@ impl Viewer {
                 let near = self.workspace.settings.recent.first().and_then(|last| last.parent());
                 let dialog =
                     near.into_iter().fold(browse().set_title("Open a capture"), rfd::FileDialog::set_directory);
-                if let Some(path) = dialog.pick_file() {
-                    self.apply(Action::Open(Source::new(path), Goal::default()), ctx);
+                match pick(|| dialog.pick_file()) {
+                    Ok(Some(path)) => self.apply(Action::Open(Source::new(path), Goal::default()), ctx),
+                    Ok(None) => {}
+                    Err(NoDialog) => self.apply(Action::Ask(Question::OpenPath), ctx),
                 }
             }
             Action::BrowseForGameFolder => {
-                if let Some(folder) = browse().set_title("The folder with client_portal.dat").pick_folder() {
-                    self.workspace.use_game_folder(Some(folder), ctx);
+                match pick(|| browse().set_title("The folder with client_portal.dat").pick_folder()) {
+                    Ok(Some(folder)) => self.workspace.use_game_folder(Some(folder), ctx),
+                    Ok(None) => {}
+                    Err(NoDialog) => self.apply(Action::Ask(Question::GameFolder), ctx),
                 }
             }
             Action::UseGameFolder(folder) => self.workspace.use_game_folder(folder, ctx),
@@ -262,6 +266,7 @@ impl Viewer {
             Question::OpenPath => {
                 self.apply(Action::Open(Source::new(text.trim().trim_matches('"')), Goal::default()), ctx)
             }
+            Question::GameFolder => self.workspace.use_game_folder(Some(text.trim().trim_matches('"').into()), ctx),
             Question::LayoutName => self.workspace.save_layout(text, ctx)?,
             Question::NoteText(old) => {
                 let mut new =

@@ -1,5 +1,8 @@
 //! The dialogs: a question with one line for an answer, the chooser of archive members, and the shortcut sheet.
 
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
 use eframe::egui::{self, Align2, Id, Key, Modal, TextEdit, Ui, vec2};
 
 use super::action::{Action, Goal, Question};
@@ -10,7 +13,7 @@ use super::widgets::{Column, Table, caption};
 use crate::capture::Source;
 use crate::types::{counted, printable};
 
-const MOUSE: [(&str, &str); 9] = [
+const MOUSE: [(&str, &str); 10] = [
     ("Viewport: orbit", "Drag"),
     ("Viewport: pan", "Right or Shift drag"),
     ("Viewport: zoom", "Wheel"),
@@ -20,11 +23,12 @@ const MOUSE: [(&str, &str); 9] = [
     ("Timeline: zoom", "Wheel"),
     ("Timeline: loop", "Shift drag"),
     ("Copy, filter by this", "Right-click"),
+    ("Tab: dock, close", "Drag, middle click"),
 ];
 
 pub(super) enum Dialog {
     Question { question: Question, text: String, error: Option<String> },
-    Chooser { archive: String, captures: Vec<String>, search: String, table: Table },
+    Chooser { archive: String, captures: Vec<String>, search: String, lit: usize, table: Table },
     Shortcuts,
 }
 
@@ -38,7 +42,7 @@ impl Dialog {
     }
 
     pub(super) fn chooser(archive: &Source, captures: Vec<String>) -> Self {
-        Self::Chooser { archive: archive.to_string(), captures, search: String::new(), table: Table::default() }
+        Self::Chooser { archive: archive.to_string(), captures, search: String::new(), lit: 0, table: Table::default() }
     }
 
     /// Returns whether it stays open.
@@ -49,8 +53,8 @@ impl Dialog {
             ui.spacing_mut().item_spacing.y = 8.0;
             match self {
                 Self::Question { question, text, error } => ask(ui, view, question, text, error.as_deref()),
-                Self::Chooser { archive, captures, search, table } => {
-                    choose(ui, view, archive, captures, search, table)
+                Self::Chooser { archive, captures, search, lit, table } => {
+                    choose(ui, view, archive, captures, (search, lit), table)
                 }
                 Self::Shortcuts => sheet(ui),
             }
@@ -65,6 +69,7 @@ fn ask(ui: &mut Ui, view: &View<'_>, question: &Question, text: &mut String, err
         Question::OpenPath => {
             ("Open a path", "A capture, a folder, an archive, or a member such as logs.zip/a.pcap", "Open")
         }
+        Question::GameFolder => ("The game's folder", "The one with client_portal.dat in it", "Use it"),
         Question::LayoutName => {
             ("Save the layout as", "It is kept in your own folder, and reloads when edited", "Save")
         }
@@ -87,36 +92,36 @@ fn ask(ui: &mut Ui, view: &View<'_>, question: &Question, text: &mut String, err
     is_answered || is_entered || is_cancelled
 }
 
-fn choose(
+fn choose<'a>(
     ui: &mut Ui,
     view: &View<'_>,
     archive: &str,
-    captures: &[String],
-    search: &mut String,
+    captures: &'a [String],
+    (search, lit): (&mut String, &mut usize),
     table: &mut Table,
 ) -> bool {
     ui.set_width(560.0);
     ui.heading("Choose a capture");
     ui.weak(format!("{} holds {}.", printable(archive), counted(captures.len(), "capture")));
     ui.add(TextEdit::singleline(search).hint_text("Part of a name").desired_width(f32::INFINITY))
-        .accessible_name("Name");
-    let search = search.to_lowercase();
-    let found: Vec<_> = captures.iter().filter(|name| name.to_lowercase().contains(&search)).collect();
-    let mut is_chosen = false;
+        .accessible_name("Name")
+        .request_focus();
+    let (search, short) = (search.to_lowercase(), |name: &'a str| {
+        name.strip_prefix(archive).unwrap_or(name).trim_start_matches(['/', '\\'])
+    });
+    let found: Vec<_> = captures.iter().filter(|name| short(name).to_lowercase().contains(&search)).collect();
+    let [up, down, enter] =
+        [Key::ArrowUp, Key::ArrowDown, Key::Enter].map(|key| ui.input(|input| input.num_presses(key)));
+    *lit = (*lit + down).saturating_sub(up).min(found.len().saturating_sub(1));
+    let mut chosen = found.get(*lit).filter(|_| enter > 0).copied();
     ui.allocate_ui(vec2(ui.available_width(), 260.0), |ui| {
-        table.show(ui, &[Column::flexible("", 1.0)], found.len(), None, |row| {
-            let name = found[row.index];
-            row.text(
-                printable(name.strip_prefix(archive).unwrap_or(name).trim_start_matches(['/', '\\'])),
-                view.palette.text,
-            );
-            if row.response.clicked() {
-                view.ask(Action::Open(Source::new(name), Goal::default()));
-                is_chosen = true;
-            }
+        table.show(ui, &[Column::flexible("", 1.0)], found.len(), Some(*lit), |row| {
+            row.text(printable(short(found[row.index])), view.palette.text);
+            chosen = row.response.clicked().then_some(found[row.index]).or(chosen);
         });
     });
-    ui.button("Cancel").clicked() || is_chosen
+    chosen.inspect(|name| view.ask(Action::Open(Source::new(name), Goal::default())));
+    ui.button("Cancel").clicked() || chosen.is_some()
 }
 
 fn sheet(ui: &mut Ui) -> bool {
@@ -146,6 +151,16 @@ fn sheet(ui: &mut Ui) -> bool {
         }
     });
     ui.button("Close").clicked()
+}
+
+/// The desktop has no file dialog, as a bare Linux one may not.
+pub(super) struct NoDialog;
+
+/// Shows a native dialog. One that cannot open answers like a cancelled one, only sooner than a person could.
+pub(super) fn pick(dialog: impl FnOnce() -> Option<PathBuf>) -> Result<Option<PathBuf>, NoDialog> {
+    let start = Instant::now();
+    let picked = dialog();
+    if picked.is_none() && start.elapsed() < Duration::from_millis(250) { Err(NoDialog) } else { Ok(picked) }
 }
 
 /// Says what a drop would do, while a file hovers over the window.

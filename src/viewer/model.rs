@@ -175,7 +175,8 @@ impl Model {
             (None, Some(used)) => used.cursor,
             (None, None) => opening_cursor(session, entity),
         };
-        let place = (cursor, entity.or_else(|| session.world.player_at(cursor)));
+        let used = || session.world.use_at(cursor).map(|used| used.target);
+        let place = (cursor, entity.or_else(used).or_else(|| session.world.player_at(cursor)));
         if place != (self.cursor, self.selected) {
             (self.cursor, self.selected) = place;
             self.framings += 1;

@@ -45,7 +45,10 @@ fn loading(ui: &mut Ui, view: &View<'_>, document: &Document) {
     if can_stop {
         view.button(ui, "Stop", Action::StopLoading);
     }
-    ui.colored_label(if can_stop { view.palette.good } else { view.palette.warning }, text);
+    let label = ui.colored_label(if can_stop { view.palette.good } else { view.palette.warning }, text);
+    if can_stop {
+        label.on_hover_text("A packet counts as lost only after three minutes, as it may yet be sent again.");
+    }
 }
 
 fn messages(ui: &mut Ui, view: &View<'_>) {

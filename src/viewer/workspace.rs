@@ -38,7 +38,14 @@ impl Workspace {
         };
         let remembered = || notices.report(Subject::Layout, load(settings.layout.as_deref()?));
         let chosen = options.layout.as_deref().map(load).transpose()?.or_else(remembered);
-        let (layout, source) = chosen.map_or_else(|| load(&LayoutSource::BuiltIn(0).name()), Ok)?;
+        let (layout, source) = match chosen {
+            Some(chosen) => chosen,
+            // A broken one stays the source, so that it is watched and loads once it is mended.
+            None => {
+                let broken = settings.layout.as_deref().and_then(|name| LayoutSource::find(name, home).ok());
+                (LayoutSource::BuiltIn(0).load()?, broken.unwrap_or(LayoutSource::BuiltIn(0)))
+            }
+        };
         let reading = Reading {
             schema: Schema::load_or_builtin(options.schema.as_deref())?,
             assets: Assets::discover(options.game_folder.as_deref(), settings.game_folder.as_deref())?,

@@ -146,7 +146,7 @@ impl egui_tiles::Behavior<Pane> for Dock<'_> {
     }
 
     fn simplification_options(&self) -> SimplificationOptions {
-        SimplificationOptions { all_panes_must_have_tabs: true, ..Default::default() }
+        SimplificationOptions { all_panes_must_have_tabs: true, flatten_tabs_in_tabs: true, ..Default::default() }
     }
 
     /// The timeline needs no title, and does need the height. It has a grip of its own to drag it by.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use eframe::egui::{self, Key, TextEdit, Ui};
 
-use crate::analysis::Filter;
+use crate::analysis::{Filter, Summarizer, Summary};
+use crate::assets::Assets;
 use crate::capture::{Batch, Outbox, Source};
 use crate::protocol::Schema;
 use crate::transport::{Reader, Sink};
@@ -14,12 +15,14 @@ use crate::viewer::action::{Action, Goal, Move};
 use crate::viewer::job::{Job, Outlet};
 use crate::viewer::view::View;
 use crate::viewer::widgets::{Column, Table, hint, toolbar};
+use crate::world::Replay;
 
-const COLUMNS: [Column; 4] = [
+const COLUMNS: [Column; 5] = [
     Column::flexible("Capture", 1.4),
     Column::number("Time", 80.0),
     Column::number("Frame", 66.0).needs(420.0),
     Column::flexible("Type", 1.0),
+    Column::flexible("Summary", 1.6).needs(520.0),
 ];
 /// The search stops here, and says so.
 const MOST_HITS: usize = 1_000_000;
@@ -28,6 +31,7 @@ struct Hit {
     source: Arc<Source>,
     header: MessageHeader,
     name: String,
+    summary: String,
 }
 
 enum News {
@@ -78,13 +82,14 @@ impl Search {
             return;
         }
         self.table.show(ui, &COLUMNS, self.hits.len(), self.chosen, |row| {
-            let Hit { source, header, name } = &self.hits[row.index];
+            let Hit { source, header, name, summary } = &self.hits[row.index];
             let short =
                 source.name().strip_prefix(self.folder.trim()).filter(|rest| !rest.is_empty()).unwrap_or(source.name());
             row.text(printable(short.trim_start_matches(['/', '\\'])), view.palette.text);
             row.mono(header.time, view.palette.text);
             row.mono(header.frame, view.palette.weak);
             row.text(name, view.palette.text);
+            row.text(summary, view.palette.weak);
             if row.response.clicked() {
                 self.chosen = Some(row.index);
                 let is_open =
@@ -128,17 +133,22 @@ impl Search {
     }
 }
 
-fn search(folder: &Path, filter: &Filter, schema: &Schema, outlet: &Outlet<News>) {
+fn search(folder: &Path, filter: &Filter, schema: &Arc<Schema>, outlet: &Outlet<News>) {
     let (batch, mut count) = (Batch::new(&[folder]), 0);
+    // No world is replayed here, so a summary has guids where a list has names.
+    let (summarizer, nothing) = (Summarizer::new(schema), Replay::empty(schema.clone(), Assets::stand_ins()));
     let work = |source: &Source, outbox: &Outbox<'_, Vec<Hit>>| {
         let (mut reader, source) = (Reader::open(source)?, Arc::new(source.clone()));
         let (mut matcher, mut kept) = (None, Kept::default());
         let mut report = |kept: &mut Kept, start| {
             let mut hits = Vec::new();
             for (header, range) in kept.messages.drain(..) {
-                if matcher.get_or_insert_with(|| filter.stream(start)).matches(&header, &kept.bytes[range.clone()]) {
-                    let name = schema.identify(header.direction, &kept.bytes[range]).name().to_owned();
-                    hits.push(Hit { source: source.clone(), header, name });
+                let bytes = &kept.bytes[range];
+                if matcher.get_or_insert_with(|| filter.stream(start)).matches(&header, bytes) {
+                    let name = schema.identify(header.direction, bytes).name().to_owned();
+                    let Summary { entity, text } = summarizer.summarize(&nothing, &header, bytes);
+                    let summary = entity.map(|guid| format!("{guid}  {text}")).unwrap_or(text);
+                    hits.push(Hit { source: source.clone(), header, name, summary });
                 }
             }
             kept.bytes.clear();
@@ -164,7 +174,7 @@ fn search(folder: &Path, filter: &Filter, schema: &Schema, outlet: &Outlet<News>
     let hits = counted(count, "hit");
     outlet.send(match outcome {
         Ok(tally) => {
-            let failures = tally.failed.iter().map(ToString::to_string).collect();
+            let failures = tally.failed.iter().chain(&tally.passed_over).map(ToString::to_string).collect();
             News::Done(format!("{hits} in {}.", counted(tally.read, "capture")), failures)
         }
         Err(()) => News::Done(format!("Stopped at {hits}; narrow the filter."), Vec::new()),

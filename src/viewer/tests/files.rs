@@ -180,12 +180,44 @@ fn a_folder_is_searched_with_the_filter_and_a_hit_opens_at_its_moment() {
     let folder = tempfile::tempdir().unwrap();
     write(folder.path(), "a.pcap", Story::new().create(Object::chest(DOOR)).at(3.0).ask_to_use(DOOR).pcap());
     write(folder.path(), "b.pcap", Story::new().door(DOOR).at(7.0).use_object(DOOR).ask_to_use(PLAYER).pcap());
+    write(folder.path(), "c.pcap", "junk, and no capture at all");
     let mut window = Window::with(Options { layout: Some("protocol".into()), ..Options::default() });
 
     window.click("Filter ▾").click("Door Uses").click("Search").click("Folder to search");
-    window.write(folder.path().to_str().unwrap()).click("Search all").expect(&["1 hit in 2 captures"]);
+    window.write(folder.path().to_str().unwrap()).click("Search all").expect(&[
+        "1 hit in 2 captures",
+        "1 file could not be read",
+        "Use | 0x7A9B4015",
+    ]);
     window.click("b.pcap | 7.000");
 
     assert!(window.model().document.source.name().ends_with("b.pcap"));
-    assert_eq!(window.time(), "7.000");
+    assert_eq!((window.time().as_str(), window.model().selected), ("7.000", Some(DOOR)));
+}
+
+#[test]
+fn a_remembered_layout_that_is_broken_at_the_start_loads_once_it_is_mended() {
+    let home = tempfile::tempdir().unwrap();
+    std::fs::create_dir(home.path().join("layouts")).unwrap();
+    write(home.path(), "settings.ron", "(version: 1, layout: \"mine\")");
+    write(home.path(), "layouts/mine.ron", "(version: 1, title: \"Mine\", root: Tabs([Serch]))");
+    let mut window = Window::with(Options { home: Some(home.path().into()), ..Options::default() });
+    window.expect(&["mine.ron:1:", "Cycle: Off"]);
+
+    write(home.path(), "layouts/mine.ron", "(version: 1, title: \"Mine\", root: Tabs([Search]))");
+
+    window.wait_for("the mended layout", |window| window.shows("Search all") && !window.shows("mine.ron"));
+}
+
+#[test]
+fn the_chooser_works_by_keyboard() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a.pcap", "b1.pcap", "b2.pcap"] {
+        write(folder.path(), name, door_story().pcap());
+    }
+    let mut window = Window::sample();
+
+    window.open_path(folder.path()).write("b").press(Key::ArrowDown).press(Key::Enter);
+
+    assert!(window.model().document.source.name().ends_with("b2.pcap"));
 }
