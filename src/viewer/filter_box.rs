@@ -91,7 +91,7 @@ impl FilterBox {
         if has_text && ui.button("Clear").clicked() {
             text.clear();
         }
-        match (response.has_focus(), text != view.model.filter_text) {
+        match (response.has_focus() && accepted.is_none(), text != view.model.filter_text) {
             (true, true) => view.ask(Move::TypeFilter(text)),
             (false, is_new) if is_new || response.lost_focus() => view.ask(Move::SetFilter(text)),
             _ => {}

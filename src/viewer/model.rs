@@ -175,7 +175,7 @@ impl Model {
             (None, Some(used)) => used.cursor,
             (None, None) => opening_cursor(session, entity),
         };
-        let used = || session.world.use_at(cursor).map(|used| used.target);
+        let used = || session.world.use_at(cursor).filter(|_| goal.at.is_some()).map(|used| used.target);
         let place = (cursor, entity.or_else(used).or_else(|| session.world.player_at(cursor)));
         if place != (self.cursor, self.selected) {
             (self.cursor, self.selected) = place;

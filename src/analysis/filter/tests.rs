@@ -72,7 +72,7 @@ fn each_key_selects_its_messages() {
         ("fields.physics.scale == 1.1 || fields.physics.position.origin.x < 95", "CreateObject@0 CreateObject@0"),
         ("fields.physics.position.origin == [90, 14, 94]", "CreateObject@0"),
         ("fields.movement.target", "UpdateMotion@10"),
-        ("type == CreateObject && fields.name == chest && fields.origin.x > 0", "CreateObject@0"),
+        ("type == CreateObject && fields.name contains chest && fields.origin.x > 0", "CreateObject@0"),
         ("direction == c2s && time > 0:11", "Use@12 Use@14 Talk@14"),
         ("time == 10.0604 || time == 10.06 && size > 0", "UseDone@10"),
         ("time >= 2026-01-01T12:00:41Z", "SetState@41"),
