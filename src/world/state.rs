@@ -57,6 +57,8 @@ pub struct EntityState {
     pub(crate) appearance: Option<MessageId>,
     pub(crate) velocity: Vec3,
     pub(crate) omega: Vec3,
+    /// The message that sent those two. No physics slows them down.
+    pub(crate) impulse: Option<Cause>,
     pub(crate) steering: Option<Steering>,
 }
 
@@ -155,6 +157,7 @@ impl EntityState {
             appearance: entity.looks.at(cursor).map(|record| record.cause),
             velocity: vectors.map_or(Vec3::ZERO, |record| record.value.velocity),
             omega: vectors.map_or(Vec3::ZERO, |record| record.value.omega),
+            impulse: vectors.map(Cause::of),
             steering: steer.map(|record| {
                 let steer = &record.value;
                 Steering { moves: steer.moves, target: steer.target, goal: steer.goal, cause: Cause::of(record) }

@@ -163,7 +163,10 @@ fn changes(ui: &mut Ui, view: &View<'_>, message: &Message<'_>, at: Cursor) {
         }
         for change in changes {
             let summary = match change {
-                Change { from: Some(from @ Value::Position(_)), to, .. } => format!("{from} → {to}"),
+                Change { from: Some(from @ Value::Position(_)), to, .. } => match from.to_string() == to.to_string() {
+                    true => format!("{to}, all but unchanged"),
+                    false => format!("{from} → {to}"),
+                },
                 _ => change.summary(),
             };
             let text = format!("{} {}: {summary}", view.label(guid, at), change.to.property().replace('_', " "));

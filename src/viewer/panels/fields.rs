@@ -12,7 +12,7 @@ use crate::viewer::action::Move;
 use crate::viewer::view::View;
 use crate::viewer::widgets::{Column, HexView, Table, copy_button, hex_dump};
 
-const COLUMNS: [Column; 2] = [Column::flexible("", 1.0), Column::flexible("", 1.35)];
+const COLUMNS: [Column; 2] = [Column::flexible("", 1.0), Column::flexible("", 1.45)];
 /// A list longer than this starts closed.
 const LONGEST_OPEN_LIST: usize = 6;
 

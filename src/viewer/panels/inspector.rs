@@ -12,6 +12,8 @@ use crate::viewer::view::View;
 use crate::viewer::widgets::{chip, copy_button, hint, one_line, padded};
 use crate::world::{Cause, EntityState, Status, animation_label};
 
+/// A position this much later than a velocity shows that the velocity is spent.
+const LONGEST_JUMP: Time = Time(5_000_000_000);
 /// How long a value counts as just changed.
 const FRESH: Time = Time(750_000_000);
 const LABEL_WIDTH: f32 = 76.0;
@@ -263,9 +265,17 @@ fn place(ui: &mut Ui, view: &View<'_>, entity: &EntityState) {
         }
         contrast(ui, view, "old", old.and_then(|old| old.position), Some(position));
     });
-    for (label, vector) in [("Velocity", entity.velocity), ("Spin", entity.omega)] {
+    let reported = entity.causes.position.map(|cause| cause.at.time);
+    let has_landed =
+        entity.impulse.zip(reported).is_some_and(|(sent, reported)| reported - sent.at.time > LONGEST_JUMP);
+    for (label, vector) in
+        [("Velocity", if has_landed { glam::Vec3::ZERO } else { entity.velocity }), ("Spin", entity.omega)]
+    {
         if vector != glam::Vec3::ZERO {
-            row(ui, view, label, None, |ui| _ = ui.label(format!("{:.3}  {:.3}  {:.3}", vector.x, vector.y, vector.z)));
+            row(ui, view, label, entity.impulse.as_ref(), |ui| {
+                let text = format!("{:.3}  {:.3}  {:.3}", vector.x, vector.y, vector.z);
+                ui.label(text).on_hover_text("As last sent. A client's physics would since have changed it.");
+            });
         }
     }
 }

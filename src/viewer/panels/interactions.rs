@@ -13,7 +13,7 @@ use crate::viewer::widgets::{Column, Row, Table, hint};
 
 const COLUMNS: [Column; 4] = [
     Column::fixed("Time", 82.0),
-    Column::flexible("Interaction", 1.5),
+    Column::flexible("Interaction", 1.1),
     Column::flexible("Outcome", 1.0),
     Column::number("Answer", 60.0),
 ];
@@ -56,7 +56,7 @@ impl Interactions {
             let none = if all.len() == 0 {
                 "No Use, teleport, appraisal or item move so far."
             } else {
-                "None matches the filter."
+                "No interaction matches the filter."
             };
             return hint(ui, none);
         }

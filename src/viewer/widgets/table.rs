@@ -13,6 +13,7 @@ use crate::viewer::theme::{BODY, MONO, Palette, SMALL};
 pub(super) const ROW_HEIGHT: f32 = 19.0;
 const SCROLL_BAR: f32 = 10.0;
 const PADDING: f32 = 8.0;
+const MOST_GAINED: f32 = 40.0;
 
 #[derive(Clone, Copy)]
 pub(in crate::viewer) struct Column {
@@ -52,6 +53,8 @@ pub(in crate::viewer) struct Table {
     revealed: Option<usize>,
     /// How many rows there is room for.
     fitted: f64,
+    /// The width that each fixed column has gained, for numbers that did not fit.
+    gained: Vec<f32>,
 }
 
 /// One row being drawn. Cells go in the order of the columns.
@@ -65,6 +68,8 @@ pub(in crate::viewer) struct Row<'a> {
     /// The texts of its cells, for a screen reader and for the tooltip of a row that is cut.
     texts: Vec<String>,
     is_cut: bool,
+    /// A column whose number is cut, counted from the last.
+    cramped: Option<usize>,
 }
 
 impl Row<'_> {
@@ -74,7 +79,11 @@ impl Row<'_> {
     }
 
     pub(in crate::viewer) fn mono(&mut self, text: impl ToString, colour: Color32) -> Rect {
-        self.cell(text.to_string(), MONO, colour)
+        let (left, was_cut) = (self.cells.len(), std::mem::take(&mut self.is_cut));
+        let rect = self.cell(text.to_string(), MONO, colour);
+        self.cramped = self.cramped.or(self.is_cut.then_some(left));
+        self.is_cut |= was_cut;
+        rect
     }
 
     /// Moves the next cell right by so many levels, with an arrow if the row can open.
@@ -130,7 +139,10 @@ impl Table {
         let palette = Palette::of(ui);
         let whole = ui.available_rect_before_wrap();
         ui.allocate_rect(whole, Sense::hover());
-        let cells = lay_out(columns, whole.x_range());
+        self.gained.resize(columns.len(), 0.0);
+        let widened = |(column, gained): (&Column, &f32)| Column { width: column.width + gained, ..*column };
+        let cells = lay_out(&Vec::from_iter(columns.iter().zip(&self.gained).map(widened)), whole.x_range());
+        let mut to_widen = None;
         let has_header = columns.iter().any(|column| !column.title.is_empty());
         let body = whole.with_min_y(whole.top() + if has_header { ROW_HEIGHT } else { 0.0 });
         if has_header {
@@ -165,14 +177,21 @@ impl Table {
                 spans: false,
                 texts: Vec::new(),
                 is_cut: false,
+                cramped: None,
             };
             draw(&mut row);
-            let Row { texts, is_cut, .. } = row;
+            let Row { texts, is_cut, cramped, .. } = row;
+            let can_widen = |&place: &usize| !columns[place].flexible && self.gained[place] < MOST_GAINED;
+            to_widen = to_widen.or(cramped.map(|left| columns.len() - left).filter(can_widen));
             response
                 .widget_info(|| WidgetInfo::selected(Role::Button, true, current == Some(index), texts.join(" | ")));
             if is_cut {
                 response.on_hover_ui_at_pointer(|ui| _ = ui.label(texts.join("   ")));
             }
+        }
+        if let Some(place) = to_widen {
+            self.gained[place] += PADDING;
+            ui.ctx().request_repaint();
         }
         self.scroll_bar(&ui, body, count);
     }
@@ -250,6 +269,20 @@ mod tests {
     use egui_kittest::kittest::Queryable;
 
     use super::*;
+
+    #[test]
+    fn a_column_widens_for_a_long_number() {
+        let show = |ui: &mut Ui, (table, is_cut): &mut (Table, bool)| {
+            table.show(ui, &[Column::number("Time", 70.0), Column::flexible("", 1.0)], 1, None, |row| {
+                row.mono("215999.999", Color32::WHITE);
+                *is_cut = row.is_cut;
+            });
+        };
+        let mut harness = Harness::new_ui_state(show, Default::default());
+        harness.run();
+
+        assert!(harness.state().0.gained[0] > 0.0 && !harness.state().1);
+    }
 
     #[test]
     fn rows_stay_exact_among_five_million() {

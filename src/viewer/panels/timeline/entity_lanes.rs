@@ -4,6 +4,7 @@
 
 use super::axis::Axis;
 use super::lanes::Lanes;
+use crate::assets::HookEffect;
 use crate::types::{Cursor, Guid, PhysicsState, Time};
 use crate::viewer::action::Move;
 use crate::viewer::labels::clip_label;
@@ -94,11 +95,15 @@ impl EntityLanes {
             lanes.push([pair[0].time, pair[1].time], entity);
             if follows {
                 let before = lanes.hooks.len();
-                session.follow(guid, pair[0], pair[1], |happening| match happening {
-                    Happening::Hook(hook, cause) if lanes.hooks.len() == before => {
-                        lanes.hooks.push((cause, hook_label(&hook.effect)))
+                // There is room for one hook a sample, and a change of state matters more than a sound.
+                session.follow(guid, pair[0], pair[1], |happening| {
+                    let Happening::Hook(hook, cause) = happening else { return };
+                    if lanes.hooks.len() == before
+                        || matches!(hook.effect, HookEffect::Ethereal(_) | HookEffect::NoDraw(_))
+                    {
+                        lanes.hooks.truncate(before);
+                        lanes.hooks.push((cause, hook_label(&hook.effect)));
                     }
-                    _ => {}
                 });
             }
         }

@@ -149,7 +149,7 @@ impl Timeline {
     fn lanes(&mut self, ui: &mut Ui, view: &View<'_>, axis: &Axis, canvas: &Response) {
         let height = ((ui.clip_rect().height().min(ui.available_height()) - 4.0) / self.lane_count.max(1.0))
             .floor()
-            .clamp(14.0, 24.0);
+            .clamp(15.0, 24.0);
         let mut lanes = Lanes { ui, view, axis, canvas, height, count: 0.0 };
         self.session.show(&mut lanes);
         let selected = view.model.selected.filter(|guid| !view.model.pinned.contains(guid));
