@@ -96,7 +96,6 @@ impl Assets {
     }
 
     /// A Setup, or a GfxObj as a Setup of one part.
-    #[cfg(any(test, fuzzing))]
     pub(crate) fn setup(&self, id: DatId) -> Option<Arc<Setup>> {
         self.model(id).ok()
     }
@@ -117,7 +116,11 @@ impl Assets {
         let named = fetch!(self.require(GfxObj, id)).ok()?;
         let finest = || {
             let levels = fetch!(self.probe(DegradeTable, named.degrade_table?)).ok()?;
-            fetch!(self.probe(GfxObj, levels.first()?.model?)).ok()
+            // Editors' markers and invisible ledges fade to nothing at no distance at all.
+            if levels.first()?.distances[2] == 0.0 && levels.iter().any(|level| level.model.is_none()) {
+                return Some(Arc::default());
+            }
+            fetch!(self.probe(GfxObj, levels[0].model?)).ok()
         };
         finest().or(Some(named))
     }

@@ -39,7 +39,12 @@ impl Surface {
 
     /// Whether the texture's alpha blends it with what is behind.
     pub(crate) fn is_blended(&self) -> bool {
-        self.flags & 0x300 != 0
+        self.flags & 0x310 != 0
+    }
+
+    /// Whether the texture's alpha says how clear it is, and not how solid.
+    pub(crate) fn is_inverse_alpha(&self) -> bool {
+        self.flags & 0x300 == 0x200
     }
 
     pub(crate) fn is_additive(&self) -> bool {

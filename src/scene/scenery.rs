@@ -6,12 +6,13 @@ use glam::{Affine3A, DVec2, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::cache::{Cache, Workers};
+use super::camera::Ray;
 use super::cast::{part_transform, transform};
 use super::model::{Model, ModelBuilder};
 use super::picture::{Backdrop, Cut, Placed, Role, Scene};
 use super::terrain::terrain;
 use super::workshop::{Faces, Workshop};
-use crate::assets::{EnvCell, RigRequest};
+use crate::assets::{EnvCell, Placement, RigRequest, Setup};
 use crate::motion::Sequencer;
 use crate::types::{Appearance, CellId, DatId, Frame, LANDBLOCK_SIZE, Time};
 
@@ -23,6 +24,8 @@ const LAND_RANGE: i8 = 2;
 const BUILDING_RANGE: i8 = 1;
 /// How far above the floor a room is cut open: over a door, and under the next storey.
 const HEADROOM: f32 = 2.7;
+/// A floor this far below the land is a cellar's.
+const BURIED: f32 = 1.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Layer {
@@ -30,7 +33,7 @@ enum Layer {
     Outdoors,
     /// The rooms that can be seen from outside.
     Rooms,
-    /// Dungeons, caves and cellars.
+    /// Dungeons and caves.
     Depths,
 }
 
@@ -56,13 +59,15 @@ impl Scenery {
         self.pieces.is_loading()
     }
 
-    /// Adds what the files have around a cell, and chooses the backdrop and cut-away to suit.
-    pub(super) fn surround(&mut self, scene: &mut Scene, cell: CellId, cut_away: bool) {
+    /// Adds what the files have around a place in a cell, and chooses the backdrop and cut-away to suit.
+    pub(super) fn surround(&mut self, scene: &mut Scene, cell: CellId, place: Vec3, cut_away: bool) {
         let home = cell.landblock();
         let mut holds_cell = |layer| cell.is_indoors() && self.piece(home, layer).cells.binary_search(&cell).is_ok();
         let (in_room, in_depths) = (holds_cell(Layer::Rooms), holds_cell(Layer::Depths));
         let centre = (scene.camera.target.truncate() / f64::from(LANDBLOCK_SIZE)).to_array().map(|block| block as u8);
-        let reach = if in_depths {
+        // A cellar counts as seen from outside, and yet the land would hide it.
+        let is_buried = in_room && cut_away && self.is_under_land(scene, home, place);
+        let reach = if in_depths || is_buried {
             scene.backdrop = Backdrop::Void;
             self.place(scene, home, Layer::Rooms, Role::Indoors);
             self.place(scene, home, Layer::Depths, Role::Indoors);
@@ -88,9 +93,13 @@ impl Scenery {
         self.pieces.end_frame();
     }
 
+    fn is_under_land(&mut self, scene: &Scene, block: [u8; 2], place: Vec3) -> bool {
+        let upward = Ray { origin: place + Vec3::Z * BURIED, direction: Vec3::Z };
+        self.piece(block, Layer::Land).model.is_some_and(|land| land.hit(&corner(scene, block), upward).is_some())
+    }
+
     fn place(&mut self, scene: &mut Scene, block: [u8; 2], layer: Layer, role: Role) {
-        let corner = DVec3::from((DVec2::from(block.map(f64::from)) * f64::from(LANDBLOCK_SIZE), 0.0));
-        let transform = Affine3A::from_translation(scene.camera.relative(corner));
+        let transform = corner(scene, block);
         scene.props.extend(self.piece(block, layer).model.and_then(|model| Placed::new(&model, transform, role, 1.0)));
     }
 
@@ -108,6 +117,11 @@ impl Scenery {
         };
         self.pieces.get((block, layer), make).unwrap_or_default()
     }
+}
+
+fn corner(scene: &Scene, block: [u8; 2]) -> Affine3A {
+    let corner = DVec3::from((DVec2::from(block.map(f64::from)) * f64::from(LANDBLOCK_SIZE), 0.0));
+    Affine3A::from_translation(scene.camera.relative(corner))
 }
 
 fn around([x, y]: [u8; 2], range: i8) -> impl Iterator<Item = [u8; 2]> {
@@ -173,12 +187,17 @@ impl<'a> Merger<'a> {
 fn still_model(workshop: &Workshop, id: DatId, faces: Faces) -> Arc<Model> {
     let rig = workshop.assets.rig(&RigRequest { setup: Some(id), ..RigRequest::default() });
     let mut builder = ModelBuilder::default();
-    if !rig.is_stand_in() {
-        let models = workshop.dress(&rig.setup, &Appearance::default(), faces);
-        let pose = Sequencer::start(rig.clone(), Time::ZERO).pose();
-        for ((model, part), frame) in models.iter().zip(&rig.setup.parts).zip(pose) {
+    let mut add = |setup: &Setup, pose: &[Frame]| {
+        let models = workshop.dress(setup, &Appearance::default(), faces);
+        for ((model, part), &frame) in models.iter().zip(&setup.parts).zip(pose) {
             builder.append(model, &part_transform(&Affine3A::IDENTITY, frame, part));
         }
+    };
+    if !rig.is_stand_in() {
+        add(&rig.setup, &Sequencer::start(rig.clone(), Time::ZERO).pose());
+    } else if let Some(setup) = workshop.assets.setup(id) {
+        // Only its MotionTable is missing, which a still object can do without.
+        setup.placement(Placement::RESTING).inspect(|still| add(&setup, &still.parts));
     }
     builder.finish()
 }

@@ -92,8 +92,8 @@ impl Stage {
             props: Vec::new(),
             lines: Vec::new(),
         };
-        if let Some(cell) = focus.and_then(|posed| posed.entity.cell()).filter(|_| assets.has_files()) {
-            stock.scenery.surround(&mut scene, cell, view.cut_away);
+        if let Some((posed, cell)) = focus.zip(focus.and_then(|it| it.entity.cell())).filter(|_| assets.has_files()) {
+            stock.scenery.surround(&mut scene, cell, posed.place.translation.into(), view.cut_away);
         }
         if let Some(cut) = scene.cut {
             all.retain(|posed| {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2, Vec3, ivec2, vec3};
 
 use super::model::{Finish, Material, Model, ModelBuilder};
-use super::workshop::Workshop;
+use super::workshop::{Alpha, Workshop};
 use crate::assets::{Corner, LandBlock, Region, splits_south_west_to_north_east};
 use crate::types::Appearance;
 
@@ -81,7 +81,8 @@ impl Land<'_> {
     /// A terrain type's texture, or else its colour on the map; and how often it repeats along a square.
     fn material(&self, kind: u32, finish: Finish) -> (Material, f32) {
         let layer = self.region.terrain_textures.get(&kind);
-        let texture = layer.and_then(|layer| self.workshop.texture(layer.texture, &Appearance::default(), false));
+        let texture =
+            layer.and_then(|layer| self.workshop.texture(layer.texture, &Appearance::default(), Alpha::Plain));
         let on_map = self.region.terrain_types.get(kind as usize).map_or(Material::MISSING.colour, |it| it.colour);
         let colour = if texture.is_some() { [255; 4] } else { [on_map[0], on_map[1], on_map[2], 255] };
         (Material { texture, ..Material::plain(colour, finish) }, layer.map_or(1.0, |layer| layer.tiling.max(1) as f32))

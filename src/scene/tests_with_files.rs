@@ -115,6 +115,54 @@ fn the_focus_decides_between_the_open_air_a_room_a_dungeon_and_the_grid() {
 }
 
 #[test]
+fn the_land_over_a_cellar_is_left_out() {
+    let below = Position::facing(CellId(0x0102_0100), [10.0, 2.0, 90.0], 0.0);
+    let (replay, _folder) = constructed(Story::default().create(slider(0x0102_0100).at(below)), |_| ());
+
+    let scene = scene_of(&replay, DOOR, 1.0, |_| ());
+
+    assert!(scene.backdrop == Backdrop::Void && !roles(&scene).contains(&Role::Land));
+}
+
+/// Overwrites the start of a record.
+fn with_words(id: u32, words: &[u32]) -> impl Fn(&mut build::Records) {
+    move |records| {
+        let bytes = &mut records.iter_mut().find(|record| record.0 == id).unwrap().1;
+        let words = Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
+        bytes.splice(..words.len().min(bytes.len()), words);
+    }
+}
+
+#[test]
+fn a_surfaces_flags_decide_how_its_textures_alpha_counts() {
+    let front = |flags: u32| {
+        let (replay, _folder) =
+            constructed(Story::default().create(slider(0x0102_0001)), with_words(0x0800_0001, &[flags]));
+        let scene = scene_of(&replay, DOOR, 1.0, |_| ());
+        let batch = &actor(&scene, DOOR).unwrap().parts[0].model.batches[0];
+        (batch.finish, batch.texture.as_ref().unwrap().rgba[7])
+    };
+
+    let expected = [(Finish::Opaque, 255), (Finish::Blended, 255), (Finish::Blended, 255), (Finish::Blended, 0)];
+    assert_eq!([0x2, 0x12, 0x102, 0x202].map(front), expected);
+}
+
+#[test]
+fn a_still_object_needs_no_table_and_an_editors_marker_is_not_drawn() {
+    let triangles = |edit: &dyn Fn(&mut build::Records)| {
+        let bystander = Object::chest(DOOR).at(Position::facing(CellId(0x0102_0001), [10.0, 2.0, 94.0], 0.0));
+        let (replay, _folder) = constructed(Story::default().create(bystander), edit);
+        let scene = scene_of(&replay, DOOR, 1.0, |_| ());
+        let outdoors = scene.props.iter().filter(|placed| placed.role == Role::Outdoors);
+        outdoors.flat_map(|placed| &placed.model.batches).map(|batch| batch.indices.len() / 3).sum::<usize>()
+    };
+    let marker = [0x1100_0001, 2, 0x0100_0002, 1, 0, 0, 0, 0, 1, 0, 0, f32::MAX.to_bits()];
+
+    assert_eq!([triangles(&|_| ()), triangles(&without(0x0900_0001))], [6, 6]);
+    assert_eq!(triangles(&with_words(0x1100_0001, &marker)), 0);
+}
+
+#[test]
 fn a_stage_that_never_waits_ends_with_the_whole_scene() {
     let (replay, _folder) = constructed(Story::default().create(slider(0x0102_0100)), |_| ());
     let whole = scene_of(&replay, DOOR, 1.0, |_| ());

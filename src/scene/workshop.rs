@@ -39,10 +39,28 @@ pub(super) enum Faces {
     Textured,
 }
 
+/// What a texture's alpha means.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Alpha {
+    Plain,
+    ClipMap,
+    Inverse,
+}
+
+impl Alpha {
+    fn of(surface: &Surface) -> Self {
+        match () {
+            () if surface.is_clip_map() => Self::ClipMap,
+            () if surface.is_inverse_alpha() => Self::Inverse,
+            () => Self::Plain,
+        }
+    }
+}
+
 pub(super) struct Workshop {
     pub(super) assets: Arc<Assets>,
-    /// By SurfaceTexture, the palette changes that apply, and whether it is a clip map.
-    textures: Shared<(DatId, Appearance, bool), Image>,
+    /// By SurfaceTexture, and the palette changes that apply.
+    textures: Shared<(DatId, Appearance, Alpha), Image>,
     /// By GfxObj, and the changes that apply to it.
     parts: Shared<(DatId, Appearance, Faces), Model>,
 }
@@ -92,7 +110,7 @@ impl Workshop {
             } else {
                 Appearance { base_palette: palette, ..Appearance::default() }
             };
-            Some(Material::of(surface, self.texture(texture, &colours, surface.is_clip_map())))
+            Some(Material::of(surface, self.texture(texture, &colours, Alpha::of(surface))))
         };
         build(mesh, &surfaces.iter().map(material).collect::<Vec<_>>())
     }
@@ -100,15 +118,18 @@ impl Workshop {
     fn swap(&self, surface: Surface, changes: &Appearance) -> Surface {
         let Paint::Texture { texture, palette } = surface.paint else { return surface };
         let mut swaps = changes.textures.iter().rev().filter(|swap| swap.old == texture);
-        let found = swaps.find(|swap| self.texture(swap.new, &Appearance::default(), surface.is_clip_map()).is_some());
+        let found = swaps.find(|swap| self.texture(swap.new, &Appearance::default(), Alpha::of(&surface)).is_some());
         Surface { paint: Paint::Texture { texture: found.map_or(texture, |swap| swap.new), palette }, ..surface }
     }
 
-    pub(super) fn texture(&self, id: DatId, colours: &Appearance, clip_map: bool) -> Option<Arc<Image>> {
-        self.textures.get((id, colours.clone(), clip_map), || {
+    pub(super) fn texture(&self, id: DatId, colours: &Appearance, alpha: Alpha) -> Option<Arc<Image>> {
+        self.textures.get((id, colours.clone(), alpha), || {
+            let clip_map = alpha == Alpha::ClipMap;
             let mut image = self.assets.texture(id, self.assets.swapped_palette(colours).as_ref(), clip_map)?;
-            if clip_map {
-                fill_holes(&mut image);
+            match alpha {
+                Alpha::Plain => {}
+                Alpha::ClipMap => fill_holes(&mut image),
+                Alpha::Inverse => image.rgba.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel[3] = !pixel[3]),
             }
             (!image.rgba.is_empty()).then(|| Arc::new(image))
         })
