@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 
 use super::checksum::{Keys, Verdict, checksum};
-use super::kinds::LOST_PACKET;
-use super::packet::{View, flag, u32_at};
+use super::kinds::{LOST_PACKET, Moment};
+use super::packet::{Header, View, flag, u32_at};
 use super::sequences::{Gap, Sequences};
 use crate::types::{Direction, Finding, SessionId, Time};
 
 /// How many ConnectRequests, and how many damaged packets, are remembered.
 const REMEMBERED: usize = 16;
+const MOST_UNKEYED: usize = 1024;
 /// Within this time, the same login again is a copy of the first.
 const LOGIN_REPEATS: Time = Time(10_000_000_000);
 
@@ -35,16 +36,52 @@ pub(super) struct Side {
     pub(super) keys: Option<Keys>,
     /// Packets that were not whole, each with the number of fragments that it gave. A later copy gives the rest.
     salvaged: VecDeque<(u32, usize)>,
+    /// The numbers of packets that drew no key, in order.
+    unkeyed: Vec<u32>,
+    /// Packets that may be such, until the next keyed checksum tells.
+    doubted: Vec<(Header, Moment)>,
 }
 
 impl Side {
     /// Judges the checksum of a packet that is whole and well-formed.
     #[inline]
     pub(super) fn verify(&mut self, view: &View<'_>) -> Verdict {
+        let sequence = view.header.sequence;
+        let settles =
+            view.header.has(flag::ENCRYPTED_CHECKSUM) && self.doubted.last().is_some_and(|it| it.0.sequence < sequence);
+        if settles {
+            let doubted = std::mem::take(&mut self.doubted);
+            if self.verify_after(view, doubted.len()) == Verdict::Valid {
+                for (header, moment) in doubted {
+                    self.sequences.record(&header, moment);
+                    self.unkeyed.push(header.sequence);
+                }
+            }
+        }
+        self.verify_after(view, 0)
+    }
+
+    /// ACE gives a RejectRetransmit a number of its own and no key, which shifts every later key. Retail repeats
+    /// the last number, and that looks the same if the last packet was lost.
+    pub(super) fn doubt(&mut self, header: Header, now: Moment) {
+        let is_new = self.sequences.is_ahead(header.sequence)
+            && self.doubted.last().is_none_or(|it| it.0.sequence < header.sequence);
+        if is_new && self.doubted.len() < REMEMBERED && self.unkeyed.len() < MOST_UNKEYED {
+            self.doubted.push((header, now));
+        }
+    }
+
+    /// As if so many more packets had drawn no key.
+    #[inline]
+    fn verify_after(&mut self, view: &View<'_>, more: usize) -> Verdict {
+        let sequence = view.header.sequence;
         let key = match &mut self.keys {
             _ if !view.header.has(flag::ENCRYPTED_CHECKSUM) => Some(0),
-            Some(_) if view.header.sequence < 2 => return Verdict::Invalid,
-            Some(keys) => keys.get(view.header.sequence),
+            Some(_) if sequence < 2 => return Verdict::Invalid,
+            Some(keys) => {
+                let skipped = self.unkeyed.partition_point(|&unkeyed| unkeyed < sequence) + more;
+                keys.get(sequence.saturating_sub(skipped as u32))
+            }
             None => None,
         };
         match key {

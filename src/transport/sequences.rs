@@ -52,6 +52,10 @@ impl Sequences {
         self.span.is_none_or(|(_, highest)| highest.abs_diff(sequence) < WINDOW)
     }
 
+    pub(super) fn is_ahead(&self, sequence: u32) -> bool {
+        self.is_near(sequence) && self.span.is_some_and(|(_, highest)| sequence > highest)
+    }
+
     #[inline]
     pub(super) fn classify(&self, header: &Header) -> Arrival {
         let (sequence, resent) = (header.sequence, header.has(flag::RETRANSMISSION));

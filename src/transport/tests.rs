@@ -367,3 +367,30 @@ fn recorded_captures_give_the_messages_and_checksums_that_other_decoders_do() {
         );
     }
 }
+
+#[test]
+fn a_refusal_to_resend_that_takes_a_number_and_no_key_upsets_no_checksum() {
+    let add = |packet: &mut [u8], amount: u32| {
+        // The header's words are summed, so the checksum rises with the number.
+        for at in [0, 8] {
+            let word = packet::u32_at(packet, at).wrapping_add(amount);
+            packet[at..at + 4].copy_from_slice(&word.to_le_bytes());
+        }
+    };
+    let refused = |is_ace: bool| {
+        let mut talk = talk();
+        talk.emit(at(4.0), ToClient, flag::REJECT_RETRANSMIT, &[1, 0, 0, 0, 2, 0, 0, 0]);
+        (5..7).for_each(|second| talk.send(at(second.into()), ToClient, &messages()[3..]));
+        add(&mut talk.datagrams[8].payload, 5 + u32::from(is_ace));
+        talk.datagrams[9..].iter_mut().for_each(|sent| add(&mut sent.payload, is_ace.into()));
+        // Retail repeats the last number, whose packet is lost here.
+        if !is_ace {
+            talk.datagrams.remove(7);
+        }
+        let mut seen = Seen::default();
+        let summary = read(&Source::memory("refused", pcap(talk)), &mut seen).unwrap();
+        (summary.checksums().invalid, seen.kinds().len())
+    };
+
+    assert_eq!([refused(true), refused(false)], [(0, 0), (0, 1)]);
+}

@@ -185,6 +185,9 @@ impl Tracker {
         connection.last_active = now.frame;
         if is_sound {
             connection.read_receipts(view, direction);
+            if header.flags == flag::REJECT_RETRANSMIT {
+                connection.side(direction).doubt(*header, now);
+            }
         } else if let Some(given) = given.filter(|_| is_numbered) {
             connection.side(direction).salvage(header.sequence, given.max(view.fragments().count()));
         }
