@@ -54,7 +54,10 @@ impl World {
                     _ => self.offer(child, None, Update::Parent { attachment, placement, stamp }, origin),
                 }
             }
-            Event::Contain { guid, .. } | Event::InventoryRemove { guid } => _ = self.mention(guid, origin),
+            Event::Contain { guid, .. } | Event::InventoryRemove { guid } => {
+                let index = self.mention(guid, origin);
+                self.entity_mut(index).is_given_up = matches!(event, Event::InventoryRemove { .. });
+            }
             Event::Teleport { .. } => self.teleports.push(cursor),
             Event::OwnMovement { position, state, .. } => {
                 let Some(&player) = self.players.latest() else { return };

@@ -170,6 +170,8 @@ pub(super) struct Entity {
     /// When commands set it moving, if they have since its last report or still do.
     pub(super) set_off: Option<Time>,
     pub(super) travelling: bool,
+    /// Whether it has left the player's inventory, and no message has put it elsewhere.
+    pub(super) is_given_up: bool,
 }
 
 /// How long, in seconds, a missile is drawn flying with no word of it.
@@ -193,7 +195,13 @@ impl Entity {
             held: Vec::new(),
             set_off: None,
             travelling: false,
+            is_given_up: false,
         }
+    }
+
+    /// When its last CreateObject came, if the client has it.
+    pub(super) fn created_at(&self) -> Option<Time> {
+        self.lives.last().filter(|life| life.value.status == Status::Created).map(|life| life.since.time)
     }
 
     pub(super) fn life(&self) -> &Life {

@@ -10,6 +10,9 @@ use super::wire::World;
 use crate::protocol::event::{Attachment, Creation, MotionUpdate};
 use crate::types::{Guid, Movement, Time};
 
+/// A lost packet is sent again within this time.
+const RESENDING: Time = Time(3_000_000_000);
+
 impl World {
     pub(super) fn entity_mut(&mut self, index: EntityIndex) -> &mut Entity {
         &mut self.entities[index.0 as usize]
@@ -39,6 +42,9 @@ impl World {
         let sent = object.stamps.instance;
         let existing = entity.life().description.clone().filter(|_| entity.life().status == Status::Created);
         let existing = existing.filter(|old| !first && !rebuild && !is_newer(sent, old.instance));
+        // No message deletes an item that was used up, and a server gives its guid out again hours later.
+        let was_given_up = std::mem::take(&mut entity.is_given_up);
+        let existing = existing.filter(|old| !was_given_up || old.wcid == object.wcid);
         if let Some(old) = existing.as_ref().filter(|old| old.instance != sent) {
             return Some(Verdict::Stale(Stale { stamp: Stamp::Instance, sent, current: old.instance }));
         }
@@ -171,9 +177,15 @@ impl World {
         let own = self.mention(player, origin);
         let mut alive: Vec<_> = self.alive.iter().copied().collect();
         alive.sort_unstable();
+        // This message can be lost and sent again, and then the player's CreateObject and those around it pass it.
+        let (last, now) = (self.entered.replace(origin.since.time), origin.since.time);
+        let passed_at = self.entity_mut(own).created_at();
+        let passed_at = passed_at.filter(|&at| now - at <= RESENDING && last.is_none_or(|last| at - last > RESENDING));
         for index in alive {
-            // The new player's first updates can overtake this message.
-            if index != own || self.entity_mut(own).life().status == Status::Created {
+            let created = self.entity_mut(index).created_at();
+            let is_early = created.zip(passed_at).is_some_and(|(created, at)| at - created <= RESENDING);
+            // The new player's first updates can overtake this message too.
+            if !is_early && (index != own || created.is_some()) {
                 self.remove(index, Status::Forgotten, origin);
             }
         }

@@ -13,6 +13,7 @@ impl World {
             self.mention(attachment.holder, origin);
         }
         let entity = self.entity_mut(index);
+        entity.is_given_up &= whereabouts.place == Place::Nowhere;
         if entity.whereabouts.latest().copied().unwrap_or_default() != whereabouts {
             entity.whereabouts.push(origin, whereabouts);
             self.roster.set(origin.since, index, whereabouts.place != Place::Nowhere);

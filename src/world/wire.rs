@@ -38,6 +38,8 @@ pub(crate) struct World {
     /// The placeholders and created objects.
     pub(super) alive: FxHashSet<EntityIndex>,
     pub(super) range: Range,
+    /// When the last CreatePlayer came.
+    pub(super) entered: Option<Time>,
     /// Whether the client reports its own movement. If it is not in the capture, the echoes must serve.
     pub(super) client_moves: bool,
     /// The player's, as the server last showed it.
@@ -57,6 +59,12 @@ impl World {
     /// When the first entity came into the scene.
     pub(crate) fn first_placement(&self) -> Option<Cursor> {
         self.roster.first()
+    }
+
+    /// How often the entity has been made anew.
+    pub(crate) fn spawns_at(&self, guid: Guid, cursor: Cursor) -> usize {
+        let count = |entity: &Entity| entity.spawns.partition_point(|&cue| entity.cues[cue as usize].since <= cursor);
+        self.entity(guid).map_or(0, count)
     }
 
     /// How many commands and states an entity is given after `from` and until `to`.

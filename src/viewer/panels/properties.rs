@@ -69,12 +69,12 @@ fn gather(view: &View<'_>, guid: Guid) -> Job<Vec<(Key, Setting)>> {
             let (player, mut is_named) = (world.player_at(at), false);
             message.guids(|named| is_named |= named == guid);
             let updates = if is_named || player == Some(guid) { message.property_updates() } else { Vec::new() };
-            let instance = world.description_at(guid, at).map(|description| description.instance);
+            let life = world.spawns_at(guid, at);
             for PropertyUpdate { kind, key, name, value, stamp, .. } in
                 updates.into_iter().filter(|it| it.guid.or(player) == Some(guid))
             {
-                // A stamp counts for each instance, kind and key, and a client drops an older one.
-                let last = stamp.map(|stamp| (stamp, stamps.entry((instance, kind, key)).or_insert(stamp)));
+                // A stamp counts for each life of the object, kind and key, and a client drops an older one.
+                let last = stamp.map(|stamp| (stamp, stamps.entry((life, kind, key)).or_insert(stamp)));
                 if let Some((stamp, last)) = last {
                     if stamp.wrapping_sub(*last) >= 0x80 {
                         continue;

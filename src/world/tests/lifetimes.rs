@@ -111,3 +111,27 @@ fn a_capture_that_starts_late_learns_its_player_from_a_game_event() {
 
     assert_eq!((player.status, player.position.unwrap().origin[1]), (Status::Placeholder, 12.0));
 }
+
+#[test]
+fn a_createplayer_that_comes_late_keeps_what_passed_it() {
+    let other = Guid(0x5000_0002);
+    let story = Story::new().door(DOOR).at(60.0).create(Object::player(other, "Other"));
+
+    let replay = story
+        .create(Object::creature(DRUDGE, "Drudge"))
+        .at(60.3)
+        .server("CreatePlayer", json!({"guid": other}))
+        .replay();
+
+    assert_eq!(scene(&replay, 61.0), [other, DRUDGE]);
+}
+
+#[test]
+fn the_guid_of_an_item_that_was_used_up_can_go_to_a_creature() {
+    let story =
+        Story::new().create(Object::item(DRUDGE, "Apple")).at(1.0).server("InventoryRemove", json!({"guid": DRUDGE}));
+
+    let replay = story.at(2.0).create(Object::creature(DRUDGE, "Drudge").at(spot(90.0, 9.0, 0.0))).replay();
+
+    assert!(scene(&replay, 3.0).contains(&DRUDGE) && verdicts(&replay).is_empty());
+}
