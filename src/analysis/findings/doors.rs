@@ -125,10 +125,13 @@ impl Doors {
 }
 
 fn is_blocked(session: Session<'_>, door: &EntityState) -> bool {
-    let (world, cursor): (_, Cursor) = (session.world, door.cursor);
-    let stands_in = |guid: Guid| {
-        let is_creature = world.description_at(guid, cursor)?.item_type.is(ItemType::CREATURE);
+    let (world, earlier) = (session.world, session.replay.cursor_at(door.cursor.time - SHORTEST_REST));
+    let stands_in = |guid: Guid, cursor: Cursor| {
+        // What moves before its CreateObject is a creature.
+        let is_creature = world.description_at(guid, cursor).is_none_or(|it| it.item_type.is(ItemType::CREATURE));
         Some(is_creature && world.spot_at(guid, cursor)?.origin.distance(door.position?.world()) < DOORWAY)
     };
-    world.scene_at(cursor).into_iter().any(|guid| stands_in(guid) == Some(true))
+    // ACE looks once a second, so someone who has just stepped out still counts.
+    let is_held_at = |cursor| world.scene_at(cursor).into_iter().any(|guid| stands_in(guid, cursor) == Some(true));
+    is_held_at(door.cursor) || is_held_at(earlier)
 }

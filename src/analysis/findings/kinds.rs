@@ -28,6 +28,7 @@ reasons! {
     STALE = Warning "stale-message" "is dropped for its stamp",
     OVERTAKEN = Note "overtaken-update" "comes after a newer update",
     SENT_AGAIN = Note "repeated-message" "is sent again",
+    PERHAPS_SENT_AGAIN = Note "repeated-message" "may have been sent before the capture",
     REDUNDANT = Note "repeated-message" "says what the client knows",
     NEVER_CREATED = Warning "unknown-object" "is for an object that was not created",
     OUT_OF_SIGHT = Note "unknown-object" "is for an object that the client was not shown",

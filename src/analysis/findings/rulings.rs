@@ -14,6 +14,8 @@ use crate::world::{Ruling, Session, Stale, Stamp, Verdict};
 
 /// A lost packet is asked for and sent again within this time, so a message can be this late through no fault.
 const DELAY: Time = millis(5000);
+/// Retail resent a packet for up to this long.
+const RESENDING: Time = millis(180_000);
 /// How many updates of one object can pass an earlier one.
 const MOST_SKIPPED: u16 = 64;
 
@@ -81,7 +83,7 @@ impl Rulings {
         let site = site(seen, guid);
         let about = || format!("{} for {}", seen.message.name(), seen.name_of(guid));
         match verdict {
-            Verdict::Stale(stale) => return memory.judge_stale(seen, guid, stale, log),
+            Verdict::Stale(stale) => return memory.judge_stale(seen, guid, stale, self.entered, log),
             Verdict::Echo => {}
             Verdict::Repeated => log.raise(&kinds::CREATED_AGAIN, site, || format!("{}: {verdict}.", about())),
             Verdict::Reused => log.raise(&kinds::GUID_IN_USE, site, || {
@@ -110,7 +112,7 @@ impl Rulings {
 
 impl Memory {
     /// Returns whether the message is harmless.
-    fn judge_stale(&mut self, seen: &Seen<'_>, guid: Guid, stale: Stale, log: &mut Log) -> bool {
+    fn judge_stale(&mut self, seen: &Seen<'_>, guid: Guid, stale: Stale, entered: bool, log: &mut Log) -> bool {
         let (site, now, verdict) = (site(seen, guid), seen.header.time, Verdict::Stale(stale));
         let about = || format!("{} for {}", seen.message.name(), seen.name_of(guid));
         if let Some(first) = self.delivered.last(&seen.header, seen.bytes) {
@@ -122,6 +124,10 @@ impl Memory {
         } else if let Some(newer) = self.overtaken(seen, guid, stale) {
             log.raise(&kinds::OVERTAKEN, site, || {
                 format!("{} comes {} s after a newer update, so {verdict}.", about(), now - newer)
+            });
+        } else if !entered && may_be_resent(seen, guid, stale) {
+            log.raise(&kinds::PERHAPS_SENT_AGAIN, site, || {
+                format!("{} may repeat one from before the capture starts, and {verdict}.", about())
             });
         } else {
             log.raise(&kinds::STALE, site, || format!("{} is stale, so {verdict}.", about()));
@@ -207,6 +213,14 @@ fn fleeting_stamps(seen: &Seen<'_>) -> SmallVec<[(Stamp, u16); 4]> {
     }
 }
 
+/// Whether, in a capture that starts late, the first copy of a stale update could lie before the start.
+fn may_be_resent(seen: &Seen<'_>, guid: Guid, stale: Stale) -> bool {
+    let is_early = seen.header.time - seen.session.span()[0] <= RESENDING;
+    let swings = matches!(seen.cycle(), Some(MotionCommand::ON | MotionCommand::OFF));
+    let is_known = seen.session.world.description_at(guid, seen.cursor()).is_some();
+    is_early && stale.sent != stale.current && !swings && !is_known
+}
+
 /// Whether the object already is as an update says.
 fn changes_nothing(seen: &Seen<'_>, guid: Guid) -> bool {
     let state = || seen.session.without_waiting().entity_at(guid, seen.cursor());
@@ -225,6 +239,9 @@ fn changes_nothing(seen: &Seen<'_>, guid: Guid) -> bool {
             actions.is_empty()
                 && state().is_some_and(|it| (it.wire_stance, it.wire_cycle) == (Some(*stance), Some(forward.command)))
         }
+        // Retail follows a CreateObject with its own movement, under the same stamp.
+        (Some(Event::Motion { .. }), Some(movement)) if !matches!(movement, Movement::State(_)) => state()
+            .is_some_and(|it| it.steering.is_some() && seen.header.time - it.causes.status.at.time <= millis(1000)),
         _ => false,
     }
 }

@@ -256,3 +256,24 @@ fn recorded_captures_have_no_errors_and_only_true_warnings() {
     // The server answers each of the five requests for a packet with RejectRetransmit.
     assert_eq!(serious("retail-academy").iter().map(|(kind, _)| *kind).collect::<Vec<_>>(), ["lost-packet"; 5]);
 }
+
+#[test]
+fn an_old_update_early_in_a_late_capture_may_be_a_resend() {
+    let is_stale = |story: Story, cycle: &str| {
+        let story = motion(motion(story, STRANGER, "Ready", 9).after(20.0), STRANGER, cycle, 3);
+        listed(&story.replay()).contains("warning stale-message")
+    };
+
+    assert!(!is_stale(Story::late(), "WalkForward"));
+    assert!(is_stale(Story::late(), "On") && is_stale(Story::late().door(DOOR).at(200.0), "WalkForward"));
+}
+
+#[test]
+fn someone_who_has_just_left_a_door_or_was_never_described_excuses_it() {
+    let closing = |story: Story| story.door(DOOR).at(1.0).motion(DOOR, "On").set_state(DOOR, PASSABLE).at(10.0);
+    let inside = |story: Story| story.position(STRANGER, spot(100.0, 14.0, 0.0)).motion(DOOR, "Off");
+    let left = |time| inside(closing(Story::late())).at(time).position(STRANGER, spot(100.0, 200.0, 0.0));
+    let is_wrong = |story: Story| listed(&story.at(13.5).set_state(DOOR, SOLID).replay()).contains("warning door");
+
+    assert!(!is_wrong(left(12.8)) && is_wrong(left(10.5)));
+}
