@@ -127,7 +127,7 @@ fn the_land_over_a_cellar_is_left_out() {
 /// Overwrites the start of a record.
 fn with_words(id: u32, words: &[u32]) -> impl Fn(&mut build::Records) {
     move |records| {
-        let bytes = &mut records.iter_mut().find(|record| record.0 == id).unwrap().1;
+        let Some((_, bytes)) = records.iter_mut().find(|record| record.0 == id) else { return };
         let words = Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
         bytes.splice(..words.len().min(bytes.len()), words);
     }

@@ -128,8 +128,10 @@ fn a_createplayer_that_comes_late_keeps_what_passed_it() {
 
 #[test]
 fn the_guid_of_an_item_that_was_used_up_can_go_to_a_creature() {
-    let story =
-        Story::new().create(Object::item(DRUDGE, "Apple")).at(1.0).server("InventoryRemove", json!({"guid": DRUDGE}));
+    let story = Story::new()
+        .create(Object::item(DRUDGE, "Apple"))
+        .at(1.0)
+        .server("InventoryRemoveObject", json!({"guid": DRUDGE}));
 
     let replay = story.at(2.0).create(Object::creature(DRUDGE, "Drudge").at(spot(90.0, 9.0, 0.0))).replay();
 
