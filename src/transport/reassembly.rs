@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::kinds::{INCOMPLETE_MESSAGE, Moment};
 use super::packet::Fragment;
-use crate::types::{Direction, Finding, Time};
+use crate::types::{Direction, Finding, Severity, Time};
 
 /// Enough for a message of 7 MB.
 pub(super) const MAX_FRAGMENTS: u16 = 16_384;
@@ -51,7 +51,9 @@ impl Unfinished {
         let (direction, arrived, count) = (key.direction, self.parts.len(), self.count);
         let text =
             format!("A message{opcode}, {direction}, is incomplete: {arrived} of its {count} fragments came, {why}.");
-        INCOMPLETE_MESSAGE.at(self.since, text)
+        let finding = INCOMPLETE_MESSAGE.at(self.since, text);
+        // The start of a capture can cut a message in two.
+        if self.since.frame == 1 { Finding { severity: Severity::Note, ..finding } } else { finding }
     }
 }
 

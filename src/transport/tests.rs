@@ -394,3 +394,13 @@ fn a_refusal_to_resend_that_takes_a_number_and_no_key_upsets_no_checksum() {
 
     assert_eq!([refused(true), refused(false)], [(0, 0), (0, 1)]);
 }
+
+#[test]
+fn a_message_that_the_start_of_the_capture_cuts_is_only_a_note() {
+    let mut talk = talk();
+    talk.datagrams.drain(..5);
+
+    let (seen, _) = listen(talk);
+
+    assert_eq!((seen.kinds(), seen.findings[0].severity), (vec![("incomplete-message", 1)], Severity::Note));
+}

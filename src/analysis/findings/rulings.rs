@@ -10,7 +10,7 @@ use crate::analysis::seen::{Seen, millis, name_at};
 use crate::protocol::EventReader;
 use crate::protocol::event::{Creation, Event};
 use crate::types::{Cursor, Guid, MessageHeader, MotionCommand, MotionState, Movement, Time};
-use crate::world::{Ruling, Session, Stale, Stamp, Verdict};
+use crate::world::{EntityState, Ruling, Session, Stale, Stamp, Verdict};
 
 /// A lost packet is asked for and sent again within this time, so a message can be this late through no fault.
 const DELAY: Time = millis(5000);
@@ -218,12 +218,14 @@ fn may_be_resent(seen: &Seen<'_>, guid: Guid, stale: Stale) -> bool {
     let is_early = seen.header.time - seen.session.span()[0] <= RESENDING;
     let swings = matches!(seen.cycle(), Some(MotionCommand::ON | MotionCommand::OFF));
     let is_known = seen.session.world.description_at(guid, seen.cursor()).is_some();
-    is_early && stale.sent != stale.current && !swings && !is_known
+    is_early && stale.sent != stale.current && !swings && (!is_known || stale.stamp == Stamp::Position)
 }
 
 /// Whether the object already is as an update says.
 fn changes_nothing(seen: &Seen<'_>, guid: Guid) -> bool {
     let state = || seen.session.without_waiting().entity_at(guid, seen.cursor());
+    // Retail follows a CreateObject with its own movement, under the same stamp.
+    let is_new = |it: &EntityState| seen.header.time - it.causes.status.at.time <= millis(1000);
     match (&seen.event, seen.movement()) {
         (Some(Event::Position { update, .. }), _) => {
             let known = seen.session.world.position_at(guid, seen.cursor());
@@ -234,14 +236,12 @@ fn changes_nothing(seen: &Seen<'_>, guid: Guid) -> bool {
         }
         (
             Some(Event::Motion { .. }),
-            Some(Movement::State(MotionState { stance, forward, sidestep: None, turn: None, actions })),
+            Some(Movement::State(MotionState { stance, forward, sidestep, turn, actions })),
         ) => {
-            actions.is_empty()
-                && state().is_some_and(|it| (it.wire_stance, it.wire_cycle) == (Some(*stance), Some(forward.command)))
+            let is_held = |it: &EntityState| (it.wire_stance, it.wire_cycle) == (Some(*stance), Some(forward.command));
+            actions.is_empty() && state().filter(is_held).is_some_and(|it| sidestep.or(*turn).is_none() || is_new(&it))
         }
-        // Retail follows a CreateObject with its own movement, under the same stamp.
-        (Some(Event::Motion { .. }), Some(movement)) if !matches!(movement, Movement::State(_)) => state()
-            .is_some_and(|it| it.steering.is_some() && seen.header.time - it.causes.status.at.time <= millis(1000)),
+        (Some(Event::Motion { .. }), Some(_)) => state().is_some_and(|it| it.steering.is_some() && is_new(&it)),
         _ => false,
     }
 }

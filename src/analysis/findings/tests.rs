@@ -277,3 +277,16 @@ fn someone_who_has_just_left_a_door_or_was_never_described_excuses_it() {
 
     assert!(!is_wrong(left(12.8)) && is_wrong(left(10.5)));
 }
+
+#[test]
+fn a_movement_that_follows_its_createobject_under_the_same_stamp_is_no_fault() {
+    let mut turning = held("NonCombat", "Ready");
+    turning["state"]["turn_command"] = json!("TurnRight");
+    let repeated = |delay| {
+        let story = Story::new().create(Object::creature(DRUDGE, "Drudge").set("physics.movement", &turning));
+        story.after(delay).server("UpdateMotion", json!({"guid": DRUDGE, "movement_stamp": 0, "movement": turning}))
+    };
+
+    raises(repeated(0.0), "note repeated-message");
+    raises(repeated(9.0), "warning stale-message");
+}
