@@ -143,10 +143,17 @@ impl Pcap {
         bytes.len() >= 4 && word(bytes, 0, false) == self.magic
     }
 
+    /// A record's header. Mapping an array here is not inlined, and costs a twentieth of all reading.
+    #[inline(always)]
+    fn words(&self, head: &[u8]) -> (u32, u32, u32, u32) {
+        let at = |at| word(head, at, self.big_endian);
+        (at(0), at(4), at(8), at(12))
+    }
+
     #[inline]
     fn record(&mut self, bytes: &[u8]) -> Step {
         let Some(head) = bytes.first_chunk::<16>() else { return Step::Incomplete };
-        let [seconds, fraction, size, original] = [0, 4, 8, 12].map(|at| word(head, at, self.big_endian));
+        let (seconds, fraction, size, original) = self.words(head);
         if size as usize > MAX_FRAME {
             return too_long(size as usize, MAX_FRAME);
         }
@@ -196,7 +203,7 @@ impl Pcap {
     }
 
     fn is_likely(&self, head: &[u8]) -> bool {
-        let [seconds, fraction, size, original] = [0, 4, 8, 12].map(|at| word(head, at, self.big_endian));
+        let (seconds, fraction, size, original) = self.words(head);
         self.is_sound(fraction, size, original) && self.is_near(seconds)
     }
 

@@ -3,6 +3,7 @@
 //! Start from [`Reader`], which pushes a capture's messages into a [`Sink`]. [`Conversation`] goes the
 //! other way, from messages to datagrams.
 
+mod ahead;
 mod checksum;
 mod connection;
 mod conversation;

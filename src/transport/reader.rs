@@ -8,7 +8,7 @@ use super::kinds::{self, Moment};
 use super::ration::{Ration, Rationed};
 use super::tracker::Tracker;
 use super::{Session, Sink, Summary};
-use crate::capture::{Error, Frames, Item, Misstamp, Network, Progress, Skip, Source};
+use crate::capture::{Datagram, Error, Frames, Item, Misstamp, Network, Progress, Skip, Source};
 use crate::types::{Finding, Time, counted};
 
 const MAX_SESSIONS: usize = 100_000;
@@ -25,14 +25,14 @@ pub(crate) fn read(source: &Source, sink: &mut impl Sink) -> Result<Summary, Err
 
 /// An open capture.
 pub(crate) struct Reader {
-    frames: Frames,
-    pipeline: Pipeline,
-    ration: Ration,
+    pub(super) frames: Frames,
+    pub(super) network: Network,
+    pub(super) pipeline: Pipeline,
+    pub(super) ration: Ration,
 }
 
 #[derive(Default)]
-struct Pipeline {
-    network: Network,
+pub(super) struct Pipeline {
     tracker: Tracker,
     /// The latest frame.
     now: Moment,
@@ -40,7 +40,8 @@ struct Pipeline {
 
 impl Reader {
     pub(crate) fn open(source: &Source) -> Result<Self, Error> {
-        Ok(Self { frames: Frames::open(source)?, pipeline: Pipeline::default(), ration: Ration::default() })
+        let (network, pipeline, ration) = Default::default();
+        Ok(Self { frames: Frames::open(source)?, network, pipeline, ration })
     }
 
     /// Handles one buffer, and returns false if no more bytes are there now.
@@ -49,21 +50,18 @@ impl Reader {
     pub(crate) fn pump(&mut self, sink: &mut impl Sink) -> Result<bool, Error> {
         let (more, sink) = (self.frames.fill()?, &mut Rationed { sink, ration: &mut self.ration });
         while let Some(item) = self.frames.next() {
-            self.pipeline.handle(item, sink);
+            self.pipeline.handle(item, &mut self.network, sink);
         }
-        if self.sessions().len() > MAX_SESSIONS {
-            return Err(Error::unreadable(self.source(), format!("it is past the limit of {MAX_SESSIONS} sessions")));
-        }
-        Ok(more)
+        self.pipeline.check_limits(self.source()).map(|()| more)
     }
 
     /// Takes the capture to end here, and reports what was cut off or never came.
     pub(crate) fn finish(mut self, sink: &mut impl Sink) -> Result<Summary, Error> {
         let sink = &mut Rationed { sink, ration: &mut self.ration };
         if let Some(item) = self.frames.finish()? {
-            self.pipeline.handle(item, sink);
+            self.pipeline.handle(item, &mut self.network, sink);
         }
-        let Pipeline { mut tracker, now, .. } = self.pipeline;
+        let Pipeline { mut tracker, now } = self.pipeline;
         tracker.finish(sink);
         for session in tracker.sessions.iter().filter(|session| session.asherons_call_2) {
             *tracker.skipped.entry(Skip::AsheronsCall2).or_default() += session.packets + session.damaged;
@@ -101,16 +99,40 @@ impl Reader {
 
 impl Pipeline {
     #[inline]
-    fn handle(&mut self, item: Item<'_>, sink: &mut impl Sink) {
+    fn handle(&mut self, item: Item<'_>, network: &mut Network, sink: &mut impl Sink) {
         match item {
             Item::Frame(frame) => {
-                self.now = Moment { frame: frame.number, time: frame.time, session: None };
-                sink.frame(frame.number, frame.time);
-                match self.network.datagram(&frame) {
-                    Ok(datagram) => self.tracker.datagram(&datagram, sink),
-                    Err(why) => self.tracker.skip(why),
-                }
+                self.frame(frame.number, frame.time, network.datagram(&frame).as_ref().map_err(|why| *why), sink)
             }
+            other => self.remark(other, sink),
+        }
+    }
+
+    #[inline]
+    pub(super) fn frame(
+        &mut self,
+        number: u32,
+        time: Time,
+        content: Result<&Datagram<'_>, Skip>,
+        sink: &mut impl Sink,
+    ) {
+        self.now = Moment { frame: number, time, session: None };
+        sink.frame(number, time);
+        match content {
+            Ok(datagram) => self.tracker.datagram(datagram, sink),
+            Err(why) => self.tracker.skip(why),
+        }
+    }
+
+    pub(super) fn check_limits(&self, source: &Source) -> Result<(), Error> {
+        let refusal = || Error::unreadable(source, format!("it is past the limit of {MAX_SESSIONS} sessions"));
+        if self.tracker.sessions.len() > MAX_SESSIONS { Err(refusal()) } else { Ok(()) }
+    }
+
+    /// Takes any item but a frame.
+    pub(super) fn remark(&mut self, item: Item<'_>, sink: &mut impl Sink) {
+        match item {
+            Item::Frame(_) => {}
             Item::Comment(text) => sink.comment(self.now.frame, self.now.time, &text),
             Item::Misstamp(Misstamp::Behind(by) | Misstamp::FarBehind(by)) if by < JITTER => {}
             Item::Misstamp(misstamp) => sink.finding(self.misstamped(misstamp)),

@@ -76,8 +76,17 @@ fn pcap(talk: Conversation) -> Vec<u8> {
 }
 
 fn try_read(file: Vec<u8>) -> (Seen, Result<Summary, Error>) {
-    let mut seen = Seen::default();
-    let summary = read(&Source::memory("test.pcap", file), &mut seen);
+    let (source, mut seen, mut ahead) = (Source::memory("test.pcap", file), Seen::default(), Seen::default());
+    let summary = read(&source, &mut seen);
+    // Every case here must read the same on two threads.
+    let other = Reader::open(&source).and_then(|mut reader| {
+        reader.pump_ahead(&mut ahead, |_, _, _| true)?;
+        reader.finish(&mut ahead)
+    });
+    assert_eq!(
+        (&seen.messages, &seen.findings, format!("{summary:?}")),
+        (&ahead.messages, &ahead.findings, format!("{other:?}"))
+    );
     (seen, summary)
 }
 

@@ -11,7 +11,7 @@ use chrono::{DateTime, Utc};
 use super::progress::{conclude, with_progress};
 use super::warnings::Warnings;
 use crate::analysis::{Filter, StreamMatcher};
-use crate::capture::{Batch, Error, Outbox, Source};
+use crate::capture::{Batch, Error, Outbox, Progress, Source};
 use crate::cli::options::SessionOption;
 use crate::transport::{Reader, Sink, Summary};
 use crate::types::{Finding, MessageHeader};
@@ -87,7 +87,10 @@ pub(super) fn scan<R: Send>(
         warnings.tell(source);
         Ok(())
     };
-    let read = |source: &Source, outbox: &Outbox<'_, Parcel>| pack(source, outbox, session, filter);
+    // A filter leaves little to decode, so then even a second core is spare.
+    let has_spare_core =
+        batch.sources().count() == 1 && rayon::current_num_threads() > 1 + usize::from(filter.is_none());
+    let read = |source: &Source, outbox: &Outbox<'_, Parcel>| pack(source, outbox, session, filter, has_spare_core);
     let tally = with_progress(batch, |bar| {
         in_order_on_pool(
             decode,
@@ -130,29 +133,38 @@ fn pack(
     outbox: &Outbox<'_, Parcel>,
     session: &SessionOption,
     filter: Option<&Filter>,
+    has_spare_core: bool,
 ) -> Result<(), Error> {
     let mut reader = Reader::open(source)?;
     let mut packer = Packer { parcel: Parcel::new(reader.source()), session, matcher: None };
-    let summary = loop {
-        let before = reader.progress().read;
-        let more = reader.pump(&mut packer);
-        packer.start(reader.start_time(), filter);
-        let progress = reader.progress();
-        match more {
-            Ok(true) if outbox.advance(progress.read) => {}
-            Ok(true) => return Ok(()),
-            Ok(false) => break reader.finish(&mut packer),
-            Err(error) => break Err(error),
-        }
+    let (source, mut before, mut is_stopped) = (reader.source().clone(), 0, false);
+    let mut between = |packer: &mut Packer<'_>, progress: Progress, start| {
+        packer.start(start, filter);
         let is_live = progress.total.is_none() && progress.read - before < TRICKLE;
+        before = progress.read;
         if is_live || packer.parcel.size() >= PARCEL_BYTES {
-            let mut next = Parcel { start: packer.parcel.start, ..Parcel::new(reader.source()) };
+            let mut next = Parcel { start: packer.parcel.start, ..Parcel::new(&source) };
             next.headers.reserve(packer.parcel.headers.len() * 5 / 4);
             next.bytes.reserve(packer.parcel.bytes.len() * 5 / 4);
             let then = if is_live { Then::Pause } else { Then::More };
             outbox.send(Parcel { then, ..std::mem::replace(&mut packer.parcel, next) });
         }
+        is_stopped = !outbox.advance(progress.read);
+        !is_stopped
     };
+    let outcome = match has_spare_core && reader.progress().total.is_some() {
+        true => reader.pump_ahead(&mut packer, between),
+        false => loop {
+            let more = reader.pump(&mut packer);
+            if !between(&mut packer, reader.progress(), reader.start_time()) || !matches!(more, Ok(true)) {
+                break more.map(drop);
+            }
+        },
+    };
+    if is_stopped {
+        return Ok(());
+    }
+    let summary = outcome.and_then(|()| reader.finish(&mut packer));
     outbox.send(Parcel { then: Then::End(summary.as_ref().ok().cloned()), ..packer.parcel });
     summary.map(drop)
 }
