@@ -16,38 +16,47 @@ struct Run {
     megabytes: f64,
 }
 
-/// The median time and the highest memory of so many runs. `{}` stands for the capture.
-fn measure(program: &Path, arguments: &[&str], capture: &Path, runs: usize) -> anyhow::Result<Run> {
-    let (mut times, mut megabytes) = (Vec::new(), 0.0_f64);
-    for _ in 0..runs {
-        let mut command = Command::new("time");
-        command.args(["-f", "%M"]).arg(program).env_remove("ACREPLAY_DAT").stdout(Stdio::null());
-        command.args(arguments.iter().map(|&word| if word == "{}" { capture.as_os_str() } else { word.as_ref() }));
-        let start = Instant::now();
-        let output = command.output().context("cannot run GNU time")?;
-        times.push(start.elapsed());
-        let said = String::from_utf8_lossy(&output.stderr);
-        ensure!(output.status.success(), "{} {arguments:?} failed: {said}", program.display());
-        megabytes = megabytes.max(said.lines().last().unwrap_or_default().parse::<f64>()? * 1024.0 / 1e6);
-    }
-    Ok(Run { time: median(times), megabytes })
+/// `{}` stands for the capture.
+fn measure(program: &Path, arguments: &[&str], capture: &Path) -> anyhow::Result<Run> {
+    let mut command = Command::new("time");
+    command.args(["-f", "%M"]).arg(program).env_remove("ACREPLAY_DAT").stdout(Stdio::null());
+    command.args(arguments.iter().map(|&word| if word == "{}" { capture.as_os_str() } else { word.as_ref() }));
+    let start = Instant::now();
+    let output = command.output().context("cannot run GNU time")?;
+    let (time, said) = (start.elapsed(), String::from_utf8_lossy(&output.stderr));
+    ensure!(output.status.success(), "{} {arguments:?} failed: {said}", program.display());
+    Ok(Run { time, megabytes: said.lines().last().unwrap_or_default().parse::<f64>()? * 1024.0 / 1e6 })
 }
 
-pub(super) fn run(inputs: &Inputs) -> anyhow::Result<()> {
-    let program = inputs.built.join("acreplay");
-    let both = |sources, arguments: &[&str]| {
-        let [small, large] =
-            [(100, 9), (1000, 3)].map(|(size, runs)| measure(&program, arguments, &inputs.grown(sources, size)?, runs));
-        anyhow::Ok([small?, large?])
-    };
-    let tshark = ("tshark", measure(Path::new("tshark"), &["-n", "-r", "{}"], &inputs.grown(A, 100)?, 3)?.time);
-    let info_a = both(A, &["info", "{}"])?;
-    let json = both(A, &["messages", "{}", "--json"])?;
-    let info_r = both(R, &["info", "{}"])?;
-    let by_type = both(R, &["messages", "{}", "--filter", "type == Use"])?;
-    let by_field = both(R, &["messages", "{}", "--filter", "fields.state has Ethereal"])?;
+/// The median time and the highest memory.
+fn summed(runs: Vec<Run>) -> Run {
+    let megabytes = runs.iter().map(|run| run.megabytes).fold(0.0, f64::max);
+    Run { time: median(runs.iter().map(|run| run.time).collect()), megabytes }
+}
+
+const WORKS: [(&[&str], &[&str]); 6] = [
+    (A, &["info", "{}"]),
+    (A, &["messages", "{}", "--json"]),
+    (R, &["info", "{}"]),
+    (R, &["messages", "{}", "--filter", "type == Use"]),
+    (R, &["messages", "{}", "--filter", "fields.state has Ethereal"]),
     // A time past the end stands for the end.
-    let state = both(R, &["state", "{}", "--at", "99999999"])?;
+    (R, &["state", "{}", "--at", "99999999"]),
+];
+
+pub(super) fn run(inputs: &Inputs) -> anyhow::Result<()> {
+    let (program, mut tshark, mut runs) = (inputs.built.join("acreplay"), Vec::new(), <[[Vec<Run>; 2]; 6]>::default());
+    // All take turns, so that a change in the machine's load meets each alike.
+    for _ in 0..5 {
+        tshark.push(measure(Path::new("tshark"), &["-n", "-r", "{}"], &inputs.grown(A, 100)?)?);
+        for (size, megabytes) in [(0, 100); 5].into_iter().chain([(1, 1000)]) {
+            for ((sources, arguments), runs) in WORKS.iter().zip(&mut runs) {
+                runs[size].push(measure(&program, arguments, &inputs.grown(sources, megabytes)?)?);
+            }
+        }
+    }
+    let tshark = ("tshark", summed(tshark).time);
+    let [info_a, json, info_r, by_type, by_field, state] = runs.map(|sizes| sizes.map(summed));
 
     compare("`info` on A", info_a[0].time, tshark, FasterBy(35.0));
     compare("`messages --json` on A", json[0].time, tshark, FasterBy(8.0));

@@ -1,5 +1,6 @@
 //! What scrubbing costs: a random seek, and the window's own work for a frame.
 
+use std::cell::RefCell;
 use std::hint::black_box;
 use std::time::Duration;
 
@@ -87,11 +88,13 @@ pub(super) fn seeks(inputs: &Inputs) -> anyhow::Result<()> {
 
 pub(super) fn frames(inputs: &Inputs) -> anyhow::Result<()> {
     let [large, small] = [1000, 1].map(|megabytes| {
-        let mut window = Headless::playing(Source::new(inputs.crowded(megabytes)?), 50.0)?;
+        let window = Headless::playing(Source::new(inputs.crowded(megabytes)?), 50.0)?;
         ensure!(window.entities_in_scene() > CROWD as usize, "the crowd is not in the scene");
-        Ok(median((0..600).map(|_| timed(|| window.frame())).collect()))
+        Ok(RefCell::new(window))
     });
     let (large, small) = (large?, small?);
+    let frames = |window: &RefCell<Headless>| median((0..60).map(|_| timed(|| window.borrow_mut().frame())).collect());
+    let [large, small] = in_turns([&|_| frames(&large), &|_| frames(&small)]);
     let work = "a frame of the window, 200 walking, in R at 1 GB";
     compare(work, large, ("one round", small), AtMost(2.0));
     compare(work, large, ("a 60 Hz frame", Duration::from_secs(1) / 60), AtMost(0.25));
