@@ -1,4 +1,4 @@
-//! What the fuzzers in `tests/fuzz` run: one function a target, which takes any bytes.
+//! What the fuzzers in `.ci/fuzz` run: one function a target, which takes any bytes.
 //!
 //! Each goes on from its parser into all that uses the result, and panics where two answers disagree.
 //! It returns how many things it could read, so that a test can tell that an input gets that far.
