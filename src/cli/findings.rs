@@ -71,7 +71,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
         analyse(source, replay, Analysis::of_findings(args.session.get(), selection.clone()), outbox)
     };
     let (batch, mut out) = (Batch::new(&args.paths), BufWriter::new(io::stdout().lock()));
-    let (mut lot, mut most_sessions) = (Lot { groups: Vec::new(), limit }, 0);
+    let (mut lot, mut most_sessions) = (Lot { groups: Vec::new(), limit, least: args.severity }, 0);
     let tally = with_progress(&batch, |bar| {
         batch.run(work, |source, (report, sessions)| {
             most_sessions = most_sessions.max(sessions);
@@ -139,6 +139,8 @@ fn write_json(source: &Source, report: &Report, out: &mut impl Write) -> anyhow:
 struct Lot {
     groups: Vec<Merged>,
     limit: usize,
+    /// Lesser findings were not counted.
+    least: Severity,
 }
 
 struct Merged {
@@ -182,7 +184,8 @@ impl Lot {
             writeln!(out)?;
         }
         let total = |severity| self.groups.iter().filter(|it| it.key.0 == severity).map(|it| it.count).sum::<u64>();
-        let totals = SEVERITIES.map(|severity| counted(total(severity), severity));
+        let totals =
+            Vec::from_iter(SEVERITIES.into_iter().filter(|&it| it >= self.least).map(|it| counted(total(it), it)));
         writeln!(out, "{} in {}", totals.join(", "), counted(captures, "capture"))
     }
 }

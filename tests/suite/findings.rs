@@ -31,7 +31,7 @@ fn a_filter_and_a_severity_choose_among_them() {
     assert_eq!(kinds(&["--filter", "type == Use"]), ["refused-use", "unanswered-use"]);
     assert_eq!(kinds(&["--filter", "type == Use", "--severity", "Warning"]), ["unanswered-use"]);
     assert_eq!(kinds(&["--filter", "lost && time > 25"]), ["lost-packet"]);
-    assert_eq!(stdout(&mut stuck(&["--severity", "error"])), "0 errors, 0 warnings, 0 notes in 1 capture\n");
+    assert_eq!(stdout(&mut stuck(&["--severity", "error"])), "0 errors in 1 capture\n");
     stuck(&["--session", "2"]).assert().code(2).stdout("").stderr("error: there is no session 2; the last is 1\n");
 }
 
