@@ -62,6 +62,26 @@ fn agrees(got: &Value, wanted: &Value, tolerance: f64) -> bool {
     }
 }
 
+fn spawn(assets: &Assets, case: &Value, first: &Value, stamp: &mut u16) -> Sequencer {
+    let [setup, table] = ["setup", "table"].map(|key| word(&case[key]).map(DatId));
+    let mut sequencer = Sequencer::start(assets.rig(&RigRequest { setup, table, ..RigRequest::default() }), Time::ZERO);
+    if first.is_object() {
+        sequencer.apply(&state(first, stamp));
+    }
+    sequencer.enter_world();
+    sequencer
+}
+
+fn part(sequencer: &Sequencer, index: usize) -> Value {
+    let frame = sequencer.pose()[index];
+    json!([&frame.origin.to_array()[..], &frame.wxyz()].concat())
+}
+
+fn evidence() -> (std::sync::Arc<Assets>, Value) {
+    let traces = serde_json::from_slice(&std::fs::read(corpus("dat/traces.json")).unwrap()).unwrap();
+    (Assets::open(&corpus("dat")).unwrap(), traces)
+}
+
 /// Plays a scenario from its start through the given ticks, and checks the state after each command.
 fn play(
     assets: &Assets,
@@ -69,13 +89,8 @@ fn play(
     ticks: &[Value],
     mut check: impl FnMut(&Sequencer, Value, &Value),
 ) -> Sequencer {
-    let [setup, table] = ["setup", "table"].map(|key| word(&scenario[key]).map(DatId));
-    let mut sequencer = Sequencer::start(assets.rig(&RigRequest { setup, table, ..RigRequest::default() }), Time::ZERO);
     let mut stamp = 0;
-    if scenario["spawn"].is_object() {
-        sequencer.apply(&state(&scenario["spawn"], &mut stamp));
-    }
-    sequencer.enter_world();
+    let mut sequencer = spawn(assets, scenario, &scenario["spawn"], &mut stamp);
     let mut commands = items(&scenario["commands"]).iter().peekable();
     for tick in ticks {
         let (mut hooks, mut done) = (Vec::new(), 0);
@@ -97,8 +112,7 @@ fn play(
 #[test]
 #[ignore = "needs the corpus"]
 fn every_scenario_matches_at_every_tick_and_by_a_direct_jump() {
-    let assets = Assets::open(&corpus("dat")).unwrap();
-    let traces: Value = serde_json::from_slice(&std::fs::read(corpus("dat/traces.json")).unwrap()).unwrap();
+    let (assets, traces) = evidence();
     assert_eq!(items(&traces["scenarios"]).len(), 34);
     for scenario in items(&traces["scenarios"]) {
         let (name, ticks) = (&scenario["name"], items(&scenario["ticks"]));
@@ -110,12 +124,32 @@ fn every_scenario_matches_at_every_tick_and_by_a_direct_jump() {
             let wanted =
                 json!({ "hooks": items(&tick["hooks"]), "links_done": tick["links_done"].as_u64().unwrap_or(0) });
             assert_eq!(events, wanted, "{name} at {}", tick["t"]);
-            let pose = sequencer.pose();
-            for (index, part) in items(&tick["parts"]).iter().enumerate() {
-                let got = json!([&pose[index].origin.to_array()[..], &pose[index].wxyz()].concat());
-                assert!(agrees(&got, part, 0.0001), "{name}: part {index} at {}", tick["t"]);
+            for (index, wanted) in items(&tick["parts"]).iter().enumerate() {
+                assert!(agrees(&part(sequencer, index), wanted, 0.0001), "{name}: part {index} at {}", tick["t"]);
             }
         });
         assert!(stepped == play(&assets, scenario, &ticks[ticks.len() - 1..], |_, _, _| {}), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_door_probe_matches() {
+    let (assets, traces) = evidence();
+    assert_eq!(items(&traces["door_probes"]).len(), 8);
+    for probe in items(&traces["door_probes"]) {
+        let [on, off] = ["0x4000000B", "0x4000000C"].map(|it| json!({ "stance": "0x8000003D", "command": it }));
+        let (from, to) = if probe["command"] == "On" { (off, on) } else { (on, off) };
+        let mut door = spawn(&assets, probe, &from, &mut 0);
+        door.apply(&state(&to, &mut 0));
+        for sample in items(&probe["samples"]) {
+            door.advance_listing(Time::from_seconds(sample["after_s"].as_f64().unwrap()), u64::MAX, &mut |_| {});
+            let (got, leaf) = (snapshot(&door), part(&door, probe["leaf_part"].as_u64().unwrap() as usize));
+            assert!(
+                ["anim", "frame", "index"].iter().all(|key| agrees(&got[key], &sample[key], 0.002)),
+                "{got} at {sample}"
+            );
+            assert!(agrees(&leaf, &sample["leaf"], 0.0001), "{leaf} at {sample}");
+        }
     }
 }
