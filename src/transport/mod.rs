@@ -29,3 +29,4 @@ pub(crate) use reader::Reader;
 pub(crate) use reader::read;
 pub(crate) use sink::{Packet, Sink};
 pub(crate) use summary::{Checksums, Session, Summary};
+pub(crate) use tracker::LATEST_RESEND;

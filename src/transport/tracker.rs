@@ -22,8 +22,8 @@ const LONGEST_LOGIN: usize = 512;
 const MAX_CONNECTIONS: usize = 2048;
 /// Packets that wait for their flow to show its direction.
 const MAX_HELD: usize = 256;
-/// A server keeps a packet for two minutes, in case it is asked for again.
-const PATIENCE: Time = Time(180_000_000_000);
+/// How late a packet can be sent again: a server keeps one for two minutes, and retail for up to three.
+pub(crate) const LATEST_RESEND: Time = Time(180_000_000_000);
 const SWEEP_INTERVAL: Time = Time(10_000_000_000);
 /// The sequel's opcodes lie here, and none of ours is above 0xFFFF.
 const SEQUEL_OPCODES: Range<u32> = 0x1_0020..0x1_0200;
@@ -54,7 +54,7 @@ impl Tracker {
     pub(super) fn datagram(&mut self, datagram: &Datagram<'_>, sink: &mut impl Sink) {
         if datagram.time >= self.next_sweep {
             self.next_sweep = datagram.time + SWEEP_INTERVAL;
-            self.sweep(datagram.time - PATIENCE, sink);
+            self.sweep(datagram.time - LATEST_RESEND, sink);
         }
         let view = View::new(datagram.payload, datagram.missing);
         if let Some(route) = self.flows.route(datagram).or_else(|| self.classify(datagram, &view, sink)) {
@@ -272,7 +272,7 @@ impl Tracker {
         let sequences = &mut self.connections[route.slot].side(route.direction).sequences;
         sequences.record(&view.header, now);
         if sequences.is_crowded() {
-            self.report_losses(route.slot, now.time - PATIENCE, sink);
+            self.report_losses(route.slot, now.time - LATEST_RESEND, sink);
         }
         Some(0)
     }

@@ -10,8 +10,8 @@ use super::wire::World;
 use crate::protocol::event::{Attachment, Creation, MotionUpdate};
 use crate::types::{Guid, Movement, Time};
 
-/// A lost packet is sent again within this time.
-const RESENDING: Time = Time(3_000_000_000);
+/// How far a CreatePlayer can trail its player's CreateObject and still count as delayed.
+const TRAILING: Time = Time(3_000_000_000);
 
 impl World {
     pub(super) fn entity_mut(&mut self, index: EntityIndex) -> &mut Entity {
@@ -180,10 +180,10 @@ impl World {
         // This message can be lost and sent again, and then the player's CreateObject and those around it pass it.
         let (last, now) = (self.entered.replace(origin.since.time), origin.since.time);
         let passed_at = self.entity_mut(own).created_at();
-        let passed_at = passed_at.filter(|&at| now - at <= RESENDING && last.is_none_or(|last| at - last > RESENDING));
+        let passed_at = passed_at.filter(|&at| now - at <= TRAILING && last.is_none_or(|last| at - last > TRAILING));
         for index in alive {
             let created = self.entity_mut(index).created_at();
-            let is_early = created.zip(passed_at).is_some_and(|(created, at)| at - created <= RESENDING);
+            let is_early = created.zip(passed_at).is_some_and(|(created, at)| at - created <= TRAILING);
             // The new player's first updates can overtake this message too.
             if !is_early && (index != own || created.is_some()) {
                 self.remove(index, Status::Forgotten, origin);

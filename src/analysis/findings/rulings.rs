@@ -9,13 +9,12 @@ use super::{Log, Site, kinds};
 use crate::analysis::seen::{Seen, millis, name_at};
 use crate::protocol::EventReader;
 use crate::protocol::event::{Creation, Event};
+use crate::transport::LATEST_RESEND;
 use crate::types::{Cursor, Guid, MessageHeader, MotionCommand, MotionState, Movement, Time};
 use crate::world::{EntityState, Ruling, Session, Stale, Stamp, Verdict};
 
 /// A lost packet is asked for and sent again within this time, so a message can be this late through no fault.
 const DELAY: Time = millis(5000);
-/// Retail resent a packet for up to this long.
-const RESENDING: Time = millis(180_000);
 /// How many updates of one object can pass an earlier one.
 const MOST_SKIPPED: u16 = 64;
 
@@ -215,7 +214,7 @@ fn fleeting_stamps(seen: &Seen<'_>) -> SmallVec<[(Stamp, u16); 4]> {
 
 /// Whether, in a capture that starts late, the first copy of a stale update could lie before the start.
 fn may_be_resent(seen: &Seen<'_>, guid: Guid, stale: Stale) -> bool {
-    let is_early = seen.header.time - seen.session.span()[0] <= RESENDING;
+    let is_early = seen.header.time - seen.session.span()[0] <= LATEST_RESEND;
     let swings = matches!(seen.cycle(), Some(MotionCommand::ON | MotionCommand::OFF));
     let is_known = seen.session.world.description_at(guid, seen.cursor()).is_some();
     is_early && stale.sent != stale.current && !swings && (!is_known || stale.stamp == Stamp::Position)
