@@ -4,7 +4,8 @@
 //! and a single large capture uses every core too.
 
 use std::collections::VecDeque;
-use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::Mutex;
+use std::sync::mpsc::{Receiver, SyncSender, TrySendError, sync_channel};
 
 use chrono::{DateTime, Utc};
 
@@ -19,6 +20,8 @@ use crate::types::{Finding, MessageHeader};
 /// Smaller parcels lose time to waking threads, and larger ones outgrow a core's cache.
 const PARCEL_BYTES: usize = 250 << 10;
 const MAX_IN_FLIGHT: usize = 12;
+/// Enough waiting parcels to keep a thread of the pool busy while the feeding thread decodes one.
+const JOBS_A_HELPER: usize = 3;
 /// A pipe that gives less than this at once is a live capture, whose messages should show as they come.
 const TRICKLE: u64 = 4096;
 
@@ -103,23 +106,37 @@ pub(super) fn scan<R: Send>(
 }
 
 /// Runs `feed`. Each parcel that it submits is decoded on the pool, and delivered on this thread in order.
+///
+/// The pool leaves a core to the reader, which sets the pace. When the pool falls behind, this thread decodes too.
 fn in_order_on_pool<R: Send, T>(
     decode: impl Fn(&Parcel, &mut Warnings) -> R + Sync,
     mut deliver: impl FnMut((R, Parcel)) -> anyhow::Result<()>,
     feed: impl FnOnce(&mut dyn FnMut(Parcel) -> anyhow::Result<()>) -> anyhow::Result<T>,
 ) -> anyhow::Result<T> {
-    let (decode, room) = (&decode, (4 * rayon::current_num_threads()).min(MAX_IN_FLIGHT));
+    let room = (4 * rayon::current_num_threads()).min(MAX_IN_FLIGHT);
+    let helpers = (rayon::current_num_threads() - 1).min(room);
     let mut in_flight = VecDeque::new();
     let mut drain = |in_flight: &mut VecDeque<Receiver<_>>, keep: usize| {
         in_flight.drain(..in_flight.len().saturating_sub(keep)).try_for_each(|result| deliver(result.recv()?))
     };
-    rayon::in_place_scope_fifo(|pool| {
-        let fed = feed(&mut |mut parcel| {
+    let work = |(mut parcel, done): (Parcel, SyncSender<_>)| {
+        let mut warnings = std::mem::take(&mut parcel.warnings);
+        done.send((decode(&parcel, &mut warnings), Parcel { warnings, ..parcel })).ok();
+    };
+    let (jobs, waiting) = sync_channel(JOBS_A_HELPER * helpers);
+    let waiting = Mutex::new(waiting);
+    let next_job = || waiting.lock().ok()?.recv().ok();
+    std::thread::scope(|scope| {
+        // Owned here, so that the helpers end with the feed.
+        let jobs = jobs;
+        for _ in 0..helpers {
+            scope.spawn(|| std::iter::from_fn(next_job).for_each(work));
+        }
+        let fed = feed(&mut |parcel| {
             let (keep, (done, result)) = (if matches!(parcel.then, Then::More) { room } else { 0 }, sync_channel(1));
-            pool.spawn_fifo(move |_| {
-                let mut warnings = std::mem::take(&mut parcel.warnings);
-                done.send((decode(&parcel, &mut warnings), Parcel { warnings, ..parcel })).ok();
-            });
+            if let Err(TrySendError::Full(job) | TrySendError::Disconnected(job)) = jobs.try_send((parcel, done)) {
+                work(job);
+            }
             in_flight.push_back(result);
             drain(&mut in_flight, keep)
         })?;
