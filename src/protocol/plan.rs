@@ -33,6 +33,13 @@ pub(super) enum Step {
         count: Count<u8>,
         size: u32,
     },
+    /// Skips items that are each `before` bytes, so many packed numbers, and `after` bytes.
+    SkipPackedItems {
+        count: Count<u8>,
+        before: u8,
+        numbers: u8,
+        after: u8,
+    },
     Align,
     Clear {
         register: u8,
@@ -151,6 +158,22 @@ impl Block {
     }
 }
 
+/// One step for a list whose items need only their packed numbers measured. Every object's looks are such lists.
+fn skip_packed_items(count: Count<u8>, mut item: &[Step]) -> Option<Step> {
+    let (mut before, mut after) = (0, 0);
+    if let [Step::Skip(size), ref rest @ ..] = *item {
+        (before, item) = (size.try_into().ok()?, rest);
+    }
+    if let [ref rest @ .., Step::Skip(size)] = *item {
+        (after, item) = (size.try_into().ok()?, rest);
+    }
+    let is_unused = |step: &Step| {
+        matches!(step, Step::Packed { register: 0, overlong_wanted: false, target: Target { wanted: false, .. }, .. })
+    };
+    let numbers = u8::try_from(item.len()).ok().filter(|&numbers| numbers > 0 && item.iter().all(is_unused))?;
+    Some(Step::SkipPackedItems { count, before, numbers, after })
+}
+
 impl Planner<'_> {
     fn block(&self, nodes: &[Node]) -> Vec<Step> {
         let mut block = Block::default();
@@ -228,7 +251,10 @@ impl Planner<'_> {
         let body = self.block(std::slice::from_ref(item));
         match body[..] {
             [Step::Skip(size)] if !target.wanted => block.push(Step::SkipItems { count, size }),
-            _ => block.nest(|body| Step::List { count, body, target }, body),
+            _ => match skip_packed_items(count, &body).filter(|_| !target.wanted) {
+                Some(step) => block.push(step),
+                None => block.nest(|body| Step::List { count, body, target }, body),
+            },
         }
     }
 

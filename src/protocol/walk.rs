@@ -194,6 +194,15 @@ impl<'a, S: Sink<'a>> Walker<'_, S> {
                 let size = self.count(count, input)?.checked_mul(size as usize)?;
                 input.take(size)?;
             }
+            Step::SkipPackedItems { count, before, numbers, after } => {
+                for _ in 0..self.count(count, input)? {
+                    input.take(before.into())?;
+                    for _ in 0..numbers {
+                        input.packed(0)?;
+                    }
+                    input.take(after.into())?;
+                }
+            }
             Step::Align => input.align(),
             Step::Clear { register } => *self.register(register) = 0,
             Step::Word { word, register, target } => {
