@@ -28,15 +28,19 @@ type Key = (SessionId, Guid);
 /// Objects after so many cues.
 type Checkpoints = FxHashMap<(Key, usize), Box<ClientObject>>;
 
+/// The objects of one scene, each after its latest cue, with the number of cues taken.
+type Playing = FxHashMap<Key, (usize, Box<ClientObject>)>;
+
 /// The client's side of a replay: the assets, and what has been worked out with them.
 pub(super) struct Client {
     pub(super) assets: Arc<Assets>,
     checkpoints: Mutex<Checkpoints>,
+    playing: Mutex<Playing>,
 }
 
 impl Client {
     pub(super) fn new(assets: Arc<Assets>) -> Self {
-        Self { assets, checkpoints: Mutex::default() }
+        Self { assets, checkpoints: Mutex::default(), playing: Mutex::default() }
     }
 
     fn checkpoints(&self) -> MutexGuard<'_, Checkpoints> {
@@ -50,13 +54,44 @@ impl Client {
         cursor: Cursor,
         patience: Patience,
     ) -> ClientObject {
-        let mut object = self.after(session, entity, entity.cues.count_at(cursor), patience);
+        let (mut object, _) = self.after(session, entity, entity.cues.count_at(cursor), patience);
         object.advance_to(entity, cursor.time, &mut |_| {});
         object
     }
 
-    /// The object just after its first `count` cues.
-    fn after(&self, session: SessionId, entity: &Entity, count: usize, patience: Patience) -> ClientObject {
+    /// As [`Self::object_at`] for each entity, starting from the last call's objects where no cue has come between.
+    pub(super) fn play<'a>(
+        &self,
+        session: SessionId,
+        entities: impl Iterator<Item = &'a Entity>,
+        cursor: Cursor,
+        patience: Patience,
+        mut take: impl FnMut(&'a Entity, ClientObject),
+    ) {
+        let playing = || self.playing.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = std::mem::take(&mut *playing());
+        let mut next = Playing::with_capacity_and_hasher(last.len(), Default::default());
+        for entity in entities {
+            let (key, count) = ((session, entity.guid), entity.cues.count_at(cursor));
+            let (start, keep) = match last.remove(&key) {
+                Some((done, start)) if done == count => (start, true),
+                _ => {
+                    let (start, keep) = self.after(session, entity, count, patience);
+                    (Box::new(start), keep)
+                }
+            };
+            let mut object = ClientObject::clone(&start);
+            object.advance_to(entity, cursor.time, &mut |_| {});
+            take(entity, object);
+            if keep {
+                next.insert(key, (count, start));
+            }
+        }
+        *playing() = next;
+    }
+
+    /// The object just after its first `count` cues, and whether its rig is the final one.
+    fn after(&self, session: SessionId, entity: &Entity, count: usize, patience: Patience) -> (ClientObject, bool) {
         let key = (session, entity.guid);
         let spawn = entity.spawns[..entity.spawns.partition_point(|&spawn| (spawn as usize) < count)].last();
         let first = spawn.map_or(0, |&spawn| spawn as usize);
@@ -80,7 +115,7 @@ impl Client {
                 self.checkpoints().insert((key, index + 1), Box::new(object.clone()));
             }
         }
-        object
+        (object, keep)
     }
 
     /// The latest checkpoint that has taken cue `first`, and at most `count` cues.

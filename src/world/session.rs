@@ -46,6 +46,16 @@ impl<'a> Session<'a> {
         states
     }
 
+    /// As [`Self::scene_at`], and quicker when the cursor is near that of the last call, as in playback.
+    pub(crate) fn scene_in_play(&self, cursor: Cursor) -> Vec<EntityState> {
+        let present: Vec<_> = self.world.present_at(cursor).collect();
+        let mut states = Vec::with_capacity(present.len());
+        self.replay.client.play(self.id, present.into_iter(), cursor, self.patience, |entity, object| {
+            states.extend(EntityState::of(self, entity, cursor, object));
+        });
+        states
+    }
+
     /// Every entity mentioned so far, in the scene or not.
     pub fn entities_at(&self, cursor: Cursor) -> impl Iterator<Item = EntityState> + use<'a> {
         let session = *self;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use super::cause::Cause;
+use super::client::ClientObject;
 use super::effects::{Effects, turned};
 use super::entity::{Description, Entity, Place, Status};
 use super::session::Session;
@@ -103,8 +104,13 @@ pub(crate) struct Steering {
 
 impl EntityState {
     pub(super) fn at(session: &Session<'_>, entity: &Entity, cursor: Cursor) -> Option<Self> {
+        let object = session.replay.client.object_at(session.id, entity, cursor, session.patience);
+        Self::of(session, entity, cursor, object)
+    }
+
+    /// `object` is the entity's at the cursor.
+    pub(super) fn of(session: &Session<'_>, entity: &Entity, cursor: Cursor, mut object: ClientObject) -> Option<Self> {
         let life = entity.lives.at(cursor)?;
-        let mut object = session.replay.client.object_at(session.id, entity, cursor, session.patience);
         let whereabouts = entity.whereabouts.at(cursor);
         let (place, placement) =
             whereabouts.map(|record| (record.value.place, record.value.placement)).unwrap_or_default();

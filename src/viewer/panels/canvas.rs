@@ -36,7 +36,7 @@ impl Canvas {
         self.outcome().error.clone()
     }
 
-    pub(super) fn paint(&self, ui: &Ui, rect: Rect, scene: Scene) {
+    pub(super) fn paint(&self, ui: &Ui, rect: Rect, scene: Arc<Scene>) {
         let (canvas, ctx) = (self.clone(), ui.ctx().clone());
         let callback = CallbackFn::new(move |info, painter| {
             let drawn = RENDERER.with_borrow_mut(|slot| {

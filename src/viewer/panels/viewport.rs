@@ -1,5 +1,7 @@
 //! The 3D view: its camera, its labels and its switches. `scene` does the drawing.
 
+use std::sync::Arc;
+
 use clap::ValueEnum;
 use eframe::egui::{self, Align2, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 use glam::{DVec3, Vec2};
@@ -73,7 +75,7 @@ impl Viewport {
         }
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "3D view"));
-        let mut entities = view.session.scene_at(view.cursor);
+        let mut entities = view.session.scene_in_play(view.cursor);
         self.awaits_rigs = entities.iter().any(EntityState::awaits_rig);
         if let Some(preview) = preview {
             entities.iter_mut().for_each(|entity| preview.apply(entity, ui));
@@ -85,7 +87,7 @@ impl Viewport {
         self.steer(ui, &response);
         self.look.selected = view.model.selected;
         self.look.theme = if ui.visuals().dark_mode { Theme::Dark } else { Theme::Light };
-        let scene = stage.scene(&moment, &self.look);
+        let scene = Arc::new(stage.scene(&moment, &self.look));
         self.stage = Some(stage);
 
         canvas.paint(ui, rect, scene.clone());

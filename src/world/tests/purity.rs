@@ -49,6 +49,21 @@ proptest! {
     }
 
     #[test]
+    fn playback_gives_the_scenes_of_direct_jumps(
+        deeds in prop::collection::vec((0..10u8, 0..600u16), 60..160),
+        steps in prop::collection::vec(-0.3..0.6, 200),
+    ) {
+        let (replay, mut time) = (busy_story(&deeds).replay(), 0.0);
+        let session = replay.main_session();
+
+        for step in steps {
+            time += step;
+            let cursor = replay.cursor_at(seconds(time));
+            prop_assert_eq!(session.scene_in_play(cursor), session.scene_at(cursor));
+        }
+    }
+
+    #[test]
     fn looking_at_a_capture_while_it_grows_leaves_no_trace(deeds in prop::collection::vec((0..10u8, 0..600u16), 60..120)) {
         let (bytes, file) = (busy_story(&deeds).pcap(), tempfile::NamedTempFile::new().unwrap());
         let (assets, source) = (Assets::stand_ins(), crate::capture::Source::new(file.path()));
@@ -60,7 +75,8 @@ proptest! {
             std::io::Write::write_all(&mut file.as_file(), piece).unwrap();
             growing.append(loader.next_batch().unwrap().0);
             ends.push(growing.end());
-            growing.main_session().scene_at(growing.cursor_at(growing.end()));
+            let (session, cursor) = (growing.main_session(), growing.cursor_at(growing.end()));
+            prop_assert_eq!(session.scene_in_play(cursor), session.scene_at(cursor));
         }
         growing.append(loader.finish().unwrap());
 
