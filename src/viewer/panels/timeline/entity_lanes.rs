@@ -147,7 +147,8 @@ impl EntityLanes {
                 view.ask(Move::Frame(Some(guid)));
             }
             for span in &track.0 {
-                lane.span(span.times, palette.swatch(span.key), &span.text, || tip(view, &span.text, span.cause));
+                let tip = || tip(view, &span.text, span.cause);
+                lane.span(span.times, palette.swatch(span.key), || span.text.clone(), tip);
             }
         }
         self.show_hooks(lanes);
@@ -156,10 +157,9 @@ impl EntityLanes {
             let colour = if *flag == PhysicsState::ETHEREAL { palette.ethereal } else { palette.weak };
             let mut lane = lanes.add(&name, palette.weak, 10.0);
             for span in &track.0 {
-                let by = span.cause.map(|cause| format!("{name}, by {}", view.replay.name_cause(&cause).brief()));
-                lane.span(span.times, palette.tint(colour, 0.42), by.as_ref().unwrap_or(&name), || {
-                    tip(view, &name, span.cause)
-                });
+                let by = |cause| format!("{name}, by {}", view.replay.name_cause(&cause).brief());
+                let text = || span.cause.map_or_else(|| name.clone(), by);
+                lane.span(span.times, palette.tint(colour, 0.42), text, || tip(view, &name, span.cause));
             }
         }
     }

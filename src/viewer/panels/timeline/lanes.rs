@@ -60,11 +60,13 @@ impl Lanes<'_> {
 
 impl Lane<'_> {
     /// A stretch of time with a name in it. Returns whether it was clicked.
+    ///
+    /// Most spans of a long session are too narrow for their text, so it is made only if it shows.
     pub(super) fn span(
         &mut self,
         [start, end]: [Time; 2],
         fill: Color32,
-        text: &str,
+        text: impl FnOnce() -> String,
         tip: impl FnOnce() -> String,
     ) -> bool {
         let (left, right) = (self.axis.x(start), self.axis.x(end));
@@ -73,7 +75,7 @@ impl Lane<'_> {
         let visible = rect.intersect(self.rect);
         if visible.width() > 26.0 {
             let colour = self.ui.visuals().strong_text_color();
-            let galley = one_line(self.ui, text.to_owned(), SMALL, colour, visible.width() - 8.0);
+            let galley = one_line(self.ui, text(), SMALL, colour, visible.width() - 8.0);
             self.painter.galley(visible.left_center() + vec2(5.0, -galley.size().y / 2.0), galley, colour);
         }
         self.claim(rect.expand2(vec2(1.0, 0.0)), tip)

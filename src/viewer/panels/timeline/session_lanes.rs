@@ -151,15 +151,15 @@ impl SessionLanes {
                     (2.0, view.palette.tint(colour, 0.5)),
                 );
             }
-            let text = printable(&format!("{}: {}", interaction.title, interaction.outcome)).into_owned();
+            let text = || printable(&format!("{}: {}", interaction.title, interaction.outcome)).into_owned();
             let tip =
-                || interaction.answer.map_or(text.clone(), |answer| format!("{text}, answered in {}", delay(answer)));
+                || interaction.answer.map_or_else(text, |answer| format!("{}, answered in {}", text(), delay(answer)));
             // A sliver has no text to set off, and needs the full colour to be seen.
             let is_sliver = axis.x(cut) - axis.x(interaction.start.time) < 8.0;
             if lane.span(
                 [interaction.start.time, cut],
                 view.palette.tint(colour, if is_sliver { 0.9 } else { 0.4 }),
-                &text,
+                text,
                 tip,
             ) {
                 view.ask(Move::Jump(interaction.start, interaction.entity));
