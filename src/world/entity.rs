@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::history::{History, Origin, RareHistory};
+use super::history::{History, LongHistory, Origin, RareHistory};
 use super::stamps::{StampSet, Update};
 use super::travel::{Spot, Steer, share};
 use crate::motion::Sender;
@@ -160,7 +160,7 @@ pub(super) struct Entity {
     pub(super) vectors: RareHistory<Vectors>,
     /// The messages that hold its ObjDesc.
     pub(super) looks: History<()>,
-    pub(super) cues: History<Cue>,
+    pub(super) cues: LongHistory<Cue>,
     /// Which cues are spawns.
     pub(super) spawns: SmallVec<[u32; 2]>,
 
@@ -189,7 +189,7 @@ impl Entity {
             steers: History::default(),
             vectors: History::default(),
             looks: History::default(),
-            cues: History::default(),
+            cues: LongHistory::default(),
             spawns: SmallVec::new(),
             stamps: StampSet::default(),
             held: Vec::new(),

@@ -63,6 +63,47 @@ impl<T, Store: DerefMut<Target = [Record<T>]> + Extend<Record<T>>> History<T, St
     }
 }
 
+/// Records to a signpost.
+const STRETCH: usize = 16;
+
+/// A history of large records that can run to millions. A search goes by signposts, which stay in the processor's
+/// cache, and then visits one stretch of the records.
+#[derive(Clone, Debug)]
+pub(super) struct LongHistory<T> {
+    records: History<T>,
+    /// The cursor of each whole stretch's last record.
+    signposts: Vec<Cursor>,
+}
+
+impl<T> Default for LongHistory<T> {
+    fn default() -> Self {
+        Self { records: History::default(), signposts: Vec::new() }
+    }
+}
+
+impl<T> Deref for LongHistory<T> {
+    type Target = [Record<T>];
+
+    fn deref(&self) -> &Self::Target {
+        &self.records
+    }
+}
+
+impl<T> LongHistory<T> {
+    pub(super) fn push(&mut self, origin: Origin, value: T) {
+        self.records.push(origin, value);
+        if self.len().is_multiple_of(STRETCH) {
+            self.signposts.push(origin.since);
+        }
+    }
+
+    /// How many records the cursor sees.
+    pub(super) fn count_at(&self, cursor: Cursor) -> usize {
+        let passed = STRETCH * count_while(&self.signposts, |&since| since <= cursor);
+        passed + self[passed..].iter().take(STRETCH).filter(|record| record.since <= cursor).count()
+    }
+}
+
 /// When a change takes effect, and the message that it comes from.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Origin {
@@ -73,5 +114,21 @@ pub(super) struct Origin {
 impl Origin {
     pub(super) fn message(cursor: Cursor) -> Self {
         Self { since: cursor, cause: cursor.message }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::types::Time;
+
+    #[test]
+    fn signposts_lead_to_the_right_record_among_equal_cursors() {
+        let cursor = |n: usize| Cursor { time: Time(n as i64), message: MessageId(n as u32) };
+        let mut history = LongHistory::default();
+        for length in 1..=4 * STRETCH {
+            history.push(Origin::message(cursor(length.div_ceil(3))), ());
+            assert!((0..30).all(|n| history.count_at(cursor(n)) == length.min(3 * n)), "{length}");
+        }
     }
 }
