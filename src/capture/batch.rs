@@ -1,11 +1,12 @@
 //! Works through many captures on every core, and hands the results over in the captures' order.
 
 use std::cell::Cell;
+use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
 use super::{Error, Progress, Source, discover};
@@ -16,6 +17,17 @@ const ITEMS_AHEAD: usize = 4;
 const CAPTURES_AHEAD: usize = 24;
 /// Each thread holds buffers, and beyond this many the disk sets the pace.
 const MAX_THREADS: usize = 16;
+
+/// How many threads to keep busy: one for each core, or as many as `RAYON_NUM_THREADS` allows rayon.
+///
+/// Asking rayon itself would start its pool, whose idle threads each reserve about 64 MB of address space.
+pub(crate) fn cores() -> usize {
+    static CORES: LazyLock<usize> = LazyLock::new(|| {
+        let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|number| number.parse().ok());
+        asked.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    });
+    *CORES
+}
 
 /// The captures in some files, folders and archives. Another thread can watch its progress, or stop it.
 pub(crate) struct Batch {
@@ -82,7 +94,7 @@ impl Batch {
         work: impl Fn(&Source, &Outbox<'_, T>) -> Result<(), Error> + Sync,
         take: impl FnMut(&Source, T) -> Result<(), E>,
     ) -> Result<Tally, E> {
-        let threads = rayon::current_num_threads().min(MAX_THREADS).min(self.sources().count());
+        let threads = cores().min(MAX_THREADS).min(self.sources().count());
         let (turns, queue) = sync_channel(CAPTURES_AHEAD);
         let waiting = Mutex::new(Some((self.sources(), turns)));
         // A capture takes its place in the queue in the same step as it is handed to a thread.

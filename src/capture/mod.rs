@@ -21,7 +21,7 @@ mod tests;
 mod writer;
 mod zip;
 
-pub(crate) use batch::{Batch, Outbox, Tally};
+pub(crate) use batch::{Batch, Outbox, Tally, cores};
 pub(crate) use clock::Misstamp;
 pub(crate) use discover::{bytes, discover};
 pub use error::Error;

@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use sevenz_rust2::{Archive, BlockDecoder, Error, Password};
 use tempfile::SpooledTempFile;
 
+use super::cores;
 use super::input::Stream;
 use super::source::Place;
 use super::store::Store;
@@ -102,7 +103,7 @@ impl Member {
         }
         let waiting = state.unpacker.take().filter(|unpacker| unpacker.next <= self.index);
         // Threads that take members in turn can still arrive out of turn.
-        let in_flight = if waiting.is_some() { rayon::current_num_threads() } else { 0 };
+        let in_flight = if waiting.is_some() { cores() } else { 0 };
         let place = state.wanted.partition_point(|&index| index < self.index);
         let expected = state.wanted[place.saturating_sub(in_flight)..place].to_vec();
         let mut unpacker = waiting.map_or_else(|| Unpacker::start(&self.block), Ok)?;
@@ -118,7 +119,7 @@ impl Member {
                 Some(unpacked) => drop(state.passed.insert(index, unpacked)),
                 None => {}
             }
-            if state.passed.len() > 2 * rayon::current_num_threads() {
+            if state.passed.len() > 2 * cores() {
                 state.passed.pop_first();
             }
         }

@@ -1,7 +1,7 @@
 //! One pass over many captures: threads read them, a pool decodes their messages, and results come out in order.
 //!
-//! Reading one capture is sequential and cheap. Decoding is most of the work, so it goes to the pool in parcels,
-//! and a single large capture uses every core too.
+//! Reading one capture is sequential. Decoding need not be, so it goes to the pool in parcels, and a single
+//! large capture uses every core too.
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
@@ -12,7 +12,7 @@ use chrono::{DateTime, Utc};
 use super::progress::{conclude, with_progress};
 use super::warnings::Warnings;
 use crate::analysis::{Filter, StreamMatcher};
-use crate::capture::{Batch, Error, Outbox, Progress, Source};
+use crate::capture::{Batch, Error, Outbox, Progress, Source, cores};
 use crate::cli::options::SessionOption;
 use crate::transport::{Reader, Sink, Summary};
 use crate::types::{Finding, MessageHeader};
@@ -91,8 +91,7 @@ pub(super) fn scan<R: Send>(
         Ok(())
     };
     // A filter leaves little to decode, so then even a second core is spare.
-    let has_spare_core =
-        batch.sources().count() == 1 && rayon::current_num_threads() > 1 + usize::from(filter.is_none());
+    let has_spare_core = batch.sources().count() == 1 && cores() > 1 + usize::from(filter.is_none());
     let read = |source: &Source, outbox: &Outbox<'_, Parcel>| pack(source, outbox, session, filter, has_spare_core);
     let tally = with_progress(batch, |bar| {
         in_order_on_pool(
@@ -113,8 +112,8 @@ fn in_order_on_pool<R: Send, T>(
     mut deliver: impl FnMut((R, Parcel)) -> anyhow::Result<()>,
     feed: impl FnOnce(&mut dyn FnMut(Parcel) -> anyhow::Result<()>) -> anyhow::Result<T>,
 ) -> anyhow::Result<T> {
-    let room = (4 * rayon::current_num_threads()).min(MAX_IN_FLIGHT);
-    let helpers = (rayon::current_num_threads() - 1).min(room);
+    let room = (4 * cores()).min(MAX_IN_FLIGHT);
+    let helpers = (cores() - 1).min(room);
     let mut in_flight = VecDeque::new();
     let mut drain = |in_flight: &mut VecDeque<Receiver<_>>, keep: usize| {
         in_flight.drain(..in_flight.len().saturating_sub(keep)).try_for_each(|result| deliver(result.recv()?))

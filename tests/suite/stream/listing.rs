@@ -151,3 +151,14 @@ fn a_column_takes_the_end_of_a_path_and_a_component() {
 
     assert!(csv.contains("\n\"Off\",14.0\n") && csv.contains("\n\"On\",\"\"\n"), "{csv}");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_machine_with_many_cores_reads_a_capture_in_2_gb_of_address_space() {
+    let capture = crate::support::sample("inn-door.pcap");
+    let mut limited = assert_cmd::Command::new("sh");
+    limited.args(["-c", r#"ulimit -v 2097152 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_acreplay"), "messages"]);
+    // As on 2,048 cores, where even the stacks of an idle thread for each would not fit.
+    limited.arg(&capture).env("RAYON_NUM_THREADS", "2048");
+    assert_eq!(stdout(&mut limited), stdout(crate::support::acreplay().arg("messages").arg(&capture)));
+}
