@@ -85,7 +85,8 @@ impl Viewer {
     /// Whether nothing is left to load or work out.
     pub(super) fn is_settled(&self) -> bool {
         let is_loading = self.incoming.is_some() || self.workspace.is_reading_new || self.model.document.is_loading();
-        !is_loading && self.model.workers.are_idle() && !self.panels.is_loading()
+        let is_idle = self.model.document.replay.is_scanned() && self.model.workers.are_idle();
+        !is_loading && is_idle && !self.panels.is_loading()
     }
 
     pub(super) fn ui(&mut self, ui: &mut Ui) {

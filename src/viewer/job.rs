@@ -1,9 +1,8 @@
 //! Work on other threads. The window never waits for it; it is woken when there is something to take.
 
-use std::ops::ControlFlow;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, mpsc};
 use std::time::Duration;
 
 use eframe::egui;
@@ -17,19 +16,37 @@ const WAKE_DELAY: Duration = Duration::from_millis(50);
 
 /// A replay that a loader fills while the window and its jobs read it. Nobody holds it for long.
 #[derive(Clone)]
-pub(super) struct SharedReplay(Arc<RwLock<Replay>>);
+pub(super) struct SharedReplay {
+    replay: Arc<RwLock<Replay>>,
+    /// A token that each change replaces. A scan holds the one of the replay that it last looked at.
+    version: Arc<Mutex<Arc<()>>>,
+    /// How many scans have yet to end.
+    scans: Arc<AtomicUsize>,
+}
 
 impl SharedReplay {
     pub(super) fn new(replay: Replay) -> Self {
-        Self(Arc::new(RwLock::new(replay)))
+        Self { replay: Arc::new(RwLock::new(replay)), version: Arc::default(), scans: Arc::default() }
     }
 
     pub(super) fn read(&self) -> RwLockReadGuard<'_, Replay> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
+        self.replay.read().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn change(&self, change: impl FnOnce(&mut Replay)) {
-        change(&mut self.0.write().unwrap_or_else(PoisonError::into_inner));
+        let mut replay = self.replay.write().unwrap_or_else(PoisonError::into_inner);
+        change(&mut replay);
+        *self.version() = Arc::default();
+    }
+
+    /// Whether every scan has looked at the last change. One that rests counts as idle, and may yet have missed it.
+    pub(super) fn is_scanned(&self) -> bool {
+        let scans = self.scans.load(Acquire);
+        Arc::strong_count(&self.version()) > scans
+    }
+
+    fn version(&self) -> MutexGuard<'_, Arc<()>> {
+        self.version.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -85,28 +102,22 @@ impl Workers {
         mut step: impl FnMut(&Replay) -> Scanned<T> + Send + 'static,
     ) -> Job<T> {
         let shared = replay.clone();
+        shared.scans.fetch_add(1, Relaxed);
         self.spawn(move |outlet| {
-            let mut turn = || {
+            while !outlet.is_cancelled() {
                 let replay = shared.read();
                 let Scanned { found, more } = step(&replay);
                 found.into_iter().for_each(|found| outlet.send(found));
-                match (more, replay.recording().is_complete) {
-                    (false, true) => ControlFlow::Break(()),
-                    _ => ControlFlow::Continue((!more).then(|| replay.recording().message_count())),
+                if !more && replay.recording().is_complete {
+                    break;
                 }
-            };
-            while let ControlFlow::Continue(seen) = turn() {
-                let is_stalled = || {
-                    let replay = shared.read();
-                    seen == Some(replay.recording().message_count()) && !replay.recording().is_complete
-                };
-                while is_stalled() && !outlet.is_cancelled() {
+                let seen = shared.version().clone();
+                drop(replay);
+                while !more && Arc::ptr_eq(&seen, &shared.version()) && !outlet.is_cancelled() {
                     outlet.rest();
                 }
-                if outlet.is_cancelled() {
-                    return;
-                }
             }
+            shared.scans.fetch_sub(1, Release);
         })
     }
 }
@@ -177,5 +188,29 @@ impl<Subject: PartialEq, Item, Store: Default + Extend<Item>> Gathering<Subject,
         }
         self.job.iter().flat_map(|job| job.1.take()).for_each(|items| self.store.extend(items));
         &self.store
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::assets::Assets;
+    use crate::protocol::Schema;
+
+    #[test]
+    fn a_scan_that_slept_through_a_change_is_waited_for() {
+        let shared = SharedReplay::new(Replay::empty(Schema::builtin(), Assets::stand_ins()));
+        let workers = Workers::default();
+        let job = workers.scan(&shared, |replay| Scanned { found: Some(replay.recording().is_complete), more: false });
+        let settled = || {
+            while !(shared.is_scanned() && workers.are_idle()) {
+                std::thread::yield_now();
+            }
+            job.take().last()
+        };
+
+        assert_eq!(settled(), Some(false));
+        shared.change(Replay::close);
+        assert_eq!(settled(), Some(true));
     }
 }
