@@ -3,12 +3,16 @@
 //! Those marked `#[ignore]` need the corpus, a display or OpenGL; `.ci/run` provides all three.
 
 mod dat;
+mod files;
 mod findings;
+mod outputs;
 mod protocol;
 mod regression;
 #[cfg(feature = "window")]
 mod render;
 mod replay;
+mod secrets;
+mod sessions;
 mod stream;
 mod support;
 #[cfg(feature = "window")]

@@ -1,0 +1,1 @@
+//! Where output goes: files, links, pipes and standard output.

@@ -1,0 +1,1 @@
+//! Passwords and personal details stay out of every output.

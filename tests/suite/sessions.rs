@@ -1,0 +1,1 @@
+//! Real clients and networks raise no false alarm.
