@@ -149,6 +149,10 @@ impl Connection {
         self.login = Some((crc32fast::hash(body), now));
     }
 
+    pub(super) fn has_offers(&self) -> bool {
+        !self.offers.is_empty()
+    }
+
     pub(super) fn has_offer(&self, offer: Offer) -> bool {
         self.offers.contains(&offer)
     }

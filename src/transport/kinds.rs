@@ -21,6 +21,8 @@ pub(super) const LOST_PACKET: Kind = Kind(FindingKind("lost-packet"), Warning);
 pub(super) const INCOMPLETE_MESSAGE: Kind = Kind(FindingKind("incomplete-message"), Warning);
 /// A different packet came under a number that had been used.
 pub(super) const SEQUENCE_REUSED: Kind = Kind(FindingKind("sequence-reused"), Warning);
+/// The capture has only one direction of a session.
+pub(super) const MISSING_SIDE: Kind = Kind(FindingKind("missing-side"), Warning);
 pub(super) const ASHERONS_CALL_2: Kind = Kind(FindingKind("asherons-call-2"), Warning);
 /// A frame is stamped far later than those on both sides of it.
 pub(super) const STRAY_TIME: Kind = Kind(FindingKind("stray-time"), Warning);

@@ -11,6 +11,7 @@ mod dissect;
 mod flows;
 mod kinds;
 mod packet;
+mod presence;
 mod ration;
 mod reader;
 mod reassembly;

@@ -21,6 +21,7 @@ pub(super) mod flag {
     pub(crate) const COMMAND: u32 = 0x40_0000;
     pub(crate) const ECHO_REQUEST: u32 = 0x200_0000;
     pub(crate) const ECHO_RESPONSE: u32 = 0x400_0000;
+    pub(crate) const HANDSHAKE: u32 = LOGIN | WORLD_LOGIN | CONNECT_REQUEST | CONNECT_RESPONSE;
     pub(crate) const KNOWN: u32 = 0x0F7F_FF07;
 }
 

@@ -7,8 +7,9 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::Verdict;
+use super::presence::Presence;
 use crate::capture::Skip;
-use crate::types::{SessionId, Time};
+use crate::types::{Direction, SessionId, Time};
 
 /// How many of a session's servers are listed.
 const MAX_SERVERS: usize = 64;
@@ -59,6 +60,10 @@ pub(crate) struct Session {
     pub(crate) checksums: Checksums,
     /// It belongs to the sequel, which shares the transport. It has no messages and counts as skipped.
     pub(crate) asherons_call_2: bool,
+    /// Set at the end of the capture. Until then, ask [`Self::lacks`].
+    pub(crate) missing_direction: Option<Direction>,
+    #[serde(skip)]
+    pub(super) presence: Presence,
 }
 
 impl Session {
@@ -81,6 +86,8 @@ impl Session {
             messages: 0,
             checksums: Checksums::default(),
             asherons_call_2: false,
+            missing_direction: None,
+            presence: Presence::default(),
         }
     }
 

@@ -68,6 +68,7 @@ impl Tracker {
             self.settle_oldest(sink);
         }
         self.sweep(Time::MAX, sink);
+        self.sessions.iter_mut().filter_map(Session::settle_sides).for_each(|finding| sink.finding(finding));
     }
 
     /// Finds the route of a new flow, or else holds or skips the datagram.
@@ -167,13 +168,12 @@ impl Tracker {
     }
 
     fn packet(&mut self, datagram: &Datagram<'_>, view: &View<'_>, route: Route, sink: &mut impl Sink) {
-        const HANDSHAKE: u32 = flag::LOGIN | flag::WORLD_LOGIN | flag::CONNECT_REQUEST | flag::CONNECT_RESPONSE;
         let Route { slot, direction } = route;
         let (header, is_sound) = (&view.header, view.fault.is_none() && datagram.missing == 0);
         let is_numbered = header.has(flag::ENCRYPTED_CHECKSUM);
         let mut checksum =
             if is_sound { self.connections[slot].side(direction).verify(view) } else { Verdict::Unverifiable };
-        if header.has(HANDSHAKE) && !is_numbered && view.fault.is_none() {
+        if header.has(flag::HANDSHAKE) && !is_numbered && view.fault.is_none() {
             self.handshake(datagram, view, route, checksum, sink);
         }
         let session = self.connections[slot].session;
@@ -235,6 +235,9 @@ impl Tracker {
             self.connections[slot].session = session;
             self.connections[slot].log_in(body, datagram.time);
         } else if let Some(cookie) = view.section(flag::CONNECT_RESPONSE) {
+            if !connection.has_offers() {
+                self.sessions[session.0 as usize - 1].presence.infer(Direction::ToClient);
+            }
             connection.accept(cookie);
         } else if let Some(offer) = view.section(flag::CONNECT_REQUEST).map(Offer::read)
             && sum != Verdict::Invalid
@@ -302,6 +305,7 @@ impl Tracker {
             session.note_server(ends.server);
             connection.listed = ends.certain.then_some(session.id);
         }
+        session.presence.see(view, packet.direction);
         if view.fault.is_some() {
             session.damaged += 1;
             return;

@@ -1,0 +1,62 @@
+//! Whether a capture has both sides of a session.
+
+use super::kinds::{MISSING_SIDE, Moment};
+use super::packet::{View, flag, u32_at};
+use super::{Session, connection::parties};
+use crate::types::Direction::{self, ToClient, ToServer};
+use crate::types::{Finding, Time};
+
+/// Each side acknowledges every two seconds, so a shorter capture can miss one by chance.
+const LONG_ENOUGH: Time = Time(3_000_000_000);
+const ENOUGH_PACKETS: u64 = 10;
+
+/// What a session's packets show of its two sides, by [`Direction`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Presence {
+    /// The capture has packets from it. The handshake does not count, as a filter on one port lets part of it through.
+    recorded: [bool; 2],
+    /// The other side has answered packets from it.
+    answered: [bool; 2],
+}
+
+impl Presence {
+    #[inline]
+    pub(super) fn see(&mut self, view: &View<'_>, direction: Direction) {
+        if self.recorded == [true; 2] {
+            return;
+        }
+        self.recorded[direction as usize] |= !view.header.has(flag::HANDSHAKE | flag::COMMAND);
+        // An acknowledgement of 1 says that nothing has come yet.
+        let acknowledges = view.section(flag::ACK).is_some_and(|ack| u32_at(ack, 0) > 1);
+        self.answered[1 - direction as usize] |= acknowledges || view.header.has(flag::ECHO_RESPONSE);
+    }
+
+    /// A step of the handshake came without the one that it answers.
+    pub(super) fn infer(&mut self, direction: Direction) {
+        self.answered[direction as usize] = true;
+    }
+}
+
+impl Session {
+    /// Whether packets were sent in this direction and the capture so far has none of them.
+    ///
+    /// A side that is merely silent, such as a server that answers no login, is not lacking.
+    pub(crate) fn lacks(&self, direction: Direction) -> bool {
+        let Presence { recorded, answered } = self.presence;
+        let side = direction as usize;
+        let is_long = self.end - self.start >= LONG_ENOUGH || self.packets >= ENOUGH_PACKETS;
+        answered[side] && !recorded[side] && recorded[1 - side] && is_long
+    }
+
+    /// Settles at the end of the capture whether a side is missing, and gives the warning if so.
+    pub(super) fn settle_sides(&mut self) -> Option<Finding> {
+        self.missing_direction = [ToServer, ToClient].into_iter().find(|&way| self.lacks(way) && !self.asherons_call_2);
+        let (missing, present) = parties(self.missing_direction?);
+        let text = format!(
+            "The {missing}'s side of session {} is missing: the {present} answers packets that were not recorded. \
+             Record both directions of both server ports.",
+            self.id
+        );
+        Some(MISSING_SIDE.at(Moment { frame: self.first_frame, time: self.start, session: Some(self.id) }, text))
+    }
+}
