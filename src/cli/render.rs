@@ -7,12 +7,12 @@ use anyhow::{Context, bail, ensure};
 use glam::DVec3;
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::codecs::png::PngEncoder;
-use image::{Delay, RgbaImage};
+use image::{Delay, ImageError, RgbaImage};
 
 use super::replay::{ReplayOptions, find_cursor, find_entity};
 use super::{Outcome, tell};
 
-use crate::files::{is_input, write_atomically};
+use crate::files::output;
 use crate::scene::{Canvas, Moment, Overlay, Stage, Theme, View, with_canvas};
 use crate::types::{Cursor, Guid, Time, TimeSpec};
 use crate::world::Session;
@@ -39,7 +39,7 @@ pub(super) struct Args {
     /// The entity to frame, ring and follow: a guid or a unique name [default: the player, with no ring]
     #[arg(long, value_name = "ID", allow_negative_numbers = true)]
     entity: Option<String>,
-    /// The file to write, ending in .png or .gif
+    /// The file to write, ending in .png or .gif, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// In pixels [default: 1280x720, or 640x360 for a GIF]
@@ -116,7 +116,7 @@ fn write(args: &Args, format: Format, session: Session) -> anyhow::Result<()> {
     let mut shot = Shot::new(args, session, cursors[0])?;
     with_canvas(|canvas| {
         let mut pictures = cursors.iter().map(|&cursor| shot.take(canvas, cursor, size));
-        write_atomically(&args.output, |file| match format {
+        output::write(&args.output, |file| match format {
             Format::Png => pictures.try_for_each(|picture| write_png(file, &picture?)),
             Format::Gif => write_gif(file, pictures, args.fps),
         })
@@ -126,13 +126,18 @@ fn write(args: &Args, format: Format, session: Session) -> anyhow::Result<()> {
 
 impl Args {
     fn format(&self) -> anyhow::Result<Format> {
-        let output = self.output.display();
-        ensure!(!is_input(&self.output, &self.replay.capture), "{output} is the capture; name another file to write");
+        let name = self.output.display();
+        ensure!(
+            !output::is_input(&self.output, &self.replay.capture),
+            "{name} is the capture; name another file to write"
+        );
+        output::refuse_terminal(&self.output, "a picture")?;
         match self.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("gif") => Ok(Format::Gif),
             Some("png") if self.to.is_none() => Ok(Format::Png),
             Some("png") => bail!("a PNG holds one moment; with --to, write a .gif"),
-            _ => bail!("{output} must end in .png or .gif"),
+            _ if output::is_stream(&self.output) => Ok(if self.to.is_some() { Format::Gif } else { Format::Png }),
+            _ => bail!("{name} must end in .png or .gif"),
         }
     }
 
@@ -219,17 +224,25 @@ impl Looks {
 }
 
 fn write_png(file: &mut dyn Write, picture: &RgbaImage) -> io::Result<()> {
-    picture.write_with_encoder(PngEncoder::new(file)).map_err(io::Error::other)
+    picture.write_with_encoder(PngEncoder::new(file)).map_err(io_error)
+}
+
+/// Keeps the kind of a failed write, so that a closed pipe is known for one.
+fn io_error(error: ImageError) -> io::Error {
+    match error {
+        ImageError::IoError(error) => error,
+        other => io::Error::other(other),
+    }
 }
 
 fn write_gif(file: &mut dyn Write, pictures: impl Iterator<Item = io::Result<RgbaImage>>, fps: u32) -> io::Result<()> {
     let mut encoder = GifEncoder::new_with_speed(file, 10);
-    encoder.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;
+    encoder.set_repeat(Repeat::Infinite).map_err(io_error)?;
     // A GIF counts in hundredths of a second, so delays differ by one where that keeps the whole to time.
     let start = |frame: u32| (frame * 100 + fps / 2) / fps;
     for (frame, picture) in (0..).zip(pictures) {
         let delay = Delay::from_numer_denom_ms((start(frame + 1) - start(frame)) * 10, 1);
-        encoder.encode_frame(image::Frame::from_parts(picture?, 0, 0, delay)).map_err(io::Error::other)?;
+        encoder.encode_frame(image::Frame::from_parts(picture?, 0, 0, delay)).map_err(io_error)?;
     }
     Ok(())
 }

@@ -33,7 +33,7 @@ pub(super) struct Args {
     /// Go on reading while the capture is being recorded
     #[arg(long, requires = "capture")]
     follow: bool,
-    /// Save a picture of the window once all is loaded, and end
+    /// Save a picture of the window once all is loaded, and end; - is standard output
     #[arg(long, value_name = "PNG")]
     screenshot: Option<PathBuf>,
     /// The window's size [default: 1440x900]
@@ -51,8 +51,12 @@ pub(super) struct Args {
 
 #[cfg(feature = "window")]
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
+    use crate::files::output;
     use crate::viewer::{self, Goal, Options, RunError};
-    args.screenshot.iter().try_for_each(|picture| crate::files::check_replaceable(picture, b"\x89PNG", "a PNG"))?;
+    if let Some(picture) = &args.screenshot {
+        output::refuse_terminal(picture, "a PNG")?;
+        output::check_replaceable(picture, b"\x89PNG", "a PNG")?;
+    }
     let options = Options {
         source: args.capture.as_ref().map(crate::capture::Source::new),
         goal: Goal { session: args.session.get(), at: args.at, entity: args.entity.clone(), first_use: false },

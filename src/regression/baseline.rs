@@ -14,7 +14,7 @@ use super::reading::{Line, Reading, quoted};
 use super::subject::assets_name;
 use super::syntax::Scanner;
 use super::track::{Entry, Track, tracks_of};
-use crate::files::{self, FileError};
+use crate::files::{self, FileError, output};
 use crate::world::Replay;
 
 const VERSION: u32 = 1;
@@ -52,9 +52,11 @@ fn refuse_newer(path: &Path) -> Result<(), FileError> {
 }
 
 pub(super) fn write(path: &Path, capture: &str, decoding: Decoding<'_>) -> Result<(), FileError> {
-    refuse_newer(path)?;
+    if !output::is_stream(path) {
+        refuse_newer(path)?;
+    }
     let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    made.and_then(|()| files::write_atomically(path, |out| print(capture, decoding, out)))
+    made.and_then(|()| output::write(path, |out| print(capture, decoding, out)))
         .map_err(|cause| FileError::io(path, cause))
 }
 

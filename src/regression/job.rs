@@ -14,6 +14,7 @@ use super::report::Report;
 use super::subject::{Subject, hash_of, replayed_with, shell_word};
 use crate::assets::Assets;
 use crate::capture::Source;
+use crate::files::output;
 use crate::protocol::Schema;
 use crate::world::Replay;
 
@@ -65,8 +66,14 @@ impl Job {
                 "{source}: the decoder printed no message, so there is nothing to bless"
             )));
         }
-        let path = subject.place.baseline(self.baselines.as_deref(), &hash);
-        let content = || File::open(&path).ok().map(hash_of);
+        let path = match self.baselines.as_deref() {
+            Some(stream) if output::is_standard_output(stream) => stream.to_owned(),
+            folder => subject.place.baseline(folder, &hash),
+        };
+        if output::is_input(&path, Path::new(source.name())) {
+            return Err(Error::Other(format!("{} leads to the capture, so it is left as it is", path.display())));
+        }
+        let content = || if output::is_stream(&path) { None } else { File::open(&path).ok().map(hash_of) };
         let before = content();
         baseline::write(&path, &hash, Decoding { replay: &replay, listing: listing.as_ref() })?;
         Ok(Blessing {

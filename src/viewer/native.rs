@@ -8,7 +8,7 @@ use eframe::egui::{self, ColorImage};
 
 use super::notices::Subject;
 use super::{Options, Viewer};
-use crate::files::write_atomically;
+use crate::files::output;
 
 const DEFAULT_SIZE: [u32; 2] = [1440, 900];
 /// Frames in a row with nothing left to do before a screenshot, as a panel's work can start another's.
@@ -95,9 +95,12 @@ fn save(picture: &ColorImage, path: &std::path::Path) -> anyhow::Result<()> {
     use image::ImageEncoder;
     let [width, height] = picture.size.map(|side| side as u32);
     let pixels: Vec<_> = picture.pixels.iter().flat_map(|pixel| [pixel.r(), pixel.g(), pixel.b()]).collect();
-    write_atomically(path, |file| {
-        let encoder = image::codecs::png::PngEncoder::new(file);
-        encoder.write_image(&pixels, width, height, image::ExtendedColorType::Rgb8).map_err(std::io::Error::other)
-    })
-    .with_context(|| format!("cannot write {}", path.display()))
+    let mut png = Vec::new();
+    image::codecs::png::PngEncoder::new(&mut png).write_image(
+        &pixels,
+        width,
+        height,
+        image::ExtendedColorType::Rgb8,
+    )?;
+    output::write(path, |file| file.write_all(&png)).with_context(|| format!("cannot write {}", path.display()))
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::cli::options::SchemaOption;
 use crate::cli::{Outcome, tell};
-use crate::files;
+use crate::files::{self, output};
 use crate::protocol::{self, Field, FieldKind, Meaning, MessageType};
 use crate::types::{parse_number, suggestion};
 
@@ -22,7 +22,7 @@ use crate::types::{parse_number, suggestion};
 pub(in crate::cli) struct Args {
     /// List only the types of this name, alias or code, with their field paths
     name: Option<String>,
-    /// Write the built-in schema files into this folder, to edit and then load with --schema
+    /// Write the built-in schema files into this folder, to edit and then load with --schema; - prints them
     #[arg(long, value_name = "DIR", conflicts_with_all = ["name", "schema", "json"])]
     export: Option<PathBuf>,
     /// With --export, also replace files that have been edited
@@ -144,9 +144,13 @@ fn type_name(kind: &FieldKind) -> String {
 
 /// Writes nothing unless every file can be written without losing an edit.
 fn export(folder: &Path, force: bool) -> anyhow::Result<()> {
+    if output::is_standard_output(folder) {
+        let mut files = protocol::Schema::builtin_files();
+        return Ok(output::write(folder, |out| files.try_for_each(|(name, text)| write!(out, "// {name}\n{text}")))?);
+    }
     let exported: Vec<_> = protocol::Schema::builtin_files().map(|(name, text)| (folder.join(name), text)).collect();
     let mut edited = Vec::new();
-    for (path, text) in exported.iter().filter(|(path, _)| path.exists()) {
+    for (path, text) in exported.iter().filter(|(path, _)| path.is_file()) {
         if !files::read_text(path)?.lines().eq(text.lines()) {
             edited.push(format!("\n  {}", path.display()));
         }

@@ -29,6 +29,8 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
     let Args { common, baselines, judging, .. } = args;
+    let is_stdin = baselines.baselines.as_ref().is_some_and(|folder| folder.as_os_str() == "-");
+    anyhow::ensure!(!is_stdin, "baselines cannot be read from standard input; give --baselines a folder");
     if args.watch {
         let paths = common.paths.iter().chain(&common.schema.schema).chain(&baselines.baselines);
         let files = baselines.decoder.iter().flat_map(|program| program.paths());

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::run::Run;
-use crate::files::write_atomically;
+use crate::files::output;
 use crate::regression::Report;
 use crate::types::printable;
 
@@ -34,7 +34,7 @@ pub(super) fn write(path: &Path, run: &Run<Report>) -> io::Result<()> {
     });
     let suites: Vec<_> = run.done.iter().map(|report| (&report.file, cases(report))).chain(errors).collect();
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    write_atomically(path, |out| {
+    output::write(path, |out| {
         writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         writeln!(out, r#"<testsuites name="acreplay" {}>"#, counts(suites.iter().flat_map(|(_, cases)| cases)))?;
         suites.iter().try_for_each(|(file, cases)| write_suite(out, &escaped(file), cases))?;

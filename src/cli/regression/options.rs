@@ -29,7 +29,7 @@ pub(super) struct Common {
 
 #[derive(clap::Args)]
 pub(super) struct Baselines {
-    /// Keep the baselines in this folder, and not beside the captures
+    /// Keep the baselines in this folder, and not beside the captures; `bless` takes - for standard output
     #[arg(long, value_name = "DIR")]
     pub(super) baselines: Option<PathBuf>,
     /// Decode with this program, which prints lines as `messages --json` does; {} stands for the capture
@@ -42,7 +42,7 @@ pub(super) struct Judging {
     /// Count the types and fields that an external decoder never reports as differences
     #[arg(long)]
     pub(super) strict: bool,
-    /// Also write a JUnit report, for a CI server
+    /// Also write a JUnit report, for a CI server; - is standard output
     #[arg(long, value_name = "FILE")]
     pub(super) junit: Option<PathBuf>,
 }

@@ -14,7 +14,7 @@ use crate::capture::{Batch, Source};
 use crate::cli::dat::DatOption;
 use crate::cli::stream::progress::with_progress;
 use crate::cli::{Outcome, tell};
-use crate::files;
+use crate::files::output;
 use crate::regression::{Error, Job, Report, has_baseline, orphans};
 use crate::types::{counted, printable};
 
@@ -27,11 +27,32 @@ pub(super) struct Run<T> {
     pub(super) errors: Vec<(String, String)>,
 }
 
+/// Where the report is printed.
+#[derive(Clone, Copy)]
+pub(super) enum Console {
+    Stdout,
+    Stderr,
+}
+
+impl Console {
+    /// Standard output, unless another output goes there.
+    pub(super) fn beside(other: Option<&Path>) -> Self {
+        if other.is_some_and(output::is_standard_output) { Self::Stderr } else { Self::Stdout }
+    }
+
+    pub(super) fn print(self, text: impl Display) -> anyhow::Result<()> {
+        Ok(unless_unread(match self {
+            Self::Stdout => write!(io::stdout().lock(), "{text}"),
+            Self::Stderr => write!(io::stderr().lock(), "{text}"),
+        })?)
+    }
+}
+
 /// A reader that has gone away does not end the run: its exit status must still be true.
-pub(super) fn print(text: impl Display) -> anyhow::Result<()> {
-    match write!(io::stdout().lock(), "{text}") {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
+fn unless_unread(written: io::Result<()>) -> io::Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
     }
 }
 
@@ -100,15 +121,17 @@ pub(super) fn judge(
     job: &Job,
     work: impl Fn(&Source) -> Result<Report, Error> + Sync,
 ) -> anyhow::Result<Outcome> {
-    judging.junit.iter().try_for_each(|path| files::check_replaceable(path, b"<", "XML"))?;
-    let run = each_capture(&common.paths, job, work, |report| if common.json { Ok(()) } else { print(report) })?;
+    judging.junit.iter().try_for_each(|path| output::check_replaceable(path, b"<", "XML"))?;
+    let console = Console::beside(judging.junit.as_deref());
+    let run =
+        each_capture(&common.paths, job, work, |report| if common.json { Ok(()) } else { console.print(report) })?;
     if common.json {
-        print(format_args!("{}\n", run.to_json()))?;
+        console.print(format_args!("{}\n", run.to_json()))?;
     } else if !run.done.is_empty() {
-        print(run.closing_words())?;
+        console.print(run.closing_words())?;
     }
     if let Some(path) = &judging.junit {
-        junit::write(path, &run).with_context(|| format!("{} cannot be written", path.display()))?;
+        unless_unread(junit::write(path, &run)).with_context(|| format!("{} cannot be written", path.display()))?;
     }
     run.conclude("compared")?;
     Ok(if run.failed() == 0 { Outcome::Done } else { Outcome::Differences })

@@ -34,7 +34,7 @@ pub(crate) struct Added {
 pub(crate) fn expect_use(source: &Source, session: Session<'_>, interaction: Use) -> Result<Added, Error> {
     let path = Place::of(&Subject::only_one(source))?.expectations();
     let text = entry(session, interaction)?;
-    let old = if path.exists() { files::read_text(&path)? } else { format!("(version: {VERSION}, expect: [\n])\n") };
+    let old = if path.is_file() { files::read_text(&path)? } else { format!("(version: {VERSION}, expect: [\n])\n") };
     let file = path.display().to_string();
     files::parse_ron::<Expectations>(&file, &old, VERSION)?;
     if !old.replace("\r\n", "\n").contains(&text) {

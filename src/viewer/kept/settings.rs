@@ -31,7 +31,7 @@ pub(in crate::viewer) struct Settings {
 
 impl Settings {
     pub(in crate::viewer) fn load(home: Option<&Path>) -> Result<Self, FileError> {
-        home.map(file).filter(|file| file.exists()).map_or(Ok(Self::default()), |file| files::load_ron(&file, VERSION))
+        home.map(file).filter(|file| file.is_file()).map_or(Ok(Self::default()), |file| files::load_ron(&file, VERSION))
     }
 
     /// Makes a change here and in the file. The file is read first, as another window may have written it,

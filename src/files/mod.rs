@@ -1,8 +1,10 @@
-//! Files that users keep: versioned RON, read forgivingly and written atomically.
+//! Files that users keep: versioned RON, read forgivingly. All that the program writes goes through [`output`].
 
-use std::io::{self, Read, Write};
+pub(crate) mod output;
+
 use std::path::{Path, PathBuf};
 
+pub(crate) use output::{is_input, write as write_atomically};
 use serde::de::DeserializeOwned;
 
 /// A kept file that cannot be used. It names the file, and the line and column of a mistake.
@@ -96,52 +98,15 @@ pub(crate) fn stated_version(text: &str) -> Option<u32> {
     version
 }
 
-/// The start and the end of the name of a file that is being written.
-const UNFINISHED: [&str; 2] = [".acreplay-", ".tmp"];
-
-/// Replaces `path` in one step, so that a crash leaves the old file or the new one, whole.
-pub(crate) fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut builder = tempfile::Builder::new();
-    // A temporary file is private by default; the result should follow the umask like any other file.
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    // The error of making it would name the temporary file, which means nothing to the user.
-    let made = builder.prefix(UNFINISHED[0]).suffix(UNFINISHED[1]).tempfile_in(folder);
-    let mut file = made.map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
-        kind => kind.into(),
-    })?;
-    // The lock tells it from a leftover. Where there are no locks, nothing is taken for one.
-    let _ = file.as_file().try_lock();
-    let mut buffered = io::BufWriter::new(file.as_file_mut());
-    write(&mut buffered)?;
-    buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
-    file.persist(path)?;
-    Ok(())
-}
-
-/// Removes what a killed [`write_atomically`] left in a folder.
-pub(crate) fn remove_leftovers(folder: &Path) {
-    let is_unfinished = |name: &str| name.starts_with(UNFINISHED[0]) && name.ends_with(UNFINISHED[1]);
-    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-        let is_left = entry.file_type().is_ok_and(|kind| kind.is_file())
-            && entry.file_name().to_str().is_some_and(is_unfinished)
-            && std::fs::File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok());
-        if is_left {
-            let _ = std::fs::remove_file(entry.path());
-        }
-    }
-}
-
 /// Saves a kept file, unless the one in its place is from a newer version.
 pub(crate) fn save_versioned(path: &Path, text: &str, known: u32) -> Result<(), FileError> {
-    if let Some(found) = read_text(path).ok().and_then(|old| stated_version(&old)).filter(|&found| found > known) {
+    let old = if output::is_stream(path) { None } else { read_text(path).ok() };
+    if let Some(found) = old.and_then(|old| stated_version(&old)).filter(|&found| found > known) {
         return Err(FileError::Newer { file: path.display().to_string(), found, known });
     }
     path.parent()
         .map_or(Ok(()), std::fs::create_dir_all)
-        .and_then(|()| write_atomically(path, |file| file.write_all(text.as_bytes())))
+        .and_then(|()| output::write(path, |file| file.write_all(text.as_bytes())))
         .map_err(|cause| FileError::io(path, cause))
 }
 
@@ -150,26 +115,6 @@ pub(crate) fn save_ron(path: &Path, value: &impl serde::Serialize, known: u32) -
     let style = ron::ser::PrettyConfig::new().depth_limit(2).new_line("\n");
     let text = ron_options().to_string_pretty(value, style).map_err(|cause| FileError::io(path, cause))?;
     save_versioned(path, &(text + "\n"), known)
-}
-
-/// Whether `output` is the capture under any name, or the archive that holds it.
-pub(crate) fn is_input(output: &Path, capture: &Path) -> bool {
-    let capture = if cfg!(unix) && capture == Path::new("-") { Path::new("/dev/stdin") } else { capture };
-    let Ok(output) = output.canonicalize() else { return false };
-    let Some(input) = capture.ancestors().find_map(|above| above.canonicalize().ok()) else { return false };
-    // A folder of one capture can stand for it.
-    input == output || capture.is_dir() && output.starts_with(input)
-}
-
-/// Refuses to replace a file of another kind, such as a capture that a shell put in place of a forgotten name.
-pub(crate) fn check_replaceable(output: &Path, magic: &[u8], kind: &str) -> Result<(), FileError> {
-    let mut head = Vec::new();
-    if output.is_file() {
-        let read = std::fs::File::open(output).and_then(|file| file.take(magic.len() as u64).read_to_end(&mut head));
-        read.map_err(|cause| FileError::io(output, cause))?;
-    }
-    let refusal = || FileError::io(output, format!("it is not {kind}, so it is left as it is; name another file"));
-    if head.is_empty() || head == magic { Ok(()) } else { Err(refusal()) }
 }
 
 /// Where the user's settings, layouts and notes live: `ACREPLAY_HOME`, or the platform's data folder.
@@ -197,19 +142,6 @@ mod tests {
             std::fs::write(&path, bytes).unwrap();
             assert_eq!(load_ron(&path, 1), Ok(Kept { version: 1, name: Some("é".into()) }));
         }
-    }
-
-    #[test]
-    fn leftovers_go_and_a_file_being_written_stays() {
-        let folder = tempfile::tempdir().unwrap();
-        let [left, kept] = [".acreplay-AAAAAA.tmp", "kept.ron"].map(|name| folder.path().join(name));
-        std::fs::write(&left, "half").unwrap();
-        let write = |file: &mut dyn Write| {
-            remove_leftovers(folder.path());
-            file.write_all(b"whole")
-        };
-        write_atomically(&kept, write).unwrap();
-        assert!(kept.exists() && !left.exists());
     }
 
     #[test]
