@@ -1,6 +1,7 @@
 //! Everything that the files define, by name, with later ranks replacing earlier ones.
 
 use std::collections::BTreeMap;
+use std::iter::repeat;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -100,7 +101,9 @@ fn names(title: &str, rows: &NameRows, are_flags: bool) -> Checked<Arc<Names>> {
     let (mut values, mut spellings) = (FxHashSet::default(), FxHashSet::default());
     for (first, row) in &rows.0 {
         let mut next = i128::from(*first);
-        for name in row.span().words() {
+        let spelled_out = row.span().words().map(spell_out).collect::<Checked<Vec<_>>>()?;
+        for (word, text) in row.span().words().zip(spelled_out).flat_map(|(word, texts)| repeat(word).zip(texts)) {
+            let name = Span { text: &text, address: word.address };
             check_name(name)?;
             let value = match (u64::try_from(next), i32::try_from(next)) {
                 (Ok(value), _) if !are_flags || value.is_power_of_two() => value,
@@ -111,12 +114,25 @@ fn names(title: &str, rows: &NameRows, are_flags: bool) -> Checked<Arc<Names>> {
             if !values.insert(value) {
                 return mistake(name, format!("{name} is {value:#X}, which already has a name"));
             }
-            if !spellings.insert(name.text) {
+            if !spellings.insert(text.clone()) {
                 return mistake(name, format!("{name} already names another number"));
             }
-            entries.push((value, name.text.into()));
+            entries.push((value, text.into()));
             next = if are_flags { next * 2 } else { next + 1 };
         }
     }
     Ok(Arc::new(Names::new(title, entries)))
+}
+
+/// The names that a word stands for: itself, or for `Step1..3` the names `Step1`, `Step2` and `Step3`.
+fn spell_out(word: Span<'_>) -> Checked<Vec<String>> {
+    const LAST_NUMBER: u16 = 999;
+    let Some((first_name, last)) = word.text.split_once("..") else { return Ok(vec![word.text.to_owned()]) };
+    let stem = first_name.trim_end_matches(|c: char| c.is_ascii_digit());
+    match (first_name[stem.len()..].parse::<u16>(), last.parse::<u16>()) {
+        (Ok(first), Ok(last)) if first <= last && last <= LAST_NUMBER => {
+            Ok((first..=last).map(|number| format!("{stem}{number}")).collect())
+        }
+        _ => mistake(word, format!("write numbered names as in `Step1..3`, counting up to at most {LAST_NUMBER}")),
+    }
 }

@@ -16,6 +16,9 @@ use crate::transport;
 use crate::types::{Direction, Finding, MessageHeader, MotionCommand, Movement};
 
 const RECORDED: [&str; 3] = ["retail-academy", "ace-enter-world", "ace-inventory"];
+/// Excerpts of recordings, in `cases/recorded`.
+const EXCERPTS: [&str; 7] =
+    ["ace-door", "ace-loss", "ace-server-messages", "fellowship", "house-and-trade", "melee", "refused-login"];
 
 struct Messages(Vec<(Direction, Vec<u8>)>);
 
@@ -28,8 +31,12 @@ impl transport::Sink for Messages {
 }
 
 fn messages(capture: &str) -> Vec<(Direction, Vec<u8>)> {
+    messages_in("captures", capture)
+}
+
+fn messages_in(folder: &str, capture: &str) -> Vec<(Direction, Vec<u8>)> {
     let mut messages = Messages(Vec::new());
-    transport::read(&Source::new(corpus(&format!("captures/{capture}.pcap"))), &mut messages).unwrap();
+    transport::read(&Source::new(corpus(&format!("{folder}/{capture}.pcap"))), &mut messages).unwrap();
     messages.0
 }
 
@@ -52,13 +59,34 @@ fn every_message_decodes_to_its_last_byte_and_encodes_back() {
     }
 }
 
+/// The recorded excerpts, and the constructed messages in the layouts of ACE and of open clients.
+fn small_cases() -> impl Iterator<Item = (Direction, Vec<u8>)> {
+    let excerpts = EXCERPTS.into_iter().flat_map(|name| messages_in("cases/recorded", name));
+    let forms = ["ace-forms-ok", "missing-types", "short-client-forms"];
+    excerpts.chain(forms.into_iter().flat_map(|name| messages_in("cases/protocol", name)))
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn of_the_small_cases_only_a_jump_in_aces_odd_layout_is_not_read() {
+    let schema = Schema::builtin();
+    let mut not_read = Vec::new();
+    for (direction, bytes) in small_cases() {
+        let message = schema.identify(direction, &bytes);
+        if message.kind.is_none() || message.validate() != Decoded::default() {
+            not_read.push(message.name().to_owned());
+        }
+    }
+    assert_eq!(not_read, ["Jump"]);
+}
+
 #[test]
 #[ignore = "needs the corpus"]
 fn every_enum_value_in_the_captures_has_a_name() {
     use crate::protocol::{FieldKind, Meaning};
     let schema = Schema::builtin();
     let mut nameless = BTreeSet::new();
-    for (direction, bytes) in captures().flat_map(messages) {
+    for (direction, bytes) in captures().flat_map(messages).chain(small_cases()) {
         let mut note = |field: &Field, value: Value<'_>, _: Range<usize>| {
             if let (FieldKind::Number(Meaning::Enum(names)), Value::Number(raw)) = (&field.kind, value) {
                 nameless.extend(names.name(raw).is_none().then(|| (names.title.clone(), raw)));
@@ -74,7 +102,8 @@ fn every_enum_value_in_the_captures_has_a_name() {
 fn a_type_claims_a_recording_only_if_one_holds_it() {
     let schema = Schema::builtin();
     let code = |(direction, bytes): (Direction, Vec<u8>)| schema.identify(direction, &bytes).code;
-    let recorded: BTreeSet<_> = RECORDED.into_iter().flat_map(messages).map(code).collect();
+    let excerpts = EXCERPTS.into_iter().flat_map(|name| messages_in("cases/recorded", name));
+    let recorded: BTreeSet<_> = RECORDED.into_iter().flat_map(messages).chain(excerpts).map(code).collect();
     let claimed = schema.types().iter().filter(|kind| kind.evidence == Evidence::Recording).map(|kind| kind.code);
     assert_eq!(claimed.collect::<BTreeSet<_>>(), recorded);
 }

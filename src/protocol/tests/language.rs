@@ -57,6 +57,7 @@ fn a_mistake_in_a_definition_is_pointed_at() {
     for (definitions, cause) in [
         (r#"enums: {"E": {1: "A B", 2: "^C"}}"#, "already has a name"),
         (r#"enums: {"E": {1: "A ^A"}}"#, "already names"),
+        (r#"enums: {"E": {1: "^Step3..1"}}"#, "numbered names"),
         (r#"flags: {"F": {3: "^A"}}"#, "not one of 64 bits"),
         (r#"structs: {"S": [], "^S": []}"#, "already defined"),
         (r#"messages: [(code: S2c(1), name: "A"), (code: S2c(1), name: "^B")]"#, "same code as `A`"),

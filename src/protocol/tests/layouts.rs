@@ -73,7 +73,7 @@ fn an_objects_physics_and_description() {
 fn a_packed_id_keeps_its_length() {
     let parts = json!({"appearance": {"parts": [
         {"model": "0x01004802", "model_overlong": true}, {"model": "0x01004802", "model_overlong": null}]}});
-    assert_reads(S2c(0xF630), "11 00 00 02 00 8000 4802 00 4802", parts);
+    assert_reads(S2c(0xF625), "0*1 11 00 00 02 00 8000 4802 00 4802 0*1", parts);
 }
 
 #[test]
@@ -173,4 +173,41 @@ fn groups_and_games() {
     allegiance("0000", "", json!({"monarch": null, "members": []}));
     let both = json!({"monarch": {"age": 9, "level": 0}, "members": [{"old_time_online": 2.5, "name": "Bo"}]});
     allegiance("0002", "0*3 0000000D 0*4 00000009 'Ana  0*7 2.5d 'Bo", both);
+}
+
+#[test]
+fn a_client_may_leave_out_what_ace_does_not_read() {
+    assert_reads(C2s(0xF7E6), "00000001 0*1", json!({"language": 1, "other_files": null}));
+    assert_reads(C2s(0xF7E6), "00000001 0*2", json!({"other_files": [], "flags": null}));
+    assert_reads(Action(0x005F), "7A9B4001 0*1", json!({"items": [], "currency_wcid": null}));
+    assert_reads(Action(0x01FA), "50000002 0*6", json!({"partner": "0x50000002", "items": null}));
+    assert_reads(C2s(0xF7D9), "50000001", json!({"guid": "0x50000001", "name": null}));
+    assert_reads(C2s(0xF656), "'acct 0*39 'Name 0*3", json!({"name": "Name", "checksum": null}));
+}
+
+#[test]
+fn ace_may_send_some_events_empty() {
+    assert_reads(Event(0x02BE), "", json!({"message": "FellowshipFullUpdate", "members": null}));
+    assert_reads(Event(0x0149), "", json!({"message": "ChannelIndex", "channels": null}));
+}
+
+#[test]
+fn types_that_the_community_table_lacks() {
+    assert_reads(Action(0xF649), "90.0 00000001", json!({"message": "TurnTo", "heading": 90.0, "run": 1}));
+    assert_reads(Event(0x0317), "'passing", json!({"message": "TransientText", "text": "passing"}));
+    assert_reads(Event(0x0318), "'pop", json!({"message": "PopupText", "text": "pop"}));
+    assert_reads(S2c(0xF7EB), "", json!({"message": "DDD_EndDDDPending"}));
+    assert_reads(S2c(0xF630), "'looks", json!({"text": "looks"}));
+    assert_reads(Event(0x02AE), "00000007", json!({"context": 7}));
+    assert_reads(Event(0x02B1), "00000007 'Plug", json!({"context": 7, "name": "Plug"}));
+    assert_reads(Event(0x02B3), "'a 'b 'c 'e 'f", json!({"player": "a", "web_page": "f"}));
+}
+
+#[test]
+fn values_that_the_community_table_does_not_name() {
+    assert_reads(Event(0x01B2), "'Rat 00000001 0.5d 00000005 00000010 0*3", json!({"location": "Torso"}));
+    assert_reads(Event(0x0315), "0*1 0000001B 00000006 0*6", json!({"contract": {"stage": "Progress2"}}));
+    assert_reads(Event(0x0283), "0*1 00000002", json!({"result": "Capture"}));
+    assert_reads(Event(0x0283), "0*1 00001401", json!({"result": "MoveAndPromotionAndCheck"}));
+    assert_reads(S2c(0xF7E7), "0*1 00000001 69466948 00000001 0*3", json!({"revisions": [{"file": "HighRes"}]}));
 }

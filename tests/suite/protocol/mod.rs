@@ -23,7 +23,7 @@ fn refusal(command: &mut assert_cmd::Command) -> String {
 fn every_type_is_listed_with_its_codes() {
     let types = json_lines(acreplay().args(["schema", "--json"]));
 
-    assert_eq!(types.len(), 363);
+    assert_eq!(types.len(), 367);
     assert_eq!(
         *named(&types, "Use"),
         json!({"direction": "c2s", "opcode": "0xF7B1", "subtype": "0x0036", "name": "Use",
