@@ -83,8 +83,8 @@ pub(crate) enum HookEffect {
     },
     SoundTweaked {
         wave: DatId,
-        priority: f32,
         probability: f32,
+        priority: f32,
         volume: f32,
     },
     /// Radians a second.

@@ -8,7 +8,7 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
-use super::dat::build::{cell, container, portal, render_surface};
+use super::dat::build::{cell, container, portal, region, render_surface};
 use super::*;
 use crate::testing::corpus;
 use crate::types::{Appearance, DatId, DescriptionFlags, PaletteSwap, parse_number};
@@ -168,6 +168,36 @@ fn a_landblock_leads_to_its_rooms() {
     let room = assets.env_cell(DatId(0x0102_0100)).unwrap();
     assert_eq!(room.portals, [CellPortal { polygon: 7, other_cell: None }]);
     assert_eq!(assets.environment(room.environment).unwrap().structures[&room.structure].portal_polygons, [7]);
+}
+
+#[test]
+fn a_region_from_before_august_2012_reads_like_a_later_one() {
+    let read = |sky_object_bytes, extra_bytes| {
+        let (id, mut bytes) = region(sky_object_bytes);
+        bytes.resize(bytes.len() + extra_bytes, 0);
+        let Record::Region(region) = Record::parse(RecordKind::Region, DatId(id), &bytes)? else { panic!() };
+        Ok((region.heights[47], region.terrain_textures[&32].texture))
+    };
+
+    assert_eq!(read(36, 0), Ok((94.0, TEXTURE)));
+    assert_eq!(read(32, 0), Ok((94.0, TEXTURE)));
+    assert_eq!(read(36, 4), Err(Damage::Unread(4)));
+    assert!(read(28, 0).is_err());
+}
+
+#[test]
+fn a_tweaked_sound_has_its_probability_before_its_priority() {
+    let one_frame_of_no_parts = [0x0300_0001, 0, 0, 1];
+    let one_hook = [1, 21, 0, 0x0A00_0001];
+    let numbers = [0.25, 3.0, 0.5].map(f32::to_bits);
+    let words = one_frame_of_no_parts.into_iter().chain(one_hook).chain(numbers);
+    let bytes: Vec<u8> = words.flat_map(u32::to_le_bytes).collect();
+
+    let record = Record::parse(RecordKind::Animation, DatId(0x0300_0001), &bytes).unwrap();
+
+    let Record::Animation(animation) = record else { panic!() };
+    let expected = HookEffect::SoundTweaked { wave: DatId(0x0A00_0001), probability: 0.25, priority: 3.0, volume: 0.5 };
+    assert_eq!(animation.frames[0].hooks[0].effect, expected);
 }
 
 #[test]

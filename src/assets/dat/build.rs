@@ -89,14 +89,15 @@ fn environment() -> Vec<u8> {
     aligned(bytes![drawn, tag(b"LEAF"), 0, square_polygon(), physics_tree(), 1, drawing_tree()])
 }
 
-fn region() -> Vec<u8> {
+/// Its sky has one object.
+pub(crate) fn region(sky_object_bytes: usize) -> (u32, Vec<u8>) {
     let text = bytes![4u16, *b"Land", 0u16];
     let heights: [f32; 256] = std::array::from_fn(|index| index as f32 * 2.0);
     let calendar = bytes![[0; 5], text, 1, [0; 2], text, 1, text, 1, 0, text];
-    let sky = bytes![[0; 4], 1, 0, text, 1, [0; 9], 1, [0; 11], 1, [0; 6]];
+    let sky = bytes![[0; 4], 1, 0, text, 1, vec![0u8; sky_object_bytes], 1, [0; 11], 1, [0; 6]];
     let (sounds, scenery) = (bytes![1, 0, 1, [0; 5]], bytes![1, 0, 1, 0]);
     let terrain = bytes![1, text, 0xFF10_2030u32, 0, [0, 256], [0; 3], 1, [32, 0x0500_0001, 2], [0; 8]];
-    bytes![1, 1, text, [0; 8], heights, calendar, 0x213, sky, sounds, scenery, terrain, [0; 6]]
+    record(0x1300_0000, bytes![1, 1, text, [0; 8], heights, calendar, 0x213, sky, sounds, scenery, terrain, [0; 6]])
 }
 
 /// A door, Setup 0x02000001, whose one part slides a metre a frame for 4 frames at `rate` a second.
@@ -125,7 +126,7 @@ pub(crate) fn portal(rate: f32) -> Records {
         record(0x0A00_0001, bytes![0]),
         record(0x0D00_0001, environment()),
         record(0x1100_0001, bytes![1, 0x0100_0002, 1, [0.0f32, 5.0, 10.0]]),
-        record(0x1300_0000, region()),
+        region(36),
         (0xFFFF_0001, bytes![5, -5, 1]),
     ]
 }

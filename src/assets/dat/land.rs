@@ -7,14 +7,34 @@ use crate::assets::{
 };
 use crate::types::{DatId, Guid};
 
+const SKY_OBJECT_BYTES: usize = 36;
+/// In files from before August 2012.
+const OLD_SKY_OBJECT_BYTES: usize = 32;
+
+/// No field is known to tell the two layouts apart, so the one that ends on the record's last byte is taken.
+/// If neither does, the damage is reported as the newer layout sees it.
 pub(super) fn region(r: &mut Reader<'_>) -> Parsed<Region> {
+    let mut old_reader = r.clone();
+    let newer = region_with(r, SKY_OBJECT_BYTES);
+    if newer.is_ok() && r.left() == 0 {
+        return newer;
+    }
+    let older = region_with(&mut old_reader, OLD_SKY_OBJECT_BYTES);
+    if older.is_ok() && old_reader.left() == 0 {
+        *r = old_reader;
+        return older;
+    }
+    newer
+}
+
+fn region_with(r: &mut Reader<'_>, sky_object_bytes: usize) -> Parsed<Region> {
     r.skip(8)?;
     let name = r.text()?;
     r.skip(32)?;
     let heights = r.array(Reader::f32)?;
     skip_calendar(r)?;
     let parts = r.u32()?;
-    r.when(parts & 0x10, skip_sky)?;
+    r.when(parts & 0x10, |sky| skip_sky(sky, sky_object_bytes))?;
     r.when(parts & 1, |sounds| sounds.each(|r| r.skip(4).and_then(|()| r.skip_list(20))))?;
     r.when(parts & 2, |scenery| scenery.each(|r| r.skip(4).and_then(|()| r.skip_list(4))))?;
     let terrain_types = r.list(|r| {
@@ -41,12 +61,12 @@ fn skip_calendar(r: &mut Reader<'_>) -> Parsed<()> {
     r.each(|season| named(season, 4))
 }
 
-fn skip_sky(r: &mut Reader<'_>) -> Parsed<()> {
+fn skip_sky(r: &mut Reader<'_>, object_bytes: usize) -> Parsed<()> {
     r.skip(16)?;
     r.each(|day| {
         day.skip(4)?;
         day.text()?;
-        day.skip_list(36)?;
+        day.skip_list(object_bytes)?;
         day.each(|hour| hour.skip(44).and_then(|()| hour.skip_list(24)))
     })
 }

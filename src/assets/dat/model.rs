@@ -103,7 +103,8 @@ fn hook_effect(r: &mut Reader<'_>, kind: u32) -> Parsed<HookEffect> {
         16 => HookEffect::NoDraw(r.u32()? != 0),
         17 | 18 => HookEffect::DefaultScript { part },
         19 => HookEffect::CallPes { script: r.id()?, pause: r.f32()? },
-        21 => HookEffect::SoundTweaked { wave: r.id()?, priority: r.f32()?, probability: r.f32()?, volume: r.f32()? },
+        // ACE and DatReaderWriter put the priority first. In the real hooks only the second number ever exceeds 1.
+        21 => HookEffect::SoundTweaked { wave: r.id()?, probability: r.f32()?, priority: r.f32()?, volume: r.f32()? },
         22 => HookEffect::SetOmega(r.vec3()?),
         23 | 24 => HookEffect::TextureVelocity { part, velocity: r.vec2()? },
         25 => HookEffect::SetLight(r.u32()? != 0),

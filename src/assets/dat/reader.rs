@@ -6,6 +6,7 @@ use super::{Damage, Parsed};
 use crate::assets::Sphere;
 use crate::types::{DatId, Frame};
 
+#[derive(Clone)]
 pub(super) struct Reader<'a> {
     bytes: &'a [u8],
     at: usize,

@@ -95,7 +95,9 @@ fn hook(frame: usize, it: &Value) -> Value {
         "sound_id": it["wave"], "sound_type": it["sound"], "ethereal": on, "no_draw": on, "lights_on": on,
         "part": it["part"], "part_index": it["part"], "gfxobj": it["model"], "start": it["start"], "end": it["end"],
         "time": it["seconds"], "emitter_info_id": it["info"], "offset": flat(&it["offset"]), "emitter_id": it["emitter"],
-        "pes": it["script"], "pause": it["pause"], "priority": it["priority"], "probability": it["probability"],
+        "pes": it["script"], "pause": it["pause"],
+        // ACE has these two labels swapped.
+        "priority": it["probability"], "probability": it["priority"],
         "volume": it["volume"], "axis": it["omega"], "u_speed": it["velocity"][0], "v_speed": it["velocity"][1],
         "attack_cone": {
             "part_index": it["part"], "left_x": it["left"][0], "left_y": it["left"][1], "right_x": it["right"][0],
