@@ -42,6 +42,13 @@ fn without(id: u32) -> impl Fn(&mut build::Records) {
     move |records| records.retain(|record| record.0 != id)
 }
 
+/// Adds a record, or replaces the one with its id.
+fn put(records: &mut build::Records, record: (u32, Vec<u8>)) {
+    without(record.0)(records);
+    records.push(record);
+    records.sort();
+}
+
 fn roles(scene: &Scene) -> Vec<Role> {
     let drawn = scene.props.iter().map(|placed| placed.role);
     drawn.filter(|&role| role != Role::Mark).collect()
@@ -82,6 +89,32 @@ fn a_palette_swap_recolours_only_a_part_with_the_base_palette() {
     };
 
     assert_eq!([colour(0x0400_0001), colour(0x0400_0002)], [[0, 0, 255, 255], [255, 0, 0, 255]]);
+}
+
+#[test]
+fn a_parts_base_palette_is_fixed_before_its_textures_are_swapped() {
+    const RED_PALETTE: u32 = 0x0400_0001;
+    const BLUE_PALETTE: u32 = 0x0400_0002;
+    let add_blue_texture = |records: &mut build::Records| {
+        let (id, mut pixels) = build::render_surface(0x0600_0003, [1, 1], 41, &[8]);
+        pixels.splice(pixels.len() - 4.., BLUE_PALETTE.to_le_bytes());
+        put(records, (id, pixels));
+        put(records, build::surface_texture(0x0500_0002, &[id]));
+    };
+    let colour = |base: u32, red_from: u8| {
+        let appearance = json!({
+            "base_palette": base,
+            "palettes": [{"palette": RED_PALETTE, "offset": red_from, "length": 1}],
+            "textures": [{"part": 0, "old": 0x0500_0001, "new": 0x0500_0002}],
+        });
+        let story = Story::default().create(slider(0x0102_0001).set("appearance", appearance));
+        let (replay, _folder) = constructed(story, add_blue_texture);
+        let scene = scene_of(&replay, DOOR, 1.0, |_| ());
+        actor(&scene, DOOR).unwrap().parts[0].model.batches[0].texture.as_ref().unwrap().rgba.clone()
+    };
+
+    assert_eq!(colour(RED_PALETTE, 0), [255, 0, 0, 255], "the old texture has the base palette, so it applies");
+    assert_eq!(colour(BLUE_PALETTE, 1), [0, 0, 255, 255], "only the new texture has it, so it does not apply");
 }
 
 #[test]

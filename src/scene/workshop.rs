@@ -91,8 +91,8 @@ impl Workshop {
     }
 
     pub(super) fn model(&self, mesh: &Mesh, surfaces: &[DatId], changes: &Appearance, faces: Faces) -> Arc<Model> {
-        let surfaces: Vec<_> =
-            surfaces.iter().map(|&id| self.assets.surface(id).map(|it| self.swap(it, changes))).collect();
+        let surfaces: Vec<_> = surfaces.iter().map(|&id| self.assets.surface(id)).collect();
+        // The client fixes a part's palette before it swaps textures, so a new texture's own palette does not count.
         let own_palette = surfaces.iter().flatten().find_map(|surface| match surface.paint {
             Paint::Texture { texture, palette } => {
                 self.assets.texture_palette(texture).map(|own| palette.unwrap_or(own))
@@ -102,6 +102,7 @@ impl Workshop {
         let recolouring = own_palette.is_some() && own_palette == changes.base_palette;
         let material = |surface: &Option<Surface>| {
             let Some(surface) = surface else { return Some(Material::MISSING) };
+            let surface = &self.swap(*surface, changes);
             let Paint::Texture { texture, palette } = surface.paint else {
                 return (faces == Faces::All).then(|| Material::of(surface, None));
             };

@@ -118,7 +118,7 @@ pub(crate) fn portal(rate: f32) -> Records {
         record(0x0300_0001, bytes![3, 1, 4, [frame(0.1); 4], frames]),
         record(0x0400_0001, bytes![16, [0xFFFF_0000u32; 16]]),
         record(0x0400_0002, bytes![16, [0xFF00_00FFu32; 16]]),
-        record(0x0500_0001, bytes![0, 2u8, 2, 0x0600_0002, 0x0600_0001]),
+        surface_texture(0x0500_0001, &[0x0600_0002, 0x0600_0001]),
         render_surface(0x0600_0001, [2, 1], 41, &[7, 8]),
         (0x0800_0001, bytes![4, 0x0500_0001, 0, [0.0f32, 0.0, 1.0]]),
         (0x0800_0002, bytes![1, 0xFF10_2030u32, [0.5f32, 0.0, 1.0]]),
@@ -129,6 +129,11 @@ pub(crate) fn portal(rate: f32) -> Records {
         region(36),
         (0xFFFF_0001, bytes![5, -5, 1]),
     ]
+}
+
+pub(crate) fn surface_texture(id: u32, render_surfaces: &[u32]) -> (u32, Vec<u8>) {
+    let ids: Vec<u8> = render_surfaces.iter().flat_map(|id| id.to_le_bytes()).collect();
+    record(id, bytes![0, 2u8, render_surfaces.len() as u32, ids])
 }
 
 /// An indexed one has the palette 0x04000001.

@@ -56,6 +56,18 @@ fn the_four_colour_sign_is_neither_mirrored_nor_inside_out() {
 
 #[test]
 #[ignore = "needs OpenGL and the corpus"]
+fn a_palette_change_recolours_a_swapped_texture() {
+    let [plain, recoloured] = ["palette0-swap1.pcap", "palette1-swap1.pcap"].map(|name| {
+        let capture = corpus("cases/client-rules").join(name);
+        picture(&capture, Some(&corpus("dat")), "--plain --at 0.5 --entity Head --heading 180 --distance 1")
+    });
+
+    let percent = difference(&plain, &recoloured);
+    assert!(percent > 1.5, "{percent}% of the pixels differ");
+}
+
+#[test]
+#[ignore = "needs OpenGL and the corpus"]
 fn a_retail_capture_renders_though_most_records_are_missing() {
     let folder = tempfile::tempdir().unwrap();
     let output = folder.path().join("academy.gif");
