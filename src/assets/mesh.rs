@@ -45,13 +45,15 @@ pub(crate) struct Side {
     pub(crate) surface: Option<u16>,
     /// For each corner, which of its vertex's UVs it takes. Empty on a side of solid colour.
     pub(crate) uvs: SmallVec<[u8; 8]>,
+    /// Whether the texture repeats at UVs outside 0 to 1. If not, it is clamped to its edge.
+    pub(crate) wraps: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Corner {
     pub(crate) position: Vec3,
     pub(crate) normal: Vec3,
-    /// (0, 0) is the top left, which is a texture's first pixel. Values outside 0 to 1 repeat.
+    /// (0, 0) is the top left, which is a texture's first pixel.
     pub(crate) uv: Vec2,
 }
 
@@ -59,6 +61,7 @@ pub(crate) struct Corner {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Triangle {
     pub(crate) surface: u16,
+    pub(crate) wraps: bool,
     pub(crate) corners: [Corner; 3],
 }
 
@@ -71,7 +74,7 @@ impl Mesh {
         self.polygons.push(Polygon {
             key: self.polygons.len() as u16,
             vertices: (first..self.vertices.len() as u32).collect(),
-            front: Side { surface: Some(surface), uvs: SmallVec::new() },
+            front: Side { surface: Some(surface), uvs: SmallVec::new(), wraps: false },
             back: None,
         });
     }
@@ -91,7 +94,8 @@ impl Mesh {
             Some(Corner { position: vertex.position, normal: vertex.normal, uv: uv.copied().unwrap_or_default() })
         };
         (2..polygon.vertices.len()).filter_map(move |last| {
-            Some(Triangle { surface: side.surface?, corners: [corner(0)?, corner(last - 1)?, corner(last)?] })
+            let corners = [corner(0)?, corner(last - 1)?, corner(last)?];
+            Some(Triangle { surface: side.surface?, wraps: side.wraps, corners })
         })
     }
 }

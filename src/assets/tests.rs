@@ -8,7 +8,7 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
-use super::dat::build::{cell, container, portal, region, render_surface};
+use super::dat::build::{cell, container, gfx_obj, portal, region, render_surface};
 use super::*;
 use crate::testing::corpus;
 use crate::types::{Appearance, DatId, DescriptionFlags, PaletteSwap, parse_number};
@@ -96,6 +96,17 @@ fn a_mesh_is_the_finest_of_its_degrade_table_and_has_both_sides() {
         assert_eq!((b.position - a.position).cross(c.position - a.position), a.normal * 4.0);
     }
     assert_eq!(assets.problems(), []);
+}
+
+#[test]
+fn each_side_of_a_polygon_has_its_own_bit_for_wrapping() {
+    let front_and_back = |wrap_bits| {
+        let (id, bytes) = gfx_obj(0x0100_0001, 1.0, wrap_bits, 0);
+        let Ok(Record::GfxObj(object)) = Record::parse(RecordKind::GfxObj, DatId(id), &bytes) else { panic!() };
+        [0, 1].map(|surface| object.mesh.triangles().find(|triangle| triangle.surface == surface).unwrap().wraps)
+    };
+
+    assert_eq!([0, 1, 2, 3].map(front_and_back), [[false, false], [true, false], [false, true], [true, true]]);
 }
 
 #[test]

@@ -25,6 +25,8 @@ pub(super) enum Finish {
 #[derive(Clone)]
 pub(super) struct Material {
     pub(super) texture: Option<Arc<Image>>,
+    /// Whether the texture repeats. If not, it is clamped to its edge.
+    pub(super) wraps: bool,
     pub(super) finish: Finish,
     /// Multiplies the texture. It goes into the vertices, so colours do not split a batch.
     pub(super) colour: [u8; 4],
@@ -36,7 +38,7 @@ impl Material {
     pub(super) const MISSING: Self = Self::plain([176, 170, 160, 255], Finish::Opaque);
 
     pub(super) const fn plain(colour: [u8; 4], finish: Finish) -> Self {
-        Self { texture: None, finish, colour, luminosity: 0.0 }
+        Self { texture: None, wraps: true, finish, colour, luminosity: 0.0 }
     }
 
     pub(super) fn of(surface: &Surface, texture: Option<Arc<Image>>) -> Self {
@@ -53,12 +55,13 @@ impl Material {
             () => Finish::Opaque,
         };
         let luminosity = if surface.luminosity > 0.0 { surface.luminosity.min(1.0) } else { 0.0 };
-        Self { texture, finish, colour: [red, green, blue, alpha], luminosity }
+        Self { texture, wraps: true, finish, colour: [red, green, blue, alpha], luminosity }
     }
 }
 
 pub(super) struct Batch {
     pub(super) texture: Option<Arc<Image>>,
+    pub(super) wraps: bool,
     pub(super) finish: Finish,
     pub(super) positions: Vec<[f32; 3]>,
     pub(super) normals: Vec<[f32; 3]>,
@@ -117,11 +120,19 @@ fn hit_triangle([a, b, c]: [Vec3; 3], ray: Ray) -> Option<f32> {
     (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && distance > 0.0).then_some(distance)
 }
 
+/// What the triangles of one batch have in common.
+#[derive(PartialEq, Eq, Hash)]
+struct BatchKey {
+    /// The texture's address, and whether it wraps.
+    texture: Option<(usize, bool)>,
+    finish: Finish,
+}
+
 /// Gathers triangles by material, and shares the vertices that they have in common.
 #[derive(Default)]
 pub(super) struct ModelBuilder {
     batches: Vec<Batch>,
-    batch_of: FxHashMap<(usize, Finish), usize>,
+    batch_of: FxHashMap<BatchKey, usize>,
     index_of: FxHashMap<(usize, [u32; 9], [u8; 4]), u32>,
 }
 
@@ -162,8 +173,8 @@ impl ModelBuilder {
             return;
         }
         for source in &model.batches {
-            let slot =
-                self.batch(&Material { texture: source.texture.clone(), ..Material::plain([0; 4], source.finish) });
+            let plain = Material::plain([0; 4], source.finish);
+            let slot = self.batch(&Material { texture: source.texture.clone(), wraps: source.wraps, ..plain });
             let batch = &mut self.batches[slot];
             let first = batch.positions.len() as u32;
             batch.positions.extend(source.positions.iter().map(|&p| transform.transform_point3(p.into()).to_array()));
@@ -179,10 +190,11 @@ impl ModelBuilder {
     }
 
     fn batch(&mut self, material: &Material) -> usize {
-        let texture = material.texture.as_ref().map_or(0, |image| Arc::as_ptr(image).addr());
-        *self.batch_of.entry((texture, material.finish)).or_insert_with(|| {
+        let texture = material.texture.as_ref().map(|image| (Arc::as_ptr(image).addr(), material.wraps));
+        *self.batch_of.entry(BatchKey { texture, finish: material.finish }).or_insert_with(|| {
             self.batches.push(Batch {
                 texture: material.texture.clone(),
+                wraps: material.wraps,
                 finish: material.finish,
                 positions: Vec::new(),
                 normals: Vec::new(),

@@ -65,6 +65,45 @@ fn a_two_sided_polygon_has_a_batch_for_each_surface() {
     assert_eq!(sides, [(Finish::Cutout, 1.0, [255; 4]), (Finish::Blended, -1.0, [0x10, 0x20, 0x30, 128])]);
 }
 
+/// The square is 2 m wide, so its texture fits twice. The texture's left half is a hole, and its right half is red.
+fn scene_with_wrap_bits(wrap_bits: u8) -> Scene {
+    let edit = |records: &mut _| put(records, build::gfx_obj(0x0100_0002, 2.0, wrap_bits, 0));
+    let above_the_land = Position::facing(CellId(0x0102_0001), [10.0, 8.0, 95.0], 0.0);
+    let (replay, _folder) = constructed(Story::default().create(slider(0x0102_0001).at(above_the_land)), edit);
+    scene_of(&replay, DOOR, 1.0, |view| {
+        view.camera.pitch = 80.0;
+        view.camera.distance = 10.0;
+    })
+}
+
+#[test]
+fn entities_and_scenery_wrap_a_texture_only_with_the_polygons_bit() {
+    for (wrap_bits, wraps) in [(0, false), (1, true), (2, false)] {
+        let scene = scene_with_wrap_bits(wrap_bits);
+
+        let front_wraps = |role| {
+            let mut all = scene.actors[0].parts.iter().chain(&scene.props);
+            all.find(|placed| placed.role == role).unwrap().model.batches[0].wraps
+        };
+        assert_eq!([Role::Part, Role::Outdoors].map(front_wraps), [wraps; 2]);
+        assert!(front_wraps(Role::Land));
+    }
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_clamped_texture_stretches_its_edge_where_a_wrapping_one_repeats() {
+    let [clamped, wrapping] = [0, 1].map(|wrap_bits| {
+        let mut scene = scene_with_wrap_bits(wrap_bits);
+        scene.props.clear();
+        let picture = with_canvas(|canvas| canvas.draw(&scene, [200, 200]).unwrap()).unwrap();
+        picture.pixels().filter(|pixel| pixel[0] > 150 && pixel[2] < 80).count() as f32
+    });
+
+    // Clamped, the last three quarters are red. Wrapping, the second and the fourth are.
+    assert!((clamped / wrapping - 1.5).abs() < 0.15, "{clamped} and {wrapping} red pixels");
+}
+
 #[test]
 fn a_missing_texture_is_a_plain_colour_and_a_missing_mesh_a_stand_in() {
     let parts = |missing: &[u32]| {

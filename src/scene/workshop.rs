@@ -161,7 +161,7 @@ fn build(mesh: &Mesh, materials: &[Option<Material>]) -> Arc<Model> {
     let mut builder = ModelBuilder::default();
     for triangle in mesh.triangles() {
         if let Some(material) = materials.get(usize::from(triangle.surface)).unwrap_or(&Some(Material::MISSING)) {
-            builder.triangle(material, triangle.corners);
+            builder.triangle(&Material { wraps: triangle.wraps, ..material.clone() }, triangle.corners);
         }
     }
     builder.finish()

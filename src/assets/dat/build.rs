@@ -52,15 +52,16 @@ fn tag(name: &[u8; 4]) -> u32 {
     u32::from_be_bytes(*name)
 }
 
-/// A square of `side` metres facing up, whose vertex keys start at 10.
+/// A square of `side` metres facing up, whose vertex keys start at 10. Its UVs count metres.
 fn square_vertices(side: f32) -> Vec<u8> {
-    let vertex = |key: u16, x: f32, y: f32| bytes![key, 1u16, [x * side, y * side, 0.0, 0.0, 0.0, 1.0, x, y]];
+    let vertex =
+        |key: u16, x: f32, y: f32| bytes![key, 1u16, [x * side, y * side, 0.0, 0.0, 0.0, 1.0, x * side, y * side]];
     bytes![1, 4, vertex(10, 0.0, 0.0), vertex(11, 1.0, 0.0), vertex(12, 1.0, 1.0), vertex(13, 0.0, 1.0)]
 }
 
 /// Textured in front with surface 0, and plain behind with surface 1.
-fn square_polygon() -> Vec<u8> {
-    bytes![7u16, 4u8, 8u8, 2, [0u16, 1, 10, 11, 12, 13], [0u8; 4]]
+fn square_polygon(wrap_bits: u8) -> Vec<u8> {
+    bytes![7u16, 4u8, 8 | wrap_bits, 2, [0u16, 1, 10, 11, 12, 13], [0u8; 4]]
 }
 
 fn physics_tree() -> Vec<u8> {
@@ -71,9 +72,10 @@ fn drawing_tree() -> Vec<u8> {
     bytes![tag(b"PORT"), [0; 4], tag(b"LEAF"), 0, tag(b"BPOL"), [0; 8], 1, 7u16, [0; 4], 1, 1, [7u16; 3]]
 }
 
-fn gfx_obj(id: u32, side: f32, degrade_table: u32) -> (u32, Vec<u8>) {
-    let physics = bytes![1u8, square_polygon(), physics_tree()];
-    let drawing = bytes![1u8, square_polygon(), drawing_tree()];
+/// `wrap_bits` are the low two bits of its polygon's stippling byte.
+pub(crate) fn gfx_obj(id: u32, side: f32, wrap_bits: u8, degrade_table: u32) -> (u32, Vec<u8>) {
+    let physics = bytes![1u8, square_polygon(0), physics_tree()];
+    let drawing = bytes![1u8, square_polygon(wrap_bits), drawing_tree()];
     record(
         id,
         bytes![11, 2u8, 0x0800_0001, 0x0800_0002, square_vertices(side), physics, [0; 3], drawing, degrade_table],
@@ -85,8 +87,8 @@ fn environment() -> Vec<u8> {
         body.resize(body.len().next_multiple_of(4), 0xCD);
         body
     };
-    let drawn = aligned(bytes![1, 3, [1, 1, 1], square_vertices(5.0), square_polygon(), 7u16]);
-    aligned(bytes![drawn, tag(b"LEAF"), 0, square_polygon(), physics_tree(), 1, drawing_tree()])
+    let drawn = aligned(bytes![1, 3, [1, 1, 1], square_vertices(5.0), square_polygon(0), 7u16]);
+    aligned(bytes![drawn, tag(b"LEAF"), 0, square_polygon(0), physics_tree(), 1, drawing_tree()])
 }
 
 /// Its sky has one object.
@@ -112,8 +114,8 @@ pub(crate) fn portal(rate: f32) -> Records {
     let stills = bytes![1, [1, 0], frame(0.5), 0, 1, 0x65, frame(9.0), 0];
     let shapes = bytes![1, [0.0f32, 0.0, 0.0, 0.5, 2.0], 0, [2.0f32, 0.5, 0.0, 0.0], [0; 8], 1, [0; 12]];
     vec![
-        gfx_obj(0x0100_0001, 1.0, 0x1100_0001),
-        gfx_obj(0x0100_0002, 2.0, 0x1100_0999),
+        gfx_obj(0x0100_0001, 1.0, 0, 0x1100_0001),
+        gfx_obj(0x0100_0002, 2.0, 0, 0x1100_0999),
         record(0x0200_0001, bytes![3, parts, stills, shapes, [0, 0, 0x0900_0001, 0, 0]]),
         record(0x0300_0001, bytes![3, 1, 4, [frame(0.1); 4], frames]),
         record(0x0400_0001, bytes![16, [0xFFFF_0000u32; 16]]),

@@ -10,6 +10,12 @@ use crate::assets::{DetailLevel, Environment, GfxObj, Mesh, Polygon, Side, Struc
 const PLANE: usize = 16;
 const SPHERE: usize = 16;
 
+// The bits of a polygon's stippling byte.
+const FRONT_WRAPS: u8 = 0x1;
+const BACK_WRAPS: u8 = 0x2;
+const NO_FRONT_UVS: u8 = 0x4;
+const NO_BACK_UVS: u8 = 0x8;
+
 pub(super) fn gfx_obj(r: &mut Reader<'_>) -> Parsed<GfxObj> {
     let (flags, surface_count) = (r.u32()?, r.var()?);
     let surfaces = r.repeat(surface_count, Reader::id)?;
@@ -67,14 +73,15 @@ fn polygon(r: &mut Reader<'_>, indices: &FxHashMap<u16, u32>) -> Parsed<Polygon>
     let [front_surface, back_surface] = r.array(Reader::u16)?;
     // A corner whose vertex is absent keeps its place, and its triangles are not drawn.
     let vertices = r.repeat(corners, |r| Ok(indices.get(&r.u16()?).copied().unwrap_or(u32::MAX)))?;
-    let mut side = |surface: u16, has_uvs: bool| -> Parsed<Side> {
+    let mut side = |surface: u16, wraps_bit: u8, no_uvs_bit: u8| -> Parsed<Side> {
+        let has_uvs = stippling & no_uvs_bit == 0;
         let uvs = SmallVec::from_slice(r.take(if has_uvs { corners.into() } else { 0 })?);
-        Ok(Side { surface: (surface < 0x8000).then_some(surface), uvs })
+        Ok(Side { surface: (surface < 0x8000).then_some(surface), uvs, wraps: stippling & wraps_bit != 0 })
     };
-    let front = side(front_surface, stippling & 4 == 0)?;
+    let front = side(front_surface, FRONT_WRAPS, NO_FRONT_UVS)?;
     let back = match sides {
         1 => Some(front.clone()),
-        2 => Some(side(back_surface, stippling & 8 == 0)?),
+        2 => Some(side(back_surface, BACK_WRAPS, NO_BACK_UVS)?),
         _ => None,
     };
     Ok(Polygon { key, vertices, front, back })

@@ -59,7 +59,7 @@ fn argb(&[red, green, blue, alpha]: &[u8; 4]) -> Value {
 }
 
 fn mesh(mesh: &Mesh) -> Value {
-    let side = |side: &Side| json!({ "surface": side.surface, "uvs": side.uvs[..] });
+    let side = |side: &Side| json!({ "surface": side.surface, "uvs": side.uvs[..], "wraps": side.wraps });
     json!({
         "vertices": list(&mesh.vertices, |it| json!({
             "position": it.position.to_array(), "normal": it.normal.to_array(),

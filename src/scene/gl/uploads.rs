@@ -32,24 +32,37 @@ struct Buffers {
 pub(super) struct Uploads {
     context: Context,
     models: Copies<Model, Vec<Buffers>>,
-    textures: Copies<Image, Texture2D>,
+    /// Wrapping is a property of the copy, so an image that is drawn both ways has two.
+    wrapping_textures: Copies<Image, Texture2D>,
+    clamped_textures: Copies<Image, Texture2D>,
 }
 
 impl Uploads {
     pub(super) fn new(context: &Context) -> Self {
-        Self { context: context.clone(), models: Copies(FxHashMap::default()), textures: Copies(FxHashMap::default()) }
+        Self {
+            context: context.clone(),
+            models: Copies(FxHashMap::default()),
+            wrapping_textures: Copies(FxHashMap::default()),
+            clamped_textures: Copies(FxHashMap::default()),
+        }
     }
 
     pub(super) fn sweep(&mut self) {
         self.models.sweep();
-        self.textures.sweep();
+        self.wrapping_textures.sweep();
+        self.clamped_textures.sweep();
     }
 
     /// Gives a program what it uses of one batch, and returns the batch's indices.
     pub(super) fn bind(&mut self, program: &Program, model: &Arc<Model>, batch: usize) -> &ElementBuffer<u32> {
         let context = &self.context;
         if let Some(image) = model.batches[batch].texture.as_ref().filter(|_| program.requires_uniform("image")) {
-            program.use_texture("image", self.textures.get(image, || texture(context, image)));
+            let copy = if model.batches[batch].wraps {
+                self.wrapping_textures.get(image, || texture(context, image, Wrapping::Repeat))
+            } else {
+                self.clamped_textures.get(image, || texture(context, image, Wrapping::ClampToEdge))
+            };
+            program.use_texture("image", copy);
         }
         let all = self.models.get(model, || model.batches.iter().map(|batch| buffers(context, batch)).collect());
         let Buffers { positions, normals, surfaces, colours, indices } = &all[batch];
@@ -75,8 +88,9 @@ fn buffers(context: &Context, batch: &Batch) -> Buffers {
     }
 }
 
-fn texture(context: &Context, image: &Image) -> Texture2D {
-    let (filter, wrap, mipmap) = (Interpolation::Linear, Wrapping::Repeat, Some(Mipmap::default()));
+fn texture(context: &Context, image: &Image, wrap: Wrapping) -> Texture2D {
+    let filter = Interpolation::Linear;
+    let mipmap = Some(Mipmap::default());
     let texture =
         Texture2D::new_empty::<[u8; 4]>(context, image.width, image.height, filter, filter, mipmap, wrap, wrap);
     texture.fill::<[u8; 4]>(image.rgba.as_chunks().0);

@@ -45,6 +45,7 @@ fn mesh(it: &Value, wanted: &Value) -> Value {
     };
     let polygon = |wanted: &Value| {
         let it = by_key(&it["polygons"], &wanted["key"]);
+        assert_eq!(it["front"]["wraps"], index(&wanted["stippling"]) & 1 != 0, "{wanted}");
         json!({
             "key": it["key"], "vertices": it["vertices"], "pos_surface": or(&it["front"]["surface"], -1),
             "pos_uv": it["front"]["uvs"], "neg_surface": or(&it["back"]["surface"], -1),
