@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::rigs::Rigs;
 use super::store::Store;
 use super::{
-    DatFile, EnvCell, Environment, FileKind, GfxObj, Image, LandBlock, LandBlockInfo, Palette, Part, Problem, Record,
-    RecordKind, Region, RenderSurface, Setup, Surface, folder,
+    Billboard, DatFile, EnvCell, Environment, FileKind, GfxObj, Image, LandBlock, LandBlockInfo, Palette, Part,
+    Problem, Record, RecordKind, Region, RenderSurface, Setup, Surface, folder,
 };
 use crate::files::FileError;
 use crate::types::{Appearance, DatId};
@@ -123,6 +123,12 @@ impl Assets {
             fetch!(self.probe(GfxObj, levels[0].model?)).ok()
         };
         finest().or(Some(named))
+    }
+
+    /// How a GfxObj turns towards the viewer when it is close by, if its degrade table says that it does.
+    pub(crate) fn billboard(&self, id: DatId) -> Option<Billboard> {
+        let table = fetch!(self.require(GfxObj, id)).ok()?.degrade_table?;
+        fetch!(self.probe(DegradeTable, table)).ok()?.first()?.billboard()
     }
 
     pub(crate) fn surface(&self, id: DatId) -> Option<Surface> {

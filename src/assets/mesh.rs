@@ -115,3 +115,24 @@ pub(crate) struct DetailLevel {
     /// Least, ideal and greatest, in metres.
     pub(crate) distances: [f32; 3],
 }
+
+/// How a part turns towards the viewer, as foliage does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Billboard {
+    /// It turns and tilts, and does not roll.
+    Free,
+    /// It turns about one of its own axes: 0 is x, 1 is y and 2 is z.
+    AboutAxis(usize),
+}
+
+impl DetailLevel {
+    pub(crate) fn billboard(&self) -> Option<Billboard> {
+        match self.mode {
+            2 => Some(Billboard::Free),
+            3 => Some(Billboard::AboutAxis(0)),
+            4 => Some(Billboard::AboutAxis(1)),
+            5 => Some(Billboard::AboutAxis(2)),
+            _ => None,
+        }
+    }
+}

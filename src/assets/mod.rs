@@ -32,7 +32,7 @@ pub(crate) use land::{
     TerrainTexture, TerrainType, splits_south_west_to_north_east,
 };
 pub(crate) use library::Assets;
-pub(crate) use mesh::{Corner, DetailLevel, GfxObj, Mesh, Polygon, Side, Vertex};
+pub(crate) use mesh::{Billboard, Corner, DetailLevel, GfxObj, Mesh, Polygon, Side, Vertex};
 pub(crate) use motion_table::{ClipSpec, MotionData, MotionKey, MotionTable};
 pub(crate) use problem::Problem;
 pub(crate) use rig::{Fallback, PlainModel, Rig, RigSource};

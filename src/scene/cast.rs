@@ -144,7 +144,7 @@ impl Cast {
         if !posed.is_drawn && !selected {
             return None;
         }
-        let parts = if posed.is_drawn { self.parts(posed, moment) } else { Vec::new() };
+        let parts = if posed.is_drawn { self.parts(posed, moment, view.camera.eye()) } else { Vec::new() };
         let origin = Vec3::from(posed.place.translation);
         let bounds = parts.iter().map(|part| part.bounds).reduce(Bounds::union).unwrap_or(Bounds::around([origin]));
         // Above the origin and no lower than the Setup's height, so that it keeps still as the model moves.
@@ -161,16 +161,17 @@ impl Cast {
         })
     }
 
-    fn parts(&mut self, posed: &Posed, moment: &Moment) -> Vec<Placed> {
+    fn parts(&mut self, posed: &Posed, moment: &Moment, eye: Vec3) -> Vec<Placed> {
         let Some(outfit) = self.outfit(posed.rig(), posed.entity, moment) else { return Vec::new() };
         if outfit.iter().any(|model| !model.batches.is_empty()) {
-            return place_parts(posed, &outfit, posed.rig(), &posed.pose);
+            return place_parts(posed, &outfit, posed.rig(), &posed.pose, eye);
         }
         // The files lack its meshes, or it is made of particles alone.
         let kind = posed.entity.description.as_ref().map(|it| (it.flags, it.item_type)).unwrap_or_default();
         let rig = stand_in::rig(kind.0, kind.1);
         let still = rig.setup.placement(Placement::DEFAULT).map_or(&[][..], |key| &key.parts);
-        self.outfit(&rig, posed.entity, moment).map_or(Vec::new(), |outfit| place_parts(posed, &outfit, &rig, still))
+        self.outfit(&rig, posed.entity, moment)
+            .map_or(Vec::new(), |outfit| place_parts(posed, &outfit, &rig, still, eye))
     }
 
     /// `None` until it is ready.
@@ -203,13 +204,14 @@ impl Cast {
     }
 }
 
-fn place_parts(posed: &Posed, outfit: &Outfit, rig: &Rig, pose: &[Frame]) -> Vec<Placed> {
+fn place_parts(posed: &Posed, outfit: &Outfit, rig: &Rig, pose: &[Frame], eye: Vec3) -> Vec<Placed> {
     let (entity, object) = (posed.entity, posed.object());
     let own = entity.description.as_ref().map_or(0.0, |description| description.translucency);
     let parts = outfit.iter().zip(&rig.setup.parts).zip(pose).enumerate();
-    let place = |(index, ((model, part), &frame))| {
+    let place = |(index, ((model, part), &frame)): (usize, ((&Arc<Model>, &Part), &Frame))| {
         let translucency = entity.effects.translucency(index, entity.cursor.time).unwrap_or(own);
-        Placed::new(model, part_transform(&object, frame, part), Role::Part, 1.0 - translucency.max(0.0))
+        let transform = model.seen_from(eye, part_transform(&object, frame, part));
+        Placed::new(model, transform, Role::Part, 1.0 - translucency.max(0.0))
     };
     parts.filter_map(place).collect()
 }

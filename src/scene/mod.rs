@@ -4,6 +4,7 @@
 //! labelled. A [`Renderer`] draws it.
 
 mod aim;
+mod billboard;
 mod bounds;
 mod cache;
 mod camera;

@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{Affine3A, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
+use super::billboard;
 use super::bounds::Bounds;
 use super::camera::Ray;
-use crate::assets::{Corner, Image, Paint, Surface};
+use crate::assets::{Billboard, Corner, Image, Paint, Surface};
 
 /// How a batch combines with what is behind it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -76,6 +77,7 @@ pub(super) struct Model {
     pub(super) serial: u64,
     pub(super) batches: Vec<Batch>,
     pub(super) bounds: Bounds,
+    pub(super) billboard: Option<Billboard>,
 }
 
 /// Models never change, so one is equal only to itself.
@@ -90,6 +92,15 @@ impl Model {
     pub(super) fn bytes(&self) -> usize {
         let texture = |batch: &Batch| batch.texture.as_ref().map_or(0, |image| image.rgba.len());
         self.batches.iter().map(|batch| batch.positions.len() * 40 + batch.indices.len() * 4 + texture(batch)).sum()
+    }
+
+    pub(super) fn vertex_count(&self) -> usize {
+        self.batches.iter().map(|batch| batch.positions.len()).sum()
+    }
+
+    /// Its transform as it is drawn for a viewer at `eye`, which differs only for a billboard.
+    pub(super) fn seen_from(&self, eye: Vec3, transform: Affine3A) -> Affine3A {
+        self.billboard.map_or(transform, |kind| billboard::turned(kind, transform, eye))
     }
 
     /// How far along the ray it first meets the model, placed by `transform`.
@@ -131,6 +142,7 @@ struct BatchKey {
 /// Gathers triangles by material, and shares the vertices that they have in common.
 #[derive(Default)]
 pub(super) struct ModelBuilder {
+    pub(super) billboard: Option<Billboard>,
     batches: Vec<Batch>,
     batch_of: FxHashMap<BatchKey, usize>,
     index_of: FxHashMap<(usize, [u32; 9], [u8; 4]), u32>,
@@ -185,10 +197,6 @@ impl ModelBuilder {
         }
     }
 
-    pub(super) fn vertex_count(&self) -> usize {
-        self.batches.iter().map(|batch| batch.positions.len()).sum()
-    }
-
     fn batch(&mut self, material: &Material) -> usize {
         let texture = material.texture.as_ref().map(|image| (Arc::as_ptr(image).addr(), material.wraps));
         *self.batch_of.entry(BatchKey { texture, finish: material.finish }).or_insert_with(|| {
@@ -209,6 +217,7 @@ impl ModelBuilder {
     pub(super) fn finish(self) -> Arc<Model> {
         static MADE: AtomicU64 = AtomicU64::new(0);
         let bounds = Bounds::around(self.batches.iter().flat_map(|batch| &batch.positions).map(|&p| p.into()));
-        Arc::new(Model { serial: MADE.fetch_add(1, Ordering::Relaxed), batches: self.batches, bounds })
+        let serial = MADE.fetch_add(1, Ordering::Relaxed);
+        Arc::new(Model { serial, batches: self.batches, bounds, billboard: self.billboard })
     }
 }

@@ -19,6 +19,8 @@ use crate::types::{Appearance, CellId, DatId, Frame, LANDBLOCK_SIZE, Time};
 const BUDGET: usize = 384 << 20;
 /// No model of a landblock grows past this, whatever a damaged file lists.
 const MOST_VERTICES: usize = 3_000_000;
+/// Nor does it have more billboards than this, each of which is placed anew in every frame.
+const MOST_BILLBOARDS: usize = 10_000;
 /// How many landblocks are drawn each way.
 const LAND_RANGE: i8 = 2;
 const BUILDING_RANGE: i8 = 1;
@@ -37,12 +39,26 @@ enum Layer {
     Depths,
 }
 
+/// A model, and where it is in its object or landblock.
+type PlacedPart = (Arc<Model>, Affine3A);
+
 /// One layer of one landblock, relative to the block's corner.
 #[derive(Clone, Default)]
 struct Piece {
     model: Option<Arc<Model>>,
+    /// The parts that turn towards the viewer, and so cannot be merged into `model`.
+    billboards: Arc<[PlacedPart]>,
     /// In order.
     cells: Arc<[CellId]>,
+}
+
+impl Piece {
+    /// The memory that it keeps alive. The copies of a billboard share one model.
+    fn bytes(&self) -> usize {
+        let models = self.model.iter().chain(self.billboards.iter().map(|(model, _)| model));
+        let distinct: FxHashMap<_, _> = models.map(|model| (model.serial, model.bytes())).collect();
+        distinct.values().sum::<usize>() + size_of_val(&*self.billboards)
+    }
 }
 
 pub(super) struct Scenery {
@@ -99,8 +115,13 @@ impl Scenery {
     }
 
     fn place(&mut self, scene: &mut Scene, block: [u8; 2], layer: Layer, role: Role) {
-        let transform = corner(scene, block);
-        scene.props.extend(self.piece(block, layer).model.and_then(|model| Placed::new(&model, transform, role, 1.0)));
+        let piece = self.piece(block, layer);
+        let corner = corner(scene, block);
+        let eye = scene.camera.eye();
+        scene.props.extend(piece.model.and_then(|model| Placed::new(&model, corner, role, 1.0)));
+        for (model, transform) in piece.billboards.iter() {
+            scene.props.extend(Placed::new(model, model.seen_from(eye, corner * *transform), role, 1.0));
+        }
     }
 
     /// Empty until it is ready.
@@ -112,7 +133,7 @@ impl Scenery {
                 _ => Merger::new(&workshop).merge(block, layer),
             };
             let piece = piece.unwrap_or_default();
-            let bytes = piece.model.as_ref().map_or(0, |model| model.bytes());
+            let bytes = piece.bytes();
             (piece, bytes)
         };
         self.pieces.get((block, layer), make).unwrap_or_default()
@@ -133,12 +154,20 @@ fn around([x, y]: [u8; 2], range: i8) -> impl Iterator<Item = [u8; 2]> {
 struct Merger<'a> {
     workshop: &'a Workshop,
     merged: ModelBuilder,
-    objects: FxHashMap<(DatId, Faces), Arc<Model>>,
+    billboards: Vec<PlacedPart>,
+    vertex_count: usize,
+    objects: FxHashMap<(DatId, Faces), Arc<[PlacedPart]>>,
 }
 
 impl<'a> Merger<'a> {
     fn new(workshop: &'a Workshop) -> Self {
-        Self { workshop, merged: ModelBuilder::default(), objects: FxHashMap::default() }
+        Self {
+            workshop,
+            merged: ModelBuilder::default(),
+            billboards: Vec::new(),
+            vertex_count: 0,
+            objects: FxHashMap::default(),
+        }
     }
 
     fn merge(mut self, block: [u8; 2], layer: Layer) -> Option<Piece> {
@@ -159,38 +188,50 @@ impl<'a> Merger<'a> {
                 }
             }
         }
-        Some(Piece { model: Some(self.merged.finish()), cells: cells.into() })
+        Some(Piece { model: Some(self.merged.finish()), billboards: self.billboards.into(), cells: cells.into() })
     }
 
     fn room(&mut self, cell: &EnvCell) {
         let environment = self.workshop.assets.environment(cell.environment);
         if let Some(structure) = environment.as_ref().and_then(|it| it.structures.get(&cell.structure)) {
-            let walls = self.workshop.model(&structure.mesh, &cell.surfaces, &Appearance::default(), Faces::Textured);
-            self.add(&walls, cell.frame);
+            let walls = self.workshop.room(&structure.mesh, &cell.surfaces);
+            self.add(&walls, transform(cell.frame, Vec3::ONE));
         }
         cell.objects.iter().for_each(|object| self.object(object.model, object.frame, Faces::All));
     }
 
     fn object(&mut self, id: DatId, frame: Frame, faces: Faces) {
-        let model = self.objects.entry((id, faces)).or_insert_with(|| still_model(self.workshop, id, faces)).clone();
-        self.add(&model, frame);
+        let parts = self.objects.entry((id, faces)).or_insert_with(|| still_parts(self.workshop, id, faces)).clone();
+        let object = transform(frame, Vec3::ONE);
+        for (model, part) in parts.iter() {
+            if self.vertex_count >= MOST_VERTICES {
+                break;
+            }
+            self.add(model, object * *part);
+        }
     }
 
-    fn add(&mut self, model: &Model, frame: Frame) {
-        if self.merged.vertex_count() < MOST_VERTICES {
-            self.merged.append(model, &transform(frame, Vec3::ONE));
+    fn add(&mut self, model: &Arc<Model>, transform: Affine3A) {
+        if self.vertex_count >= MOST_VERTICES {
+            return;
+        }
+        self.vertex_count += model.vertex_count();
+        if model.billboard.is_none() {
+            self.merged.append(model, &transform);
+        } else if self.billboards.len() < MOST_BILLBOARDS {
+            self.billboards.push((model.clone(), transform));
         }
     }
 }
 
-/// A Setup or GfxObj in its first pose; empty if the files lack it.
-fn still_model(workshop: &Workshop, id: DatId, faces: Faces) -> Arc<Model> {
+/// The visible parts of a Setup or GfxObj in its first pose; none if the files lack it.
+fn still_parts(workshop: &Workshop, id: DatId, faces: Faces) -> Arc<[PlacedPart]> {
     let rig = workshop.assets.rig(&RigRequest { setup: Some(id), ..RigRequest::default() });
-    let mut builder = ModelBuilder::default();
+    let mut parts = Vec::new();
     let mut add = |setup: &Setup, pose: &[Frame]| {
         let models = workshop.dress(setup, &Appearance::default(), faces);
-        for ((model, part), &frame) in models.iter().zip(&setup.parts).zip(pose) {
-            builder.append(model, &part_transform(&Affine3A::IDENTITY, frame, part));
+        for ((model, part), &frame) in models.into_iter().zip(&setup.parts).zip(pose) {
+            parts.push((model, part_transform(&Affine3A::IDENTITY, frame, part)));
         }
     };
     if !rig.is_stand_in() {
@@ -199,5 +240,6 @@ fn still_model(workshop: &Workshop, id: DatId, faces: Faces) -> Arc<Model> {
         // Only its MotionTable is missing, which a still object can do without.
         setup.placement(Placement::RESTING).inspect(|still| add(&setup, &still.parts));
     }
-    builder.finish()
+    parts.retain(|(model, _)| !model.batches.is_empty());
+    parts.into()
 }

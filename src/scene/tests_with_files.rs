@@ -235,6 +235,41 @@ fn a_still_object_needs_no_table_and_an_editors_marker_is_not_drawn() {
 }
 
 #[test]
+fn a_degrade_mode_turns_entities_and_scenery_towards_the_viewer() {
+    // The axis of the part that follows the viewer, and the one that it turns about.
+    for (mode, follows, kept) in [(2, Vec3::Y, None), (4, Vec3::X, Some(Vec3::Y)), (5, Vec3::Y, Some(Vec3::Z))] {
+        let story = Story::default().create(slider(0x0102_0001));
+        let (replay, _folder) = constructed(story, |records| put(records, build::degrade_table(mode)));
+        for heading in [70.0, 200.0] {
+            let scene = scene_of(&replay, DOOR, 1.0, |view| view.camera.heading = heading);
+
+            let all = scene.actors[0].parts.iter().chain(&scene.props);
+            let turned: Vec<_> = all.filter(|placed| placed.model.billboard.is_some()).collect();
+            let roles: Vec<_> = turned.iter().map(|placed| placed.role).collect();
+            assert_eq!(roles, [Role::Part, Role::Outdoors, Role::Outdoors, Role::Indoors]);
+            for placed in turned {
+                let sight = Vec3::from(placed.transform.translation) - scene.camera.eye();
+                let expected = kept.map_or(sight, |axis| sight.reject_from(axis)).normalize();
+                let actual = placed.transform.transform_vector3(follows).normalize();
+                assert!(actual.abs_diff_eq(expected, 1e-4), "mode {mode}: {actual} is not {expected}");
+            }
+        }
+    }
+}
+
+#[test]
+fn other_degrade_modes_leave_a_part_as_it_is_posed() {
+    for mode in [0, 1, 6] {
+        let story = Story::default().create(slider(0x0102_0001));
+        let (replay, _folder) = constructed(story, |records| put(records, build::degrade_table(mode)));
+
+        let scene = scene_of(&replay, DOOR, 1.0, |view| view.camera.heading = 70.0);
+
+        assert!(scene.actors[0].parts[0].transform.transform_vector3(Vec3::Y).abs_diff_eq(Vec3::Y, 1e-5));
+    }
+}
+
+#[test]
 fn a_stage_that_never_waits_ends_with_the_whole_scene() {
     let (replay, _folder) = constructed(Story::default().create(slider(0x0102_0100)), |_| ());
     let whole = scene_of(&replay, DOOR, 1.0, |_| ());

@@ -86,11 +86,19 @@ impl Workshop {
     fn part(&self, id: DatId, changes: &Appearance, faces: Faces) -> Option<Arc<Model>> {
         self.parts.get((id, changes.clone(), faces), || {
             let object = self.assets.gfx_obj(id)?;
-            Some(self.model(&object.mesh, &object.surfaces, changes, faces))
+            let mut builder = build(&object.mesh, &self.materials(&object.surfaces, changes, faces));
+            builder.billboard = self.assets.billboard(id);
+            Some(builder.finish())
         })
     }
 
-    pub(super) fn model(&self, mesh: &Mesh, surfaces: &[DatId], changes: &Appearance, faces: Faces) -> Arc<Model> {
+    /// The walls, floor and ceiling of a room.
+    pub(super) fn room(&self, mesh: &Mesh, surfaces: &[DatId]) -> Arc<Model> {
+        build(mesh, &self.materials(surfaces, &Appearance::default(), Faces::Textured)).finish()
+    }
+
+    /// A material for each surface, or `None` for one that is not drawn.
+    fn materials(&self, surfaces: &[DatId], changes: &Appearance, faces: Faces) -> Vec<Option<Material>> {
         let surfaces: Vec<_> = surfaces.iter().map(|&id| self.assets.surface(id)).collect();
         // The client fixes a part's palette before it swaps textures, so a new texture's own palette does not count.
         let own_palette = surfaces.iter().flatten().find_map(|surface| match surface.paint {
@@ -113,7 +121,7 @@ impl Workshop {
             };
             Some(Material::of(surface, self.texture(texture, &colours, Alpha::of(surface))))
         };
-        build(mesh, &surfaces.iter().map(material).collect::<Vec<_>>())
+        surfaces.iter().map(material).collect()
     }
 
     fn swap(&self, surface: Surface, changes: &Appearance) -> Surface {
@@ -153,16 +161,17 @@ fn fill_holes(image: &mut Image) {
 
 /// A part of a stand-in.
 pub(super) fn plain_model(part: &PlainModel) -> Arc<Model> {
-    build(&part.mesh, &part.surfaces.iter().map(|surface| Some(Material::of(surface, None))).collect::<Vec<_>>())
+    let materials: Vec<_> = part.surfaces.iter().map(|surface| Some(Material::of(surface, None))).collect();
+    build(&part.mesh, &materials).finish()
 }
 
 /// The polygons of a surface with no material are left out.
-fn build(mesh: &Mesh, materials: &[Option<Material>]) -> Arc<Model> {
+fn build(mesh: &Mesh, materials: &[Option<Material>]) -> ModelBuilder {
     let mut builder = ModelBuilder::default();
     for triangle in mesh.triangles() {
         if let Some(material) = materials.get(usize::from(triangle.surface)).unwrap_or(&Some(Material::MISSING)) {
             builder.triangle(&Material { wraps: triangle.wraps, ..material.clone() }, triangle.corners);
         }
     }
-    builder.finish()
+    builder
 }

@@ -127,10 +127,15 @@ pub(crate) fn portal(rate: f32) -> Records {
         record(0x0900_0001, bytes![0x8000_003Du32, 1, 0x8000_003Du32, 0x4000_000C, cycles, modifiers, links]),
         record(0x0A00_0001, bytes![0]),
         record(0x0D00_0001, environment()),
-        record(0x1100_0001, bytes![1, 0x0100_0002, 1, [0.0f32, 5.0, 10.0]]),
+        degrade_table(1),
         region(36),
         (0xFFFF_0001, bytes![5, -5, 1]),
     ]
+}
+
+/// The table of GfxObj 0x01000001, which has one level: GfxObj 0x01000002.
+pub(crate) fn degrade_table(mode: u32) -> (u32, Vec<u8>) {
+    record(0x1100_0001, bytes![1, 0x0100_0002, mode, [0.0f32, 5.0, 10.0]])
 }
 
 pub(crate) fn surface_texture(id: u32, render_surfaces: &[u32]) -> (u32, Vec<u8>) {
