@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::rigs::Rigs;
-use super::store::Store;
+use super::rigs::RigCache;
+use super::store::RecordStore;
 use super::{
     Billboard, DatFile, EnvCell, Environment, FileKind, GfxObj, Image, LandBlock, LandBlockInfo, Palette, Part,
     Problem, Record, RecordKind, Region, RenderSurface, Setup, Surface, folder,
@@ -17,8 +17,8 @@ use crate::types::{Appearance, DatId};
 pub(crate) struct Assets {
     folder: Option<PathBuf>,
     file_problems: Vec<Problem>,
-    pub(super) store: Store,
-    pub(super) rigs: Rigs,
+    pub(super) store: RecordStore,
+    pub(super) rigs: RigCache,
 }
 
 /// Fetches a record with one of the store's methods, as its own type.
@@ -56,7 +56,7 @@ impl Assets {
     }
 
     fn new(folder: Option<PathBuf>, files: Vec<DatFile>, file_problems: Vec<Problem>) -> Arc<Self> {
-        Arc::new(Self { folder, file_problems, store: Store::new(files), rigs: Rigs::new() })
+        Arc::new(Self { folder, file_problems, store: RecordStore::new(files), rigs: RigCache::new() })
     }
 
     pub(crate) fn folder(&self) -> Option<&Path> {

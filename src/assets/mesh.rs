@@ -35,12 +35,12 @@ pub(crate) struct Polygon {
     pub(crate) key: u16,
     /// Indices into the mesh's vertices.
     pub(crate) vertices: SmallVec<[u32; 4]>,
-    pub(crate) front: Side,
-    pub(crate) back: Option<Side>,
+    pub(crate) front: PolygonSide,
+    pub(crate) back: Option<PolygonSide>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Side {
+pub(crate) struct PolygonSide {
     /// An index into the owner's surfaces. A side without one is not drawn.
     pub(crate) surface: Option<u16>,
     /// For each corner, which of its vertex's UVs it takes. Empty on a side of solid colour.
@@ -74,7 +74,7 @@ impl Mesh {
         self.polygons.push(Polygon {
             key: self.polygons.len() as u16,
             vertices: (first..self.vertices.len() as u32).collect(),
-            front: Side { surface: Some(surface), uvs: SmallVec::new(), wraps: false },
+            front: PolygonSide { surface: Some(surface), uvs: SmallVec::new(), wraps: false },
             back: None,
         });
     }
@@ -87,7 +87,7 @@ impl Mesh {
         })
     }
 
-    fn fan(&self, polygon: &Polygon, side: &Side) -> impl Iterator<Item = Triangle> {
+    fn fan(&self, polygon: &Polygon, side: &PolygonSide) -> impl Iterator<Item = Triangle> {
         let corner = |index: usize| {
             let vertex = self.vertices.get(polygon.vertices[index] as usize)?;
             let uv = side.uvs.get(index).and_then(|&which| vertex.uvs.get(usize::from(which)));

@@ -25,19 +25,19 @@ mod texture;
 pub(crate) use animation::{Animation, KeyFrame};
 #[cfg(any(test, fuzzing))]
 pub(crate) use dat::build;
-pub(crate) use dat::{Damage, DatFile, FileKind, Located, Record, RecordKind};
+pub(crate) use dat::{Damage, DatFile, DirectoryEntry, FileKind, Record, RecordKind};
 pub(crate) use hook::{Fade, Hook, HookDirection, HookEffect};
 pub(crate) use land::{
     Building, CellPortal, EnvCell, Environment, LandBlock, LandBlockInfo, Region, StaticObject, Structure, Terrain,
     TerrainTexture, TerrainType, splits_south_west_to_north_east,
 };
 pub(crate) use library::Assets;
-pub(crate) use mesh::{Billboard, Corner, DetailLevel, GfxObj, Mesh, Polygon, Side, Vertex};
+pub(crate) use mesh::{Billboard, Corner, DetailLevel, GfxObj, Mesh, Polygon, PolygonSide, Vertex};
 pub(crate) use motion_table::{ClipSpec, MotionData, MotionKey, MotionTable};
 pub(crate) use problem::Problem;
 pub(crate) use rig::{Fallback, PlainModel, Rig, RigSource};
 pub(crate) use rigs::RigRequest;
-pub(crate) use setup::{Attachment, Cylinder, Part, Placement, Setup, Sphere};
+pub(crate) use setup::{AttachmentPoint, Cylinder, Part, Placement, Setup, Sphere};
 pub(crate) use surface::{Paint, Surface};
 pub(crate) use survey::Survey;
 pub(crate) use texture::{Image, Palette, PixelFormat, RenderSurface};

@@ -24,7 +24,7 @@ pub(crate) struct RigRequest {
     pub(crate) item_type: ItemType,
 }
 
-pub(super) struct Rigs {
+pub(super) struct RigCache {
     ready: Mutex<LruCache<RigRequest, Arc<Rig>>>,
     /// Many rigs share a table's animations, which outlive the record cache.
     animations: Mutex<FxHashMap<DatId, Weak<Animation>>>,
@@ -33,7 +33,7 @@ pub(super) struct Rigs {
     wake: Mutex<Option<Arc<dyn Fn() + Send + Sync>>>,
 }
 
-impl Rigs {
+impl RigCache {
     pub(super) fn new() -> Self {
         let ready = Mutex::new(LruCache::sparse(MOST_RIGS));
         Self { ready, animations: Mutex::default(), wanted: Mutex::default(), wake: Mutex::default() }

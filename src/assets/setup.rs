@@ -12,8 +12,8 @@ pub(crate) struct Setup {
     pub(crate) flags: u32,
     pub(crate) parts: Vec<Part>,
     /// Where held objects go: 1 right hand, 2 left hand, 3 shield, 4 belt, 5 quiver, 8 left weapon.
-    pub(crate) holding: BTreeMap<u32, Attachment>,
-    pub(crate) connections: BTreeMap<u32, Attachment>,
+    pub(crate) holding: BTreeMap<u32, AttachmentPoint>,
+    pub(crate) connections: BTreeMap<u32, AttachmentPoint>,
     pub(crate) placements: BTreeMap<Placement, KeyFrame>,
     pub(crate) cylinders: Vec<Cylinder>,
     pub(crate) spheres: Vec<Sphere>,
@@ -57,7 +57,7 @@ impl Placement {
 
 /// A frame relative to a part, or to the object if it has no such part.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Attachment {
+pub(crate) struct AttachmentPoint {
     pub(crate) part: u32,
     pub(crate) frame: Frame,
 }

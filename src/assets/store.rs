@@ -13,17 +13,17 @@ const CACHE_BYTES: usize = 192 << 20;
 const ENTRY_BYTES: usize = 256;
 const MOST_PROBLEMS: usize = 10_000;
 
-type Key = (RecordKind, DatId);
+type RecordKey = (RecordKind, DatId);
 
-pub(super) struct Store {
+pub(super) struct RecordStore {
     pub(super) files: Vec<DatFile>,
-    cache: Mutex<Cache>,
-    problems: Mutex<BTreeMap<Key, Problem>>,
+    cache: Mutex<RecordCache>,
+    problems: Mutex<BTreeMap<RecordKey, Problem>>,
 }
 
-struct Cache {
+struct RecordCache {
     /// Failures too, with what each entry costs.
-    entries: LruCache<Key, (Result<Record, Problem>, usize)>,
+    entries: LruCache<RecordKey, (Result<Record, Problem>, usize)>,
     bytes: usize,
 }
 
@@ -32,11 +32,11 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Store {
+impl RecordStore {
     pub(super) fn new(files: Vec<DatFile>) -> Self {
         Self {
             files,
-            cache: Mutex::new(Cache { entries: LruCache::unbounded(), bytes: 0 }),
+            cache: Mutex::new(RecordCache { entries: LruCache::unbounded(), bytes: 0 }),
             problems: Mutex::default(),
         }
     }
@@ -66,13 +66,13 @@ impl Store {
     }
 
     /// The files that can hold a record, the high-resolution one first.
-    fn holders(&self, kind: RecordKind, id: DatId) -> impl Iterator<Item = &DatFile> {
+    fn files_for(&self, kind: RecordKind, id: DatId) -> impl Iterator<Item = &DatFile> {
         self.files.iter().rev().filter(move |file| RecordKind::of(file.kind, id) == Some(kind))
     }
 
     fn load(&self, kind: RecordKind, id: DatId) -> (Result<Record, Problem>, usize) {
         let mut problem = Problem::MissingRecord { kind, id };
-        for file in self.holders(kind, id) {
+        for file in self.files_for(kind, id) {
             let Some(entry) = file.find(id).transpose() else { continue };
             let bytes = entry.and_then(|entry| file.read(entry));
             match bytes.and_then(|bytes| Ok((Record::parse(kind, id, &bytes)?, bytes.len()))) {
@@ -95,8 +95,8 @@ impl Store {
     }
 }
 
-impl Cache {
-    fn insert(&mut self, key: Key, value: Result<Record, Problem>, cost: usize, budget: usize) {
+impl RecordCache {
+    fn insert(&mut self, key: RecordKey, value: Result<Record, Problem>, cost: usize, budget: usize) {
         self.bytes += cost;
         self.bytes -= self.entries.put(key, (value, cost)).map_or(0, |(_, cost)| cost);
         while self.bytes > budget
@@ -113,7 +113,7 @@ mod tests {
 
     #[test]
     fn the_cache_forgets_what_was_used_longest_ago() {
-        let mut cache = Cache { entries: LruCache::unbounded(), bytes: 0 };
+        let mut cache = RecordCache { entries: LruCache::unbounded(), bytes: 0 };
         for id in [1, 2, 1, 3] {
             cache.insert((RecordKind::Iteration, DatId(id)), Ok(Record::Iteration(id.into())), 40, 100);
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{Damage, DatFile, Located, Palette, PixelFormat, Problem, Record, RecordKind};
+use super::{Damage, DatFile, DirectoryEntry, Palette, PixelFormat, Problem, Record, RecordKind};
 
 /// The totals of one file.
 #[derive(Debug, Default)]
@@ -12,12 +12,12 @@ pub(crate) struct Survey {
     pub(crate) records: usize,
     /// Records of kinds that acreplay does not read.
     pub(crate) others: usize,
-    pub(crate) kinds: BTreeMap<RecordKind, Tally>,
+    pub(crate) kinds: BTreeMap<RecordKind, KindTotals>,
     pub(crate) problems: Vec<Problem>,
 }
 
 #[derive(Debug, Default, serde::Serialize)]
-pub(crate) struct Tally {
+pub(crate) struct KindTotals {
     pub(crate) records: usize,
     pub(crate) damaged: usize,
     /// Sums over the sound records, such as `vertices`.
@@ -34,7 +34,7 @@ impl Survey {
         let problems = damage.into_iter().map(|cause| Problem::DamagedFile { path: file.path.clone(), cause });
         let mut survey = Self { problems: problems.collect(), ..Self::default() };
         for batch in entries.chunks(4096) {
-            let read = |&entry: &Located| {
+            let read = |&entry: &DirectoryEntry| {
                 let kind = RecordKind::of(file.kind, entry.id)?;
                 Some((kind, entry.id, examine(file, kind, entry)))
             };
@@ -56,7 +56,7 @@ impl Survey {
     }
 }
 
-impl Tally {
+impl KindTotals {
     fn count(&mut self, result: Result<Contents, Damage>) -> Option<Damage> {
         self.records += 1;
         self.damaged += usize::from(result.is_err());
@@ -67,7 +67,7 @@ impl Tally {
     }
 }
 
-fn examine(file: &DatFile, kind: RecordKind, entry: Located) -> Result<Contents, Damage> {
+fn examine(file: &DatFile, kind: RecordKind, entry: DirectoryEntry) -> Result<Contents, Damage> {
     let one = |name, count| [Some((name, count)), None];
     Ok(match Record::parse(kind, entry.id, &file.read(entry)?)? {
         Record::GfxObj(it) => [("vertices", it.mesh.vertices.len()), ("polygons", it.mesh.polygons.len())].map(Some),

@@ -8,9 +8,9 @@ use crate::types::{MotionCommand, Paced, Stance};
 /// One of the steps in which a motion state is applied.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Step {
-    pub(crate) slot: Slot,
+    pub(crate) slot: MotionSlot,
     pub(crate) request: Request,
-    pub(crate) lookups: Vec<Lookup>,
+    pub(crate) lookups: Vec<TableLookup>,
     pub(crate) outcome: Outcome,
     /// Queued links that the step made redundant, or that Dead cut short.
     pub(crate) links_dropped: usize,
@@ -18,7 +18,7 @@ pub(crate) struct Step {
 
 /// The field of a motion state that a step comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Slot {
+pub(crate) enum MotionSlot {
     Stance,
     Forward,
     Sidestep,
@@ -33,7 +33,7 @@ pub(crate) enum Request {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Lookup {
+pub(crate) struct TableLookup {
     pub(crate) entry: Entry,
     pub(crate) found: bool,
 }
@@ -90,9 +90,9 @@ impl Step {
 }
 
 /// A command by number and name, since a wrong number is the usual cause of a refusal.
-struct InFull(MotionCommand);
+struct NumberAndName(MotionCommand);
 
-impl fmt::Display for InFull {
+impl fmt::Display for NumberAndName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "0x{:08X}", self.0.0)?;
         self.0.name().map_or(Ok(()), |name| write!(f, " ({name})"))
@@ -110,7 +110,7 @@ impl fmt::Display for Step {
     }
 }
 
-impl fmt::Display for Slot {
+impl fmt::Display for MotionSlot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Stance => "stance",
@@ -132,7 +132,7 @@ impl fmt::Display for Request {
     }
 }
 
-impl fmt::Display for Lookup {
+impl fmt::Display for TableLookup {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} (key {}): {}", self.entry, self.entry.key(), if self.found { "found" } else { "not found" })
     }
@@ -162,18 +162,20 @@ impl fmt::Display for Refusal {
             Self::NoTable => f.write_str("the object has no motion table"),
             Self::NoStart => f.write_str("the table has no default cycle to start from"),
             Self::NotAMotion(command) => {
-                write!(f, "{} is no stance, held command, action or modifier", InFull(command))
+                write!(f, "{} is no stance, held command, action or modifier", NumberAndName(command))
             }
-            Self::NoStyle(style) => write!(f, "the table has no style {}", InFull(style.command())),
-            Self::NoCycle(style, command) => write!(f, "the table has no cycle {} in {style}", InFull(command)),
+            Self::NoStyle(style) => write!(f, "the table has no style {}", NumberAndName(style.command())),
+            Self::NoCycle(style, command) => write!(f, "the table has no cycle {} in {style}", NumberAndName(command)),
             Self::OnlyFromDefault { command, default, held } => {
                 write!(f, "{command} can be entered only from {default}, and the object is in {held}")
             }
             Self::NoLink { style, held, action } => {
-                write!(f, "the table has no link from {held} to {} in {style}", InFull(action))
+                write!(f, "the table has no link from {held} to {} in {style}", NumberAndName(action))
             }
             Self::ExcludesModifiers(held) => write!(f, "the cycle {held} allows no modifiers"),
-            Self::NoModifier(style, command) => write!(f, "the table has no modifier {} in {style}", InFull(command)),
+            Self::NoModifier(style, command) => {
+                write!(f, "the table has no modifier {} in {style}", NumberAndName(command))
+            }
             Self::StillHeld(command) => write!(f, "{command} is in effect and cannot be stopped"),
         }
     }

@@ -20,8 +20,8 @@ mod traces;
 
 pub(crate) use clip::Clip;
 pub(crate) use entry::Entry;
-pub(crate) use explain::{Lookup, Outcome, Refusal, Request, Slot, Step};
+pub(crate) use explain::{MotionSlot, Outcome, Refusal, Request, Step, TableLookup};
 pub(crate) use interpret::interpret;
-pub(crate) use queue::{Advanced, FiredHook};
+pub(crate) use queue::{AdvanceCounts, FiredHook};
 pub(crate) use script::Script;
 pub(crate) use sequencer::{Sender, Sequencer};

@@ -12,14 +12,14 @@ const HIDES_A_STYLE: u32 = 0x7000_0000;
 const MOST_ENTRIES: usize = 4 * super::queue::MOST_CLIPS;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Pending {
+pub(super) struct PendingLinks {
     /// Each command with the number of links that it queued, oldest first.
     entries: VecDeque<(MotionCommand, usize)>,
     /// How many links of the first entry have played.
     played: usize,
 }
 
-impl Pending {
+impl PendingLinks {
     /// Notes a command that succeeded, and returns how many of the newest links it makes redundant.
     pub(super) fn push(&mut self, command: MotionCommand, links: usize) -> usize {
         self.note(command, links);

@@ -3,15 +3,15 @@
 use glam::{Quat, Vec4};
 use smallvec::SmallVec;
 
-use super::queue::Queue;
+use super::queue::ClipQueue;
 use crate::assets::{Placement, Rig};
 use crate::types::{DatId, Frame};
 
 /// The key frames that earlier clips stopped on, widest first. They pose the parts that a later clip lacks.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Leftovers(SmallVec<[(DatId, u32); 2]>);
+pub(super) struct LeftoverFrames(SmallVec<[(DatId, u32); 2]>);
 
-impl Leftovers {
+impl LeftoverFrames {
     pub(super) fn leave(&mut self, rig: &Rig, animation: DatId, frame: u32) {
         let width = parts(rig, animation, frame).len();
         self.0.retain(|&mut (animation, frame)| parts(rig, animation, frame).len() > width);
@@ -24,7 +24,7 @@ fn parts(rig: &Rig, animation: DatId, frame: u32) -> &[Frame] {
 }
 
 /// A frame for every part: from the playing key frame, else the last clip to pose it, else the placement.
-pub(super) fn key_pose(rig: &Rig, queue: &Queue, placement: Placement) -> Vec<Frame> {
+pub(super) fn key_pose(rig: &Rig, queue: &ClipQueue, placement: Placement) -> Vec<Frame> {
     let playing = queue.clips.front().map(|clip| (clip.animation, clip.frame_after(clip.split(queue.place).0)));
     let animated = playing.iter().chain(queue.leftovers.0.iter().rev()).map(|&(id, frame)| parts(rig, id, frame));
     let still = rig.setup.placement(placement).map(|frame| &frame.parts[..]);
@@ -38,7 +38,7 @@ pub(super) fn key_pose(rig: &Rig, queue: &Queue, placement: Placement) -> Vec<Fr
 }
 
 /// Moves a key pose towards the next key frame, by the part of this one that has passed.
-pub(super) fn smooth(rig: &Rig, queue: &Queue, pose: &mut [Frame]) {
+pub(super) fn smooth(rig: &Rig, queue: &ClipQueue, pose: &mut [Frame]) {
     let Some(clip) = queue.clips.front().filter(|clip| !clip.is_still()) else { return };
     let (count, fraction) = clip.split(queue.place);
     let (next, count) =

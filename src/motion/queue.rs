@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use super::Clip;
 use super::clip::{TICKS_PER_NANOSECOND, Ticks};
-use super::pending::Pending;
-use super::pose::Leftovers;
+use super::pending::PendingLinks;
+use super::pose::LeftoverFrames;
 use crate::assets::{Hook, HookEffect, KeyFrame, Rig};
 use crate::types::{DatId, MotionCommand, Time};
 
@@ -24,7 +24,7 @@ pub(crate) struct FiredHook {
 
 /// What a step of time did, besides firing hooks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Advanced {
+pub(crate) struct AdvanceCounts {
     /// The done events that the client would count in a single step of this length.
     pub(crate) links_done: u64,
     /// The hooks of the laps that were skipped.
@@ -32,18 +32,18 @@ pub(crate) struct Advanced {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Queue {
+pub(super) struct ClipQueue {
     pub(super) clips: VecDeque<Clip>,
     /// The place in the first clip.
     pub(super) place: Ticks,
     /// Whether the first clip has been on show for any time at all.
     shown: bool,
-    pub(super) leftovers: Leftovers,
-    pub(super) pending: Pending,
+    pub(super) leftovers: LeftoverFrames,
+    pub(super) pending: PendingLinks,
 }
 
 /// One step of time in progress.
-pub(super) struct Stride<'a, F> {
+pub(super) struct TimeStep<'a, F> {
     pub(super) rig: &'a Rig,
     pub(super) end: Time,
     /// The part of the step that is still to be played.
@@ -53,7 +53,7 @@ pub(super) struct Stride<'a, F> {
     pub(super) on_hook: &'a mut F,
 }
 
-impl Queue {
+impl ClipQueue {
     pub(super) fn push(&mut self, rig: &Rig, clip: Clip) {
         self.clips.push_back(clip);
         if self.clips.len() == 1 {
@@ -92,7 +92,7 @@ impl Queue {
 
     /// Returns how many there were.
     pub(super) fn drop_all_links(&mut self, rig: &Rig) -> usize {
-        self.pending = Pending::default();
+        self.pending = PendingLinks::default();
         self.drop_newest_links(rig, usize::MAX)
     }
 
@@ -121,42 +121,42 @@ impl Queue {
         self.shown = false;
     }
 
-    pub(super) fn advance<F: FnMut(FiredHook)>(&mut self, mut stride: Stride<'_, F>) -> Advanced {
+    pub(super) fn advance<F: FnMut(FiredHook)>(&mut self, mut step: TimeStep<'_, F>) -> AdvanceCounts {
         let had_links = self.clips.len() > 1;
-        let mut advanced = Advanced::default();
+        let mut advanced = AdvanceCounts::default();
         let mut ends: u64 = 0;
-        while self.clips.len() > 1 && self.play(&mut stride) {
-            self.drop_playing(stride.rig);
+        while self.clips.len() > 1 && self.play(&mut step) {
+            self.drop_playing(step.rig);
             self.pending.link_done();
             ends += 1;
         }
         if self.clips.len() == 1 {
-            ends = ends.saturating_add(self.play_laps(&mut stride, &mut advanced));
+            ends = ends.saturating_add(self.play_laps(&mut step, &mut advanced));
         }
         advanced.links_done = if had_links { ends } else { 0 };
         advanced
     }
 
     /// Plays the looping clip for the rest of the step, and returns how often it ended.
-    fn play_laps<F: FnMut(FiredHook)>(&mut self, stride: &mut Stride<'_, F>, advanced: &mut Advanced) -> u64 {
-        if !self.play(stride) {
+    fn play_laps<F: FnMut(FiredHook)>(&mut self, step: &mut TimeStep<'_, F>, advanced: &mut AdvanceCounts) -> u64 {
+        if !self.play(step) {
             return 0;
         }
         let clip = self.clips[0];
         let lap = clip.end() - clip.start();
-        let laps = stride.left / lap;
-        let hooks = if laps > 0 { hooks_on(stride.rig, &clip, 0..clip.frame_count()).count() as u64 } else { 0 };
+        let laps = step.left / lap;
+        let hooks = if laps > 0 { hooks_on(step.rig, &clip, 0..clip.frame_count()).count() as u64 } else { 0 };
         // Long stretches without a hook cost time too.
         let cost = hooks + u64::from(clip.frame_count()) / 100;
-        let listed = if hooks == 0 { 0 } else { laps.min(Ticks::from((stride.most_hooks / cost).max(1))) };
+        let listed = if hooks == 0 { 0 } else { laps.min(Ticks::from((step.most_hooks / cost).max(1))) };
         let skipped = (laps - listed).saturating_sub(Ticks::from(hooks > 0));
         for _ in 0..listed {
             self.place = clip.start();
-            self.play(stride);
+            self.play(step);
         }
-        stride.left -= skipped * lap;
+        step.left -= skipped * lap;
         self.place = clip.start();
-        while self.play(stride) {
+        while self.play(step) {
             self.place = clip.start();
         }
         let saturated = |count: Ticks| u64::try_from(count).unwrap_or(u64::MAX);
@@ -165,25 +165,25 @@ impl Queue {
     }
 
     /// Plays the first clip until it or the step ends. Returns whether the clip did.
-    fn play<F: FnMut(FiredHook)>(&mut self, stride: &mut Stride<'_, F>) -> bool {
+    fn play<F: FnMut(FiredHook)>(&mut self, step: &mut TimeStep<'_, F>) -> bool {
         let clip = self.clips[0];
-        self.shown |= stride.left > 0;
+        self.shown |= step.left > 0;
         if clip.is_still() {
             return false;
         }
         let (from, end, frame_ticks) = (self.place, clip.end(), clip.frame_ticks());
-        let reach = from + stride.left;
+        let reach = from + step.left;
         self.place = reach.min(end);
-        stride.left = reach - self.place;
+        step.left = reach - self.place;
         let left_behind = (from / frame_ticks) as u32..(self.place / frame_ticks) as u32;
-        for (count, hook) in hooks_on(stride.rig, &clip, left_behind) {
+        for (count, hook) in hooks_on(step.rig, &clip, left_behind) {
             let ago = (reach - Ticks::from(count + 1) * frame_ticks) / TICKS_PER_NANOSECOND;
-            let time = Time(stride.end.0.saturating_sub_unsigned(ago as u64));
+            let time = Time(step.end.0.saturating_sub_unsigned(ago as u64));
             if hook.effect == HookEffect::AnimationDone {
                 self.pending.link_done();
             }
             let (effect, frame) = (hook.effect, clip.frame_after(count));
-            (stride.on_hook)(FiredHook { effect, animation: clip.animation, frame, time });
+            (step.on_hook)(FiredHook { effect, animation: clip.animation, frame, time });
         }
         self.place == end
     }

@@ -3,8 +3,8 @@
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::queue::Queue;
-use super::{Clip, Entry, Lookup, Outcome, Refusal};
+use super::queue::ClipQueue;
+use super::{Clip, Entry, Outcome, Refusal, TableLookup};
 use crate::assets::{MotionData, MotionKey, MotionTable, Rig};
 use crate::types::{MotionCommand, Paced, Stance};
 
@@ -17,7 +17,7 @@ const MOST_MODIFIERS: usize = 8;
 
 /// What an object holds until it is told otherwise.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Held {
+pub(super) struct HeldMotion {
     pub(super) style: Stance,
     pub(super) substate: Paced,
     /// Newest first.
@@ -26,23 +26,23 @@ pub(super) struct Held {
     pub(super) omega: Vec3,
 }
 
-impl Held {
+impl HeldMotion {
     pub(super) fn new(style: Stance, command: MotionCommand) -> Self {
         let (velocity, omega) = (Vec3::ZERO, Vec3::ZERO);
         Self { style, substate: Paced::normal(command), modifiers: SmallVec::new(), velocity, omega }
     }
 }
 
-type Found<'a> = Option<(Entry, &'a MotionData)>;
+type FoundEntry<'a> = Option<(Entry, &'a MotionData)>;
 type Resolved = Result<Outcome, Refusal>;
 
 pub(super) struct Resolver<'a> {
     pub(super) rig: &'a Rig,
     pub(super) table: &'a MotionTable,
-    pub(super) held: &'a mut Held,
-    pub(super) queue: &'a mut Queue,
+    pub(super) held: &'a mut HeldMotion,
+    pub(super) queue: &'a mut ClipQueue,
     /// Where to note each key tried, if anyone asks.
-    pub(super) lookups: Option<&'a mut Vec<Lookup>>,
+    pub(super) lookups: Option<&'a mut Vec<TableLookup>>,
     /// The command to credit new clips to.
     pub(super) cause: Option<MotionCommand>,
     /// How many rounds of reapplying modifiers are under way.
@@ -106,7 +106,7 @@ impl<'a> Resolver<'a> {
         Ok(self.enter(cycle.1, Paced { command, speed }, None, added))
     }
 
-    fn links_through_default_style(&mut self, target: MotionCommand) -> (Found<'a>, Found<'a>) {
+    fn links_through_default_style(&mut self, target: MotionCommand) -> (FoundEntry<'a>, FoundEntry<'a>) {
         let hub = self.table.default_style;
         let first = self.link(Paced::normal(self.default()), Paced::normal(hub.command()));
         (first, self.link_in(hub, Paced::normal(self.default_of(hub)), Paced::normal(target)))
@@ -222,7 +222,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Replaces the looping clip with those of the entries found, and returns how many it added.
-    fn rebuild(&mut self, items: &[(Found<'a>, f32)]) -> usize {
+    fn rebuild(&mut self, items: &[(FoundEntry<'a>, f32)]) -> usize {
         self.queue.pop(self.rig);
         items.iter().filter_map(|&(found, speed)| Some(self.add(found?, speed))).sum()
     }
@@ -268,12 +268,12 @@ impl<'a> Resolver<'a> {
         Some(own.or_else(|| self.find(Entry::Modifier(MotionKey::any_style(command))))?.1)
     }
 
-    fn link(&mut self, from: Paced, to: Paced) -> Found<'a> {
+    fn link(&mut self, from: Paced, to: Paced) -> FoundEntry<'a> {
         self.link_in(self.held.style, from, to)
     }
 
     /// At a negative speed, the link in the other direction serves, played backwards.
-    fn link_in(&mut self, style: Stance, from: Paced, to: Paced) -> Found<'a> {
+    fn link_in(&mut self, style: Stance, from: Paced, to: Paced) -> FoundEntry<'a> {
         let link = |source, target| Entry::Link(MotionKey::new(style, source), target);
         let (first, second) = if from.speed < 0.0 || to.speed < 0.0 {
             (link(to.command, from.command), link(from.command, self.default_of(style)))
@@ -283,9 +283,9 @@ impl<'a> Resolver<'a> {
         self.find(first).or_else(|| self.find(second))
     }
 
-    fn find(&mut self, entry: Entry) -> Found<'a> {
+    fn find(&mut self, entry: Entry) -> FoundEntry<'a> {
         let data = entry.find(self.table);
-        let lookup = Lookup { entry, found: data.is_some() };
+        let lookup = TableLookup { entry, found: data.is_some() };
         if let Some(lookups) = self.lookups.as_mut().filter(|lookups| !lookups.contains(&lookup)) {
             lookups.push(lookup);
         }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::clip::ticks_between;
-use super::queue::{Queue, Stride};
-use super::resolve::{Held, Resolver};
-use super::{Advanced, Clip, Entry, FiredHook, Outcome, Refusal, Request, Slot, Step, pose};
+use super::queue::{ClipQueue, TimeStep};
+use super::resolve::{HeldMotion, Resolver};
+use super::{AdvanceCounts, Clip, Entry, FiredHook, MotionSlot, Outcome, Refusal, Request, Step, pose};
 use crate::assets::{ClipSpec, MotionKey, Placement, Rig};
 use crate::types::{Action, DatId, Frame, MotionCommand, MotionState, Paced, Stance, Time};
 
@@ -21,8 +21,8 @@ pub(crate) struct Sequencer {
     rig: Arc<Rig>,
     time: Time,
     /// `None` if there is no table to start from.
-    held: Option<Held>,
-    queue: Queue,
+    held: Option<HeldMotion>,
+    queue: ClipQueue,
     placement: Placement,
     server_stamp: u16,
     own_stamp: Option<u16>,
@@ -39,7 +39,7 @@ pub(crate) enum Sender {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Playing {
+pub(crate) struct PlayingFrame {
     pub(crate) animation: DatId,
     /// Its floor is the key frame shown.
     pub(crate) frame: f64,
@@ -50,19 +50,22 @@ impl Sequencer {
     pub(crate) fn start(rig: Arc<Rig>, time: Time) -> Self {
         let cycle = rig.table.as_ref().and_then(|table| {
             let command = *table.style_defaults.get(&table.default_style)?;
-            Some((Entry::Cycle(MotionKey::new(table.default_style, command)), Held::new(table.default_style, command)))
+            Some((
+                Entry::Cycle(MotionKey::new(table.default_style, command)),
+                HeldMotion::new(table.default_style, command),
+            ))
         });
         Self::start_on(rig, cycle, time)
     }
 
     /// Starts on any one entry of the table, whose last clip then loops.
     pub(crate) fn preview(rig: Arc<Rig>, entry: Entry, time: Time) -> Self {
-        let held = Held::new(entry.key().style().unwrap_or_default(), entry.key().command().unwrap_or_default());
+        let held = HeldMotion::new(entry.key().style().unwrap_or_default(), entry.key().command().unwrap_or_default());
         Self::start_on(rig, Some((entry, held)), time)
     }
 
-    fn start_on(rig: Arc<Rig>, start: Option<(Entry, Held)>, time: Time) -> Self {
-        let mut queue = Queue::default();
+    fn start_on(rig: Arc<Rig>, start: Option<(Entry, HeldMotion)>, time: Time) -> Self {
+        let mut queue = ClipQueue::default();
         let held = start.and_then(|(entry, mut held)| {
             let table = rig.table.as_deref()?;
             let data = entry.find(table)?;
@@ -106,13 +109,13 @@ impl Sequencer {
         self.queue.pending.forget_played();
         let or_stop = |motion: Option<Paced>, command| motion.map_or(Request::Stop(command), Request::Do);
         let held = [
-            (Slot::Stance, Request::Do(Paced::normal(state.stance.command())), None),
-            (Slot::Forward, Request::Do(state.forward), None),
-            (Slot::Sidestep, or_stop(state.sidestep, MotionCommand::SIDESTEP_RIGHT), None),
-            (Slot::Turn, or_stop(state.turn, MotionCommand::TURN_RIGHT), None),
+            (MotionSlot::Stance, Request::Do(Paced::normal(state.stance.command())), None),
+            (MotionSlot::Forward, Request::Do(state.forward), None),
+            (MotionSlot::Sidestep, or_stop(state.sidestep, MotionCommand::SIDESTEP_RIGHT), None),
+            (MotionSlot::Turn, or_stop(state.turn, MotionCommand::TURN_RIGHT), None),
         ];
         let actions = state.actions.iter().map(|action| {
-            (Slot::Action, Request::Do(Paced { command: action.command, speed: action.speed }), Some(action))
+            (MotionSlot::Action, Request::Do(Paced { command: action.command, speed: action.speed }), Some(action))
         });
         let mut first_refusal = None;
         for (slot, request, action) in held.into_iter().chain(actions) {
@@ -172,7 +175,7 @@ impl Sequencer {
 
     /// Plays up to `time`; an earlier time does nothing. The cost does not grow with the distance: of the
     /// whole laps of a cycle, only the first and the last report their hooks.
-    pub(crate) fn advance_to(&mut self, time: Time, on_hook: &mut impl FnMut(FiredHook)) -> Advanced {
+    pub(crate) fn advance_to(&mut self, time: Time, on_hook: &mut impl FnMut(FiredHook)) -> AdvanceCounts {
         self.advance_listing(time, 0, on_hook)
     }
 
@@ -182,12 +185,12 @@ impl Sequencer {
         time: Time,
         most_hooks: u64,
         on_hook: &mut impl FnMut(FiredHook),
-    ) -> Advanced {
+    ) -> AdvanceCounts {
         if time <= self.time {
-            return Advanced::default();
+            return AdvanceCounts::default();
         }
         let left = ticks_between(std::mem::replace(&mut self.time, time), time);
-        self.queue.advance(Stride { rig: &self.rig, end: time, left, most_hooks, on_hook })
+        self.queue.advance(TimeStep { rig: &self.rig, end: time, left, most_hooks, on_hook })
     }
 
     pub(crate) fn rig(&self) -> &Arc<Rig> {
@@ -224,9 +227,9 @@ impl Sequencer {
         self.queue.clips.iter()
     }
 
-    pub(crate) fn playing(&self) -> Option<Playing> {
+    pub(crate) fn playing(&self) -> Option<PlayingFrame> {
         let clip = self.queue.clips.front()?;
-        Some(Playing { animation: clip.animation, frame: clip.position(self.queue.place) })
+        Some(PlayingFrame { animation: clip.animation, frame: clip.position(self.queue.place) })
     }
 
     /// A frame for each part of the Setup, in the object's space and unscaled. It is a whole key frame.

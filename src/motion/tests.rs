@@ -6,7 +6,7 @@ use glam::Vec3;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::sequencer::Playing;
+use super::sequencer::PlayingFrame;
 use super::*;
 use crate::assets::{
     Animation, ClipSpec, Hook, HookDirection, HookEffect, KeyFrame, MotionData, MotionKey, MotionTable, Part,
@@ -134,10 +134,10 @@ fn on_off_on_is_one_swing() {
 fn entering_the_world_and_dying_drop_the_links() {
     let mut door = after(&[Command::ON]);
     door.enter_world();
-    assert_eq!(door.playing(), Some(Playing { animation: SWING, frame: 31.0 }));
+    assert_eq!(door.playing(), Some(PlayingFrame { animation: SWING, frame: 31.0 }));
     assert_eq!(
         after(&[Command::ON, Command::OFF, Command::DEAD]).playing(),
-        Some(Playing { animation: STEP, frame: 9.0 })
+        Some(PlayingFrame { animation: STEP, frame: 9.0 })
     );
 }
 
@@ -226,7 +226,7 @@ fn a_wrong_stance_is_explained() {
     assert_eq!(steps[0].to_string(), "stance HoldRun: refused, as the table has no style 0x85000001 (HoldRun)");
     assert_eq!(steps[1].to_string(), "forward On: 1 clip plays once, and then a cycle");
     assert_eq!(
-        steps[1].lookups.iter().map(Lookup::to_string).collect::<Vec<_>>(),
+        steps[1].lookups.iter().map(TableLookup::to_string).collect::<Vec<_>>(),
         ["cycle On in NonCombat (key 0x003D000B): found", "link Off to On in NonCombat (key 0x003D000C): found"]
     );
 }

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::camera::{Camera, Ray};
-use super::cast::{Posed, extent};
 use super::picture::Scene;
+use super::posed::{PosedEntity, extent};
 use super::stage::{Moment, Stage, View};
 use crate::types::{DescriptionFlags, Guid};
 
@@ -17,7 +17,7 @@ impl Stage {
     pub(crate) fn aim(&mut self, moment: &Moment, guid: Guid) -> Option<Camera> {
         let spot = moment.session.world.spot_at(guid, moment.cursor)?;
         let mut view = View { camera: Camera { target: spot.origin, ..Camera::default() }, ..View::default() };
-        let all = Posed::all(moment.entities, &view);
+        let all = PosedEntity::all(moment.entities, &view);
         let subject = all.iter().find(|posed| posed.entity.guid == guid)?;
         let sphere = extent(subject.entity);
         view.camera.frame(spot.origin + subject.place.transform_point3(sphere.centre).as_dvec3(), sphere.radius);
@@ -27,7 +27,7 @@ impl Stage {
         let player = moment.session.world.player_at(moment.cursor);
         let is_door = subject.entity.description.as_ref().is_some_and(|it| it.flags.contains(DescriptionFlags::DOOR));
         let is_behind =
-            |posed: &Posed| Some(posed.entity.guid) == player && facing.dot(posed.place.translation.into()) < 0.0;
+            |posed: &PosedEntity| Some(posed.entity.guid) == player && facing.dot(posed.place.translation.into()) < 0.0;
         let from_behind = is_door && all.iter().any(is_behind);
         let bearing = facing.x.atan2(facing.y).to_degrees();
         let heading = |angle: f32| (bearing - angle + if from_behind { 0.0 } else { 180.0 }).rem_euclid(360.0);

@@ -9,12 +9,12 @@ use rustc_hash::FxHashMap;
 const LEAST_BYTES: usize = 64 << 10;
 
 /// Threads that make things, and whom to tell when one is ready.
-pub(super) struct Workers {
+pub(super) struct WorkerPool {
     pool: rayon::ThreadPool,
     wake: Arc<dyn Fn() + Send + Sync>,
 }
 
-impl Workers {
+impl WorkerPool {
     /// `None` if no thread can be started.
     pub(super) fn start(wake: impl Fn() + Send + Sync + 'static) -> Option<Arc<Self>> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(2).thread_name(|_| "scene".to_owned()).build().ok()?;
@@ -22,16 +22,16 @@ impl Workers {
     }
 }
 
-struct Entry<V> {
+struct CacheEntry<V> {
     /// The value and its size in bytes.
     made: Arc<OnceLock<(V, usize)>>,
     last_used: u64,
 }
 
 pub(super) struct Cache<K, V> {
-    entries: FxHashMap<K, Entry<V>>,
+    entries: FxHashMap<K, CacheEntry<V>>,
     /// With none, the caller waits.
-    workers: Option<Arc<Workers>>,
+    workers: Option<Arc<WorkerPool>>,
     budget: usize,
     frame: u64,
     /// Whether this frame, and the last, asked for something that was not ready.
@@ -39,7 +39,7 @@ pub(super) struct Cache<K, V> {
 }
 
 impl<K: Clone + Eq + Hash, V: Clone + Send + Sync + 'static> Cache<K, V> {
-    pub(super) fn new(budget: usize, workers: Option<Arc<Workers>>) -> Self {
+    pub(super) fn new(budget: usize, workers: Option<Arc<WorkerPool>>) -> Self {
         Self { entries: FxHashMap::default(), workers, budget, frame: 0, missed: [false; 2] }
     }
 
@@ -59,7 +59,7 @@ impl<K: Clone + Eq + Hash, V: Clone + Send + Sync + 'static> Cache<K, V> {
                 }
                 None => job().unwrap_or_default(),
             }
-            Entry { made, last_used: 0 }
+            CacheEntry { made, last_used: 0 }
         });
         entry.last_used = self.frame;
         let value = entry.made.get().map(|made| made.0.clone());
@@ -78,7 +78,7 @@ impl<K: Clone + Eq + Hash, V: Clone + Send + Sync + 'static> Cache<K, V> {
         self.frame += 1;
         self.missed = [false, self.missed[0]];
         self.entries.retain(|_, entry| entry.last_used == frame || entry.made.get().is_some());
-        let bytes = |entry: &Entry<V>| entry.made.get().map_or(0, |made| made.1.max(LEAST_BYTES));
+        let bytes = |entry: &CacheEntry<V>| entry.made.get().map_or(0, |made| made.1.max(LEAST_BYTES));
         let mut total: usize = self.entries.values().map(bytes).sum();
         while total > self.budget {
             let unused = self.entries.iter().filter(|(_, entry)| entry.last_used < frame);
@@ -114,7 +114,7 @@ mod tests {
     #[test]
     fn the_caller_goes_on_and_is_woken_when_the_value_is_ready() {
         let ((wake, woken), (release, gate)) = (mpsc::channel(), mpsc::channel());
-        let mut cache = Cache::new(MEGABYTE, Workers::start(move || wake.send(()).unwrap()));
+        let mut cache = Cache::new(MEGABYTE, WorkerPool::start(move || wake.send(()).unwrap()));
 
         assert_eq!(cache.get("door", move |_| (gate.recv().unwrap(), 0)), None);
         cache.end_frame();

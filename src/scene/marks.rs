@@ -1,4 +1,4 @@
-//! What is painted on the ground beneath an actor: a contact shadow, and the ring of the selection.
+//! What is painted on the ground beneath an entity: a contact shadow, and the ring of the selection.
 
 use std::f32::consts::TAU;
 use std::sync::Arc;
@@ -6,16 +6,16 @@ use std::sync::Arc;
 use glam::{Affine3A, Quat, Vec2, Vec3};
 
 use super::colours;
-use super::model::{Finish, Material, Model, ModelBuilder};
-use super::picture::{Actor, Placed, Role};
+use super::model::{Blending, Material, Model, ModelBuilder};
+use super::picture::{DrawRole, DrawnEntity, PlacedModel};
 use crate::assets::Corner;
 
-pub(super) struct Marks {
+pub(super) struct GroundMarks {
     shadow: Arc<Model>,
     ring: Arc<Model>,
 }
 
-impl Marks {
+impl GroundMarks {
     pub(super) fn new() -> Self {
         Self {
             shadow: disc([0, 0, 12, 255], 12, &[[0.0, 0.3], [0.5, 0.2], [0.75, 0.07], [1.0, 0.0]]),
@@ -23,25 +23,25 @@ impl Marks {
         }
     }
 
-    /// `place` is the actor's own, unscaled.
-    pub(super) fn beneath(&self, actor: &Actor, place: &Affine3A) -> impl Iterator<Item = Placed> + use<> {
+    /// `place` is the entity's own, unscaled.
+    pub(super) fn beneath(&self, drawn: &DrawnEntity, place: &Affine3A) -> impl Iterator<Item = PlacedModel> + use<> {
         let floor = place.translation.z + 0.01;
         let flat = |model, centre: Vec3, radii: Vec2| {
             let transform =
                 Affine3A::from_scale_rotation_translation(radii.extend(1.0), Quat::IDENTITY, centre.with_z(floor));
-            Placed::new(model, transform, Role::Mark, 1.0)
+            PlacedModel::new(model, transform, DrawRole::Mark, 1.0)
         };
-        let half = actor.bounds.size().truncate() / 2.0;
-        let is_standing = !actor.parts.is_empty() && actor.bounds.min.z < floor + 0.3;
-        let shadow = is_standing.then(|| flat(&self.shadow, actor.bounds.centre(), half * 1.25 + 0.12));
-        let ring = actor.selected.then(|| flat(&self.ring, place.translation.into(), Vec2::splat(actor.footprint)));
+        let half = drawn.bounds.size().truncate() / 2.0;
+        let is_standing = !drawn.parts.is_empty() && drawn.bounds.min.z < floor + 0.3;
+        let shadow = is_standing.then(|| flat(&self.shadow, drawn.bounds.centre(), half * 1.25 + 0.12));
+        let ring = drawn.selected.then(|| flat(&self.ring, place.translation.into(), Vec2::splat(drawn.footprint)));
         [shadow, ring].into_iter().flatten().flatten()
     }
 }
 
 /// A flat disc, from the opacity at each of some radii.
 fn disc(colour: [u8; 4], sides: u8, rings: &[[f32; 2]]) -> Arc<Model> {
-    let (material, mut builder) = (Material::plain(colour, Finish::Layer), ModelBuilder::default());
+    let (material, mut builder) = (Material::plain(colour, Blending::Layer), ModelBuilder::default());
     for (&inner, &outer) in rings.iter().zip(&rings[1..]) {
         for side in 0..sides {
             let corner = |([radius, _], step): ([f32; 2], u8)| {

@@ -8,13 +8,15 @@ mod billboard;
 mod bounds;
 mod cache;
 mod camera;
-mod cast;
 mod colours;
+mod entity_models;
 mod gl;
 mod marks;
 mod model;
+mod model_factory;
 mod overlays;
 mod picture;
+mod posed;
 mod scenery;
 mod stage;
 mod terrain;
@@ -22,7 +24,6 @@ mod terrain;
 mod tests;
 #[cfg(test)]
 mod tests_with_files;
-mod workshop;
 
 pub(crate) use camera::Camera;
 pub(crate) use gl::{Canvas, Quality, Renderer, with_canvas};

@@ -13,7 +13,7 @@ use crate::assets::{Billboard, Corner, Image, Paint, Surface};
 
 /// How a batch combines with what is behind it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Finish {
+pub(super) enum Blending {
     Opaque,
     /// Opaque, with holes where the texture is clear.
     Cutout,
@@ -28,7 +28,7 @@ pub(super) struct Material {
     pub(super) texture: Option<Arc<Image>>,
     /// Whether the texture repeats. If not, it is clamped to its edge.
     pub(super) wraps: bool,
-    pub(super) finish: Finish,
+    pub(super) blending: Blending,
     /// Multiplies the texture. It goes into the vertices, so colours do not split a batch.
     pub(super) colour: [u8; 4],
     pub(super) luminosity: f32,
@@ -36,10 +36,10 @@ pub(super) struct Material {
 
 impl Material {
     /// What stands for a surface or texture that the files lack.
-    pub(super) const MISSING: Self = Self::plain([176, 170, 160, 255], Finish::Opaque);
+    pub(super) const MISSING: Self = Self::plain([176, 170, 160, 255], Blending::Opaque);
 
-    pub(super) const fn plain(colour: [u8; 4], finish: Finish) -> Self {
-        Self { texture: None, wraps: true, finish, colour, luminosity: 0.0 }
+    pub(super) const fn plain(colour: [u8; 4], blending: Blending) -> Self {
+        Self { texture: None, wraps: true, blending, colour, luminosity: 0.0 }
     }
 
     pub(super) fn of(surface: &Surface, texture: Option<Arc<Image>>) -> Self {
@@ -49,21 +49,21 @@ impl Material {
             Paint::Texture { .. } => Self::MISSING.colour,
         };
         let alpha = 255 - (surface.translucency * 255.0) as u8;
-        let finish = match () {
-            () if surface.is_additive() => Finish::Additive,
-            () if alpha < 255 || (surface.is_blended() && texture.is_some()) => Finish::Blended,
-            () if surface.is_clip_map() => Finish::Cutout,
-            () => Finish::Opaque,
+        let blending = match () {
+            () if surface.is_additive() => Blending::Additive,
+            () if alpha < 255 || (surface.is_blended() && texture.is_some()) => Blending::Blended,
+            () if surface.is_clip_map() => Blending::Cutout,
+            () => Blending::Opaque,
         };
         let luminosity = if surface.luminosity > 0.0 { surface.luminosity.min(1.0) } else { 0.0 };
-        Self { texture, wraps: true, finish, colour: [red, green, blue, alpha], luminosity }
+        Self { texture, wraps: true, blending, colour: [red, green, blue, alpha], luminosity }
     }
 }
 
-pub(super) struct Batch {
+pub(super) struct DrawBatch {
     pub(super) texture: Option<Arc<Image>>,
     pub(super) wraps: bool,
-    pub(super) finish: Finish,
+    pub(super) blending: Blending,
     pub(super) positions: Vec<[f32; 3]>,
     pub(super) normals: Vec<[f32; 3]>,
     /// u, v and luminosity.
@@ -75,7 +75,7 @@ pub(super) struct Batch {
 pub(super) struct Model {
     /// Counts up as models are made. Drawing in this order gives the same picture on every run.
     pub(super) serial: u64,
-    pub(super) batches: Vec<Batch>,
+    pub(super) batches: Vec<DrawBatch>,
     pub(super) bounds: Bounds,
     pub(super) billboard: Option<Billboard>,
 }
@@ -90,7 +90,7 @@ impl PartialEq for Model {
 impl Model {
     /// The memory that it keeps alive, counting shared textures as its own.
     pub(super) fn bytes(&self) -> usize {
-        let texture = |batch: &Batch| batch.texture.as_ref().map_or(0, |image| image.rgba.len());
+        let texture = |batch: &DrawBatch| batch.texture.as_ref().map_or(0, |image| image.rgba.len());
         self.batches.iter().map(|batch| batch.positions.len() * 40 + batch.indices.len() * 4 + texture(batch)).sum()
     }
 
@@ -136,14 +136,14 @@ fn hit_triangle([a, b, c]: [Vec3; 3], ray: Ray) -> Option<f32> {
 struct BatchKey {
     /// The texture's address, and whether it wraps.
     texture: Option<(usize, bool)>,
-    finish: Finish,
+    blending: Blending,
 }
 
 /// Gathers triangles by material, and shares the vertices that they have in common.
 #[derive(Default)]
 pub(super) struct ModelBuilder {
     pub(super) billboard: Option<Billboard>,
-    batches: Vec<Batch>,
+    batches: Vec<DrawBatch>,
     batch_of: FxHashMap<BatchKey, usize>,
     index_of: FxHashMap<(usize, [u32; 9], [u8; 4]), u32>,
 }
@@ -185,7 +185,7 @@ impl ModelBuilder {
             return;
         }
         for source in &model.batches {
-            let plain = Material::plain([0; 4], source.finish);
+            let plain = Material::plain([0; 4], source.blending);
             let slot = self.batch(&Material { texture: source.texture.clone(), wraps: source.wraps, ..plain });
             let batch = &mut self.batches[slot];
             let first = batch.positions.len() as u32;
@@ -199,11 +199,11 @@ impl ModelBuilder {
 
     fn batch(&mut self, material: &Material) -> usize {
         let texture = material.texture.as_ref().map(|image| (Arc::as_ptr(image).addr(), material.wraps));
-        *self.batch_of.entry(BatchKey { texture, finish: material.finish }).or_insert_with(|| {
-            self.batches.push(Batch {
+        *self.batch_of.entry(BatchKey { texture, blending: material.blending }).or_insert_with(|| {
+            self.batches.push(DrawBatch {
                 texture: material.texture.clone(),
                 wraps: material.wraps,
-                finish: material.finish,
+                blending: material.blending,
                 positions: Vec::new(),
                 normals: Vec::new(),
                 surfaces: Vec::new(),

@@ -4,9 +4,9 @@ use std::f32::consts::TAU;
 
 use glam::{Affine3A, Vec3};
 
-use super::cast::{Posed, transform};
 use super::colours;
-use super::picture::Line;
+use super::picture::OverlayLine;
+use super::posed::{PosedEntity, transform};
 use super::stage::{Moment, View};
 use crate::types::Time;
 
@@ -68,7 +68,7 @@ impl Overlays {
     }
 }
 
-pub(super) fn lines(all: &[Posed], moment: &Moment, view: &View) -> Vec<Line> {
+pub(super) fn lines(all: &[PosedEntity], moment: &Moment, view: &View) -> Vec<OverlayLine> {
     let mut pen = Pen(Vec::new());
     for posed in all {
         let shows = |overlay| view.overlays.contains(overlay) && posed.entity.spot.is_some();
@@ -91,12 +91,12 @@ pub(super) fn lines(all: &[Posed], moment: &Moment, view: &View) -> Vec<Line> {
     pen.0
 }
 
-struct Pen(Vec<Line>);
+struct Pen(Vec<OverlayLine>);
 
 impl Pen {
     fn line(&mut self, from: Vec3, to: Vec3, colour: [u8; 4]) {
         if from.distance_squared(to).is_normal() {
-            self.0.push(Line { from, to, colour });
+            self.0.push(OverlayLine { from, to, colour });
         }
     }
 
@@ -114,7 +114,7 @@ impl Pen {
         self.circle(centre, [Vec3::X * radius, Vec3::Y * radius], colour);
     }
 
-    fn collision(&mut self, posed: &Posed) {
+    fn collision(&mut self, posed: &PosedEntity) {
         let colour = if posed.is_ethereal() { colours::ETHEREAL } else { colours::SOLID };
         let (setup, object, scale) = (&posed.rig().setup, posed.object(), posed.entity.scale);
         for cylinder in &setup.cylinders {
@@ -134,7 +134,7 @@ impl Pen {
         }
     }
 
-    fn axes(&mut self, posed: &Posed) {
+    fn axes(&mut self, posed: &PosedEntity) {
         let length = if posed.pose.len() > 4 { 0.15 } else { 0.4 };
         for part in posed.pose.iter().map(|&frame| -> Affine3A { posed.object() * transform(frame, Vec3::ONE) }) {
             for (axis, colour) in Vec3::AXES.into_iter().zip(colours::AXES) {
@@ -144,14 +144,14 @@ impl Pen {
     }
 
     /// The radius counts from the object's edge.
-    fn use_radius(&mut self, posed: &Posed) {
+    fn use_radius(&mut self, posed: &PosedEntity) {
         if let Some(radius) = posed.entity.description.as_ref().and_then(|description| description.use_radius) {
             let edge = posed.rig().setup.radius * posed.entity.scale;
             self.level_circle(Vec3::from(posed.place.translation) + LIFT, edge + radius, colours::USE_RADIUS);
         }
     }
 
-    fn trail(&mut self, posed: &Posed, moment: &Moment, view: &View) {
+    fn trail(&mut self, posed: &PosedEntity, moment: &Moment, view: &View) {
         let span = Time::from_seconds(TRAIL_SECONDS);
         let reports = moment.session.world.trail(posed.entity.guid, moment.cursor, span, TRAIL_POINTS);
         let mut points: Vec<_> = reports.into_iter().map(|point| view.camera.relative(point) + LIFT).collect();
@@ -165,7 +165,7 @@ impl Pen {
         }
     }
 
-    fn target(&mut self, posed: &Posed, moment: &Moment, view: &View) {
+    fn target(&mut self, posed: &PosedEntity, moment: &Moment, view: &View) {
         let Some(steering) = posed.entity.steering else { return };
         let pursued = steering.target.and_then(|guid| moment.session.world.spot_at(guid, moment.cursor));
         let Some(goal) = pursued.map(|spot| spot.origin).or(steering.goal) else { return };

@@ -17,11 +17,11 @@ pub(crate) struct Scene {
     pub(super) backdrop: Backdrop,
     /// The height of the ground at the focus.
     pub(super) floor: f32,
-    pub(super) cut: Option<Cut>,
-    pub(super) actors: Vec<Actor>,
-    /// Scenery, and the marks on the ground beneath actors.
-    pub(super) props: Vec<Placed>,
-    pub(super) lines: Vec<Line>,
+    pub(super) cut: Option<CutAway>,
+    pub(super) entities: Vec<DrawnEntity>,
+    /// Scenery, and the marks on the ground beneath entities.
+    pub(super) props: Vec<PlacedModel>,
+    pub(super) lines: Vec<OverlayLine>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -42,13 +42,13 @@ pub(super) enum Backdrop {
 
 /// Removes the walls between the camera and its target, and what is overhead.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Cut {
+pub(super) struct CutAway {
     /// Above this height, walls within `reach` of the target are removed.
     pub(super) ceiling: f32,
     pub(super) reach: f32,
 }
 
-impl Cut {
+impl CutAway {
     pub(super) fn removes(self, point: Vec3) -> bool {
         point.z > self.ceiling && point.truncate().length() < self.reach
     }
@@ -56,7 +56,7 @@ impl Cut {
 
 /// What a placed model is, which decides when and how it is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Role {
+pub(super) enum DrawRole {
     Part,
     /// Buildings and other still objects in the open, which cast shadows.
     Outdoors,
@@ -68,17 +68,17 @@ pub(super) enum Role {
 }
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Placed {
+pub(super) struct PlacedModel {
     pub(super) model: Arc<Model>,
     pub(super) transform: Affine3A,
     pub(super) bounds: Bounds,
-    pub(super) role: Role,
+    pub(super) role: DrawRole,
     pub(super) opacity: f32,
 }
 
-impl Placed {
+impl PlacedModel {
     /// `None` if there is nothing to draw, or no finite place to draw it.
-    pub(super) fn new(model: &Arc<Model>, transform: Affine3A, role: Role, opacity: f32) -> Option<Self> {
+    pub(super) fn new(model: &Arc<Model>, transform: Affine3A, role: DrawRole, opacity: f32) -> Option<Self> {
         let bounds = model.bounds.transformed(&transform);
         (opacity > 0.0 && transform.is_finite() && bounds.is_usable()).then(|| Self {
             model: model.clone(),
@@ -92,10 +92,10 @@ impl Placed {
 
 /// An entity in its pose.
 #[derive(Clone, PartialEq)]
-pub(super) struct Actor {
+pub(super) struct DrawnEntity {
     pub(super) guid: Guid,
     /// Empty if the entity is not drawn.
-    pub(super) parts: Vec<Placed>,
+    pub(super) parts: Vec<PlacedModel>,
     pub(super) bounds: Bounds,
     /// The radius of a ring around it, which keeps still as it moves.
     pub(super) footprint: f32,
@@ -106,7 +106,7 @@ pub(super) struct Actor {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Line {
+pub(super) struct OverlayLine {
     pub(super) from: Vec3,
     pub(super) to: Vec3,
     pub(super) colour: [u8; 4],
@@ -133,19 +133,19 @@ impl Scene {
 
     /// The labels within a viewport, nearest first.
     pub(crate) fn labels(&self, size: Vec2) -> Vec<Label> {
-        let label = |actor: &Actor| {
-            let at = self.camera.project(actor.label?, size).filter(|&at| at.clamp(Vec2::ZERO, size) == at)?;
-            Some(Label { guid: actor.guid, at, distance: self.camera.eye().distance(actor.label?) })
+        let label = |drawn: &DrawnEntity| {
+            let at = self.camera.project(drawn.label?, size).filter(|&at| at.clamp(Vec2::ZERO, size) == at)?;
+            Some(Label { guid: drawn.guid, at, distance: self.camera.eye().distance(drawn.label?) })
         };
-        let mut labels: Vec<_> = self.actors.iter().filter_map(label).collect();
+        let mut labels: Vec<_> = self.entities.iter().filter_map(label).collect();
         labels.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         labels
     }
 
-    /// Each part of an actor that the ray meets, and how far along.
+    /// Each part of an entity that the ray meets, and how far along.
     pub(super) fn hits(&self, ray: Ray) -> impl Iterator<Item = (Guid, f32)> {
-        self.actors.iter().filter(move |actor| actor.bounds.is_hit_by(ray)).flat_map(move |actor| {
-            actor.parts.iter().filter_map(move |part| Some((actor.guid, part.model.hit(&part.transform, ray)?)))
+        self.entities.iter().filter(move |drawn| drawn.bounds.is_hit_by(ray)).flat_map(move |drawn| {
+            drawn.parts.iter().filter_map(move |part| Some((drawn.guid, part.model.hit(&part.transform, ray)?)))
         })
     }
 }

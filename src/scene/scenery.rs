@@ -5,13 +5,13 @@ use std::sync::Arc;
 use glam::{Affine3A, DVec2, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::cache::{Cache, Workers};
+use super::cache::{Cache, WorkerPool};
 use super::camera::Ray;
-use super::cast::{part_transform, transform};
 use super::model::{Model, ModelBuilder};
-use super::picture::{Backdrop, Cut, Placed, Role, Scene};
+use super::model_factory::{Faces, ModelFactory};
+use super::picture::{Backdrop, CutAway, DrawRole, PlacedModel, Scene};
+use super::posed::{part_transform, transform};
 use super::terrain::terrain;
-use super::workshop::{Faces, Workshop};
 use crate::assets::{EnvCell, Placement, RigRequest, Setup};
 use crate::motion::Sequencer;
 use crate::types::{Appearance, CellId, DatId, Frame, LANDBLOCK_SIZE, Time};
@@ -30,13 +30,13 @@ const HEADROOM: f32 = 2.7;
 const BURIED: f32 = 1.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Layer {
+enum SceneryLayer {
     Land,
     Outdoors,
     /// The rooms that can be seen from outside.
     Rooms,
     /// Dungeons and caves.
-    Depths,
+    Dungeons,
 }
 
 /// A model, and where it is in its object or landblock.
@@ -44,7 +44,7 @@ type PlacedPart = (Arc<Model>, Affine3A);
 
 /// One layer of one landblock, relative to the block's corner.
 #[derive(Clone, Default)]
-struct Piece {
+struct LayerModels {
     model: Option<Arc<Model>>,
     /// The parts that turn towards the viewer, and so cannot be merged into `model`.
     billboards: Arc<[PlacedPart]>,
@@ -52,7 +52,7 @@ struct Piece {
     cells: Arc<[CellId]>,
 }
 
-impl Piece {
+impl LayerModels {
     /// The memory that it keeps alive. The copies of a billboard share one model.
     fn bytes(&self) -> usize {
         let models = self.model.iter().chain(self.billboards.iter().map(|(model, _)| model));
@@ -62,81 +62,89 @@ impl Piece {
 }
 
 pub(super) struct Scenery {
-    workshop: Arc<Workshop>,
-    pieces: Cache<([u8; 2], Layer), Piece>,
+    factory: Arc<ModelFactory>,
+    layers: Cache<([u8; 2], SceneryLayer), LayerModels>,
 }
 
 impl Scenery {
-    pub(super) fn new(workshop: Arc<Workshop>, workers: Option<Arc<Workers>>) -> Self {
-        Self { workshop, pieces: Cache::new(BUDGET, workers) }
+    pub(super) fn new(factory: Arc<ModelFactory>, workers: Option<Arc<WorkerPool>>) -> Self {
+        Self { factory, layers: Cache::new(BUDGET, workers) }
     }
 
     pub(super) fn is_loading(&self) -> bool {
-        self.pieces.is_loading()
+        self.layers.is_loading()
     }
 
     /// Adds what the files have around a place in a cell, and chooses the backdrop and cut-away to suit.
     pub(super) fn surround(&mut self, scene: &mut Scene, cell: CellId, place: Vec3, cut_away: bool) {
         let home = cell.landblock();
-        let mut holds_cell = |layer| cell.is_indoors() && self.piece(home, layer).cells.binary_search(&cell).is_ok();
-        let (in_room, in_depths) = (holds_cell(Layer::Rooms), holds_cell(Layer::Depths));
+        let mut holds_cell =
+            |layer| cell.is_indoors() && self.layer_models(home, layer).cells.binary_search(&cell).is_ok();
+        let (in_room, in_dungeon) = (holds_cell(SceneryLayer::Rooms), holds_cell(SceneryLayer::Dungeons));
         let centre = (scene.camera.target.truncate() / f64::from(LANDBLOCK_SIZE)).to_array().map(|block| block as u8);
         // A cellar counts as seen from outside, and yet the land would hide it.
         let is_buried = in_room && cut_away && self.is_under_land(scene, home, place);
-        let reach = if in_depths || is_buried {
+        let reach = if in_dungeon || is_buried {
             scene.backdrop = Backdrop::Void;
-            self.place(scene, home, Layer::Rooms, Role::Indoors);
-            self.place(scene, home, Layer::Depths, Role::Indoors);
+            self.place(scene, home, SceneryLayer::Rooms, DrawRole::Indoors);
+            self.place(scene, home, SceneryLayer::Dungeons, DrawRole::Indoors);
             1e6
-        } else if (in_room || !cell.is_indoors()) && self.piece(centre, Layer::Land).model.is_some() {
+        } else if (in_room || !cell.is_indoors()) && self.layer_models(centre, SceneryLayer::Land).model.is_some() {
             scene.backdrop = Backdrop::Sky;
             for block in around(centre, LAND_RANGE) {
-                self.place(scene, block, Layer::Land, Role::Land);
+                self.place(scene, block, SceneryLayer::Land, DrawRole::Land);
             }
             for block in around(centre, BUILDING_RANGE) {
-                self.place(scene, block, Layer::Outdoors, if in_room { Role::Indoors } else { Role::Outdoors });
-                self.place(scene, block, Layer::Rooms, Role::Indoors);
+                self.place(
+                    scene,
+                    block,
+                    SceneryLayer::Outdoors,
+                    if in_room { DrawRole::Indoors } else { DrawRole::Outdoors },
+                );
+                self.place(scene, block, SceneryLayer::Rooms, DrawRole::Indoors);
             }
             if in_room { 16.0 } else { 0.0 }
         } else {
             0.0
         };
         let is_cut = cut_away && scene.backdrop != Backdrop::Grid;
-        scene.cut = is_cut.then_some(Cut { ceiling: scene.floor + HEADROOM, reach });
+        scene.cut = is_cut.then_some(CutAway { ceiling: scene.floor + HEADROOM, reach });
     }
 
     pub(super) fn end_frame(&mut self) {
-        self.pieces.end_frame();
+        self.layers.end_frame();
     }
 
     fn is_under_land(&mut self, scene: &Scene, block: [u8; 2], place: Vec3) -> bool {
         let upward = Ray { origin: place + Vec3::Z * BURIED, direction: Vec3::Z };
-        self.piece(block, Layer::Land).model.is_some_and(|land| land.hit(&corner(scene, block), upward).is_some())
+        self.layer_models(block, SceneryLayer::Land)
+            .model
+            .is_some_and(|land| land.hit(&corner(scene, block), upward).is_some())
     }
 
-    fn place(&mut self, scene: &mut Scene, block: [u8; 2], layer: Layer, role: Role) {
-        let piece = self.piece(block, layer);
+    fn place(&mut self, scene: &mut Scene, block: [u8; 2], layer: SceneryLayer, role: DrawRole) {
+        let layer_models = self.layer_models(block, layer);
         let corner = corner(scene, block);
         let eye = scene.camera.eye();
-        scene.props.extend(piece.model.and_then(|model| Placed::new(&model, corner, role, 1.0)));
-        for (model, transform) in piece.billboards.iter() {
-            scene.props.extend(Placed::new(model, model.seen_from(eye, corner * *transform), role, 1.0));
+        scene.props.extend(layer_models.model.and_then(|model| PlacedModel::new(&model, corner, role, 1.0)));
+        for (model, transform) in layer_models.billboards.iter() {
+            scene.props.extend(PlacedModel::new(model, model.seen_from(eye, corner * *transform), role, 1.0));
         }
     }
 
     /// Empty until it is ready.
-    fn piece(&mut self, block: [u8; 2], layer: Layer) -> Piece {
-        let workshop = self.workshop.clone();
+    fn layer_models(&mut self, block: [u8; 2], layer: SceneryLayer) -> LayerModels {
+        let factory = self.factory.clone();
         let make = move |_: &_| {
-            let piece = match layer {
-                Layer::Land => Some(Piece { model: terrain(&workshop, block), ..Piece::default() }),
-                _ => Merger::new(&workshop).merge(block, layer),
+            let layer_models = match layer {
+                SceneryLayer::Land => Some(LayerModels { model: terrain(&factory, block), ..LayerModels::default() }),
+                _ => LayerBuilder::new(&factory).merge(block, layer),
             };
-            let piece = piece.unwrap_or_default();
-            let bytes = piece.bytes();
-            (piece, bytes)
+            let layer_models = layer_models.unwrap_or_default();
+            let bytes = layer_models.bytes();
+            (layer_models, bytes)
         };
-        self.pieces.get((block, layer), make).unwrap_or_default()
+        self.layers.get((block, layer), make).unwrap_or_default()
     }
 }
 
@@ -151,18 +159,18 @@ fn around([x, y]: [u8; 2], range: i8) -> impl Iterator<Item = [u8; 2]> {
 }
 
 /// Merges the still things of a landblock, making each distinct one once.
-struct Merger<'a> {
-    workshop: &'a Workshop,
+struct LayerBuilder<'a> {
+    factory: &'a ModelFactory,
     merged: ModelBuilder,
     billboards: Vec<PlacedPart>,
     vertex_count: usize,
     objects: FxHashMap<(DatId, Faces), Arc<[PlacedPart]>>,
 }
 
-impl<'a> Merger<'a> {
-    fn new(workshop: &'a Workshop) -> Self {
+impl<'a> LayerBuilder<'a> {
+    fn new(factory: &'a ModelFactory) -> Self {
         Self {
-            workshop,
+            factory,
             merged: ModelBuilder::default(),
             billboards: Vec::new(),
             vertex_count: 0,
@@ -170,38 +178,39 @@ impl<'a> Merger<'a> {
         }
     }
 
-    fn merge(mut self, block: [u8; 2], layer: Layer) -> Option<Piece> {
-        let assets = &self.workshop.assets;
+    fn merge(mut self, block: [u8; 2], layer: SceneryLayer) -> Option<LayerModels> {
+        let assets = &self.factory.assets;
         let info = assets.land_block_info(block)?;
         let mut cells = Vec::new();
-        if layer == Layer::Outdoors {
+        if layer == SceneryLayer::Outdoors {
             info.buildings.iter().for_each(|building| self.object(building.model, building.frame, Faces::Textured));
             info.objects.iter().for_each(|object| self.object(object.model, object.frame, Faces::All));
         } else {
             let ids = (0x100..0xFFFE).take(info.cell_count as usize);
             for id in ids.map(|index| CellId(u32::from_be_bytes([block[0], block[1], 0, 0]) | index)) {
-                if let Some(cell) =
-                    assets.env_cell(DatId(id.0)).filter(|cell| cell.seen_from_outside() == (layer == Layer::Rooms))
+                if let Some(cell) = assets
+                    .env_cell(DatId(id.0))
+                    .filter(|cell| cell.seen_from_outside() == (layer == SceneryLayer::Rooms))
                 {
                     self.room(&cell);
                     cells.push(id);
                 }
             }
         }
-        Some(Piece { model: Some(self.merged.finish()), billboards: self.billboards.into(), cells: cells.into() })
+        Some(LayerModels { model: Some(self.merged.finish()), billboards: self.billboards.into(), cells: cells.into() })
     }
 
     fn room(&mut self, cell: &EnvCell) {
-        let environment = self.workshop.assets.environment(cell.environment);
+        let environment = self.factory.assets.environment(cell.environment);
         if let Some(structure) = environment.as_ref().and_then(|it| it.structures.get(&cell.structure)) {
-            let walls = self.workshop.room(&structure.mesh, &cell.surfaces);
+            let walls = self.factory.room(&structure.mesh, &cell.surfaces);
             self.add(&walls, transform(cell.frame, Vec3::ONE));
         }
         cell.objects.iter().for_each(|object| self.object(object.model, object.frame, Faces::All));
     }
 
     fn object(&mut self, id: DatId, frame: Frame, faces: Faces) {
-        let parts = self.objects.entry((id, faces)).or_insert_with(|| still_parts(self.workshop, id, faces)).clone();
+        let parts = self.objects.entry((id, faces)).or_insert_with(|| still_parts(self.factory, id, faces)).clone();
         let object = transform(frame, Vec3::ONE);
         for (model, part) in parts.iter() {
             if self.vertex_count >= MOST_VERTICES {
@@ -225,18 +234,18 @@ impl<'a> Merger<'a> {
 }
 
 /// The visible parts of a Setup or GfxObj in its first pose; none if the files lack it.
-fn still_parts(workshop: &Workshop, id: DatId, faces: Faces) -> Arc<[PlacedPart]> {
-    let rig = workshop.assets.rig(&RigRequest { setup: Some(id), ..RigRequest::default() });
+fn still_parts(factory: &ModelFactory, id: DatId, faces: Faces) -> Arc<[PlacedPart]> {
+    let rig = factory.assets.rig(&RigRequest { setup: Some(id), ..RigRequest::default() });
     let mut parts = Vec::new();
     let mut add = |setup: &Setup, pose: &[Frame]| {
-        let models = workshop.dress(setup, &Appearance::default(), faces);
+        let models = factory.part_models(setup, &Appearance::default(), faces);
         for ((model, part), &frame) in models.into_iter().zip(&setup.parts).zip(pose) {
             parts.push((model, part_transform(&Affine3A::IDENTITY, frame, part)));
         }
     };
     if !rig.is_stand_in() {
         add(&rig.setup, &Sequencer::start(rig.clone(), Time::ZERO).pose());
-    } else if let Some(setup) = workshop.assets.setup(id) {
+    } else if let Some(setup) = factory.assets.setup(id) {
         // Only its MotionTable is missing, which a still object can do without.
         setup.placement(Placement::RESTING).inspect(|still| add(&setup, &still.parts));
     }

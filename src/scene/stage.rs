@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::cache::Workers;
+use super::cache::WorkerPool;
 use super::camera::Camera;
-use super::cast::{Cast, Posed, extent};
-use super::marks::Marks;
+use super::entity_models::EntityModels;
+use super::marks::GroundMarks;
+use super::model_factory::ModelFactory;
 use super::overlays::{self, Overlays};
 use super::picture::{Backdrop, Scene, Theme};
+use super::posed::{PosedEntity, extent};
 use super::scenery::Scenery;
-use super::workshop::Workshop;
 use crate::assets::Assets;
 use crate::types::{Cursor, Guid};
 use crate::world::{EntityState, Session};
@@ -47,40 +48,40 @@ impl Default for View {
 
 /// The models of one replay. It follows a change of the replay's assets; another replay needs another stage.
 pub(crate) struct Stage {
-    workers: Option<Arc<Workers>>,
-    marks: Marks,
-    stock: Option<Stock>,
+    workers: Option<Arc<WorkerPool>>,
+    marks: GroundMarks,
+    caches: Option<SceneCaches>,
 }
 
 /// What was made from one set of assets.
-struct Stock {
+struct SceneCaches {
     assets: Arc<Assets>,
-    cast: Cast,
+    entity_models: EntityModels,
     scenery: Scenery,
 }
 
 impl Stage {
     /// A stage that never waits for a file: a scene lacks what is not ready, and `wake` is called when more is.
     pub(crate) fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { workers: Workers::start(wake), ..Self::blocking() }
+        Self { workers: WorkerPool::start(wake), ..Self::blocking() }
     }
 
     /// A stage whose scenes are always complete.
     pub(crate) fn blocking() -> Self {
-        Self { workers: None, marks: Marks::new(), stock: None }
+        Self { workers: None, marks: GroundMarks::new(), caches: None }
     }
 
     /// Whether the last scene asked for something that is still being made.
     pub(crate) fn is_loading(&self) -> bool {
-        self.stock.as_ref().is_some_and(|stock| stock.cast.is_loading() || stock.scenery.is_loading())
+        self.caches.as_ref().is_some_and(|caches| caches.entity_models.is_loading() || caches.scenery.is_loading())
     }
 
     pub(crate) fn scene(&mut self, moment: &Moment, view: &View) -> Scene {
         let assets = moment.session.replay.assets();
-        self.stock.take_if(|stock| !Arc::ptr_eq(&stock.assets, assets));
-        let stock = self.stock.get_or_insert_with(|| Stock::new(assets, &self.workers));
+        self.caches.take_if(|caches| !Arc::ptr_eq(&caches.assets, assets));
+        let caches = self.caches.get_or_insert_with(|| SceneCaches::new(assets, &self.workers));
 
-        let mut all = Posed::all(moment.entities, view);
+        let mut all = PosedEntity::all(moment.entities, view);
         let focus = focus(&all, view);
         let mut scene = Scene {
             camera: view.camera,
@@ -88,12 +89,12 @@ impl Stage {
             backdrop: Backdrop::Grid,
             floor: focus.map_or(-1.0, |posed| posed.place.translation.z),
             cut: None,
-            actors: Vec::new(),
+            entities: Vec::new(),
             props: Vec::new(),
             lines: Vec::new(),
         };
         if let Some((posed, cell)) = focus.zip(focus.and_then(|it| it.entity.cell())).filter(|_| assets.has_files()) {
-            stock.scenery.surround(&mut scene, cell, posed.place.translation.into(), view.cut_away);
+            caches.scenery.surround(&mut scene, cell, posed.place.translation.into(), view.cut_away);
         }
         if let Some(cut) = scene.cut {
             all.retain(|posed| {
@@ -101,30 +102,30 @@ impl Stage {
             });
         }
         for posed in &all {
-            let Some(actor) = stock.cast.actor(posed, moment, view) else { continue };
+            let Some(drawn) = caches.entity_models.drawn_entity(posed, moment, view) else { continue };
             if posed.entity.spot.is_some() {
-                scene.props.extend(self.marks.beneath(&actor, &posed.place));
+                scene.props.extend(self.marks.beneath(&drawn, &posed.place));
             }
-            scene.actors.push(actor);
+            scene.entities.push(drawn);
         }
-        stock.cast.end_frame();
-        stock.scenery.end_frame();
+        caches.entity_models.end_frame();
+        caches.scenery.end_frame();
         scene.lines = overlays::lines(&all, moment, view);
         scene
     }
 }
 
-impl Stock {
-    fn new(assets: &Arc<Assets>, workers: &Option<Arc<Workers>>) -> Self {
-        let workshop = Arc::new(Workshop::new(assets.clone()));
-        let cast = Cast::new(workshop.clone(), workers.clone());
-        Self { assets: assets.clone(), cast, scenery: Scenery::new(workshop, workers.clone()) }
+impl SceneCaches {
+    fn new(assets: &Arc<Assets>, workers: &Option<Arc<WorkerPool>>) -> Self {
+        let factory = Arc::new(ModelFactory::new(assets.clone()));
+        let entity_models = EntityModels::new(factory.clone(), workers.clone());
+        Self { assets: assets.clone(), entity_models, scenery: Scenery::new(factory, workers.clone()) }
     }
 }
 
 /// The entity on the ground that the camera is nearest to looking at. It decides the floor's height and the room.
-fn focus<'a>(all: &'a [Posed<'a>], view: &View) -> Option<&'a Posed<'a>> {
-    let distance = |posed: &Posed| {
+fn focus<'a>(all: &'a [PosedEntity<'a>], view: &View) -> Option<&'a PosedEntity<'a>> {
+    let distance = |posed: &PosedEntity| {
         let centre: Vec3 = posed.place.transform_point3(extent(posed.entity).centre);
         centre.length() * if view.selected == Some(posed.entity.guid) { 0.25 } else { 1.0 }
     };

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec2, Vec3, ivec2, vec3};
 
-use super::model::{Finish, Material, Model, ModelBuilder};
-use super::workshop::{Alpha, Workshop};
+use super::model::{Blending, Material, Model, ModelBuilder};
+use super::model_factory::{Alpha, ModelFactory};
 use crate::assets::{Corner, LandBlock, Region, splits_south_west_to_north_east};
 use crate::types::Appearance;
 
@@ -21,21 +21,21 @@ const ROAD_STEPS: i32 = 10;
 const CORNERS: [IVec2; 4] = [ivec2(0, 0), ivec2(1, 0), ivec2(1, 1), ivec2(0, 1)];
 
 struct Land<'a> {
-    workshop: &'a Workshop,
+    factory: &'a ModelFactory,
     region: Arc<Region>,
     block: [u8; 2],
     record: Arc<LandBlock>,
 }
 
 /// Relative to the landblock's corner; `None` if the files lack it.
-pub(super) fn terrain(workshop: &Workshop, block: [u8; 2]) -> Option<Arc<Model>> {
-    let land = Land { workshop, record: workshop.assets.land_block(block)?, region: workshop.assets.region()?, block };
+pub(super) fn terrain(factory: &ModelFactory, block: [u8; 2]) -> Option<Arc<Model>> {
+    let land = Land { factory, record: factory.assets.land_block(block)?, region: factory.assets.region()?, block };
     let squares = || (0..64).map(|index| ivec2(index / 8, index % 8));
     let mut builder = ModelBuilder::default();
     for kind in land.record.terrain.iter().map(|terrain| terrain.kind()).collect::<BTreeSet<_>>() {
         land.lay(kind, squares().flat_map(|square| triangles(block, square)), &mut builder);
     }
-    let (road, tiling) = land.material(ROAD, Finish::Layer);
+    let (road, tiling) = land.material(ROAD, Blending::Layer);
     for square in squares() {
         land.pave(square, &road, tiling, &mut builder);
     }
@@ -63,7 +63,7 @@ impl Land<'_> {
         let step = vertex - inside;
         let beyond = || {
             let [x, y] = [0, 1].map(|axis| self.block[axis].checked_add_signed(step[axis] as i8));
-            Some(self.workshop.assets.land_block([x?, y?])?.heights[index(vertex - step * 8)])
+            Some(self.factory.assets.land_block([x?, y?])?.heights[index(vertex - step * 8)])
         };
         let level = if step == IVec2::ZERO { None } else { beyond() }.unwrap_or(self.record.heights[index(inside)]);
         self.region.heights[usize::from(level)]
@@ -79,19 +79,21 @@ impl Land<'_> {
     }
 
     /// A terrain type's texture, or else its colour on the map; and how often it repeats along a square.
-    fn material(&self, kind: u32, finish: Finish) -> (Material, f32) {
+    fn material(&self, kind: u32, blending: Blending) -> (Material, f32) {
         let layer = self.region.terrain_textures.get(&kind);
-        let texture =
-            layer.and_then(|layer| self.workshop.texture(layer.texture, &Appearance::default(), Alpha::Plain));
+        let texture = layer.and_then(|layer| self.factory.texture(layer.texture, &Appearance::default(), Alpha::Plain));
         let on_map = self.region.terrain_types.get(kind as usize).map_or(Material::MISSING.colour, |it| it.colour);
         let colour = if texture.is_some() { [255; 4] } else { [on_map[0], on_map[1], on_map[2], 255] };
-        (Material { texture, ..Material::plain(colour, finish) }, layer.map_or(1.0, |layer| layer.tiling.max(1) as f32))
+        (
+            Material { texture, ..Material::plain(colour, blending) },
+            layer.map_or(1.0, |layer| layer.tiling.max(1) as f32),
+        )
     }
 
     /// A triangle's lowest type is its base, and each other type fades in towards its own vertices.
     fn lay(&self, kind: u32, triangles: impl Iterator<Item = [IVec2; 3]>, builder: &mut ModelBuilder) {
-        let (base, tiling) = self.material(kind, Finish::Opaque);
-        let layer = Material { finish: Finish::Layer, ..base.clone() };
+        let (base, tiling) = self.material(kind, Blending::Opaque);
+        let layer = Material { blending: Blending::Layer, ..base.clone() };
         for vertices in triangles {
             let kinds = vertices.map(|vertex| self.record.terrain[index(vertex)].kind());
             let corners = || vertices.map(|vertex| self.corner(vertex, tiling));

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, vec2};
 use serde_json::json;
 
-use super::picture::{Actor, Role};
+use super::picture::{DrawRole, DrawnEntity};
 use super::*;
 use crate::testing::{DOOR, Object, PLAYER, Story, seconds, spot};
 use crate::types::Guid;
@@ -21,8 +21,8 @@ pub(super) fn scene_of(replay: &Replay, subject: Guid, time: f64, adjust: impl F
     stage.scene(&moment, &view)
 }
 
-pub(super) fn actor(scene: &Scene, guid: Guid) -> Option<&Actor> {
-    scene.actors.iter().find(|actor| actor.guid == guid)
+pub(super) fn drawn(scene: &Scene, guid: Guid) -> Option<&DrawnEntity> {
+    scene.entities.iter().find(|drawn| drawn.guid == guid)
 }
 
 fn level_from(heading: f32) -> impl FnOnce(&mut View) {
@@ -73,8 +73,8 @@ fn nodraw_and_hidden_leave_only_the_selections_ring() {
         let selected = scene_of(&replay, DOOR, 2.0, |_| ());
         let unselected = scene_of(&replay, DOOR, 2.0, |view| view.selected = None);
 
-        assert!(actor(&selected, DOOR).unwrap().parts.is_empty() && actor(&unselected, DOOR).is_none());
-        let marks = |scene: &Scene| scene.props.iter().filter(|placed| placed.role == Role::Mark).count();
+        assert!(drawn(&selected, DOOR).unwrap().parts.is_empty() && drawn(&unselected, DOOR).is_none());
+        let marks = |scene: &Scene| scene.props.iter().filter(|placed| placed.role == DrawRole::Mark).count();
         assert_eq!(marks(&selected), marks(&unselected) + 1);
     }
 }
@@ -86,7 +86,7 @@ fn scale_and_translucency_come_from_the_description() {
 
     let scene = scene_of(&replay, DOOR, 1.0, |_| ());
 
-    let door = actor(&scene, DOOR).unwrap();
+    let door = drawn(&scene, DOOR).unwrap();
     assert!((door.bounds.size().z - 2.0 * 2.64).abs() < 0.01 && door.parts.iter().all(|part| part.opacity == 0.25));
 }
 
@@ -98,11 +98,11 @@ fn a_held_item_is_in_the_right_hand_and_hides_with_its_holder() {
 
     let scene = scene_of(&replay, PLAYER, 2.0, |_| ());
 
-    let sword = actor(&scene, THING).unwrap();
+    let sword = drawn(&scene, THING).unwrap();
     let hand = Vec3::from(sword.parts[0].transform.translation) - Vec3::Z * scene.floor;
     assert!(hand.abs_diff_eq(Vec3::new(0.3, 0.05, 0.85), 0.1), "{hand}");
     assert!(!sword.ethereal && sword.label.is_none());
-    assert!(actor(&scene_of(&replay, PLAYER, 4.0, |_| ()), THING).is_none());
+    assert!(drawn(&scene_of(&replay, PLAYER, 4.0, |_| ()), THING).is_none());
 }
 
 #[test]
@@ -123,11 +123,11 @@ fn numbers_that_are_not_finite_never_reach_the_scene() {
 
     let scene = scene_of(&replay, PLAYER, 1.0, every_overlay);
 
-    let placed = scene.actors.iter().flat_map(|actor| &actor.parts).chain(&scene.props);
+    let placed = scene.entities.iter().flat_map(|drawn| &drawn.parts).chain(&scene.props);
     assert!(placed.into_iter().all(|placed| placed.transform.is_finite() && placed.opacity.is_finite()));
     assert!(scene.lines.iter().all(|line| line.from.is_finite() && line.to.is_finite()));
     assert!(scene.labels(SIZE).iter().all(|label| label.at.is_finite()));
-    assert!(scene == scene.clone() && scene.actors.len() > 10, "a NaN is unequal to itself");
+    assert!(scene == scene.clone() && scene.entities.len() > 10, "a NaN is unequal to itself");
 }
 
 #[test]

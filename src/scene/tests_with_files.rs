@@ -5,9 +5,9 @@ use std::sync::{Arc, mpsc};
 use glam::Vec3;
 use serde_json::json;
 
-use super::model::{Finish, Material};
-use super::picture::{Backdrop, Role};
-use super::tests::{THING, actor, scene_of};
+use super::model::{Blending, Material};
+use super::picture::{Backdrop, DrawRole};
+use super::tests::{THING, drawn, scene_of};
 use super::*;
 use crate::assets::{Assets, build};
 use crate::testing::{DOOR, Object, PLAYER, Story, corpus, seconds, spot};
@@ -49,9 +49,9 @@ fn put(records: &mut build::Records, record: (u32, Vec<u8>)) {
     records.sort();
 }
 
-fn roles(scene: &Scene) -> Vec<Role> {
-    let drawn = scene.props.iter().map(|placed| placed.role);
-    drawn.filter(|&role| role != Role::Mark).collect()
+fn roles(scene: &Scene) -> Vec<DrawRole> {
+    let roles = scene.props.iter().map(|placed| placed.role);
+    roles.filter(|&role| role != DrawRole::Mark).collect()
 }
 
 #[test]
@@ -60,9 +60,9 @@ fn a_two_sided_polygon_has_a_batch_for_each_surface() {
 
     let scene = scene_of(&replay, DOOR, 1.0, |_| ());
 
-    let batches = &actor(&scene, DOOR).unwrap().parts[0].model.batches;
-    let sides: Vec<_> = batches.iter().map(|batch| (batch.finish, batch.normals[0][2], batch.colours[0])).collect();
-    assert_eq!(sides, [(Finish::Cutout, 1.0, [255; 4]), (Finish::Blended, -1.0, [0x10, 0x20, 0x30, 128])]);
+    let batches = &drawn(&scene, DOOR).unwrap().parts[0].model.batches;
+    let sides: Vec<_> = batches.iter().map(|batch| (batch.blending, batch.normals[0][2], batch.colours[0])).collect();
+    assert_eq!(sides, [(Blending::Cutout, 1.0, [255; 4]), (Blending::Blended, -1.0, [0x10, 0x20, 0x30, 128])]);
 }
 
 /// The square is 2 m wide, so its texture fits twice. The texture's left half is a hole, and its right half is red.
@@ -82,11 +82,11 @@ fn entities_and_scenery_wrap_a_texture_only_with_the_polygons_bit() {
         let scene = scene_with_wrap_bits(wrap_bits);
 
         let front_wraps = |role| {
-            let mut all = scene.actors[0].parts.iter().chain(&scene.props);
+            let mut all = scene.entities[0].parts.iter().chain(&scene.props);
             all.find(|placed| placed.role == role).unwrap().model.batches[0].wraps
         };
-        assert_eq!([Role::Part, Role::Outdoors].map(front_wraps), [wraps; 2]);
-        assert!(front_wraps(Role::Land));
+        assert_eq!([DrawRole::Part, DrawRole::Outdoors].map(front_wraps), [wraps; 2]);
+        assert!(front_wraps(DrawRole::Land));
     }
 }
 
@@ -109,7 +109,7 @@ fn a_missing_texture_is_a_plain_colour_and_a_missing_mesh_a_stand_in() {
     let parts = |missing: &[u32]| {
         let edit = |records: &mut _| missing.iter().for_each(|&id| without(id)(records));
         let (replay, _folder) = constructed(Story::default().create(slider(0x0102_0001)), edit);
-        actor(&scene_of(&replay, DOOR, 1.0, |_| ()), DOOR).unwrap().parts.clone()
+        drawn(&scene_of(&replay, DOOR, 1.0, |_| ()), DOOR).unwrap().parts.clone()
     };
 
     let front = &parts(&[0x0600_0001])[0].model.batches[0];
@@ -124,7 +124,7 @@ fn a_palette_swap_recolours_only_a_part_with_the_base_palette() {
         let (replay, _folder) =
             constructed(Story::default().create(slider(0x0102_0001).set("appearance", swap)), |_| ());
         let scene = scene_of(&replay, DOOR, 1.0, |_| ());
-        actor(&scene, DOOR).unwrap().parts[0].model.batches[0].texture.as_ref().unwrap().rgba[4..].to_vec()
+        drawn(&scene, DOOR).unwrap().parts[0].model.batches[0].texture.as_ref().unwrap().rgba[4..].to_vec()
     };
 
     assert_eq!([colour(0x0400_0001), colour(0x0400_0002)], [[0, 0, 255, 255], [255, 0, 0, 255]]);
@@ -149,7 +149,7 @@ fn a_parts_base_palette_is_fixed_before_its_textures_are_swapped() {
         let story = Story::default().create(slider(0x0102_0001).set("appearance", appearance));
         let (replay, _folder) = constructed(story, add_blue_texture);
         let scene = scene_of(&replay, DOOR, 1.0, |_| ());
-        actor(&scene, DOOR).unwrap().parts[0].model.batches[0].texture.as_ref().unwrap().rgba.clone()
+        drawn(&scene, DOOR).unwrap().parts[0].model.batches[0].texture.as_ref().unwrap().rgba.clone()
     };
 
     assert_eq!(colour(RED_PALETTE, 0), [255, 0, 0, 255], "the old texture has the base palette, so it applies");
@@ -160,7 +160,7 @@ fn a_parts_base_palette_is_fixed_before_its_textures_are_swapped() {
 fn a_replaceobject_hook_changes_the_mesh() {
     let story = Story::default().create(slider(0x0102_0001)).at(1.0).motion(DOOR, "On");
     let (replay, _folder) = constructed(story, without(0x1100_0001));
-    let width = |time| actor(&scene_of(&replay, DOOR, time, |_| ()), DOOR).unwrap().bounds.size().x.round();
+    let width = |time| drawn(&scene_of(&replay, DOOR, time, |_| ()), DOOR).unwrap().bounds.size().x.round();
 
     assert_eq!([0.5, 2.0].map(width), [1.0, 2.0]);
 }
@@ -179,10 +179,13 @@ fn the_focus_decides_between_the_open_air_a_room_a_dungeon_and_the_grid() {
 
     assert_eq!(
         surroundings(0x0102_0001, false),
-        (Backdrop::Sky, vec![Role::Land, Role::Outdoors, Role::Indoors], false)
+        (Backdrop::Sky, vec![DrawRole::Land, DrawRole::Outdoors, DrawRole::Indoors], false)
     );
-    assert_eq!(surroundings(0x0102_0100, false), (Backdrop::Sky, vec![Role::Land, Role::Indoors, Role::Indoors], true));
-    assert_eq!(surroundings(0x0102_0100, true), (Backdrop::Void, vec![Role::Indoors], true));
+    assert_eq!(
+        surroundings(0x0102_0100, false),
+        (Backdrop::Sky, vec![DrawRole::Land, DrawRole::Indoors, DrawRole::Indoors], true)
+    );
+    assert_eq!(surroundings(0x0102_0100, true), (Backdrop::Void, vec![DrawRole::Indoors], true));
     assert_eq!(surroundings(0x0909_0001, false), (Backdrop::Grid, vec![], false));
 }
 
@@ -193,7 +196,7 @@ fn the_land_over_a_cellar_is_left_out() {
 
     let scene = scene_of(&replay, DOOR, 1.0, |_| ());
 
-    assert!(scene.backdrop == Backdrop::Void && !roles(&scene).contains(&Role::Land));
+    assert!(scene.backdrop == Backdrop::Void && !roles(&scene).contains(&DrawRole::Land));
 }
 
 /// Overwrites the start of a record.
@@ -211,11 +214,12 @@ fn a_surfaces_flags_decide_how_its_textures_alpha_counts() {
         let (replay, _folder) =
             constructed(Story::default().create(slider(0x0102_0001)), with_words(0x0800_0001, &[flags]));
         let scene = scene_of(&replay, DOOR, 1.0, |_| ());
-        let batch = &actor(&scene, DOOR).unwrap().parts[0].model.batches[0];
-        (batch.finish, batch.texture.as_ref().unwrap().rgba[7])
+        let batch = &drawn(&scene, DOOR).unwrap().parts[0].model.batches[0];
+        (batch.blending, batch.texture.as_ref().unwrap().rgba[7])
     };
 
-    let expected = [(Finish::Opaque, 255), (Finish::Blended, 255), (Finish::Blended, 255), (Finish::Blended, 0)];
+    let expected =
+        [(Blending::Opaque, 255), (Blending::Blended, 255), (Blending::Blended, 255), (Blending::Blended, 0)];
     assert_eq!([0x2, 0x12, 0x102, 0x202].map(front), expected);
 }
 
@@ -225,7 +229,7 @@ fn a_still_object_needs_no_table_and_an_editors_marker_is_not_drawn() {
         let bystander = Object::chest(DOOR).at(Position::facing(CellId(0x0102_0001), [10.0, 2.0, 94.0], 0.0));
         let (replay, _folder) = constructed(Story::default().create(bystander), edit);
         let scene = scene_of(&replay, DOOR, 1.0, |_| ());
-        let outdoors = scene.props.iter().filter(|placed| placed.role == Role::Outdoors);
+        let outdoors = scene.props.iter().filter(|placed| placed.role == DrawRole::Outdoors);
         outdoors.flat_map(|placed| &placed.model.batches).map(|batch| batch.indices.len() / 3).sum::<usize>()
     };
     let marker = [0x1100_0001, 2, 0x0100_0002, 1, 0, 0, 0, 0, 1, 0, 0, f32::MAX.to_bits()];
@@ -243,10 +247,10 @@ fn a_degrade_mode_turns_entities_and_scenery_towards_the_viewer() {
         for heading in [70.0, 200.0] {
             let scene = scene_of(&replay, DOOR, 1.0, |view| view.camera.heading = heading);
 
-            let all = scene.actors[0].parts.iter().chain(&scene.props);
+            let all = scene.entities[0].parts.iter().chain(&scene.props);
             let turned: Vec<_> = all.filter(|placed| placed.model.billboard.is_some()).collect();
             let roles: Vec<_> = turned.iter().map(|placed| placed.role).collect();
-            assert_eq!(roles, [Role::Part, Role::Outdoors, Role::Outdoors, Role::Indoors]);
+            assert_eq!(roles, [DrawRole::Part, DrawRole::Outdoors, DrawRole::Outdoors, DrawRole::Indoors]);
             for placed in turned {
                 let sight = Vec3::from(placed.transform.translation) - scene.camera.eye();
                 let expected = kept.map_or(sight, |axis| sight.reject_from(axis)).normalize();
@@ -265,7 +269,7 @@ fn other_degrade_modes_leave_a_part_as_it_is_posed() {
 
         let scene = scene_of(&replay, DOOR, 1.0, |view| view.camera.heading = 70.0);
 
-        assert!(scene.actors[0].parts[0].transform.transform_vector3(Vec3::Y).abs_diff_eq(Vec3::Y, 1e-5));
+        assert!(scene.entities[0].parts[0].transform.transform_vector3(Vec3::Y).abs_diff_eq(Vec3::Y, 1e-5));
     }
 }
 
@@ -285,7 +289,7 @@ fn a_stage_that_never_waits_ends_with_the_whole_scene() {
         scene = stage.scene(&moment, &view);
     }
 
-    assert_eq!((roles(&scene), actor(&scene, DOOR).unwrap().parts.len()), (roles(&whole), 1));
+    assert_eq!((roles(&scene), drawn(&scene, DOOR).unwrap().parts.len()), (roles(&whole), 1));
 }
 
 fn with_corpus(story: Story) -> Replay {
@@ -298,7 +302,7 @@ fn the_statue_is_crouched_at_three_and_a_half_times_its_size() {
     let mut replay = Replay::open(corpus("captures/door-use.pcap")).unwrap();
     replay.set_assets(Assets::open(&corpus("dat")).unwrap());
     let crouching = with_corpus(Story::new().create(Object::creature(THING, "Drudge").holding("HandCombat", "Crouch")));
-    let height = |replay, guid| actor(&scene_of(replay, guid, 2.0, |_| ()), guid).unwrap().bounds.size().z;
+    let height = |replay, guid| drawn(&scene_of(replay, guid, 2.0, |_| ()), guid).unwrap().bounds.size().z;
 
     let statue = height(&replay, crate::types::Guid(0x7A9B_4030)) / 3.5;
 
@@ -316,7 +320,7 @@ fn an_objdesc_swaps_one_part_and_one_texture_and_passes_over_missing_records() {
     let other = Object::player(THING, "Other").at(spot(102.0, 12.0, 0.0)).set("appearance", swaps);
     let scene = scene_of(&with_corpus(Story::new().create(other)), PLAYER, 1.0, |_| ());
 
-    let [plain, dressed] = [PLAYER, THING].map(|guid| &actor(&scene, guid).unwrap().parts);
+    let [plain, dressed] = [PLAYER, THING].map(|guid| &drawn(&scene, guid).unwrap().parts);
     let changed: Vec<_> =
         plain.iter().zip(dressed).map(|(a, b)| a.model.batches[0].positions != b.model.batches[0].positions).collect();
     assert_eq!((changed.len(), changed.iter().position(|&changed| changed)), (17, Some(16)));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::reader::Reader;
+use super::reader::FieldReader;
 use super::{Damage, Parsed, RecordKind};
 use crate::types::DatId;
 
@@ -54,7 +54,7 @@ pub(crate) struct DatFile {
 
 /// A directory entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Located {
+pub(crate) struct DirectoryEntry {
     pub(crate) id: DatId,
     pub(crate) size: u32,
     pub(crate) iteration: u32,
@@ -62,10 +62,10 @@ pub(crate) struct Located {
     compressed: bool,
 }
 
-struct Node {
+struct DirectoryNode {
     /// One more than the entries, or none in a leaf.
     children: Vec<u32>,
-    entries: Vec<Located>,
+    entries: Vec<DirectoryEntry>,
 }
 
 impl DatFile {
@@ -77,7 +77,8 @@ impl DatFile {
             return Err(Damage::NotDat);
         }
         read_at(&file, &mut header, HEADER_OFFSET)?;
-        let [magic, block_size, stated_length, data_set, _, _, _, _, root] = Reader::new(&header).array(Reader::u32)?;
+        let [magic, block_size, stated_length, data_set, _, _, _, _, root] =
+            FieldReader::new(&header).array(FieldReader::u32)?;
         if magic != MAGIC {
             Err(Damage::NotDat)
         } else if data_set != kind.data_set() {
@@ -89,7 +90,7 @@ impl DatFile {
         }
     }
 
-    pub(crate) fn find(&self, id: DatId) -> Parsed<Option<Located>> {
+    pub(crate) fn find(&self, id: DatId) -> Parsed<Option<DirectoryEntry>> {
         let (mut offset, mut seen) = (self.root, FxHashSet::default());
         loop {
             let node = self.node(offset, &mut seen)?;
@@ -103,7 +104,7 @@ impl DatFile {
     }
 
     /// Every entry that can be reached, by id, and the damage that hides any others.
-    pub(crate) fn directory(&self) -> (Vec<Located>, Vec<Damage>) {
+    pub(crate) fn directory(&self) -> (Vec<DirectoryEntry>, Vec<Damage>) {
         let (mut entries, mut damage) = (Vec::new(), Vec::new());
         let (mut waiting, mut seen) = (vec![self.root], FxHashSet::default());
         // Nodes that overlap could list far more entries than a file has room for.
@@ -123,7 +124,7 @@ impl DatFile {
     }
 
     /// A record's bytes, inflated if they are compressed.
-    pub(crate) fn read(&self, entry: Located) -> Parsed<Vec<u8>> {
+    pub(crate) fn read(&self, entry: DirectoryEntry) -> Parsed<Vec<u8>> {
         // The largest real records are textures of 16 MB, and animations of well under 1 MB.
         let is_image = RecordKind::of(self.kind, entry.id) == Some(RecordKind::RenderSurface);
         let limit: u64 = if is_image { 80 << 20 } else { 8 << 20 };
@@ -132,7 +133,7 @@ impl DatFile {
         if !entry.compressed {
             return Ok(stored);
         }
-        let size = u64::from(checked(Reader::new(&stored).u32()?)?);
+        let size = u64::from(checked(FieldReader::new(&stored).u32()?)?);
         let mut plain = Vec::new();
         match flate2::read::ZlibDecoder::new(&stored[4..]).take(size + 1).read_to_end(&mut plain) {
             Ok(length) if length as u64 == size => Ok(plain),
@@ -140,22 +141,22 @@ impl DatFile {
         }
     }
 
-    fn node(&self, offset: u32, seen: &mut FxHashSet<u32>) -> Parsed<Node> {
+    fn node(&self, offset: u32, seen: &mut FxHashSet<u32>) -> Parsed<DirectoryNode> {
         if !seen.insert(offset) {
             return Err(Damage::TreeLoops { offset });
         }
         let bytes = self.chain(offset, NODE_SIZE)?;
-        let mut reader = Reader::new(&bytes);
-        let (children, count): ([u32; 62], _) = (reader.array(Reader::u32)?, reader.u32()?);
+        let mut reader = FieldReader::new(&bytes);
+        let (children, count): ([u32; 62], _) = (reader.array(FieldReader::u32)?, reader.u32()?);
         if count > MOST_ENTRIES {
             return Err(Damage::NodeCount { offset, count });
         }
         let entries = reader.repeat(count, |r| {
-            let [flags, id, offset, size, _time, iteration] = r.array(Reader::u32)?;
-            Ok(Located { id: DatId(id), size, iteration, offset, compressed: flags & 1 != 0 })
+            let [flags, id, offset, size, _time, iteration] = r.array(FieldReader::u32)?;
+            Ok(DirectoryEntry { id: DatId(id), size, iteration, offset, compressed: flags & 1 != 0 })
         })?;
         let children = if NO_CHILD.contains(&children[0]) { Vec::new() } else { children[..=count as usize].to_vec() };
-        Ok(Node { children, entries })
+        Ok(DirectoryNode { children, entries })
     }
 
     fn chain(&self, mut offset: u32, length: usize) -> Parsed<Vec<u8>> {
@@ -173,7 +174,7 @@ impl DatFile {
                 io::ErrorKind::UnexpectedEof => Damage::PastEnd { offset },
                 _ => error.into(),
             })?;
-            offset = Reader::new(&block).u32()?;
+            offset = FieldReader::new(&block).u32()?;
             bytes.extend_from_slice(&block[4..]);
         }
         Ok(bytes)

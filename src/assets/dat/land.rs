@@ -1,6 +1,6 @@
 //! The records of the world: Region, LandBlock, LandBlockInfo and EnvCell.
 
-use super::reader::Reader;
+use super::reader::FieldReader;
 use super::{Damage, Parsed};
 use crate::assets::{
     Building, CellPortal, EnvCell, LandBlock, LandBlockInfo, Region, StaticObject, Terrain, TerrainTexture, TerrainType,
@@ -13,7 +13,7 @@ const OLD_SKY_OBJECT_BYTES: usize = 32;
 
 /// No field is known to tell the two layouts apart, so the one that ends on the record's last byte is taken.
 /// If neither does, the damage is reported as the newer layout sees it.
-pub(super) fn region(r: &mut Reader<'_>) -> Parsed<Region> {
+pub(super) fn region(r: &mut FieldReader<'_>) -> Parsed<Region> {
     let mut old_reader = r.clone();
     let newer = region_with(r, SKY_OBJECT_BYTES);
     if newer.is_ok() && r.left() == 0 {
@@ -27,11 +27,11 @@ pub(super) fn region(r: &mut Reader<'_>) -> Parsed<Region> {
     newer
 }
 
-fn region_with(r: &mut Reader<'_>, sky_object_bytes: usize) -> Parsed<Region> {
+fn region_with(r: &mut FieldReader<'_>, sky_object_bytes: usize) -> Parsed<Region> {
     r.skip(8)?;
     let name = r.text()?;
     r.skip(32)?;
-    let heights = r.array(Reader::f32)?;
+    let heights = r.array(FieldReader::f32)?;
     skip_calendar(r)?;
     let parts = r.u32()?;
     r.when(parts & 0x10, |sky| skip_sky(sky, sky_object_bytes))?;
@@ -41,27 +41,27 @@ fn region_with(r: &mut Reader<'_>, sky_object_bytes: usize) -> Parsed<Region> {
         let kind = TerrainType { name: r.text()?, colour: r.colour()? };
         r.skip_list(4).map(|()| kind)
     })?;
-    match r.array(Reader::u32)? {
+    match r.array(FieldReader::u32)? {
         [0, _size] => (0..3).try_for_each(|_masks| r.skip_list(8))?,
         [value, _] => return Err(Damage::Unknown { what: "terrain texture kind", value }),
     }
     let terrain_textures = r.list(|r| {
-        let [kind, texture, tiling, ..]: [u32; 11] = r.array(Reader::u32)?;
+        let [kind, texture, tiling, ..]: [u32; 11] = r.array(FieldReader::u32)?;
         Ok((kind, TerrainTexture { texture: DatId(texture), tiling }))
     })?;
     r.when(parts & 0x200, |r| r.skip(24))?;
     Ok(Region { name, heights, terrain_types, terrain_textures })
 }
 
-fn skip_calendar(r: &mut Reader<'_>) -> Parsed<()> {
-    let named = |r: &mut Reader<'_>, numbers| r.skip(numbers).and_then(|()| r.text()).map(drop);
+fn skip_calendar(r: &mut FieldReader<'_>) -> Parsed<()> {
+    let named = |r: &mut FieldReader<'_>, numbers| r.skip(numbers).and_then(|()| r.text()).map(drop);
     named(r, 20)?;
     r.each(|time_of_day| named(time_of_day, 8))?;
     r.each(|weekday| named(weekday, 0))?;
     r.each(|season| named(season, 4))
 }
 
-fn skip_sky(r: &mut Reader<'_>, object_bytes: usize) -> Parsed<()> {
+fn skip_sky(r: &mut FieldReader<'_>, object_bytes: usize) -> Parsed<()> {
     r.skip(16)?;
     r.each(|day| {
         day.skip(4)?;
@@ -71,16 +71,17 @@ fn skip_sky(r: &mut Reader<'_>, object_bytes: usize) -> Parsed<()> {
     })
 }
 
-pub(super) fn land_block(r: &mut Reader<'_>) -> Parsed<LandBlock> {
-    let block = LandBlock { has_info: r.u32()? != 0, terrain: r.array(Reader::u16)?.map(Terrain), heights: r.bytes()? };
+pub(super) fn land_block(r: &mut FieldReader<'_>) -> Parsed<LandBlock> {
+    let block =
+        LandBlock { has_info: r.u32()? != 0, terrain: r.array(FieldReader::u16)?.map(Terrain), heights: r.bytes()? };
     r.align().map(|()| block)
 }
 
-pub(super) fn land_block_info(r: &mut Reader<'_>) -> Parsed<LandBlockInfo> {
-    let (cell_count, objects, [building_count, flags]) = (r.u32()?, r.list(static_object)?, r.array(Reader::u16)?);
+pub(super) fn land_block_info(r: &mut FieldReader<'_>) -> Parsed<LandBlockInfo> {
+    let (cell_count, objects, [building_count, flags]) = (r.u32()?, r.list(static_object)?, r.array(FieldReader::u16)?);
     let buildings = r.repeat(building_count, building)?;
     let restrictions = r.when(u32::from(flags) & 1, |r| {
-        let [count, _buckets] = r.array(Reader::u16)?;
+        let [count, _buckets] = r.array(FieldReader::u16)?;
         r.repeat(count, |r| Ok((r.id()?, Guid(r.u32()?))))
     })?;
     // Cell numbers end at 0xFFFD, and callers loop over this count.
@@ -88,23 +89,24 @@ pub(super) fn land_block_info(r: &mut Reader<'_>) -> Parsed<LandBlockInfo> {
     Ok(LandBlockInfo { cell_count, objects, buildings, restrictions: restrictions.unwrap_or_default() })
 }
 
-fn static_object(r: &mut Reader<'_>) -> Parsed<StaticObject> {
+fn static_object(r: &mut FieldReader<'_>) -> Parsed<StaticObject> {
     Ok(StaticObject { model: r.id()?, frame: r.frame()? })
 }
 
-fn building(r: &mut Reader<'_>) -> Parsed<Building> {
+fn building(r: &mut FieldReader<'_>) -> Parsed<Building> {
     let (model, frame, _leaves) = (r.id()?, r.frame()?, r.u32()?);
     let entrances = r.list(|r| {
-        let [_flags, cell, _portal, visible] = r.array(Reader::u16)?;
+        let [_flags, cell, _portal, visible] = r.array(FieldReader::u16)?;
         r.skip(2 * usize::from(visible))?;
         r.align().map(|()| cell)
     })?;
     Ok(Building { model, frame, entrances })
 }
 
-pub(super) fn env_cell(r: &mut Reader<'_>) -> Parsed<EnvCell> {
-    let ([flags, _id], [surface_count, portal_count], visible_count) = (r.array(Reader::u32)?, r.bytes()?, r.u16()?);
-    let short_id = |r: &mut Reader<'_>, base: u32| r.u16().map(|low| DatId(base | u32::from(low)));
+pub(super) fn env_cell(r: &mut FieldReader<'_>) -> Parsed<EnvCell> {
+    let ([flags, _id], [surface_count, portal_count], visible_count) =
+        (r.array(FieldReader::u32)?, r.bytes()?, r.u16()?);
+    let short_id = |r: &mut FieldReader<'_>, base: u32| r.u16().map(|low| DatId(base | u32::from(low)));
     Ok(EnvCell {
         flags,
         surfaces: r.repeat(surface_count, |r| short_id(r, 0x0800_0000))?,
@@ -112,11 +114,11 @@ pub(super) fn env_cell(r: &mut Reader<'_>) -> Parsed<EnvCell> {
         structure: r.u16()?.into(),
         frame: r.frame()?,
         portals: r.repeat(portal_count, |r| {
-            let [_flags, polygon, other_cell, _other_portal] = r.array(Reader::u16)?;
+            let [_flags, polygon, other_cell, _other_portal] = r.array(FieldReader::u16)?;
             Ok(CellPortal { polygon, other_cell: Some(other_cell).filter(|&cell| cell != 0xFFFF) })
         })?,
-        visible: r.repeat(visible_count, Reader::u16)?,
+        visible: r.repeat(visible_count, FieldReader::u16)?,
         objects: r.when(flags & 2, |r| r.list(static_object))?.unwrap_or_default(),
-        restriction: r.when(flags & 8, Reader::u32)?.map(Guid),
+        restriction: r.when(flags & 8, FieldReader::u32)?.map(Guid),
     })
 }

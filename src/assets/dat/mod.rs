@@ -10,7 +10,7 @@ mod model;
 mod reader;
 mod record;
 
-pub(crate) use file::{DatFile, FileKind, Located};
+pub(crate) use file::{DatFile, DirectoryEntry, FileKind};
 pub(crate) use record::{Record, RecordKind};
 
 /// Why a file or a record cannot be read.

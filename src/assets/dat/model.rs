@@ -2,34 +2,34 @@
 
 use std::collections::BTreeMap;
 
-use super::reader::Reader;
+use super::reader::FieldReader;
 use super::{Damage, Parsed};
 use crate::assets::{
-    Animation, Attachment, ClipSpec, Cylinder, Fade, Hook, HookDirection, HookEffect, KeyFrame, MotionData, MotionKey,
-    MotionTable, Part, Placement, Setup,
+    Animation, AttachmentPoint, ClipSpec, Cylinder, Fade, Hook, HookDirection, HookEffect, KeyFrame, MotionData,
+    MotionKey, MotionTable, Part, Placement, Setup,
 };
 use crate::types::{MotionCommand, Stance};
 
 /// Frames a second. A table with a higher rate is taken to be damaged.
 pub(super) const FASTEST_RATE: f32 = 10_000.0;
 
-pub(super) fn setup(r: &mut Reader<'_>) -> Parsed<Setup> {
+pub(super) fn setup(r: &mut FieldReader<'_>) -> Parsed<Setup> {
     let flags = r.u32()?;
     let mut parts: Vec<Part> = r.list(|r| r.id().map(Part::new))?;
     for part in &mut parts {
-        part.parent = r.when(flags & 1, Reader::u32)?.filter(|&parent| parent != u32::MAX);
+        part.parent = r.when(flags & 1, FieldReader::u32)?.filter(|&parent| parent != u32::MAX);
     }
     for part in &mut parts {
-        part.scale = r.when(flags & 2, Reader::vec3)?.unwrap_or(part.scale);
+        part.scale = r.when(flags & 2, FieldReader::vec3)?.unwrap_or(part.scale);
     }
-    let attachment = |r: &mut Reader<'_>| Ok((r.u32()?, Attachment { part: r.u32()?, frame: r.frame()? }));
+    let attachment = |r: &mut FieldReader<'_>| Ok((r.u32()?, AttachmentPoint { part: r.u32()?, frame: r.frame()? }));
     Ok(Setup {
         flags,
         holding: r.list(attachment)?,
         connections: r.list(attachment)?,
         placements: r.list(|r| Ok((Placement(r.u32()?), key_frame(r, parts.len() as u32)?)))?,
         cylinders: r.list(|r| Ok(Cylinder { base: r.vec3()?, radius: r.f32()?, height: r.f32()? }))?,
-        spheres: r.list(Reader::sphere)?,
+        spheres: r.list(FieldReader::sphere)?,
         height: r.f32()?,
         radius: r.f32()?,
         step_up: r.f32()?,
@@ -45,19 +45,19 @@ pub(super) fn setup(r: &mut Reader<'_>) -> Parsed<Setup> {
     })
 }
 
-pub(super) fn animation(r: &mut Reader<'_>) -> Parsed<Animation> {
-    let [flags, parts, frames] = r.array(Reader::u32)?;
-    let root_motion = r.when(flags & 1, |r| r.repeat(frames, Reader::frame))?.unwrap_or_default();
+pub(super) fn animation(r: &mut FieldReader<'_>) -> Parsed<Animation> {
+    let [flags, parts, frames] = r.array(FieldReader::u32)?;
+    let root_motion = r.when(flags & 1, |r| r.repeat(frames, FieldReader::frame))?.unwrap_or_default();
     Ok(Animation { root_motion, frames: r.repeat(frames, |r| key_frame(r, parts))? })
 }
 
-fn key_frame(r: &mut Reader<'_>, parts: u32) -> Parsed<KeyFrame> {
-    let mut parts: Vec<_> = r.repeat(parts, Reader::frame)?;
+fn key_frame(r: &mut FieldReader<'_>, parts: u32) -> Parsed<KeyFrame> {
+    let mut parts: Vec<_> = r.repeat(parts, FieldReader::frame)?;
     parts.shrink_to_fit();
     Ok(KeyFrame { parts, hooks: r.list(hook)? })
 }
 
-fn hook(r: &mut Reader<'_>) -> Parsed<Hook> {
+fn hook(r: &mut FieldReader<'_>) -> Parsed<Hook> {
     let kind = r.u32()?;
     let direction = match r.i32()? {
         0 => HookDirection::Both,
@@ -70,11 +70,12 @@ fn hook(r: &mut Reader<'_>) -> Parsed<Hook> {
     Ok(Hook { direction, effect })
 }
 
-fn hook_effect(r: &mut Reader<'_>, kind: u32) -> Parsed<HookEffect> {
+fn hook_effect(r: &mut FieldReader<'_>, kind: u32) -> Parsed<HookEffect> {
     // These are the one-part forms of other hooks.
     let part = if matches!(kind, 7 | 9 | 11 | 18 | 24) { Some(r.u32()?) } else { None };
-    let fade =
-        |r: &mut Reader<'_>| r.array(Reader::f32).map(|[start, end, seconds]| Fade { part, start, end, seconds });
+    let fade = |r: &mut FieldReader<'_>| {
+        r.array(FieldReader::f32).map(|[start, end, seconds]| Fade { part, start, end, seconds })
+    };
     Ok(match kind {
         1 => HookEffect::Sound { wave: r.id()? },
         2 => HookEffect::SoundTable { sound: r.u32()? },
@@ -112,8 +113,8 @@ fn hook_effect(r: &mut Reader<'_>, kind: u32) -> Parsed<HookEffect> {
     })
 }
 
-pub(super) fn motion_table(r: &mut Reader<'_>) -> Parsed<MotionTable> {
-    let keyed = |r: &mut Reader<'_>| Ok((MotionKey(r.u32()?), motion_data(r)?));
+pub(super) fn motion_table(r: &mut FieldReader<'_>) -> Parsed<MotionTable> {
+    let keyed = |r: &mut FieldReader<'_>| Ok((MotionKey(r.u32()?), motion_data(r)?));
     let mut table = MotionTable {
         default_style: Stance(r.u32()?),
         style_defaults: r.list(|r| Ok((Stance(r.u32()?), MotionCommand(r.u32()?))))?,
@@ -129,19 +130,19 @@ pub(super) fn motion_table(r: &mut Reader<'_>) -> Parsed<MotionTable> {
     Ok(table)
 }
 
-fn motion_data(r: &mut Reader<'_>) -> Parsed<MotionData> {
+fn motion_data(r: &mut FieldReader<'_>) -> Parsed<MotionData> {
     let [count, bits, flags] = r.bytes()?;
     r.align()?;
     Ok(MotionData {
         clips: r.repeat(count, clip)?,
         excludes_modifiers: bits & 1 != 0,
         only_from_default: bits & 2 != 0,
-        velocity: r.when(u32::from(flags) & 1, Reader::vec3)?,
-        omega: r.when(u32::from(flags) & 2, Reader::vec3)?,
+        velocity: r.when(u32::from(flags) & 1, FieldReader::vec3)?,
+        omega: r.when(u32::from(flags) & 2, FieldReader::vec3)?,
     })
 }
 
-fn clip(r: &mut Reader<'_>) -> Parsed<ClipSpec> {
+fn clip(r: &mut FieldReader<'_>) -> Parsed<ClipSpec> {
     let clip = ClipSpec { animation: r.id()?, low: r.i32()?, high: r.i32()?, rate: r.f32()? };
     if clip.rate.abs() <= FASTEST_RATE { Ok(clip) } else { Err(Damage::FrameRate(clip.rate)) }
 }

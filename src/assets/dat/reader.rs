@@ -7,12 +7,12 @@ use crate::assets::Sphere;
 use crate::types::{DatId, Frame};
 
 #[derive(Clone)]
-pub(super) struct Reader<'a> {
+pub(super) struct FieldReader<'a> {
     bytes: &'a [u8],
     at: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> FieldReader<'a> {
     pub(super) fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, at: 0 }
     }
@@ -168,8 +168,9 @@ mod tests {
 
     #[test]
     fn short_numbers_have_long_forms() {
-        let mut reader = Reader::new(&[0x7F, 0x81, 0x02, 0xC1, 0x02, 0x04, 0x03, 0xB4, 0x0B, 0x01, 0x80, 0x02, 0x41]);
-        assert_eq!(reader.array(Reader::var), Ok([0x7F, 0x102, 0x0102_0304]));
+        let mut reader =
+            FieldReader::new(&[0x7F, 0x81, 0x02, 0xC1, 0x02, 0x04, 0x03, 0xB4, 0x0B, 0x01, 0x80, 0x02, 0x41]);
+        assert_eq!(reader.array(FieldReader::var), Ok([0x7F, 0x102, 0x0102_0304]));
         assert_eq!(reader.array(|r| r.packed_id(0x0100_0000)), Ok([DatId(0x0100_0BB4), DatId(0x0101_4102)]));
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::reader::Reader;
+use super::reader::FieldReader;
 use super::{Damage, FileKind, Parsed, geometry, land, material, model};
 use crate::assets::{
     Animation, DetailLevel, EnvCell, Environment, GfxObj, LandBlock, LandBlockInfo, MotionTable, Palette, Region,
@@ -25,7 +25,7 @@ macro_rules! records {
         }
 
         impl Record {
-            fn read(kind: RecordKind, reader: &mut Reader<'_>) -> Parsed<Self> {
+            fn read(kind: RecordKind, reader: &mut FieldReader<'_>) -> Parsed<Self> {
                 Ok(match kind {
                     $(RecordKind::$kind => Self::$kind(Arc::new($parser(reader)?)),)*
                 })
@@ -94,7 +94,7 @@ impl fmt::Display for RecordKind {
 impl Record {
     /// Reads a record, which must end on its last byte.
     pub(crate) fn parse(kind: RecordKind, id: DatId, bytes: &[u8]) -> Parsed<Self> {
-        let mut reader = Reader::new(bytes);
+        let mut reader = FieldReader::new(bytes);
         if !matches!(kind, RecordKind::Surface | RecordKind::Iteration) {
             let stated = reader.u32()?;
             if stated != id.0 {
@@ -110,13 +110,13 @@ impl Record {
 }
 
 /// The number of patches that a file has had, which is followed by their numbers in runs.
-fn iteration(r: &mut Reader<'_>) -> Parsed<u32> {
+fn iteration(r: &mut FieldReader<'_>) -> Parsed<u32> {
     let total = r.u32()?;
     let mut left = total;
     while left > 0 {
         // A number that is not negative stands alone.
         let run = r.i32()?.min(0).unsigned_abs();
-        r.when(run, Reader::u32)?;
+        r.when(run, FieldReader::u32)?;
         left = left.saturating_sub(run.max(1));
     }
     Ok(total)

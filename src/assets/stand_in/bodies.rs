@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat, vec2, vec3};
 
 use super::figure::{Body, Skeleton};
-use super::shape::{Shape, glow, paint};
+use super::shape::{ShapeBuilder, glow, paint};
 use crate::assets::{PlainModel, Surface};
 
 const INK: Surface = paint(0x23202B);
@@ -47,7 +47,7 @@ pub(super) fn human(colours: &Colours) -> Body {
         ankle: 0.08,
         hunch: 0.0,
     };
-    let shape = Shape::default;
+    let shape = ShapeBuilder::default;
     let pelvis = shape()
         .trunk(tunic, 0.74, &[[0.205, -0.17], [0.185, -0.06], [0.16, 0.02]])
         .trunk(hose, 0.74, &[[0.0, -0.19], [0.21, -0.2]])
@@ -83,7 +83,7 @@ pub(super) fn human(colours: &Colours) -> Body {
 }
 
 fn human_head(&Colours { skin, hair, .. }: &Colours) -> PlainModel {
-    let mut head = Shape::default();
+    let mut head = ShapeBuilder::default();
     head.limb(skin, [0.0, 0.0, -0.03], [0.0, 0.0, 0.05], [0.05; 2])
         .ball(skin, [0.0, 0.012, 0.155], [0.122, 0.128, 0.14])
         .ball(skin, [0.0, 0.138, 0.135], [0.02, 0.022, 0.024])
@@ -115,7 +115,7 @@ pub(super) fn creature() -> Body {
         ankle: 0.06,
         hunch: 17.0,
     };
-    let shape = Shape::default;
+    let shape = ShapeBuilder::default;
     let pelt = paint(0x7A4E2D);
     let pelvis = shape()
         .trunk(pelt, 0.88, &[[0.0, -0.14], [0.2, -0.15], [0.21, -0.06], [0.205, 0.03], [0.15, 0.04]])
@@ -146,7 +146,7 @@ pub(super) fn creature() -> Body {
 }
 
 fn creature_head() -> PlainModel {
-    let mut head = Shape::default();
+    let mut head = ShapeBuilder::default();
     head.ball(HIDE, [0.0, 0.04, 0.13], [0.2, 0.175, 0.16]).ball(BELLY, [0.0, 0.15, 0.07], [0.125, 0.095, 0.065]);
     let ear = [vec2(0.03, 0.0), vec2(0.075, 0.09), vec2(0.05, 0.18), vec2(0.0, 0.29)];
     for side in [-1.0, 1.0] {

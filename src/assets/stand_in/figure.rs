@@ -3,8 +3,8 @@
 use glam::{EulerRot, Quat, Vec3, vec3};
 
 use super::poses::{self, Pose};
-use super::table::{Clip, complete_table, setup, stances};
-use crate::assets::{Attachment, MotionKey, MotionTable, PlainModel, Rig};
+use super::table::{StandInClip, complete_table, setup, stances};
+use crate::assets::{AttachmentPoint, MotionKey, MotionTable, PlainModel, Rig};
 use crate::types::{Frame, MotionCommand, Stance};
 
 // The parts: pelvis, torso, head; then for the left side and the right: upper arm, forearm, thigh, shin, foot.
@@ -41,40 +41,41 @@ pub(super) struct Body {
     pub(super) limbs: [PlainModel; 5],
 }
 
-type Movement = (Clip, u16, fn(f32) -> Pose);
+type ClipRecipe = (StandInClip, u16, fn(f32) -> Pose);
 
-const MOVEMENTS: [Movement; 16] = [
-    (Clip::Idle, 90, poses::idle),
-    (Clip::Guard, 36, poses::guard),
-    (Clip::Walk, 26, poses::walk),
-    (Clip::Run, 24, poses::run),
-    (Clip::Sidestep, 22, poses::sidestep),
-    (Clip::Turn, 22, poses::turn),
-    (Clip::Crouch, 75, poses::crouch),
-    (Clip::Stoop, 9, poses::stoop),
-    (Clip::Sit, 90, poses::sit),
-    (Clip::Fall, 20, poses::fall),
-    (Clip::Reach, 60, poses::reach),
-    (Clip::Wave, 45, poses::wave),
-    (Clip::Attack, 20, poses::attack),
-    (Clip::Gesture, 20, poses::gesture),
-    (Clip::Die, 27, poses::die),
-    (Clip::Dead, 1, poses::dead),
+const CLIP_RECIPES: [ClipRecipe; 16] = [
+    (StandInClip::Idle, 90, poses::idle),
+    (StandInClip::Guard, 36, poses::guard),
+    (StandInClip::Walk, 26, poses::walk),
+    (StandInClip::Run, 24, poses::run),
+    (StandInClip::Sidestep, 22, poses::sidestep),
+    (StandInClip::Turn, 22, poses::turn),
+    (StandInClip::Crouch, 75, poses::crouch),
+    (StandInClip::Stoop, 9, poses::stoop),
+    (StandInClip::Sit, 90, poses::sit),
+    (StandInClip::Fall, 20, poses::fall),
+    (StandInClip::Reach, 60, poses::reach),
+    (StandInClip::Wave, 45, poses::wave),
+    (StandInClip::Attack, 20, poses::attack),
+    (StandInClip::Gesture, 20, poses::gesture),
+    (StandInClip::Die, 27, poses::die),
+    (StandInClip::Dead, 1, poses::dead),
 ];
 
 pub(super) fn living(name: &'static str, body: Body) -> Rig {
     let skeleton = body.skeleton;
     let mut setup = setup(skeleton.frames(poses::idle(0.0)), 0.4, skeleton.height);
     setup.holding = skeleton.holding().into();
-    let animations = MOVEMENTS.map(|(clip, frames, pose)| clip.animate(frames, |phase| skeleton.frames(pose(phase))));
+    let animations =
+        CLIP_RECIPES.map(|(clip, frames, pose)| clip.animate(frames, |phase| skeleton.frames(pose(phase))));
     Rig::stand_in(name, setup, Some(living_table()), animations, body.models())
 }
 
 /// Lies dead whatever it is told, as a corpse can be created with no motion at all.
 pub(super) fn corpse(body: Body) -> Rig {
     let lying = body.skeleton.frames(poses::dead(0.0));
-    let table = complete_table(MotionCommand::READY, |_, _| Clip::Dead.played(0, 0.0));
-    let animation = Clip::Dead.animate(1, |_| lying.clone());
+    let table = complete_table(MotionCommand::READY, |_, _| StandInClip::Dead.played(0, 0.0));
+    let animation = StandInClip::Dead.animate(1, |_| lying.clone());
     Rig::stand_in("corpse", setup(lying, 0.6, 0.4), Some(table), [animation], body.models())
 }
 
@@ -85,9 +86,9 @@ fn living_table() -> MotionTable {
     for stance in stances() {
         let from_any = MotionKey::any_command(stance);
         table.links.extend(actions.iter().map(|&(command, clip)| ((from_any, command), clip.forward())));
-        table.links.insert((from_any, MotionCommand::DEAD), Clip::Die.forward());
-        table.links.insert((MotionKey::new(stance, ready), crouch), Clip::Stoop.forward());
-        table.links.insert((MotionKey::new(stance, crouch), ready), Clip::Stoop.backward());
+        table.links.insert((from_any, MotionCommand::DEAD), StandInClip::Die.forward());
+        table.links.insert((MotionKey::new(stance, ready), crouch), StandInClip::Stoop.forward());
+        table.links.insert((MotionKey::new(stance, crouch), ready), StandInClip::Stoop.backward());
     }
     table
 }
@@ -96,28 +97,28 @@ fn is_named(command: MotionCommand, words: &[&str]) -> bool {
     command.name().is_some_and(|name| words.iter().any(|word| name.contains(word)))
 }
 
-fn cycle(stance: Stance, command: MotionCommand) -> Clip {
+fn cycle(stance: Stance, command: MotionCommand) -> StandInClip {
     match command {
-        MotionCommand::WALK_FORWARD | MotionCommand::WALK_BACKWARDS => Clip::Walk,
-        MotionCommand::RUN_FORWARD => Clip::Run,
-        MotionCommand::SIDESTEP_LEFT | MotionCommand::SIDESTEP_RIGHT => Clip::Sidestep,
-        MotionCommand::TURN_LEFT | MotionCommand::TURN_RIGHT => Clip::Turn,
-        MotionCommand::FALLING => Clip::Fall,
-        _ if is_named(command, &["Dead", "Fallen", "Sleeping", "Possum", "SnowAngel"]) => Clip::Dead,
-        _ if is_named(command, &["Crouch", "Pickup", "JumpCharging", "Kneel"]) => Clip::Crouch,
-        _ if is_named(command, &["Sit", "Meditate"]) => Clip::Sit,
-        _ if is_named(command, &["Aim", "Magic", "Cast", "Point", "Reading", "Eat", "Drink"]) => Clip::Reach,
-        _ if stance == Stance::NON_COMBAT => Clip::Idle,
-        _ => Clip::Guard,
+        MotionCommand::WALK_FORWARD | MotionCommand::WALK_BACKWARDS => StandInClip::Walk,
+        MotionCommand::RUN_FORWARD => StandInClip::Run,
+        MotionCommand::SIDESTEP_LEFT | MotionCommand::SIDESTEP_RIGHT => StandInClip::Sidestep,
+        MotionCommand::TURN_LEFT | MotionCommand::TURN_RIGHT => StandInClip::Turn,
+        MotionCommand::FALLING => StandInClip::Fall,
+        _ if is_named(command, &["Dead", "Fallen", "Sleeping", "Possum", "SnowAngel"]) => StandInClip::Dead,
+        _ if is_named(command, &["Crouch", "Pickup", "JumpCharging", "Kneel"]) => StandInClip::Crouch,
+        _ if is_named(command, &["Sit", "Meditate"]) => StandInClip::Sit,
+        _ if is_named(command, &["Aim", "Magic", "Cast", "Point", "Reading", "Eat", "Drink"]) => StandInClip::Reach,
+        _ if stance == Stance::NON_COMBAT => StandInClip::Idle,
+        _ => StandInClip::Guard,
     }
 }
 
-fn action(command: MotionCommand) -> Clip {
+fn action(command: MotionCommand) -> StandInClip {
     const BLOWS: [&str; 9] = ["Attack", "Slash", "Thrust", "Backhand", "Punch", "Kick", "Shoot", "Bite", "Slam"];
     match command {
-        _ if is_named(command, &BLOWS) => Clip::Attack,
-        _ if is_named(command, &["Wave", "Cheer", "Beckon"]) => Clip::Wave,
-        _ => Clip::Gesture,
+        _ if is_named(command, &BLOWS) => StandInClip::Attack,
+        _ if is_named(command, &["Wave", "Cheer", "Beckon"]) => StandInClip::Wave,
+        _ => StandInClip::Gesture,
     }
 }
 
@@ -163,8 +164,8 @@ impl Skeleton {
     }
 
     /// Right hand, left hand, shield, belt, quiver and left weapon. What is held points forward from the fist.
-    fn holding(&self) -> [(u32, Attachment); 6] {
-        let at = |part, origin, rotation| Attachment { part, frame: Frame { origin, rotation } };
+    fn holding(&self) -> [(u32, AttachmentPoint); 6] {
+        let at = |part, origin, rotation| AttachmentPoint { part, frame: Frame { origin, rotation } };
         let fist = |part| at(part, Vec3::NEG_Z * self.forearm, pitch(-90.0));
         [
             (1, fist(RIGHT_FOREARM)),

@@ -4,8 +4,8 @@ use std::f32::consts::PI;
 
 use glam::{Quat, Vec2, vec2, vec3};
 
-use super::shape::{Shape, paint, upright};
-use super::table::{Clip, complete_table, ease, setup, stances};
+use super::shape::{ShapeBuilder, paint, upright};
+use super::table::{StandInClip, complete_table, ease, setup, stances};
 use crate::assets::{Animation, Hook, HookDirection, HookEffect, MotionKey, MotionTable, PlainModel, Rig, Surface};
 use crate::types::{DatId, Frame, MotionCommand};
 
@@ -48,23 +48,24 @@ pub(super) fn chest() -> Rig {
 
 fn swing(pose: impl Fn(f32) -> Vec<Frame>) -> (DatId, Animation) {
     let count = f32::from(SWING_FRAMES);
-    Clip::Swing.animate(SWING_FRAMES, |phase| pose(ease(phase * count / (count - 1.0))))
+    StandInClip::Swing.animate(SWING_FRAMES, |phase| pose(ease(phase * count / (count - 1.0))))
 }
 
 fn table() -> MotionTable {
     let (on, off) = (MotionCommand::ON, MotionCommand::OFF);
-    let still = |_, command| Clip::Swing.played(if command == on { i32::from(SWING_FRAMES) - 1 } else { 0 }, 0.0);
+    let still =
+        |_, command| StandInClip::Swing.played(if command == on { i32::from(SWING_FRAMES) - 1 } else { 0 }, 0.0);
     let mut table = complete_table(off, still);
     for stance in stances() {
-        table.links.insert((MotionKey::new(stance, off), on), Clip::Swing.forward());
-        table.links.insert((MotionKey::new(stance, on), off), Clip::Swing.backward());
+        table.links.insert((MotionKey::new(stance, off), on), StandInClip::Swing.forward());
+        table.links.insert((MotionKey::new(stance, on), off), StandInClip::Swing.backward());
     }
     table
 }
 
 fn door_frame() -> PlainModel {
     const COURSES: usize = 6;
-    let mut shape = Shape::default();
+    let mut shape = ShapeBuilder::default();
     let (jamb, rise) = (LEAF_WIDTH / 2.0, LEAF_HEIGHT / COURSES as f32);
     for (start, side) in [-1.0, 1.0].into_iter().enumerate() {
         for course in 0..COURSES {
@@ -80,7 +81,7 @@ fn door_frame() -> PlainModel {
 
 /// The hinge is at the origin.
 fn door_leaf() -> PlainModel {
-    let mut shape = Shape::default();
+    let mut shape = ShapeBuilder::default();
     let middle = LEAF_WIDTH / 2.0;
     shape.block(DARK_OAK, [middle, 0.0, 1.165], [LEAF_WIDTH - 0.04, 0.03, 2.24]);
     for (x, width) in [(0.095, 0.18), (middle, 0.12), (LEAF_WIDTH - 0.115, 0.22)] {
@@ -106,7 +107,7 @@ fn door_leaf() -> PlainModel {
 }
 
 fn door_handle() -> PlainModel {
-    let mut shape = Shape::default();
+    let mut shape = ShapeBuilder::default();
     shape.block(IRON, [0.0, 0.0, -0.03], [0.12, 0.1, 0.26]).limb(
         BRASS,
         [0.0, -0.06, 0.03],
@@ -120,7 +121,7 @@ fn door_handle() -> PlainModel {
 }
 
 fn chest_box() -> PlainModel {
-    let mut shape = Shape::default();
+    let mut shape = ShapeBuilder::default();
     for side in [-1.0, 1.0] {
         for (wood, z) in [(OAK, 0.1), (PALE_OAK, 0.24), (OAK, 0.38)] {
             shape.block(wood, [0.0, side * 0.26, z], [0.92, 0.05, 0.14]);
@@ -143,7 +144,7 @@ fn chest_lid() -> PlainModel {
         let point = |step| Vec2::from_angle(PI * step as f32 / 7.0) * (vec2(0.285, 0.22) + grown);
         (0..=7).map(|step| point(step) + vec2(0.29, -grown / 4.0)).collect()
     };
-    let mut shape = Shape::default();
+    let mut shape = ShapeBuilder::default();
     shape.prism(OAK, [-0.46, 0.46], &vault(0.0));
     for x in [-0.435, 0.0, 0.435] {
         shape.prism(IRON, [x - 0.045, x + 0.045], &vault(0.014));

@@ -20,7 +20,7 @@ use super::Rig;
 use crate::types::{DescriptionFlags, ItemType};
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum StandInKind {
     Door,
     Chest,
     Player,
@@ -34,12 +34,12 @@ enum Kind {
 
 /// The stand-in for an object. Objects of one kind share one rig.
 pub(crate) fn rig(flags: DescriptionFlags, item_type: ItemType) -> Arc<Rig> {
-    static RIGS: [OnceLock<Arc<Rig>>; Kind::Marker as usize + 1] = [const { OnceLock::new() }; _];
-    let kind = Kind::of(flags, item_type);
+    static RIGS: [OnceLock<Arc<Rig>>; StandInKind::Marker as usize + 1] = [const { OnceLock::new() }; _];
+    let kind = StandInKind::of(flags, item_type);
     RIGS[kind as usize].get_or_init(|| Arc::new(kind.build())).clone()
 }
 
-impl Kind {
+impl StandInKind {
     fn of(flags: DescriptionFlags, item_type: ItemType) -> Self {
         let has = |flag| flags.contains(flag);
         match () {

@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 
 use glam::{Affine3A, Quat, Vec2, vec2, vec3};
 
-use super::shape::{Shape, glow, paint, upright};
-use super::table::{Clip, complete_table, setup};
+use super::shape::{ShapeBuilder, glow, paint, upright};
+use super::table::{StandInClip, complete_table, setup};
 use crate::assets::{PlainModel, Rig, Surface};
 use crate::types::{Frame, MotionCommand};
 
@@ -13,11 +13,11 @@ use crate::types::{Frame, MotionCommand};
 pub(super) fn portal() -> Rig {
     const CENTRE: [f32; 3] = [0.0, 0.0, 1.2];
     let veil = Surface { translucency: 0.35, ..glow(0x5B2BC4, 1.0) };
-    let mut ring = Shape::default();
+    let mut ring = ShapeBuilder::default();
     ring.hoop(glow(0xA56BFF, 0.6), upright(CENTRE), 0.95, 0.07);
     ring.lathe(veil, upright(CENTRE), 36, &[vec2(0.0, -0.01), vec2(0.92, 0.0), vec2(0.0, 0.01)]);
 
-    let mut swirl = Shape::default();
+    let mut swirl = ShapeBuilder::default();
     for arm in 0..3 {
         let point = |step: u8| {
             let out = f32::from(step) / 9.0;
@@ -41,8 +41,10 @@ pub(super) fn portal() -> Rig {
 /// Parts: plinth, crystal.
 pub(super) fn lifestone() -> Rig {
     let profile = [[0.62, 0.0], [0.62, 0.12], [0.58, 0.16], [0.42, 0.18], [0.38, 0.34], [0.34, 0.36], [0.0, 0.36]];
-    let plinth = Shape::default().lathe(paint(0xA39F98), Affine3A::IDENTITY, 16, &profile.map(Vec2::from)).finish();
-    let crystal = Shape::default().gem([glow(0x3D8BFF, 0.4), glow(0x79B6FF, 0.4)], 0.34, [0.0, 0.55, 1.5]).finish();
+    let plinth =
+        ShapeBuilder::default().lathe(paint(0xA39F98), Affine3A::IDENTITY, 16, &profile.map(Vec2::from)).finish();
+    let crystal =
+        ShapeBuilder::default().gem([glow(0x3D8BFF, 0.4), glow(0x79B6FF, 0.4)], 0.34, [0.0, 0.55, 1.5]).finish();
     let pose = |phase: f32| {
         let origin = vec3(0.0, 0.0, 0.46 + 0.03 * (phase * TAU).sin());
         vec![Frame::IDENTITY, Frame { origin, rotation: Quat::from_rotation_z(phase * TAU / 3.0) }]
@@ -51,7 +53,7 @@ pub(super) fn lifestone() -> Rig {
 }
 
 pub(super) fn marker() -> Rig {
-    let gem = Shape::default().gem([glow(0xF0A832, 0.15), glow(0xFFCB5C, 0.15)], 0.11, [0.0, 0.2, 0.3]).finish();
+    let gem = ShapeBuilder::default().gem([glow(0xF0A832, 0.15), glow(0xFFCB5C, 0.15)], 0.11, [0.0, 0.2, 0.3]).finish();
     looping("marker", [0.15, 0.3], 1, |_| vec![Frame::IDENTITY], vec![gem])
 }
 
@@ -62,7 +64,13 @@ fn looping(
     pose: impl Fn(f32) -> Vec<Frame>,
     models: Vec<PlainModel>,
 ) -> Rig {
-    let cycle = if frames > 1 { Clip::Idle.forward() } else { Clip::Idle.played(0, 0.0) };
+    let cycle = if frames > 1 { StandInClip::Idle.forward() } else { StandInClip::Idle.played(0, 0.0) };
     let table = complete_table(MotionCommand::READY, |_, _| cycle.clone());
-    Rig::stand_in(name, setup(pose(0.0), radius, height), Some(table), [Clip::Idle.animate(frames, pose)], models)
+    Rig::stand_in(
+        name,
+        setup(pose(0.0), radius, height),
+        Some(table),
+        [StandInClip::Idle.animate(frames, pose)],
+        models,
+    )
 }

@@ -18,9 +18,9 @@ pub(super) const fn glow(rgb: u32, luminosity: f32) -> Surface {
 
 /// The mesh of one part, under construction.
 #[derive(Default)]
-pub(super) struct Shape(PlainModel);
+pub(super) struct ShapeBuilder(PlainModel);
 
-impl Shape {
+impl ShapeBuilder {
     pub(super) fn finish(&mut self) -> PlainModel {
         std::mem::take(&mut self.0)
     }

@@ -17,7 +17,7 @@ macro_rules! clips {
     ($($clip:ident $name:literal,)*) => {
         /// The animations that stand-ins have.
         #[derive(Clone, Copy, PartialEq, Eq)]
-        pub(super) enum Clip { $($clip,)* }
+        pub(super) enum StandInClip { $($clip,)* }
 
         const NAMES: &[&str] = &[$($name,)*];
     };
@@ -34,7 +34,7 @@ pub(crate) fn animation_name(id: DatId) -> Option<&'static str> {
     NAMES.get(id.0.checked_sub(FIRST_ANIMATION)? as usize).copied()
 }
 
-impl Clip {
+impl StandInClip {
     pub(super) fn id(self) -> DatId {
         DatId(FIRST_ANIMATION + self as u32)
     }

@@ -95,6 +95,6 @@ fn a_chest_never_turns_ethereal() {
 
 #[test]
 fn only_the_animations_of_stand_ins_have_names() {
-    assert_eq!(animation_name(table::Clip::Dead.id()), Some("dead"));
+    assert_eq!(animation_name(table::StandInClip::Dead.id()), Some("dead"));
     assert_eq!(animation_name(DatId(0x0300_0559)), None);
 }

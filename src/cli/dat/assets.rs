@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::json::{list, merged, shortened};
 use super::record::{self, hex};
 use super::{DatOption, parse_id};
-use crate::assets::{Assets, Damage, DatFile, Located, Problem, Record, RecordKind, RenderSurface, Survey};
+use crate::assets::{Assets, Damage, DatFile, DirectoryEntry, Problem, Record, RecordKind, RenderSurface, Survey};
 use crate::cli::{Outcome, tell};
 use crate::types::{DatId, printable};
 
@@ -137,7 +137,7 @@ fn records_with_id(assets: &Assets, id: DatId) -> anyhow::Result<Vec<Value>> {
     Ok(records)
 }
 
-fn describe(assets: &Assets, file: &DatFile, entry: Located) -> Result<Value, Damage> {
+fn describe(assets: &Assets, file: &DatFile, entry: DirectoryEntry) -> Result<Value, Damage> {
     let (bytes, kind) = (file.read(entry)?, RecordKind::of(file.kind, entry.id));
     let mut value = json!({
         "id": entry.id, "type": kind, "file": file.kind.file_name(), "size": bytes.len(),

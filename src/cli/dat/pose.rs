@@ -60,7 +60,7 @@ fn parse_time(text: &str) -> Result<Time, &'static str> {
 
 /// A script being played.
 #[derive(Clone)]
-struct Run<'a> {
+struct ScriptPlayer<'a> {
     sequencer: Sequencer,
     commands: &'a [(Time, MotionState)],
 }
@@ -78,7 +78,7 @@ impl Args {
     pub(super) fn run(self) -> anyhow::Result<Outcome> {
         let script = self.read_script()?;
         script.unknown_keys.iter().for_each(|key| tell("warning", format_args!("the script's key {key:?} is unknown")));
-        let start = Run { sequencer: self.enter_world(&script)?, commands: &script.commands };
+        let start = ScriptPlayer { sequencer: self.enter_world(&script)?, commands: &script.commands };
         let (mut run, mut now) = (start.clone(), Time::ZERO);
         let mut out = BufWriter::new(io::stdout().lock());
         for &time in &self.at {
@@ -126,7 +126,7 @@ impl Args {
     }
 }
 
-impl Run<'_> {
+impl ScriptPlayer<'_> {
     fn play_to(&mut self, time: Time, most_hooks: u64) -> Events {
         let mut events = Events::default();
         let (due, later) = self.commands.split_at(self.commands.partition_point(|command| command.0 <= time));

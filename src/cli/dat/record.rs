@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::json::{frame, hook, list, merged};
 use crate::assets::{
-    Animation, Attachment, EnvCell, KeyFrame, LandBlock, LandBlockInfo, Mesh, MotionData, MotionTable, Paint, Record,
-    Region, Setup, Side, Sphere, StaticObject, Surface, splits_south_west_to_north_east,
+    Animation, AttachmentPoint, EnvCell, KeyFrame, LandBlock, LandBlockInfo, Mesh, MotionData, MotionTable, Paint,
+    PolygonSide, Record, Region, Setup, Sphere, StaticObject, Surface, splits_south_west_to_north_east,
 };
 use crate::motion::Entry;
 use crate::types::{CellId, DatId, printable};
@@ -59,7 +59,7 @@ fn argb(&[red, green, blue, alpha]: &[u8; 4]) -> Value {
 }
 
 fn mesh(mesh: &Mesh) -> Value {
-    let side = |side: &Side| json!({ "surface": side.surface, "uvs": side.uvs[..], "wraps": side.wraps });
+    let side = |side: &PolygonSide| json!({ "surface": side.surface, "uvs": side.uvs[..], "wraps": side.wraps });
     json!({
         "vertices": list(&mesh.vertices, |it| json!({
             "position": it.position.to_array(), "normal": it.normal.to_array(),
@@ -73,7 +73,7 @@ fn mesh(mesh: &Mesh) -> Value {
 
 fn setup(it: &Setup) -> Value {
     let sphere = |sphere: &Sphere| json!({ "centre": sphere.centre.to_array(), "radius": sphere.radius });
-    let attachments = |all: &BTreeMap<u32, Attachment>| {
+    let attachments = |all: &BTreeMap<u32, AttachmentPoint>| {
         list(all, |(key, it)| merged(json!({ "key": key, "part": it.part }), frame(&it.frame)))
     };
     json!({

@@ -47,12 +47,12 @@ pub(crate) struct Renderer {
     context: Context,
     passes: Passes,
     shadow_map: DepthTexture2D,
-    target: Option<Target>,
+    target: Option<FrameBuffers>,
     is_software: bool,
 }
 
 /// The renderer's own colour and depth buffers, so that it asks nothing of the caller's.
-struct Target {
+struct FrameBuffers {
     samples: RenderTargetMultisample<[u8; 4], f24>,
     picture: Texture2D,
     draft_depth: Option<DepthTexture2D>,
@@ -109,7 +109,7 @@ impl Renderer {
         quality: Quality,
     ) -> Result<&Texture2D, GlError> {
         let kept = self.target.take().filter(|target| [target.picture.width(), target.picture.height()] == size);
-        let target = self.target.insert(kept.map_or_else(|| Target::new(&self.context, size), Ok)?);
+        let target = self.target.insert(kept.map_or_else(|| FrameBuffers::new(&self.context, size), Ok)?);
         if target.shown.as_ref().is_none_or(|shown| (&shown.0, shown.1, shown.2) != (scene, pixels_per_point, quality))
         {
             let mut frame = self.passes.frame(scene, size, pixels_per_point, quality);
@@ -131,7 +131,7 @@ fn depth_texture(context: &Context, [width, height]: [u32; 2]) -> DepthTexture2D
     DepthTexture2D::new::<f24>(context, width, height, Wrapping::ClampToEdge, Wrapping::ClampToEdge)
 }
 
-impl Target {
+impl FrameBuffers {
     fn new(context: &Context, [width, height]: [u32; 2]) -> Result<Self, GlError> {
         // SAFETY: queries of the current context.
         let [largest, samples] =

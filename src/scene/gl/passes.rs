@@ -16,8 +16,8 @@ use super::uploads::Uploads;
 use super::{GlError, Quality, SHADOW_SIDE};
 use crate::scene::camera::half_view;
 use crate::scene::colours::Atmosphere;
-use crate::scene::model::Finish;
-use crate::scene::picture::{Backdrop, Placed, Role, Scene};
+use crate::scene::model::Blending;
+use crate::scene::picture::{Backdrop, DrawRole, PlacedModel, Scene};
 
 /// Towards the sun, which is high in the south-south-west.
 const SUN: Vec3 = vec3(-0.28, -0.53, 0.8);
@@ -25,7 +25,7 @@ const SUN: Vec3 = vec3(-0.28, -0.53, 0.8);
 /// Three copies make an outline: each is moved by points on the screen, and by metres away from the eye.
 const OUTLINE: [Vec3; 3] = [vec3(0.5, 1.9, 0.25), vec3(-1.9, -0.5, 0.25), vec3(1.4, -1.4, 0.25)];
 
-const SOLID: [Finish; 2] = [Finish::Opaque, Finish::Cutout];
+const SOLID: [Blending; 2] = [Blending::Opaque, Blending::Cutout];
 
 /// What lasts from frame to frame.
 pub(super) struct Passes {
@@ -39,14 +39,14 @@ pub(super) struct Passes {
 /// One copy of a model.
 #[derive(Clone, Copy)]
 struct Instance<'a> {
-    placed: &'a Placed,
+    placed: &'a PlacedModel,
     ethereal: bool,
     selected: bool,
 }
 
 /// How a pass draws.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Mode {
+enum PassKind {
     Shadow,
     Solid,
     /// The depth of see-through models, so that only their nearest faces show.
@@ -57,7 +57,7 @@ enum Mode {
     Blended,
 }
 
-pub(super) struct Frame<'a> {
+pub(super) struct FramePainter<'a> {
     passes: &'a mut Passes,
     scene: &'a Scene,
     size: UVec2,
@@ -91,11 +91,11 @@ impl Passes {
         size: [u32; 2],
         pixels_per_point: f32,
         quality: Quality,
-    ) -> Frame<'a> {
+    ) -> FramePainter<'a> {
         self.programs.quality = quality;
         self.uploads.sweep();
-        let parts = scene.actors.iter().flat_map(|actor| {
-            actor.parts.iter().map(|placed| Instance { placed, ethereal: actor.ethereal, selected: actor.selected })
+        let parts = scene.entities.iter().flat_map(|drawn| {
+            drawn.parts.iter().map(|placed| Instance { placed, ethereal: drawn.ethereal, selected: drawn.selected })
         });
         let props = scene.props.iter().map(|placed| Instance { placed, ethereal: false, selected: false });
         let mut instances: Vec<_> = parts.chain(props).collect();
@@ -104,7 +104,7 @@ impl Passes {
         let size = UVec2::from(size);
         let view_projection = scene.camera.view_projection(size.as_vec2());
         let (shadow_map, prepared) = (None, FxHashSet::default());
-        Frame {
+        FramePainter {
             passes: self,
             scene,
             size,
@@ -173,7 +173,7 @@ fn set_matrix(program: &Program, name: &str, value: Mat4) {
 
 impl Instance<'_> {
     fn is_ghost(&self) -> bool {
-        self.placed.role == Role::Part && (self.ethereal || self.placed.opacity < 1.0)
+        self.placed.role == DrawRole::Part && (self.ethereal || self.placed.opacity < 1.0)
     }
 
     fn attributes(&self) -> [[f32; 4]; 4] {
@@ -183,12 +183,12 @@ impl Instance<'_> {
     }
 }
 
-impl Mode {
-    fn states(self, finish: Finish) -> RenderStates {
-        let (write_mask, blend) = match (self, finish) {
+impl PassKind {
+    fn states(self, blending: Blending) -> RenderStates {
+        let (write_mask, blend) = match (self, blending) {
             (Self::Shadow | Self::GhostDepth, _) => (WriteMask::DEPTH, Blend::Disabled),
             (Self::Solid, _) => (WriteMask::COLOR_AND_DEPTH, Blend::Disabled),
-            (_, Finish::Additive) => (WriteMask::COLOR, additive()),
+            (_, Blending::Additive) => (WriteMask::COLOR, additive()),
             _ => (WriteMask::COLOR, Blend::TRANSPARENCY),
         };
         let cull = if self == Self::Shadow { Cull::None } else { Cull::Back };
@@ -204,11 +204,12 @@ fn additive() -> Blend {
     blend
 }
 
-impl<'a> Frame<'a> {
+impl<'a> FramePainter<'a> {
     pub(super) fn shadows(&mut self) -> Result<(), GlError> {
-        let casts = |placed: &Placed| matches!(placed.role, Role::Part | Role::Outdoors) && placed.opacity > 0.3;
+        let casts =
+            |placed: &PlacedModel| matches!(placed.role, DrawRole::Part | DrawRole::Outdoors) && placed.opacity > 0.3;
         let casters = self.select(&self.to_shadow, |instance| casts(instance.placed));
-        self.draw(&casters, Mode::Shadow, &SOLID)
+        self.draw(&casters, PassKind::Shadow, &SOLID)
     }
 
     pub(super) fn picture(&mut self, shadow_map: &'a DepthTexture2D) -> Result<(), GlError> {
@@ -216,20 +217,21 @@ impl<'a> Frame<'a> {
         self.prepared.clear();
         let view = self.view_projection;
         let solids = self.select(&view, |instance| !instance.is_ghost());
-        self.draw(&solids, Mode::Solid, &SOLID)?;
+        self.draw(&solids, PassKind::Solid, &SOLID)?;
         self.backdrop()?;
-        self.draw(&solids, Mode::Blended, &[Finish::Layer])?;
+        self.draw(&solids, PassKind::Blended, &[Blending::Layer])?;
 
         let ghosts = self.select(&view, Instance::is_ghost);
-        self.draw(&ghosts, Mode::GhostDepth, &SOLID)?;
-        self.draw(&self.select(&view, |instance| instance.ethereal), Mode::Outline, &SOLID)?;
-        self.draw(&ghosts, Mode::Ghost, &SOLID)?;
+        self.draw(&ghosts, PassKind::GhostDepth, &SOLID)?;
+        self.draw(&self.select(&view, |instance| instance.ethereal), PassKind::Outline, &SOLID)?;
+        self.draw(&ghosts, PassKind::Ghost, &SOLID)?;
 
-        let finishes = [Finish::Blended, Finish::Additive];
-        let mut blended = self.select(&view, |i| i.placed.model.batches.iter().any(|b| finishes.contains(&b.finish)));
+        let blendings = [Blending::Blended, Blending::Additive];
+        let mut blended =
+            self.select(&view, |i| i.placed.model.batches.iter().any(|b| blendings.contains(&b.blending)));
         let distance = |instance: &Instance| instance.placed.bounds.centre().distance(self.scene.camera.eye());
         blended.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
-        self.draw(&blended, Mode::Blended, &finishes)?;
+        self.draw(&blended, PassKind::Blended, &blendings)?;
         self.lines()
     }
 
@@ -244,29 +246,29 @@ impl<'a> Frame<'a> {
         }
     }
 
-    fn draw(&mut self, instances: &[Instance], mode: Mode, finishes: &[Finish]) -> Result<(), GlError> {
+    fn draw(&mut self, instances: &[Instance], mode: PassKind, blendings: &[Blending]) -> Result<(), GlError> {
         let viewport = self.viewport();
-        let nudges: &[_] = if mode == Mode::Outline { &OUTLINE } else { &[Vec3::ZERO] };
+        let nudges: &[_] = if mode == PassKind::Outline { &OUTLINE } else { &[Vec3::ZERO] };
         let runs = instances.chunk_by(|a, b| Arc::ptr_eq(&a.placed.model, &b.placed.model));
         for (copies, nudge) in runs.flat_map(|copies| nudges.iter().map(move |nudge| (copies, nudge))) {
-            let Placed { model, role, .. } = copies[0].placed;
+            let PlacedModel { model, role, .. } = copies[0].placed;
             let mut buffers = None;
-            for (index, batch) in model.batches.iter().enumerate().filter(|(_, b)| finishes.contains(&b.finish)) {
+            for (index, batch) in model.batches.iter().enumerate().filter(|(_, b)| blendings.contains(&b.blending)) {
                 let buffers = buffers.get_or_insert_with(|| instance_buffers(&self.passes.context, copies));
-                let lit = !matches!(mode, Mode::Shadow | Mode::GhostDepth | Mode::Outline);
+                let lit = !matches!(mode, PassKind::Shadow | PassKind::GhostDepth | PassKind::Outline);
                 let shader = Shader::Model {
-                    finish: batch.finish,
-                    textured: batch.texture.is_some() && (lit || batch.finish == Finish::Cutout),
-                    lit: lit && *role != Role::Mark,
-                    cut_away: lit && self.scene.cut.is_some() && matches!(role, Role::Outdoors | Role::Indoors),
-                    ghost: mode == Mode::Ghost,
-                    outline: mode == Mode::Outline,
+                    blending: batch.blending,
+                    textured: batch.texture.is_some() && (lit || batch.blending == Blending::Cutout),
+                    lit: lit && *role != DrawRole::Mark,
+                    cut_away: lit && self.scene.cut.is_some() && matches!(role, DrawRole::Outdoors | DrawRole::Indoors),
+                    ghost: mode == PassKind::Ghost,
+                    outline: mode == PassKind::Outline,
                 };
                 self.prepare(shader)?;
                 self.passes.set_depth_offset(match (mode, role) {
-                    (Mode::Shadow, _) | (Mode::Solid, Role::Land) => 2.0,
-                    (_, Role::Land) => 1.0,
-                    (_, Role::Mark) => -1.0,
+                    (PassKind::Shadow, _) | (PassKind::Solid, DrawRole::Land) => 2.0,
+                    (_, DrawRole::Land) => 1.0,
+                    (_, DrawRole::Mark) => -1.0,
                     _ => 0.0,
                 });
                 let program = self.passes.programs.get(shader)?;
@@ -278,7 +280,7 @@ impl<'a> Frame<'a> {
                         program.use_instance_attribute(name, buffer);
                     }
                 }
-                program.draw_elements_instanced(mode.states(batch.finish), viewport, indices, copies.len() as u32);
+                program.draw_elements_instanced(mode.states(batch.blending), viewport, indices, copies.len() as u32);
                 self.passes.set_depth_offset(0.0);
             }
         }
@@ -293,15 +295,15 @@ impl<'a> Frame<'a> {
             return Ok(());
         }
         let Scene { camera, cut, floor, .. } = self.scene;
-        let air = Atmosphere::of(self.scene);
+        let atmosphere = Atmosphere::of(self.scene);
         let view = if self.shadow_map.is_some() { self.view_projection } else { self.to_shadow };
         set_matrix(program, "view_projection", view);
         set_matrix(program, "to_shadow", self.to_shadow);
         set_vector(program, "eye", camera.eye());
         set_vector(program, "sun", SUN.normalize());
-        set_vector(program, "horizon", air.horizon);
+        set_vector(program, "horizon", atmosphere.horizon);
         set_vector(program, "cut", cut.map_or(Vec3::ZERO, |cut| vec3(*floor, cut.ceiling, cut.reach)));
-        program.use_uniform_if_required("fog", three_d::Vec2::from(air.fog));
+        program.use_uniform_if_required("fog", three_d::Vec2::from(atmosphere.fog));
         program.use_uniform_if_required("size", three_d::Vec2::from(self.size.as_vec2().to_array()));
         program.use_uniform_if_required("shadow_texel", self.shadow_texel * 3.0);
         program.use_uniform_if_required("pixels_per_point", self.pixels_per_point);
@@ -311,7 +313,7 @@ impl<'a> Frame<'a> {
     fn backdrop(&mut self) -> Result<(), GlError> {
         let shader = Shader::Backdrop { grid: self.scene.backdrop == Backdrop::Grid };
         self.prepare(shader)?;
-        let (viewport, camera, air) = (self.viewport(), &self.scene.camera, Atmosphere::of(self.scene));
+        let (viewport, camera, atmosphere) = (self.viewport(), &self.scene.camera, Atmosphere::of(self.scene));
         let program = self.passes.programs.get(shader)?;
         let ([right, up, forward], Vec2 { x: across, y: high }) = (camera.axes(), half_view(self.size.as_vec2()));
         let grid = (camera.target % 8.0).as_vec3().with_z(self.scene.floor);
@@ -320,12 +322,12 @@ impl<'a> Frame<'a> {
             ("up", up * high),
             ("forward", forward),
             ("grid", grid),
-            ("zenith", air.zenith),
-            ("ground", air.ground),
+            ("zenith", atmosphere.zenith),
+            ("ground", atmosphere.ground),
         ] {
             set_vector(program, name, value);
         }
-        program.use_uniform_if_required("rule", three_d::Vec4::from(air.rule.to_array()));
+        program.use_uniform_if_required("rule", three_d::Vec4::from(atmosphere.rule.to_array()));
         set_shadow_map(program, self.shadow_map);
         program.use_uniform_if_required("reach", 5.0 + camera.distance);
         program.use_vertex_attribute("corner", &self.passes.screen);

@@ -6,14 +6,14 @@ use rustc_hash::FxHashMap;
 use three_d::{Context, Program};
 
 use super::{GlError, Quality, SHADOW_SIDE};
-use crate::scene::model::Finish;
+use crate::scene::model::Blending;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Shader {
     Copy,
     Backdrop { grid: bool },
     Line,
-    Model { finish: Finish, textured: bool, lit: bool, cut_away: bool, ghost: bool, outline: bool },
+    Model { blending: Blending, textured: bool, lit: bool, cut_away: bool, ghost: bool, outline: bool },
 }
 
 pub(super) struct Programs {
@@ -58,10 +58,10 @@ impl Shader {
         match self {
             Self::Copy | Self::Line => Vec::new(),
             Self::Backdrop { grid } => vec![("GRID", grid)],
-            Self::Model { finish, textured, lit, cut_away, ghost, outline } => vec![
+            Self::Model { blending, textured, lit, cut_away, ghost, outline } => vec![
                 ("TEXTURED", textured),
-                ("CUTOUT", finish == Finish::Cutout),
-                ("BLENDED", matches!(finish, Finish::Blended | Finish::Additive)),
+                ("CUTOUT", blending == Blending::Cutout),
+                ("BLENDED", matches!(blending, Blending::Blended | Blending::Additive)),
                 ("UNLIT", !lit),
                 ("CUT_AWAY", cut_away),
                 ("GHOST", ghost),

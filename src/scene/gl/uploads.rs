@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 use three_d::{Context, ElementBuffer, Interpolation, Mipmap, Program, Texture2D, VertexBuffer, Wrapping};
 
 use crate::assets::Image;
-use crate::scene::model::{Batch, Model};
+use crate::scene::model::{DrawBatch, Model};
 
 /// Copies by the address of their originals, which the weak reference keeps from being reused.
-struct Copies<T, C>(FxHashMap<usize, (Weak<T>, C)>);
+struct GpuCopies<T, C>(FxHashMap<usize, (Weak<T>, C)>);
 
-impl<T, C> Copies<T, C> {
+impl<T, C> GpuCopies<T, C> {
     fn get(&mut self, original: &Arc<T>, copy: impl FnOnce() -> C) -> &C {
         &self.0.entry(Arc::as_ptr(original).addr()).or_insert_with(|| (Arc::downgrade(original), copy())).1
     }
@@ -31,19 +31,19 @@ struct Buffers {
 
 pub(super) struct Uploads {
     context: Context,
-    models: Copies<Model, Vec<Buffers>>,
+    models: GpuCopies<Model, Vec<Buffers>>,
     /// Wrapping is a property of the copy, so an image that is drawn both ways has two.
-    wrapping_textures: Copies<Image, Texture2D>,
-    clamped_textures: Copies<Image, Texture2D>,
+    wrapping_textures: GpuCopies<Image, Texture2D>,
+    clamped_textures: GpuCopies<Image, Texture2D>,
 }
 
 impl Uploads {
     pub(super) fn new(context: &Context) -> Self {
         Self {
             context: context.clone(),
-            models: Copies(FxHashMap::default()),
-            wrapping_textures: Copies(FxHashMap::default()),
-            clamped_textures: Copies(FxHashMap::default()),
+            models: GpuCopies(FxHashMap::default()),
+            wrapping_textures: GpuCopies(FxHashMap::default()),
+            clamped_textures: GpuCopies(FxHashMap::default()),
         }
     }
 
@@ -78,7 +78,7 @@ impl Uploads {
     }
 }
 
-fn buffers(context: &Context, batch: &Batch) -> Buffers {
+fn buffers(context: &Context, batch: &DrawBatch) -> Buffers {
     Buffers {
         positions: VertexBuffer::new_with_data(context, &batch.positions),
         normals: VertexBuffer::new_with_data(context, &batch.normals),

@@ -10,9 +10,9 @@ use crate::assets::{Assets, Image, Mesh, Paint, PlainModel, Setup, Surface};
 use crate::types::{Appearance, DatId, TextureSwap};
 
 /// Hands out the value that is already in use for a key. It keeps none alive.
-struct Shared<K, V>(Mutex<FxHashMap<K, Weak<V>>>);
+struct WeakCache<K, V>(Mutex<FxHashMap<K, Weak<V>>>);
 
-impl<K: Eq + Hash, V> Shared<K, V> {
+impl<K: Eq + Hash, V> WeakCache<K, V> {
     fn lock(&self) -> MutexGuard<'_, FxHashMap<K, Weak<V>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -57,21 +57,21 @@ impl Alpha {
     }
 }
 
-pub(super) struct Workshop {
+pub(super) struct ModelFactory {
     pub(super) assets: Arc<Assets>,
     /// By SurfaceTexture, and the palette changes that apply.
-    textures: Shared<(DatId, Appearance, Alpha), Image>,
+    textures: WeakCache<(DatId, Appearance, Alpha), Image>,
     /// By GfxObj, and the changes that apply to it.
-    parts: Shared<(DatId, Appearance, Faces), Model>,
+    parts: WeakCache<(DatId, Appearance, Faces), Model>,
 }
 
-impl Workshop {
+impl ModelFactory {
     pub(super) fn new(assets: Arc<Assets>) -> Self {
-        Self { assets, textures: Shared(Mutex::default()), parts: Shared(Mutex::default()) }
+        Self { assets, textures: WeakCache(Mutex::default()), parts: WeakCache(Mutex::default()) }
     }
 
     /// A model for each part, after an ObjDesc. A change that names a missing record is passed over.
-    pub(super) fn dress(&self, setup: &Setup, appearance: &Appearance, faces: Faces) -> Vec<Arc<Model>> {
+    pub(super) fn part_models(&self, setup: &Setup, appearance: &Appearance, faces: Faces) -> Vec<Arc<Model>> {
         let part = |(index, original): (usize, DatId)| {
             let swaps = appearance.parts.iter().rev().filter(|swap| usize::from(swap.part) == index);
             let mut candidates = swaps.map(|swap| swap.model).chain([original]);
