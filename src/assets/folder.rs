@@ -17,7 +17,8 @@ pub(super) fn open(path: &Path) -> Result<(PathBuf, Vec<DatFile>, Vec<Problem>),
     let mut names: Vec<_> = entries.filter_map(|entry| Some(entry.ok()?.file_name())).collect();
     // Of names that differ only in case, the lower-case one is taken.
     names.sort_by(|a, b| b.cmp(a));
-    let (mut files, mut problems) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
+    let mut problems = Vec::new();
     for kind in FileKind::ALL {
         let named = names.iter().filter(|name| name.eq_ignore_ascii_case(kind.file_name()));
         match named.map(|name| folder.join(name)).find(|path| path.is_file()) {

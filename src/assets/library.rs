@@ -80,8 +80,8 @@ impl Assets {
         [self.file_problems.clone(), self.store.problems()].concat()
     }
 
-    /// Names the files that poses come from, wherever they lie; `None` for stand-ins. It covers the portal
-    /// file's directory and its MotionTables, as the whole file is too large to read for this.
+    /// A fingerprint of the files that poses come from, whatever their folder; `None` for stand-ins. It covers the
+    /// portal file's directory and its MotionTables, as the whole file is too large to read for this.
     pub(crate) fn identity(&self) -> Option<String> {
         let portal = self.file(FileKind::Portal)?;
         let (entries, _) = portal.directory();
@@ -116,7 +116,7 @@ impl Assets {
         let named = fetch!(self.require(GfxObj, id)).ok()?;
         let finest = || {
             let levels = fetch!(self.probe(DegradeTable, named.degrade_table?)).ok()?;
-            // Editors' markers and invisible ledges fade to nothing at no distance at all.
+            // The client never draws editors' markers and invisible ledges: their table shows the mesh only up to 0 m.
             if levels.first()?.distances[2] == 0.0 && levels.iter().any(|level| level.model.is_none()) {
                 return Some(Arc::default());
             }
@@ -162,12 +162,15 @@ impl Assets {
             None if pixels.format.is_indexed() => self.palette(pixels.palette?)?,
             _ => Arc::default(),
         };
-        let kind = RecordKind::RenderSurface;
-        let decoded = pixels.decode(palette.unwrap_or(&own), clip_map).map_err(|cause| {
-            let path = self.folder.clone().unwrap_or_default();
-            self.store.note(kind, id, &Problem::DamagedRecord { path, kind, id, cause });
-        });
-        decoded.ok()
+        match pixels.decode(palette.unwrap_or(&own), clip_map) {
+            Ok(image) => Some(image),
+            Err(cause) => {
+                let kind = RecordKind::RenderSurface;
+                let path = self.folder.clone().unwrap_or_default();
+                self.store.note(kind, id, &Problem::DamagedRecord { path, kind, id, cause });
+                None
+            }
+        }
     }
 
     /// The first alternative that is present. The finest may be only in the high-resolution file.

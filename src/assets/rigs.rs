@@ -26,7 +26,7 @@ pub(crate) struct RigRequest {
 
 pub(super) struct RigCache {
     ready: Mutex<LruCache<RigRequest, Arc<Rig>>>,
-    /// Many rigs share a table's animations, which outlive the record cache.
+    /// The animations that rigs hold. A new rig shares these, even if the record cache has dropped them.
     animations: Mutex<FxHashMap<DatId, Weak<Animation>>>,
     /// A worker thread runs for as long as this is not empty.
     wanted: Mutex<BTreeSet<RigRequest>>,
@@ -86,7 +86,9 @@ impl Assets {
             next = wanted.first().copied();
             drop(wanted);
             let wake = lock(&self.rigs.wake).clone();
-            wake.inspect(|wake| wake());
+            if let Some(wake) = wake {
+                wake();
+            }
         }
     }
 

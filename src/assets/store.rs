@@ -22,12 +22,12 @@ pub(super) struct RecordStore {
 }
 
 struct RecordCache {
-    /// Failures too, with what each entry costs.
+    /// Each record or the failure to read it, and its cost in bytes.
     entries: LruCache<RecordKey, (Result<Record, Problem>, usize)>,
     bytes: usize,
 }
 
-/// A panic on one thread is no reason to withhold a cache from the others.
+/// Ignores poisoning, so that a panic on one thread does not take the caches away from the others.
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -41,7 +41,7 @@ impl RecordStore {
         }
     }
 
-    /// A record that something names, so that its absence is a problem to note.
+    /// A record that should exist. It is noted as a problem if it is missing or damaged.
     pub(super) fn require(&self, kind: RecordKind, id: DatId) -> Result<Record, Problem> {
         self.probe(kind, id).inspect_err(|problem| {
             // The absence of a whole file has been noted once.

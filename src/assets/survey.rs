@@ -25,7 +25,8 @@ pub(crate) struct KindTotals {
     pub(crate) contents: BTreeMap<&'static str, u64>,
 }
 
-type Contents = [Option<(&'static str, usize)>; 2];
+/// What one record adds to its kind's totals, by name.
+type Contents = Vec<(&'static str, usize)>;
 
 impl Survey {
     /// `progress` hears how many records are done, and of how many.
@@ -42,13 +43,9 @@ impl Survey {
             survey.records += batch.len();
             survey.others += batch.len() - results.len();
             for (kind, id, result) in results {
-                let cause = survey.kinds.entry(kind).or_default().count(result);
-                survey.problems.extend(cause.map(|cause| Problem::DamagedRecord {
-                    path: file.path.clone(),
-                    kind,
-                    id,
-                    cause,
-                }));
+                if let Err(cause) = survey.kinds.entry(kind).or_default().count(result) {
+                    survey.problems.push(Problem::DamagedRecord { path: file.path.clone(), kind, id, cause });
+                }
             }
             progress(survey.records, entries.len());
         }
@@ -57,30 +54,30 @@ impl Survey {
 }
 
 impl KindTotals {
-    fn count(&mut self, result: Result<Contents, Damage>) -> Option<Damage> {
+    fn count(&mut self, result: Result<Contents, Damage>) -> Result<(), Damage> {
         self.records += 1;
         self.damaged += usize::from(result.is_err());
-        for &(name, count) in result.iter().flatten().flatten() {
+        for (name, count) in result? {
             *self.contents.entry(name).or_default() += count as u64;
         }
-        result.err()
+        Ok(())
     }
 }
 
 fn examine(file: &DatFile, kind: RecordKind, entry: DirectoryEntry) -> Result<Contents, Damage> {
-    let one = |name, count| [Some((name, count)), None];
     Ok(match Record::parse(kind, entry.id, &file.read(entry)?)? {
-        Record::GfxObj(it) => [("vertices", it.mesh.vertices.len()), ("polygons", it.mesh.polygons.len())].map(Some),
+        Record::GfxObj(it) => vec![("vertices", it.mesh.vertices.len()), ("polygons", it.mesh.polygons.len())],
         Record::Animation(it) => {
-            [("frames", it.frames.len()), ("with_root_motion", usize::from(!it.root_motion.is_empty()))].map(Some)
+            vec![("frames", it.frames.len()), ("with_root_motion", usize::from(!it.root_motion.is_empty()))]
         }
-        Record::MotionTable(it) => [("cycles", it.cycles.len()), ("links", it.links.len())].map(Some),
-        Record::Palette(it) => one("colours", it.colours.len()),
-        Record::Iteration(total) => one("iterations", *total as usize),
+        Record::MotionTable(it) => vec![("cycles", it.cycles.len()), ("links", it.links.len())],
+        Record::Palette(it) => vec![("colours", it.colours.len())],
+        Record::Iteration(total) => vec![("iterations", *total as usize)],
         // Parsing has checked the size of every other format, which is all that can be wrong with it.
         Record::RenderSurface(it) if it.format == PixelFormat::Jpeg => {
-            it.decode(&Palette::default(), false).map(|_| one("jpegs", 1))?
+            it.decode(&Palette::default(), false)?;
+            vec![("jpegs", 1)]
         }
-        _ => [None, None],
+        _ => Vec::new(),
     })
 }

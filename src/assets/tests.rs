@@ -171,7 +171,8 @@ fn a_jpeg_states_its_own_size() {
 #[test]
 fn a_landblock_leads_to_its_rooms() {
     let (_folder, assets) = game();
-    let (region, block) = (assets.region().unwrap(), assets.land_block([1, 2]).unwrap());
+    let region = assets.region().unwrap();
+    let block = assets.land_block([1, 2]).unwrap();
     assert_eq!(region.heights[usize::from(block.heights[0])], 94.0);
     assert_eq!((block.terrain[80].road(), block.terrain[80].kind()), (true, 5));
     assert_eq!(region.terrain_textures[&32], TerrainTexture { texture: TEXTURE, tiling: 2 });
@@ -220,7 +221,8 @@ fn the_identity_follows_the_tables_and_not_the_folder() {
 
 #[test]
 fn a_remembered_folder_serves_unless_another_is_named() {
-    let ((remembered, _), (named, _)) = (game(), folder(&[]));
+    let (remembered, _) = game();
+    let (named, _) = folder(&[]);
     let discover = |named| Assets::discover(named, Some(remembered.path())).unwrap();
     assert_eq!(discover(None).folder(), Some(remembered.path()));
     assert_eq!(discover(Some(named.path())).problems().len(), 2);
@@ -240,7 +242,8 @@ fn textures_have_the_pixels_that_other_decoders_read() {
             panic!("{id}")
         };
         let palette = pixels.palette.map_or_else(Arc::default, |id| assets.palette(id).unwrap());
-        let (image, tolerance) = (pixels.decode(&palette, false).unwrap(), texture["tolerance"].as_u64().unwrap());
+        let image = pixels.decode(&palette, false).unwrap();
+        let tolerance = texture["tolerance"].as_u64().unwrap();
         for pixel in texture["pixels"].as_array().unwrap() {
             let index = pixel["y"].as_u64().unwrap() * u64::from(image.width) + pixel["x"].as_u64().unwrap();
             for (channel, &got) in image.rgba[index as usize * 4..][..4].iter().enumerate() {

@@ -10,7 +10,7 @@ pub(super) type Ticks = u128;
 pub(super) const TICKS_PER_NANOSECOND: Ticks = 1 << 32;
 const TICKS_PER_SECOND: f64 = 1e9 * TICKS_PER_NANOSECOND as f64;
 
-/// Frames a second. Between them, these keep a frame's ticks above zero and a clip's within range.
+/// The limits of a rate, in frames a second. They keep a frame above 0 ticks, and a clip from overflowing.
 const FASTEST: f32 = 1e8;
 const SLOWEST: f32 = 1e-9;
 
@@ -42,7 +42,7 @@ impl Clip {
     }
 
     pub(super) fn at_rate(self, rate: f32) -> Self {
-        // NaN fails the comparison, and so holds still.
+        // A rate of NaN fails the comparison, so it becomes 0.
         Self { rate: if rate.abs() >= SLOWEST { rate.clamp(-FASTEST, FASTEST) } else { 0.0 }, ..self }
     }
 
@@ -104,7 +104,8 @@ impl Clip {
 
     /// The place of a fractional frame number within the clip.
     pub(super) fn place(&self, position: f64) -> Ticks {
-        let (index, within) = (position as u32, position.fract());
+        let index = position as u32;
+        let within = position.fract();
         let (count, fraction) =
             if self.is_reversed() { (self.high - index, 1.0 - within) } else { (index - self.low, within) };
         let frame = self.frame_ticks();

@@ -8,7 +8,7 @@ use crate::types::MotionCommand;
 const HIDES_A_SUBSTATE: u32 = 0xB000_0000;
 const HIDES_A_STYLE: u32 = 0x7000_0000;
 
-/// More entries than a full queue can account for.
+/// Limits memory. The commands behind a full queue of clips need fewer entries than this.
 const MOST_ENTRIES: usize = 4 * super::queue::MOST_CLIPS;
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -146,7 +146,7 @@ impl ClipQueue {
         let lap = clip.end() - clip.start();
         let laps = step.left / lap;
         let hooks = if laps > 0 { hooks_on(step.rig, &clip, 0..clip.frame_count()).count() as u64 } else { 0 };
-        // Long stretches without a hook cost time too.
+        // Frames without hooks take time to scan too, so a hundred of them count as one hook.
         let cost = hooks + u64::from(clip.frame_count()) / 100;
         let listed = if hooks == 0 { 0 } else { laps.min(Ticks::from((step.most_hooks / cost).max(1))) };
         let skipped = (laps - listed).saturating_sub(Ticks::from(hooks > 0));
@@ -171,7 +171,9 @@ impl ClipQueue {
         if clip.is_still() {
             return false;
         }
-        let (from, end, frame_ticks) = (self.place, clip.end(), clip.frame_ticks());
+        let from = self.place;
+        let end = clip.end();
+        let frame_ticks = clip.frame_ticks();
         let reach = from + step.left;
         self.place = reach.min(end);
         step.left = reach - self.place;
@@ -182,7 +184,8 @@ impl ClipQueue {
             if hook.effect == HookEffect::AnimationDone {
                 self.pending.link_done();
             }
-            let (effect, frame) = (hook.effect, clip.frame_after(count));
+            let effect = hook.effect;
+            let frame = clip.frame_after(count);
             (step.on_hook)(FiredHook { effect, animation: clip.animation, frame, time });
         }
         self.place == end
@@ -192,7 +195,7 @@ impl ClipQueue {
 /// The hooks that fire as a clip leaves some of its frames, which are counted from its start.
 fn hooks_on<'a>(rig: &'a Rig, clip: &'a Clip, counts: std::ops::Range<u32>) -> impl Iterator<Item = (u32, &'a Hook)> {
     let frames: &[KeyFrame] = rig.key_frames(clip.animation);
-    // A clip ends on its final frame and never leaves it behind.
+    // Hooks fire as play leaves a frame. A clip ends on its final frame, so that frame's hooks never fire.
     (counts.start..counts.end.min(clip.frame_count() - 1)).flat_map(move |count| {
         let hooks = frames.get(clip.frame_after(count) as usize).map_or(&[][..], |frame| &frame.hooks);
         hooks.iter().filter(|hook| clip.fires(hook.direction)).map(move |hook| (count, hook))

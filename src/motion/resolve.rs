@@ -11,11 +11,12 @@ use crate::types::{MotionCommand, Paced, Stance};
 /// The client takes a smaller speed for zero.
 const TINY_SPEED: f32 = 0.0002;
 
-/// A modifier that is also a cycle can displace another, which is then applied again. Some tables never settle.
+/// A modifier that is also a cycle can displace another, which is then applied again. With some tables that would
+/// go on for ever, so it stops at this depth.
 const DEEPEST_REAPPLY: u8 = 2;
 const MOST_MODIFIERS: usize = 8;
 
-/// What an object holds until it is told otherwise.
+/// The stance, cycle and modifiers that stay in effect until a command changes them.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct HeldMotion {
     pub(super) style: Stance,
@@ -28,7 +29,8 @@ pub(super) struct HeldMotion {
 
 impl HeldMotion {
     pub(super) fn new(style: Stance, command: MotionCommand) -> Self {
-        let (velocity, omega) = (Vec3::ZERO, Vec3::ZERO);
+        let velocity = Vec3::ZERO;
+        let omega = Vec3::ZERO;
         Self { style, substate: Paced::normal(command), modifiers: SmallVec::new(), velocity, omega }
     }
 }
@@ -51,7 +53,7 @@ pub(super) struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     pub(super) fn perform(&mut self, motion: Paced) -> Resolved {
-        // Turning or stepping in place goes on under the Ready that comes with it in every message.
+        // Every message that turns or steps in place also says Ready, which must not stop the turn or step.
         if motion.command == self.default() && self.held.substate.command.is_modifier() {
             return Ok(Outcome::Unchanged);
         }
@@ -95,7 +97,9 @@ impl<'a> Resolver<'a> {
         }
         let command = *self.table.style_defaults.get(&style).ok_or(Refusal::NoStyle(style))?;
         let cycle = self.cycle(style, command)?;
-        let (from, default, speed) = (self.held.substate, self.default(), to.speed);
+        let from = self.held.substate;
+        let default = self.default();
+        let speed = to.speed;
         let exit = if from.command == default { None } else { self.link(from, Paced { command: default, speed }) };
         let (first, second) = match self.link(Paced { command: default, ..from }, to) {
             None => self.links_through_default_style(to.command),
@@ -113,7 +117,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn substate(&mut self, to: Paced) -> Resolved {
-        let (style, from, default) = (self.held.style, self.held.substate, self.default());
+        let style = self.held.style;
+        let from = self.held.substate;
+        let default = self.default();
         let cycle = match self.cycle(style, to.command) {
             Err(refusal) if style != self.table.default_style => {
                 self.cycle(self.table.default_style, to.command).or(Err(refusal))?
@@ -163,7 +169,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn action(&mut self, action: Paced) -> Resolved {
-        let (style, held, default) = (self.held.style, self.held.substate, Paced::normal(self.default()));
+        let style = self.held.style;
+        let held = self.held.substate;
+        let default = Paced::normal(self.default());
         let cycle = self.cycle(style, held.command)?;
         let links = if let direct @ Some(_) = self.link(held, action) {
             self.rebuild(&[(direct, action.speed)])
@@ -180,7 +188,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn modifier(&mut self, modifier: Paced) -> Resolved {
-        let (style, held, command) = (self.held.style, self.held.substate.command, modifier.command);
+        let style = self.held.style;
+        let held = self.held.substate.command;
+        let command = modifier.command;
         if self.cycle(style, held)?.1.excludes_modifiers {
             return Err(Refusal::ExcludesModifiers(held));
         }
@@ -208,7 +218,10 @@ impl<'a> Resolver<'a> {
     /// As in the client, this takes the first modifier each time: of two, the newer is applied twice.
     fn reapply_modifiers(&mut self) {
         if self.depth == DEEPEST_REAPPLY {
-            return self.held.modifiers.clone().into_iter().for_each(|each| self.accelerate_by_modifier(each));
+            for modifier in self.held.modifiers.clone() {
+                self.accelerate_by_modifier(modifier);
+            }
+            return;
         }
         self.depth += 1;
         for _ in 0..self.held.modifiers.len() {

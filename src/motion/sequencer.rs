@@ -11,7 +11,7 @@ use super::{AdvanceCounts, Clip, Entry, FiredHook, MotionSlot, Outcome, Refusal,
 use crate::assets::{ClipSpec, MotionKey, Placement, Rig};
 use crate::types::{Action, DatId, Frame, MotionCommand, MotionState, Paced, Stance, Time};
 
-/// Far above any speed that a server means.
+/// Speeds are clamped to this, which is far above any that a server sends on purpose.
 const FASTEST_SPEED: f32 = 1e4;
 const DEFAULT_ANIMATION_RATE: f32 = 30.0;
 
@@ -149,7 +149,8 @@ impl Sequencer {
     }
 
     fn resolve(&mut self, step: &mut Step, note_lookups: bool) -> Result<Outcome, Refusal> {
-        let (rig, queue) = (&*self.rig, &mut self.queue);
+        let rig = &*self.rig;
+        let queue = &mut self.queue;
         let (Some(table), Some(held)) = (rig.table.as_deref(), self.held.as_mut()) else {
             return match step.request {
                 Request::Stop(_) => Ok(Outcome::NothingToStop),

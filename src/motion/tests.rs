@@ -296,7 +296,8 @@ proptest! {
             sequencer.apply(&state);
             now += wait * 200_000_000;
             sequencer.advance_to(Time(now), &mut |_| {});
-            let (clip, frame) = (sequencer.queue().next().unwrap(), sequencer.playing().unwrap().frame);
+            let clip = sequencer.queue().next().unwrap();
+            let frame = sequencer.playing().unwrap().frame;
             prop_assert!((clip.low..=clip.high).contains(&(frame as u32)));
             prop_assert!(sequencer.smoothed_pose()[0].origin.is_finite() && sequencer.omega().is_finite());
         }

@@ -39,7 +39,8 @@ fn state(value: &Value, stamp: &mut u16) -> MotionState {
 
 /// The sequencer's state under the traces' keys.
 fn snapshot(it: &Sequencer) -> Value {
-    let (playing, held) = (it.playing().unwrap(), it.substate().unwrap());
+    let playing = it.playing().unwrap();
+    let held = it.substate().unwrap();
     let clip = |it: &super::Clip| json!({ "anim": it.animation, "low": it.low, "high": it.high, "framerate": it.rate });
     let modifier = |it: &Paced| json!({ "command": DatId(it.command.0), "speed": it.speed });
     json!({
@@ -93,7 +94,8 @@ fn play(
     let mut sequencer = spawn(assets, scenario, &scenario["spawn"], &mut stamp);
     let mut commands = items(&scenario["commands"]).iter().peekable();
     for tick in ticks {
-        let (mut hooks, mut done) = (Vec::new(), 0);
+        let mut hooks = Vec::new();
+        let mut done = 0;
         let mut note = |it: super::FiredHook| {
             hooks.push(json!({ "type": it.effect.kind().0, "anim": it.animation, "frame": it.frame }));
         };
@@ -115,7 +117,8 @@ fn every_scenario_matches_at_every_tick_and_by_a_direct_jump() {
     let (assets, traces) = evidence();
     assert_eq!(items(&traces["scenarios"]).len(), 34);
     for scenario in items(&traces["scenarios"]) {
-        let (name, ticks) = (&scenario["name"], items(&scenario["ticks"]));
+        let name = &scenario["name"];
+        let ticks = items(&scenario["ticks"]);
         let stepped = play(&assets, scenario, ticks, |sequencer, events, tick| {
             let got = snapshot(sequencer);
             for key in ["anim", "frame", "index", "style", "substate"] {
@@ -144,7 +147,8 @@ fn every_door_probe_matches() {
         door.apply(&state(&to, &mut 0));
         for sample in items(&probe["samples"]) {
             door.advance_listing(Time::from_seconds(sample["after_s"].as_f64().unwrap()), u64::MAX, &mut |_| {});
-            let (got, leaf) = (snapshot(&door), part(&door, probe["leaf_part"].as_u64().unwrap() as usize));
+            let got = snapshot(&door);
+            let leaf = part(&door, probe["leaf_part"].as_u64().unwrap() as usize);
             assert!(
                 ["anim", "frame", "index"].iter().all(|key| agrees(&got[key], &sample[key], 0.002)),
                 "{got} at {sample}"

@@ -12,7 +12,7 @@ use crate::types::{DescriptionFlags, Guid};
 const ANGLES: [f32; 6] = [30.0, 40.0, 52.0, -30.0, -42.0, 18.0];
 
 impl Stage {
-    /// A camera that shows an entity from three quarters, with as little as may be in the way.
+    /// A camera that shows an entity from three quarters, with as few other entities in the way as possible.
     /// `None` if the entity has no place in the scene.
     pub(crate) fn aim(&mut self, moment: &Moment, guid: Guid) -> Option<Camera> {
         let spot = moment.session.world.spot_at(guid, moment.cursor)?;
@@ -40,7 +40,8 @@ impl Stage {
 
 /// How many of some lines of sight across the subject meet another entity first.
 fn blocked(scene: &Scene, camera: &Camera, subject: Guid, radius: f32) -> usize {
-    let ([right, up, _], origin) = (camera.axes(), camera.eye());
+    let [right, up, _] = camera.axes();
+    let origin = camera.eye();
     let points = [-0.22, 0.0, 0.22].into_iter().flat_map(|x| [-0.4, 0.1].map(|y| (right * x + up * y) * radius));
     let is_blocked = |&point: &Vec3| {
         let (direction, range) = (point - origin).normalize_and_length();

@@ -42,14 +42,16 @@ impl Bounds {
     }
 
     pub(super) fn is_hit_by(self, ray: Ray) -> bool {
-        let (a, b) = ((self.min - ray.origin) / ray.direction, (self.max - ray.origin) / ray.direction);
+        let a = (self.min - ray.origin) / ray.direction;
+        let b = (self.max - ray.origin) / ray.direction;
         a.min(b).max_element().max(0.0) <= a.max(b).min_element()
     }
 
     /// False only if it is wholly beyond one side of the view.
     pub(super) fn may_show_in(self, view_projection: &Mat4) -> bool {
         let [x, y, w] = [0, 1, 3].map(|row| view_projection.row(row));
-        let (centre, half) = (self.centre().extend(1.0), self.size() / 2.0);
+        let centre = self.centre().extend(1.0);
+        let half = self.size() / 2.0;
         [w + x, w - x, w + y, w - y].iter().all(|side| side.dot(centre) + side.truncate().abs().dot(half) >= 0.0)
     }
 }

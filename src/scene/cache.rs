@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-/// What an entry counts for at least, which bounds their number.
+/// Every entry counts as at least this large, so that the budget limits the number of entries too.
 const LEAST_BYTES: usize = 64 << 10;
 
 /// Threads that make things, and whom to tell when one is ready.
@@ -30,17 +30,25 @@ struct CacheEntry<V> {
 
 pub(super) struct Cache<K, V> {
     entries: FxHashMap<K, CacheEntry<V>>,
-    /// With none, the caller waits.
+    /// Without workers, values are made on the caller's thread.
     workers: Option<Arc<WorkerPool>>,
     budget: usize,
     frame: u64,
-    /// Whether this frame, and the last, asked for something that was not ready.
-    missed: [bool; 2],
+    /// Whether this frame has asked for something that was not ready.
+    missed_this_frame: bool,
+    missed_last_frame: bool,
 }
 
 impl<K: Clone + Eq + Hash, V: Clone + Send + Sync + 'static> Cache<K, V> {
     pub(super) fn new(budget: usize, workers: Option<Arc<WorkerPool>>) -> Self {
-        Self { entries: FxHashMap::default(), workers, budget, frame: 0, missed: [false; 2] }
+        Self {
+            entries: FxHashMap::default(),
+            workers,
+            budget,
+            frame: 0,
+            missed_this_frame: false,
+            missed_last_frame: false,
+        }
     }
 
     /// The value, if it is ready. `make` gives it and its size in bytes.
@@ -50,25 +58,31 @@ impl<K: Clone + Eq + Hash, V: Clone + Send + Sync + 'static> Cache<K, V> {
     {
         let entry = self.entries.entry(key).or_insert_with_key(|key| {
             let made = Arc::new(OnceLock::new());
-            let (wanted, key) = (Arc::downgrade(&made), key.clone());
-            let job = move || wanted.upgrade().map(|made| drop(made.set(make(&key))));
-            match &self.workers {
-                Some(workers) => {
-                    let wake = workers.wake.clone();
-                    workers.pool.spawn(move || job().map_or((), |()| wake()));
+            let wanted = Arc::downgrade(&made);
+            let key = key.clone();
+            let wake = self.workers.as_ref().map(|workers| workers.wake.clone());
+            let job = move || {
+                // The entry is gone if no frame wants it any more.
+                let Some(made) = wanted.upgrade() else { return };
+                made.get_or_init(|| make(&key));
+                if let Some(wake) = wake {
+                    wake();
                 }
-                None => job().unwrap_or_default(),
+            };
+            match &self.workers {
+                Some(workers) => workers.pool.spawn(job),
+                None => job(),
             }
             CacheEntry { made, last_used: 0 }
         });
         entry.last_used = self.frame;
         let value = entry.made.get().map(|made| made.0.clone());
-        self.missed[0] |= value.is_none();
+        self.missed_this_frame |= value.is_none();
         value
     }
 
     pub(super) fn is_loading(&self) -> bool {
-        self.missed[1]
+        self.missed_last_frame
     }
 
     /// Cancels the work that this frame no longer asked for, and drops the longest unused while over the budget.
@@ -76,7 +90,7 @@ impl<K: Clone + Eq + Hash, V: Clone + Send + Sync + 'static> Cache<K, V> {
     pub(super) fn end_frame(&mut self) {
         let frame = self.frame;
         self.frame += 1;
-        self.missed = [false, self.missed[0]];
+        self.missed_last_frame = std::mem::take(&mut self.missed_this_frame);
         self.entries.retain(|_, entry| entry.last_used == frame || entry.made.get().is_some());
         let bytes = |entry: &CacheEntry<V>| entry.made.get().map_or(0, |made| made.1.max(LEAST_BYTES));
         let mut total: usize = self.entries.values().map(bytes).sum();
@@ -113,7 +127,8 @@ mod tests {
 
     #[test]
     fn the_caller_goes_on_and_is_woken_when_the_value_is_ready() {
-        let ((wake, woken), (release, gate)) = (mpsc::channel(), mpsc::channel());
+        let (wake, woken) = mpsc::channel();
+        let (release, gate) = mpsc::channel();
         let mut cache = Cache::new(MEGABYTE, WorkerPool::start(move || wake.send(()).unwrap()));
 
         assert_eq!(cache.get("door", move |_| (gate.recv().unwrap(), 0)), None);

@@ -87,13 +87,15 @@ impl Camera {
     pub(super) fn axes(&self) -> [Vec3; 3] {
         let (east, north) = self.heading.to_radians().sin_cos();
         let (down, level) = self.pitch.clamp(-STEEPEST, STEEPEST).to_radians().sin_cos();
-        let (right, forward) = (vec3(north, -east, 0.0), vec3(east * level, north * level, -down));
+        let right = vec3(north, -east, 0.0);
+        let forward = vec3(east * level, north * level, -down);
         [right, right.cross(forward), forward]
     }
 
     pub(super) fn view_projection(&self, size: Vec2) -> Mat4 {
         let half = half_view(size);
-        let (near, far) = ((self.distance / 30.0).clamp(0.05, 4.0), self.distance + 800.0);
+        let near = (self.distance / 30.0).clamp(0.05, 4.0);
+        let far = self.distance + 800.0;
         opengl::perspective(2.0 * half.y.atan(), half.x / half.y, near, far)
             * view::look_to_mat4(self.eye(), self.axes()[2], Vec3::Z)
     }
@@ -122,7 +124,8 @@ mod tests {
 
     #[test]
     fn the_ray_through_a_projected_point_passes_through_it() {
-        let (camera, point) = (Camera::default(), vec3(2.0, -1.0, 1.5));
+        let camera = Camera::default();
+        let point = vec3(2.0, -1.0, 1.5);
         for size in [SIZE, vec2(300.0, 900.0)] {
             let ray = camera.ray(camera.project(point, size).unwrap(), size);
             assert!(ray.direction.abs_diff_eq((point - ray.origin).normalize(), 1e-5));

@@ -50,21 +50,22 @@ impl EntityModels {
     /// `None` for an entity that is neither drawn nor selected.
     pub(super) fn drawn_entity(&mut self, posed: &PosedEntity, moment: &Moment, view: &View) -> Option<DrawnEntity> {
         let entity = posed.entity;
-        let (selected, is_held) = (view.selected == Some(entity.guid), entity.spot.is_none());
+        let selected = view.selected == Some(entity.guid);
+        let is_held = entity.spot.is_none();
         if !posed.is_drawn && !selected {
             return None;
         }
         let parts = if posed.is_drawn { self.parts(posed, moment, view.camera.eye()) } else { Vec::new() };
         let origin = Vec3::from(posed.place.translation);
         let bounds = parts.iter().map(|part| part.bounds).reduce(Bounds::union).unwrap_or(Bounds::around([origin]));
-        // Above the origin and no lower than the Setup's height, so that it keeps still as the model moves.
+        // The label goes above the origin and no lower than the Setup's height, so that it does not bob with the pose.
         let top = bounds.max.z.max(origin.z + posed.rig().setup.height * entity.scale);
         Some(DrawnEntity {
             guid: entity.guid,
             parts,
             bounds,
             footprint: 0.2 + 0.55 * (extent(entity).radius + posed.rig().setup.radius.max(0.0) * entity.scale.abs()),
-            // Whatever is held is Ethereal, which says nothing about it.
+            // Every held item is Ethereal, so marking one would tell the user nothing.
             ethereal: view.overlays.contains(Overlay::Ethereal) && posed.is_ethereal() && !is_held,
             selected: selected && view.overlays.contains(Overlay::Selection),
             label: (selected || !is_held).then_some(origin.with_z(top + 0.12)),
@@ -77,8 +78,9 @@ impl EntityModels {
             return place_parts(posed, &models, posed.rig(), &posed.pose, eye);
         }
         // The files lack its meshes, or it is made of particles alone.
-        let kind = posed.entity.description.as_ref().map(|it| (it.flags, it.item_type)).unwrap_or_default();
-        let rig = stand_in::rig(kind.0, kind.1);
+        let (flags, item_type) =
+            posed.entity.description.as_ref().map(|it| (it.flags, it.item_type)).unwrap_or_default();
+        let rig = stand_in::rig(flags, item_type);
         let still = rig.setup.placement(Placement::DEFAULT).map_or(&[][..], |key| &key.parts);
         self.models(&rig, posed.entity, moment)
             .map_or(Vec::new(), |models| place_parts(posed, &models, &rig, still, eye))
@@ -98,14 +100,16 @@ impl EntityModels {
         let sent = entity.appearance.map(|message| self.appearances.get_or_insert(message, || read(message)).clone());
         let mut appearance = sent.unwrap_or_default();
         let mut models_for = |appearance| {
-            let (factory, setup) = (self.factory.clone(), rig.setup.clone());
+            let factory = self.factory.clone();
+            let setup = rig.setup.clone();
             self.by_appearance.get((id, appearance), move |(_, appearance)| {
                 let models = factory.part_models(&setup, appearance, Faces::All);
                 let bytes = models.iter().map(|model| model.bytes()).sum();
                 (models.into(), bytes)
             })
         };
-        let (as_sent, replaced) = (models_for(appearance.clone()), entity.effects.replaced_parts());
+        let as_sent = models_for(appearance.clone());
+        let replaced = entity.effects.replaced_parts();
         if replaced.is_empty() {
             return as_sent;
         }
@@ -115,7 +119,8 @@ impl EntityModels {
 }
 
 fn place_parts(posed: &PosedEntity, models: &PartModels, rig: &Rig, pose: &[Frame], eye: Vec3) -> Vec<PlacedModel> {
-    let (entity, object) = (posed.entity, posed.object());
+    let entity = posed.entity;
+    let object = posed.object();
     let own = entity.description.as_ref().map_or(0.0, |description| description.translucency);
     let parts = models.iter().zip(&rig.setup.parts).zip(pose).enumerate();
     let place = |(index, ((model, part), &frame)): (usize, ((&Arc<Model>, &Part), &Frame))| {

@@ -41,7 +41,8 @@ impl GroundMarks {
 
 /// A flat disc, from the opacity at each of some radii.
 fn disc(colour: [u8; 4], sides: u8, rings: &[[f32; 2]]) -> Arc<Model> {
-    let (material, mut builder) = (Material::plain(colour, Blending::Layer), ModelBuilder::default());
+    let material = Material::plain(colour, Blending::Layer);
+    let mut builder = ModelBuilder::default();
     for (&inner, &outer) in rings.iter().zip(&rings[1..]) {
         for side in 0..sides {
             let corner = |([radius, _], step): ([f32; 2], u8)| {

@@ -35,7 +35,7 @@ pub(super) struct Material {
 }
 
 impl Material {
-    /// What stands for a surface or texture that the files lack.
+    /// Drawn in place of a surface or texture that the files lack.
     pub(super) const MISSING: Self = Self::plain([176, 170, 160, 255], Blending::Opaque);
 
     pub(super) const fn plain(colour: [u8; 4], blending: Blending) -> Self {
@@ -49,11 +49,14 @@ impl Material {
             Paint::Texture { .. } => Self::MISSING.colour,
         };
         let alpha = 255 - (surface.translucency * 255.0) as u8;
-        let blending = match () {
-            () if surface.is_additive() => Blending::Additive,
-            () if alpha < 255 || (surface.is_blended() && texture.is_some()) => Blending::Blended,
-            () if surface.is_clip_map() => Blending::Cutout,
-            () => Blending::Opaque,
+        let blending = if surface.is_additive() {
+            Blending::Additive
+        } else if alpha < 255 || (surface.is_blended() && texture.is_some()) {
+            Blending::Blended
+        } else if surface.is_clip_map() {
+            Blending::Cutout
+        } else {
+            Blending::Opaque
         };
         let luminosity = if surface.luminosity > 0.0 { surface.luminosity.min(1.0) } else { 0.0 };
         Self { texture, wraps: true, blending, colour: [red, green, blue, alpha], luminosity }
@@ -125,8 +128,11 @@ impl Model {
 
 /// The Möller–Trumbore test, from either side.
 fn hit_triangle([a, b, c]: [Vec3; 3], ray: Ray) -> Option<f32> {
-    let (first, second, from_corner) = (b - a, c - a, ray.origin - a);
-    let (p, q) = (ray.direction.cross(second), from_corner.cross(first));
+    let first = b - a;
+    let second = c - a;
+    let from_corner = ray.origin - a;
+    let p = ray.direction.cross(second);
+    let q = from_corner.cross(first);
     let [u, v, distance] = [from_corner.dot(p), ray.direction.dot(q), second.dot(q)].map(|value| value / first.dot(p));
     (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && distance > 0.0).then_some(distance)
 }

@@ -9,7 +9,7 @@ use super::model::{Material, Model, ModelBuilder};
 use crate::assets::{Assets, Image, Mesh, Paint, PlainModel, Setup, Surface};
 use crate::types::{Appearance, DatId, TextureSwap};
 
-/// Hands out the value that is already in use for a key. It keeps none alive.
+/// Shares one value among all who ask for a key. It holds weak references, so a value goes with its last user.
 struct WeakCache<K, V>(Mutex<FxHashMap<K, Weak<V>>>);
 
 impl<K: Eq + Hash, V> WeakCache<K, V> {
@@ -49,10 +49,12 @@ pub(super) enum Alpha {
 
 impl Alpha {
     fn of(surface: &Surface) -> Self {
-        match () {
-            () if surface.is_clip_map() => Self::ClipMap,
-            () if surface.is_inverse_alpha() => Self::Inverse,
-            () => Self::Plain,
+        if surface.is_clip_map() {
+            Self::ClipMap
+        } else if surface.is_inverse_alpha() {
+            Self::Inverse
+        } else {
+            Self::Plain
         }
     }
 }
@@ -156,7 +158,9 @@ fn fill_holes(image: &mut Image) {
     let count = solid().count().max(1);
     let [red, green, blue] =
         [0, 1, 2].map(|at| (solid().map(|pixel| usize::from(pixel[at])).sum::<usize>() / count) as u8);
-    pixels.iter_mut().filter(|pixel| pixel[3] == 0).for_each(|pixel| *pixel = [red, green, blue, 0]);
+    for pixel in pixels.iter_mut().filter(|pixel| pixel[3] == 0) {
+        *pixel = [red, green, blue, 0];
+    }
 }
 
 /// A part of a stand-in.

@@ -116,9 +116,12 @@ impl Pen {
 
     fn collision(&mut self, posed: &PosedEntity) {
         let colour = if posed.is_ethereal() { colours::ETHEREAL } else { colours::SOLID };
-        let (setup, object, scale) = (&posed.rig().setup, posed.object(), posed.entity.scale);
+        let setup = &posed.rig().setup;
+        let object = posed.object();
+        let scale = posed.entity.scale;
         for cylinder in &setup.cylinders {
-            let (base, rise) = (object.transform_point3(cylinder.base), Vec3::Z * cylinder.height * scale);
+            let base = object.transform_point3(cylinder.base);
+            let rise = Vec3::Z * cylinder.height * scale;
             let radius = cylinder.radius * scale;
             self.level_circle(base + LIFT / 2.0, radius, colour);
             self.level_circle(base + rise, radius, colour);

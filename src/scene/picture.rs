@@ -36,7 +36,7 @@ pub(super) enum Backdrop {
     /// A ruled floor, for where the game's world is unknown.
     Grid,
     Sky,
-    /// The nothing around a dungeon.
+    /// The empty space around a dungeon.
     Void,
 }
 

@@ -11,13 +11,13 @@ use crate::world::EntityState;
 /// How long a chain of holders is followed, which also ends one that is a loop.
 const DEEPEST_HOLD: usize = 4;
 
-/// A frame from a file can have a rotation of any length.
+/// A frame as a transform. The rotation is normalised, since one from a file can have any length.
 pub(super) fn transform(frame: Frame, scale: Vec3) -> Affine3A {
     let rotation = Vec4::from(frame.rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
     Affine3A::from_scale_rotation_translation(scale, rotation, frame.origin)
 }
 
-/// The part's own scale stretches its mesh alone, and the object's moves it too.
+/// A part's own scale applies only to its mesh. The object's scale also applies to the part's offset.
 pub(super) fn part_transform(object: &Affine3A, frame: Frame, part: &Part) -> Affine3A {
     object * transform(frame, part.scale)
 }
@@ -25,7 +25,7 @@ pub(super) fn part_transform(object: &Affine3A, frame: Frame, part: &Part) -> Af
 /// An entity that has a place.
 pub(super) struct PosedEntity<'a> {
     pub(super) entity: &'a EntityState,
-    /// Unscaled.
+    /// Its position and rotation, without its scale.
     pub(super) place: Affine3A,
     pub(super) pose: Vec<Frame>,
     /// False under NoDraw or Hidden, its own or its holder's.

@@ -19,7 +19,7 @@ use crate::types::{Appearance, CellId, DatId, Frame, LANDBLOCK_SIZE, Time};
 const BUDGET: usize = 384 << 20;
 /// No model of a landblock grows past this, whatever a damaged file lists.
 const MOST_VERTICES: usize = 3_000_000;
-/// Nor does it have more billboards than this, each of which is placed anew in every frame.
+/// The most billboards in a layer. Each costs time in every frame, as it is turned anew.
 const MOST_BILLBOARDS: usize = 10_000;
 /// How many landblocks are drawn each way.
 const LAND_RANGE: i8 = 2;
@@ -48,7 +48,7 @@ struct LayerModels {
     model: Option<Arc<Model>>,
     /// The parts that turn towards the viewer, and so cannot be merged into `model`.
     billboards: Arc<[PlacedPart]>,
-    /// In order.
+    /// Sorted, for a binary search.
     cells: Arc<[CellId]>,
 }
 
@@ -80,9 +80,10 @@ impl Scenery {
         let home = cell.landblock();
         let mut holds_cell =
             |layer| cell.is_indoors() && self.layer_models(home, layer).cells.binary_search(&cell).is_ok();
-        let (in_room, in_dungeon) = (holds_cell(SceneryLayer::Rooms), holds_cell(SceneryLayer::Dungeons));
+        let in_room = holds_cell(SceneryLayer::Rooms);
+        let in_dungeon = holds_cell(SceneryLayer::Dungeons);
         let centre = (scene.camera.target.truncate() / f64::from(LANDBLOCK_SIZE)).to_array().map(|block| block as u8);
-        // A cellar counts as seen from outside, and yet the land would hide it.
+        // The files mark a cellar as seen from outside. It is drawn like a dungeon, or the land would hide it.
         let is_buried = in_room && cut_away && self.is_under_land(scene, home, place);
         let reach = if in_dungeon || is_buried {
             scene.backdrop = Backdrop::Void;
@@ -183,8 +184,12 @@ impl<'a> LayerBuilder<'a> {
         let info = assets.land_block_info(block)?;
         let mut cells = Vec::new();
         if layer == SceneryLayer::Outdoors {
-            info.buildings.iter().for_each(|building| self.object(building.model, building.frame, Faces::Textured));
-            info.objects.iter().for_each(|object| self.object(object.model, object.frame, Faces::All));
+            for building in &info.buildings {
+                self.object(building.model, building.frame, Faces::Textured);
+            }
+            for object in &info.objects {
+                self.object(object.model, object.frame, Faces::All);
+            }
         } else {
             let ids = (0x100..0xFFFE).take(info.cell_count as usize);
             for id in ids.map(|index| CellId(u32::from_be_bytes([block[0], block[1], 0, 0]) | index)) {
@@ -206,7 +211,9 @@ impl<'a> LayerBuilder<'a> {
             let walls = self.factory.room(&structure.mesh, &cell.surfaces);
             self.add(&walls, transform(cell.frame, Vec3::ONE));
         }
-        cell.objects.iter().for_each(|object| self.object(object.model, object.frame, Faces::All));
+        for object in &cell.objects {
+            self.object(object.model, object.frame, Faces::All);
+        }
     }
 
     fn object(&mut self, id: DatId, frame: Frame, faces: Faces) {
@@ -247,7 +254,9 @@ fn still_parts(factory: &ModelFactory, id: DatId, faces: Faces) -> Arc<[PlacedPa
         add(&rig.setup, &Sequencer::start(rig.clone(), Time::ZERO).pose());
     } else if let Some(setup) = factory.assets.setup(id) {
         // Only its MotionTable is missing, which a still object can do without.
-        setup.placement(Placement::RESTING).inspect(|still| add(&setup, &still.parts));
+        if let Some(still) = setup.placement(Placement::RESTING) {
+            add(&setup, &still.parts);
+        }
     }
     parts.retain(|(model, _)| !model.batches.is_empty());
     parts.into()

@@ -17,7 +17,7 @@ use crate::assets::Assets;
 use crate::types::{Cursor, Guid};
 use crate::world::{EntityState, Session};
 
-/// What to show.
+/// What to show: one session at one cursor.
 #[derive(Clone, Copy)]
 pub(crate) struct Moment<'a> {
     pub(crate) session: Session<'a>,
@@ -26,7 +26,7 @@ pub(crate) struct Moment<'a> {
     pub(crate) entities: &'a [EntityState],
 }
 
-/// How to show it.
+/// How a [`Moment`] is shown.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct View {
     pub(crate) camera: Camera,
@@ -41,19 +41,25 @@ pub(crate) struct View {
 
 impl Default for View {
     fn default() -> Self {
-        let (camera, theme, overlays) = Default::default();
-        Self { camera, theme, selected: None, overlays, cut_away: true, smooth: false }
+        Self {
+            camera: Camera::default(),
+            theme: Theme::default(),
+            selected: None,
+            overlays: Overlays::default(),
+            cut_away: true,
+            smooth: false,
+        }
     }
 }
 
-/// The models of one replay. It follows a change of the replay's assets; another replay needs another stage.
+/// Builds the scenes of one replay. Its caches are keyed by message id, so another replay needs another stage.
 pub(crate) struct Stage {
     workers: Option<Arc<WorkerPool>>,
     marks: GroundMarks,
     caches: Option<SceneCaches>,
 }
 
-/// What was made from one set of assets.
+/// The models made from one set of assets. They are dropped when the replay's assets change.
 struct SceneCaches {
     assets: Arc<Assets>,
     entity_models: EntityModels,
@@ -93,7 +99,10 @@ impl Stage {
             props: Vec::new(),
             lines: Vec::new(),
         };
-        if let Some((posed, cell)) = focus.zip(focus.and_then(|it| it.entity.cell())).filter(|_| assets.has_files()) {
+        if assets.has_files()
+            && let Some(posed) = focus
+            && let Some(cell) = posed.entity.cell()
+        {
             caches.scenery.surround(&mut scene, cell, posed.place.translation.into(), view.cut_away);
         }
         if let Some(cut) = scene.cut {

@@ -144,7 +144,8 @@ fn road_cover(paved: [bool; 4], point: Vec2) -> f32 {
     let joined = (0..4).flat_map(|from| (from..4).map(move |to| (from, to)));
     let joined = joined.filter(|&(from, to)| paved[from] && paved[to] && (to - from != 2 || count == 2));
     let distances = joined.map(|(from, to)| {
-        let (start, along) = (CORNERS[from].as_vec2(), (CORNERS[to] - CORNERS[from]).as_vec2());
+        let start = CORNERS[from].as_vec2();
+        let along = (CORNERS[to] - CORNERS[from]).as_vec2();
         let share = (point - start).dot(along) / along.length_squared().max(1.0);
         point.distance(start + along * share.clamp(0.0, 1.0))
     });

@@ -14,8 +14,10 @@ pub(super) const THING: Guid = Guid(0x8000_0001);
 
 /// The scene with one entity framed and selected, after `adjust` has changed the view.
 pub(super) fn scene_of(replay: &Replay, subject: Guid, time: f64, adjust: impl FnOnce(&mut View)) -> Scene {
-    let (session, cursor) = (replay.main_session(), replay.cursor_at(seconds(time)));
-    let (moment, mut stage) = (Moment { session, cursor, entities: &session.scene_at(cursor) }, Stage::blocking());
+    let session = replay.main_session();
+    let cursor = replay.cursor_at(seconds(time));
+    let moment = Moment { session, cursor, entities: &session.scene_at(cursor) };
+    let mut stage = Stage::blocking();
     let mut view = View { camera: stage.aim(&moment, subject).unwrap(), selected: Some(subject), ..View::default() };
     adjust(&mut view);
     stage.scene(&moment, &view)

@@ -277,7 +277,8 @@ fn other_degrade_modes_leave_a_part_as_it_is_posed() {
 fn a_stage_that_never_waits_ends_with_the_whole_scene() {
     let (replay, _folder) = constructed(Story::default().create(slider(0x0102_0100)), |_| ());
     let whole = scene_of(&replay, DOOR, 1.0, |_| ());
-    let (session, cursor) = (replay.main_session(), replay.cursor_at(seconds(1.0)));
+    let session = replay.main_session();
+    let cursor = replay.cursor_at(seconds(1.0));
     let moment = Moment { session, cursor, entities: &session.scene_at(cursor) };
     let view = View { camera: whole.camera, ..View::default() };
     let (wake, woken) = mpsc::channel();

@@ -97,7 +97,8 @@ pub(crate) fn region(sky_object_bytes: usize) -> (u32, Vec<u8>) {
     let heights: [f32; 256] = std::array::from_fn(|index| index as f32 * 2.0);
     let calendar = bytes![[0; 5], text, 1, [0; 2], text, 1, text, 1, 0, text];
     let sky = bytes![[0; 4], 1, 0, text, 1, vec![0u8; sky_object_bytes], 1, [0; 11], 1, [0; 6]];
-    let (sounds, scenery) = (bytes![1, 0, 1, [0; 5]], bytes![1, 0, 1, 0]);
+    let sounds = bytes![1, 0, 1, [0; 5]];
+    let scenery = bytes![1, 0, 1, 0];
     let terrain = bytes![1, text, 0xFF10_2030u32, 0, [0, 256], [0; 3], 1, [32, 0x0500_0001, 2], [0; 8]];
     record(0x1300_0000, bytes![1, 1, text, [0; 8], heights, calendar, 0x213, sky, sounds, scenery, terrain, [0; 6]])
 }
@@ -108,7 +109,8 @@ pub(crate) fn portal(rate: f32) -> Records {
     let cycles = bytes![2, 0x003D_000B, clip(3, 0.0), 0x003D_000C, clip(0, 0.0)];
     let modifiers = bytes![1, 0x0D, [0u8, 0, 2, 0], [0.0f32, 0.0, -1.5]];
     let links = bytes![2, 0x003D_000C, 1, 0x4000_000B, clip(0, rate), 0x003D_000B, 1, 0x4000_000C, clip(0, -rate)];
-    let (ethereal, replace) = (bytes![6, 1, 1, 6, -1, 0], bytes![5, 0, 0u8, 2u16, 0u8]);
+    let ethereal = bytes![6, 1, 1, 6, -1, 0];
+    let replace = bytes![5, 0, 0u8, 2u16, 0u8];
     let frames = bytes![frame(0.0), 0, frame(1.0), 2, ethereal, frame(2.0), 1, replace, frame(3.0), 0];
     let parts = bytes![1, 0x0100_0001, -1, [1.0f32, 1.0, 2.0]];
     let stills = bytes![1, [1, 0], frame(0.5), 0, 1, 0x65, frame(9.0), 0];

@@ -91,7 +91,8 @@ impl DatFile {
     }
 
     pub(crate) fn find(&self, id: DatId) -> Parsed<Option<DirectoryEntry>> {
-        let (mut offset, mut seen) = (self.root, FxHashSet::default());
+        let mut offset = self.root;
+        let mut seen = FxHashSet::default();
         loop {
             let node = self.node(offset, &mut seen)?;
             let index = match node.entries.binary_search_by_key(&id, |entry| entry.id) {
@@ -105,8 +106,10 @@ impl DatFile {
 
     /// Every entry that can be reached, by id, and the damage that hides any others.
     pub(crate) fn directory(&self) -> (Vec<DirectoryEntry>, Vec<Damage>) {
-        let (mut entries, mut damage) = (Vec::new(), Vec::new());
-        let (mut waiting, mut seen) = (vec![self.root], FxHashSet::default());
+        let mut entries = Vec::new();
+        let mut damage = Vec::new();
+        let mut waiting = vec![self.root];
+        let mut seen = FxHashSet::default();
         // Nodes that overlap could list far more entries than a file has room for.
         let mut room = self.length / u64::from(self.block_size).min(NODE_SIZE as u64);
         while let Some(offset) = waiting.pop().filter(|_| room > 0) {
@@ -160,7 +163,9 @@ impl DatFile {
     }
 
     fn chain(&self, mut offset: u32, length: usize) -> Parsed<Vec<u8>> {
-        let (mut bytes, mut block, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+        let mut bytes = Vec::new();
+        let mut block = Vec::new();
+        let mut seen = FxHashSet::default();
         while bytes.len() < length {
             let missing = length - bytes.len();
             block.resize((self.block_size as usize).min(4 + missing), 0);

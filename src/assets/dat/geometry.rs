@@ -17,13 +17,15 @@ const NO_FRONT_UVS: u8 = 0x4;
 const NO_BACK_UVS: u8 = 0x8;
 
 pub(super) fn gfx_obj(r: &mut FieldReader<'_>) -> Parsed<GfxObj> {
-    let (flags, surface_count) = (r.u32()?, r.var()?);
+    let flags = r.u32()?;
+    let surface_count = r.var()?;
     let surfaces = r.repeat(surface_count, FieldReader::id)?;
     let (vertices, indices) = vertices(r)?;
     let polygons_and_tree = |r: &mut FieldReader<'_>, tree| {
         let count = r.var()?;
         let polygons: Vec<_> = r.repeat(count, |r| polygon(r, &indices))?;
-        skip_tree(r, tree).map(|()| polygons)
+        skip_tree(r, tree)?;
+        Ok(polygons)
     };
     r.when(flags & 1, |r| polygons_and_tree(r, Tree::Physics))?;
     let sort_centre = r.vec3()?;
@@ -69,7 +71,9 @@ fn vertices(r: &mut FieldReader<'_>) -> Parsed<(Vec<Vertex>, FxHashMap<u16, u32>
 }
 
 fn polygon(r: &mut FieldReader<'_>, indices: &FxHashMap<u16, u32>) -> Parsed<Polygon> {
-    let (key, [corners, stippling], sides) = (r.u16()?, r.bytes()?, r.u32()?);
+    let key = r.u16()?;
+    let [corners, stippling] = r.bytes()?;
+    let sides = r.u32()?;
     let [front_surface, back_surface] = r.array(FieldReader::u16)?;
     // A corner whose vertex is absent keeps its place, and its triangles are not drawn.
     let vertices = r.repeat(corners, |r| Ok(indices.get(&r.u16()?).copied().unwrap_or(u32::MAX)))?;
@@ -110,7 +114,10 @@ fn skip_tree(r: &mut FieldReader<'_>, tree: Tree) -> Parsed<()> {
             (TreeItem::Node, _) => skip_node(r, tree, &mut waiting)?,
             (_, Tree::Cell) => {}
             (_, Tree::Physics) => r.skip(SPHERE)?,
-            (TreeItem::NodeData, Tree::Drawing) => r.skip(SPHERE).and_then(|()| r.skip_list(2))?,
+            (TreeItem::NodeData, Tree::Drawing) => {
+                r.skip(SPHERE)?;
+                r.skip_list(2)?;
+            }
             (TreeItem::PortalData, Tree::Drawing) => {
                 r.skip(SPHERE)?;
                 let [polygons, portals] = r.array(FieldReader::u32)?;
@@ -124,7 +131,10 @@ fn skip_tree(r: &mut FieldReader<'_>, tree: Tree) -> Parsed<()> {
 
 fn skip_node(r: &mut FieldReader<'_>, tree: Tree, waiting: &mut Vec<TreeItem>) -> Parsed<()> {
     let (data, children) = match &r.u32()?.to_be_bytes() {
-        b"LEAF" if tree == Tree::Physics => return r.skip(8 + SPHERE).and_then(|()| r.skip_list(2)),
+        b"LEAF" if tree == Tree::Physics => {
+            r.skip(8 + SPHERE)?;
+            return r.skip_list(2);
+        }
         b"LEAF" => return r.skip(4),
         b"PORT" => (TreeItem::PortalData, 2),
         b"BPIN" | b"BPnN" => (TreeItem::NodeData, 2),

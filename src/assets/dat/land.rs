@@ -35,11 +35,12 @@ fn region_with(r: &mut FieldReader<'_>, sky_object_bytes: usize) -> Parsed<Regio
     skip_calendar(r)?;
     let parts = r.u32()?;
     r.when(parts & 0x10, |sky| skip_sky(sky, sky_object_bytes))?;
-    r.when(parts & 1, |sounds| sounds.each(|r| r.skip(4).and_then(|()| r.skip_list(20))))?;
-    r.when(parts & 2, |scenery| scenery.each(|r| r.skip(4).and_then(|()| r.skip_list(4))))?;
+    r.when(parts & 1, |sounds| skip_keyed_lists(sounds, 20))?;
+    r.when(parts & 2, |scenery| skip_keyed_lists(scenery, 4))?;
     let terrain_types = r.list(|r| {
         let kind = TerrainType { name: r.text()?, colour: r.colour()? };
-        r.skip_list(4).map(|()| kind)
+        r.skip_list(4)?;
+        Ok(kind)
     })?;
     match r.array(FieldReader::u32)? {
         [0, _size] => (0..3).try_for_each(|_masks| r.skip_list(8))?,
@@ -51,6 +52,14 @@ fn region_with(r: &mut FieldReader<'_>, sky_object_bytes: usize) -> Parsed<Regio
     })?;
     r.when(parts & 0x200, |r| r.skip(24))?;
     Ok(Region { name, heights, terrain_types, terrain_textures })
+}
+
+/// Passes over a list whose entries are each a number and a list of items of one size.
+fn skip_keyed_lists(r: &mut FieldReader<'_>, item_size: usize) -> Parsed<()> {
+    r.each(|entry| {
+        entry.skip(4)?;
+        entry.skip_list(item_size)
+    })
 }
 
 fn skip_calendar(r: &mut FieldReader<'_>) -> Parsed<()> {
@@ -67,24 +76,30 @@ fn skip_sky(r: &mut FieldReader<'_>, object_bytes: usize) -> Parsed<()> {
         day.skip(4)?;
         day.text()?;
         day.skip_list(object_bytes)?;
-        day.each(|hour| hour.skip(44).and_then(|()| hour.skip_list(24)))
+        day.each(|hour| {
+            hour.skip(44)?;
+            hour.skip_list(24)
+        })
     })
 }
 
 pub(super) fn land_block(r: &mut FieldReader<'_>) -> Parsed<LandBlock> {
     let block =
         LandBlock { has_info: r.u32()? != 0, terrain: r.array(FieldReader::u16)?.map(Terrain), heights: r.bytes()? };
-    r.align().map(|()| block)
+    r.align()?;
+    Ok(block)
 }
 
 pub(super) fn land_block_info(r: &mut FieldReader<'_>) -> Parsed<LandBlockInfo> {
-    let (cell_count, objects, [building_count, flags]) = (r.u32()?, r.list(static_object)?, r.array(FieldReader::u16)?);
+    let cell_count = r.u32()?;
+    let objects = r.list(static_object)?;
+    let [building_count, flags] = r.array(FieldReader::u16)?;
     let buildings = r.repeat(building_count, building)?;
     let restrictions = r.when(u32::from(flags) & 1, |r| {
         let [count, _buckets] = r.array(FieldReader::u16)?;
         r.repeat(count, |r| Ok((r.id()?, Guid(r.u32()?))))
     })?;
-    // Cell numbers end at 0xFFFD, and callers loop over this count.
+    // Callers loop over this count, so a damaged one is cut to the cell numbers that can exist, which end at 0xFFFD.
     let cell_count = cell_count.min(0xFFFE - 0x100);
     Ok(LandBlockInfo { cell_count, objects, buildings, restrictions: restrictions.unwrap_or_default() })
 }
@@ -94,18 +109,22 @@ fn static_object(r: &mut FieldReader<'_>) -> Parsed<StaticObject> {
 }
 
 fn building(r: &mut FieldReader<'_>) -> Parsed<Building> {
-    let (model, frame, _leaves) = (r.id()?, r.frame()?, r.u32()?);
+    let model = r.id()?;
+    let frame = r.frame()?;
+    let _leaves = r.u32()?;
     let entrances = r.list(|r| {
         let [_flags, cell, _portal, visible] = r.array(FieldReader::u16)?;
         r.skip(2 * usize::from(visible))?;
-        r.align().map(|()| cell)
+        r.align()?;
+        Ok(cell)
     })?;
     Ok(Building { model, frame, entrances })
 }
 
 pub(super) fn env_cell(r: &mut FieldReader<'_>) -> Parsed<EnvCell> {
-    let ([flags, _id], [surface_count, portal_count], visible_count) =
-        (r.array(FieldReader::u32)?, r.bytes()?, r.u16()?);
+    let [flags, _id] = r.array(FieldReader::u32)?;
+    let [surface_count, portal_count] = r.bytes()?;
+    let visible_count = r.u16()?;
     let short_id = |r: &mut FieldReader<'_>, base: u32| r.u16().map(|low| DatId(base | u32::from(low)));
     Ok(EnvCell {
         flags,

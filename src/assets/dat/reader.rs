@@ -105,7 +105,8 @@ impl<'a> FieldReader<'a> {
     }
 
     pub(super) fn frame(&mut self) -> Parsed<Frame> {
-        let (origin, [w, x, y, z]) = (self.vec3()?, self.array(Self::f32)?);
+        let origin = self.vec3()?;
+        let [w, x, y, z] = self.array(Self::f32)?;
         Ok(Frame { origin, rotation: Quat::from_xyzw(x, y, z, w) })
     }
 

@@ -114,7 +114,7 @@ fn iteration(r: &mut FieldReader<'_>) -> Parsed<u32> {
     let total = r.u32()?;
     let mut left = total;
     while left > 0 {
-        // A number that is not negative stands alone.
+        // A negative number is the length of a run, whose first patch follows. Any other is a single patch.
         let run = r.i32()?.min(0).unsigned_abs();
         r.when(run, FieldReader::u32)?;
         left = left.saturating_sub(run.max(1));

@@ -80,7 +80,8 @@ pub(super) fn corpse(body: Body) -> Rig {
 }
 
 fn living_table() -> MotionTable {
-    let (ready, crouch) = (MotionCommand::READY, MotionCommand::CROUCH);
+    let ready = MotionCommand::READY;
+    let crouch = MotionCommand::CROUCH;
     let mut table = complete_table(ready, |stance, command| cycle(stance, command).forward());
     let actions: Vec<_> = MotionCommand::all().filter(|command| command.is_action()).map(|c| (c, action(c))).collect();
     for stance in stances() {

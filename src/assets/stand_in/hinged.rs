@@ -52,7 +52,8 @@ fn swing(pose: impl Fn(f32) -> Vec<Frame>) -> (DatId, Animation) {
 }
 
 fn table() -> MotionTable {
-    let (on, off) = (MotionCommand::ON, MotionCommand::OFF);
+    let on = MotionCommand::ON;
+    let off = MotionCommand::OFF;
     let still =
         |_, command| StandInClip::Swing.played(if command == on { i32::from(SWING_FRAMES) - 1 } else { 0 }, 0.0);
     let mut table = complete_table(off, still);
@@ -66,7 +67,8 @@ fn table() -> MotionTable {
 fn door_frame() -> PlainModel {
     const COURSES: usize = 6;
     let mut shape = ShapeBuilder::default();
-    let (jamb, rise) = (LEAF_WIDTH / 2.0, LEAF_HEIGHT / COURSES as f32);
+    let jamb = LEAF_WIDTH / 2.0;
+    let rise = LEAF_HEIGHT / COURSES as f32;
     for (start, side) in [-1.0, 1.0].into_iter().enumerate() {
         for course in 0..COURSES {
             let (width, depth) = if course % 2 == 0 { (0.25, 0.3) } else { (0.19, 0.26) };

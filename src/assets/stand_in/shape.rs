@@ -45,7 +45,8 @@ impl ShapeBuilder {
 
     /// A box whose edges are chamfered, so that they catch the light.
     pub(super) fn block(&mut self, surface: Surface, centre: [f32; 3], size: [f32; 3]) -> &mut Self {
-        let (centre, half) = (Vec3::from(centre), Vec3::from(size) / 2.0);
+        let centre = Vec3::from(centre);
+        let half = Vec3::from(size) / 2.0;
         let chamfer = (half.min_element() * 0.45).min(0.025);
         // Each corner of the box splits into three points, one on each face that meets there.
         let point = |corner: Vec3, face: Vec3| centre + corner * (half - chamfer * (Vec3::ONE - face));
@@ -99,7 +100,8 @@ impl ShapeBuilder {
     pub(super) fn lathe(&mut self, surface: Surface, place: Affine3A, sides: usize, profile: &[Vec2]) -> &mut Self {
         let turn_normal = place.matrix3.inverse().transpose();
         let corner = |ring: usize, side: usize| {
-            let (before, after) = (profile[ring.saturating_sub(1)], profile[(ring + 1).min(profile.len() - 1)]);
+            let before = profile[ring.saturating_sub(1)];
+            let after = profile[(ring + 1).min(profile.len() - 1)];
             let along = (profile[ring] - before).normalize_or_zero() + (after - profile[ring]).normalize_or_zero();
             let out = Vec2::from_angle(TAU * (side % sides) as f32 / sides as f32);
             let position = place.transform_point3((out * profile[ring].x).extend(profile[ring].y));

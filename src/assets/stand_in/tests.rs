@@ -65,7 +65,8 @@ fn every_face_is_wound_to_agree_with_its_normals() {
 fn the_door_swings_for_32_frames_and_turns_ethereal_on_frame_1() {
     let door = rig(DescriptionFlags::DOOR, ItemType(0));
     let table = door.table.as_ref().unwrap();
-    let (on, off) = (MotionCommand::ON, MotionCommand::OFF);
+    let on = MotionCommand::ON;
+    let off = MotionCommand::OFF;
     let key = |command| MotionKey::new(Stance::NON_COMBAT, command);
     let motions = [
         &table.cycles[&key(off)],

@@ -119,9 +119,11 @@ fn write_totals(out: &mut impl Write, file: &DatFile, survey: &Survey) -> io::Re
 
 /// The files number their records apart, so an id can be both a model and a cell.
 fn records_with_id(assets: &Assets, id: DatId) -> anyhow::Result<Vec<Value>> {
-    let (mut records, mut failure) = (Vec::new(), None);
+    let mut records = Vec::new();
+    let mut failure = None;
     for file in assets.files() {
-        let (path, kind) = (file.path.clone(), RecordKind::of(file.kind, id));
+        let path = file.path.clone();
+        let kind = RecordKind::of(file.kind, id);
         match (file.find(id).and_then(|found| found.map(|entry| describe(assets, file, entry)).transpose()), kind) {
             (Ok(record), _) => records.extend(record),
             (Err(cause), Some(kind)) => failure = failure.or(Some(Problem::DamagedRecord { path, kind, id, cause })),
@@ -138,7 +140,8 @@ fn records_with_id(assets: &Assets, id: DatId) -> anyhow::Result<Vec<Value>> {
 }
 
 fn describe(assets: &Assets, file: &DatFile, entry: DirectoryEntry) -> Result<Value, Damage> {
-    let (bytes, kind) = (file.read(entry)?, RecordKind::of(file.kind, entry.id));
+    let bytes = file.read(entry)?;
+    let kind = RecordKind::of(file.kind, entry.id);
     let mut value = json!({
         "id": entry.id, "type": kind, "file": file.kind.file_name(), "size": bytes.len(),
         "crc32": hex(crc32fast::hash(&bytes)),

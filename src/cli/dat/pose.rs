@@ -79,7 +79,8 @@ impl Args {
         let script = self.read_script()?;
         script.unknown_keys.iter().for_each(|key| tell("warning", format_args!("the script's key {key:?} is unknown")));
         let start = ScriptPlayer { sequencer: self.enter_world(&script)?, commands: &script.commands };
-        let (mut run, mut now) = (start.clone(), Time::ZERO);
+        let mut run = start.clone();
+        let mut now = Time::ZERO;
         let mut out = BufWriter::new(io::stdout().lock());
         for &time in &self.at {
             if time < now {
@@ -143,7 +144,8 @@ impl ScriptPlayer<'_> {
 }
 
 fn line(time: Time, sequencer: &Sequencer, events: &Events) -> Value {
-    let (playing, substate) = (sequencer.playing(), sequencer.substate());
+    let playing = sequencer.playing();
+    let substate = sequencer.substate();
     let now = json!({
         "time": time, "stance": sequencer.stance(), "cycle": substate.map(|it| it.command),
         "animation": playing.map(|it| it.animation), "animation_frame": playing.map(|it| it.frame),

@@ -51,7 +51,7 @@ pub(crate) struct Renderer {
     is_software: bool,
 }
 
-/// The renderer's own colour and depth buffers, so that it asks nothing of the caller's.
+/// The renderer's own colour and depth buffers, so that the caller's framebuffer needs no depth or multisampling.
 struct FrameBuffers {
     samples: RenderTargetMultisample<[u8; 4], f24>,
     picture: Texture2D,
@@ -114,7 +114,8 @@ impl Renderer {
         {
             let mut frame = self.passes.frame(scene, size, pixels_per_point, quality);
             self.shadow_map.as_depth_target().clear(ClearState::depth(1.0)).write(|| frame.shadows())?;
-            let (colour, paint) = (target.picture.as_color_target(None), || frame.picture(&self.shadow_map));
+            let colour = target.picture.as_color_target(None);
+            let paint = || frame.picture(&self.shadow_map);
             if quality == Quality::Draft {
                 let depth = target.draft_depth.get_or_insert_with(|| depth_texture(&self.context, size));
                 RenderTarget::new(colour, depth.as_depth_target()).clear(ClearState::depth(1.0)).write(paint)?;
@@ -139,7 +140,8 @@ impl FrameBuffers {
         if width.max(height) > largest as u32 {
             return Err(GlError(format!("this driver draws at most {largest} pixels a side")));
         }
-        let (filter, wrap) = (Interpolation::Nearest, Wrapping::ClampToEdge);
+        let filter = Interpolation::Nearest;
+        let wrap = Wrapping::ClampToEdge;
         Ok(Self {
             samples: RenderTargetMultisample::new(context, width, height, samples.min(SAMPLES) as u32),
             picture: Texture2D::new_empty::<[u8; 4]>(context, width, height, filter, filter, None, wrap, wrap),
@@ -158,7 +160,8 @@ struct CallerState {
 
 impl CallerState {
     fn save(gl: &Context) -> Self {
-        let (mut viewport, mut scissor) = ([0; 4], [0; 4]);
+        let mut viewport = [0; 4];
+        let mut scissor = [0; 4];
         // SAFETY: queries of the current context; each box has four values.
         let (framebuffer, is_scissored) = unsafe {
             gl.get_parameter_i32_slice(glow::VIEWPORT, &mut viewport);

@@ -27,7 +27,7 @@ const OUTLINE: [Vec3; 3] = [vec3(0.5, 1.9, 0.25), vec3(-1.9, -0.5, 0.25), vec3(1
 
 const SOLID: [Blending; 2] = [Blending::Opaque, Blending::Cutout];
 
-/// What lasts from frame to frame.
+/// The programs and buffers that are kept from frame to frame.
 pub(super) struct Passes {
     context: Context,
     programs: Programs,
@@ -57,6 +57,7 @@ enum PassKind {
     Blended,
 }
 
+/// Draws the passes of one frame.
 pub(super) struct FramePainter<'a> {
     passes: &'a mut Passes,
     scene: &'a Scene,
@@ -103,7 +104,8 @@ impl Passes {
         let (to_shadow, shadow_texel) = shadow_view(scene);
         let size = UVec2::from(size);
         let view_projection = scene.camera.view_projection(size.as_vec2());
-        let (shadow_map, prepared) = (None, FxHashSet::default());
+        let shadow_map = None;
+        let prepared = FxHashSet::default();
         FramePainter {
             passes: self,
             scene,
@@ -160,7 +162,7 @@ fn set_vector(program: &Program, name: &str, value: Vec3) {
     program.use_uniform_if_required(name, three_d::Vec3::from(value.to_array()));
 }
 
-/// Comes last before a draw, as another program or a new texture may have taken the map's texture unit.
+/// Must be called just before a draw, as another program or a new texture may have taken the map's texture unit.
 fn set_shadow_map(program: &Program, map: Option<&DepthTexture2D>) {
     if let Some(map) = map.filter(|_| program.requires_uniform("shadow_map")) {
         program.use_depth_texture("shadow_map", map);
@@ -313,9 +315,12 @@ impl<'a> FramePainter<'a> {
     fn backdrop(&mut self) -> Result<(), GlError> {
         let shader = Shader::Backdrop { grid: self.scene.backdrop == Backdrop::Grid };
         self.prepare(shader)?;
-        let (viewport, camera, atmosphere) = (self.viewport(), &self.scene.camera, Atmosphere::of(self.scene));
+        let viewport = self.viewport();
+        let camera = &self.scene.camera;
+        let atmosphere = Atmosphere::of(self.scene);
         let program = self.passes.programs.get(shader)?;
-        let ([right, up, forward], Vec2 { x: across, y: high }) = (camera.axes(), half_view(self.size.as_vec2()));
+        let [right, up, forward] = camera.axes();
+        let Vec2 { x: across, y: high } = half_view(self.size.as_vec2());
         let grid = (camera.target % 8.0).as_vec3().with_z(self.scene.floor);
         for (name, value) in [
             ("right", right * across),
@@ -337,7 +342,8 @@ impl<'a> FramePainter<'a> {
 
     /// Overlays show faintly through whatever hides them.
     fn lines(&mut self) -> Result<(), GlError> {
-        let (lines, viewport) = (&self.scene.lines, self.viewport());
+        let lines = &self.scene.lines;
+        let viewport = self.viewport();
         if lines.is_empty() {
             return Ok(());
         }

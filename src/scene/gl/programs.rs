@@ -1,4 +1,4 @@
-//! Shader programs, compiled when first needed. Each holds only what its job needs, for a software renderer's sake.
+//! Shader programs, compiled when first needed. Each variant leaves out unused code, which slows a software renderer.
 
 use std::collections::hash_map::Entry;
 

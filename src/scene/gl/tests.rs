@@ -10,7 +10,8 @@ const MAGENTA: [u8; 4] = [255, 0, 255, 255];
 /// Draws as an egui callback would: into part of a larger framebuffer that has no depth buffer.
 fn in_callback(renderer: &mut Renderer, scene: &Scene) -> (RgbaImage, Quality) {
     let context = renderer.context.clone();
-    let (filter, wrap) = (Interpolation::Nearest, Wrapping::ClampToEdge);
+    let filter = Interpolation::Nearest;
+    let wrap = Wrapping::ClampToEdge;
     let window = Texture2D::new_empty::<[u8; 4]>(&context, 200, 100, filter, filter, None, wrap, wrap);
     let mut quality = Quality::Fine;
     let paint = || {

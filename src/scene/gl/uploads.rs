@@ -1,4 +1,4 @@
-//! Copies of models and textures on the GPU. Each lasts as long as its original, so the stage's caches bound these too.
+//! Copies of models and textures on the GPU. Each is freed with its original, so the stage's caches limit these too.
 
 use std::sync::{Arc, Weak};
 
