@@ -24,7 +24,7 @@ const SAMPLE: &[u8] = include_bytes!("../captures/inn-door.pcap");
 static STAND_INS: LazyLock<Arc<Assets>> = LazyLock::new(Assets::stand_ins);
 static SAMPLE_REPLAY: LazyLock<Replay> = LazyLock::new(|| load(SAMPLE.to_vec(), Schema::builtin()).unwrap());
 
-/// A capture file or an archive. Counts its messages.
+/// A capture file, packed in any way, or an archive of one or of a ring buffer's files. Counts its messages.
 pub fn capture(bytes: &[u8]) -> usize {
     let mut listener = Listener::default();
     if transport::read(&Source::memory("input", bytes.to_vec()), &mut listener).is_err() || listener.messages == 0 {
@@ -307,6 +307,20 @@ mod tests {
         assert_eq!(dat(&[vec![1], build::container(2, &build::cell())].concat()), 3);
 
         assert_eq!((filter(b"size > 0"), filter(b"size >")), (count, 0));
+    }
+
+    #[test]
+    fn the_capture_target_reaches_into_packed_files_and_ring_buffers() {
+        let mut tar = tar::Builder::new(Vec::new());
+        for (name, bytes) in [("a_00001_20260101120000.pcap", SAMPLE), ("a_00002_20260101120001.pcap", &SAMPLE[..24])] {
+            let mut header = tar::Header::new_gnu();
+            header.set_size(bytes.len() as u64);
+            tar.append_data(&mut header, name, bytes).unwrap();
+        }
+        let level = ruzstd::encoding::CompressionLevel::Fastest;
+        let packed = ruzstd::encoding::compress_to_vec(&tar.into_inner().unwrap()[..], level);
+
+        assert_eq!(capture(&packed), SAMPLE_REPLAY.recording().message_count() as usize);
     }
 
     #[test]

@@ -9,7 +9,7 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
-use super::{Error, Progress, Source, discover};
+use super::{Error, Progress, Source, discover, ring_hints};
 
 /// How many items a capture can send before it has to wait for its turn.
 const ITEMS_AHEAD: usize = 4;
@@ -41,9 +41,11 @@ pub(crate) struct Batch {
 #[derive(Debug, Default)]
 pub(crate) struct Tally {
     pub(crate) read: usize,
-    /// Files in folders and archives that looked like captures, and hold nothing of ours.
+    /// Files in folders and archives that looked like captures, and hold nothing of ours or are not read.
     pub(crate) passed_over: Vec<Error>,
     pub(crate) failed: Vec<Error>,
+    /// How to open whole the ring buffers whose files were read one by one.
+    pub(crate) hints: Vec<String>,
 }
 
 /// The way from the work on one capture to the batch's caller.
@@ -126,7 +128,7 @@ impl Batch {
         queue: Receiver<Receiver<Result<T, Error>>>,
         mut take: impl FnMut(&Source, T) -> Result<(), E>,
     ) -> Result<Tally, E> {
-        let mut tally = Tally::default();
+        let mut tally = Tally { hints: ring_hints(self.sources()), ..Tally::default() };
         for entry in &self.entries {
             let mut failure = entry.as_ref().err().cloned();
             if let Ok(source) = entry {
@@ -140,7 +142,7 @@ impl Batch {
             }
             match failure {
                 None => tally.read += 1,
-                Some(error) if error.holds_nothing() && entry.as_ref().map_or(true, |source| source.found) => {
+                Some(error) if error.can_be_passed_over() && entry.as_ref().map_or(true, |source| source.found) => {
                     tally.passed_over.push(error);
                 }
                 Some(error) => tally.failed.push(error),

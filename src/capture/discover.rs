@@ -1,26 +1,28 @@
 //! Finds the captures in folders and archives, by their content.
 
 use std::collections::HashMap;
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
 use walkdir::WalkDir;
 
-use super::input::{Content, Input, MAX_NESTING, allowance, past_allowance};
+use super::content::{Archive, Content};
+use super::failure::{is_cut, is_damage, refusal};
+use super::input::{Input, MAX_NESTING, allowance, past_allowance};
 use super::notes::{is_notes_name, notes_name};
-use super::source::Place;
+use super::source::{Listing, Place};
 use super::store::{Spool, Store};
-use super::{Error, Source, seven_zip, zip};
+use super::{Error, Source, names, ring, seven_zip, tar, zip};
 
 /// In one archive, counting those of the archives inside it.
-const MAX_MEMBERS: usize = 200_000;
+pub(super) const MAX_MEMBERS: usize = 200_000;
 
 /// Expands files, folders and archives into captures, in a stable order, with what went wrong in its place.
 ///
 /// A file that the user named is always given, so that reading it says what is wrong with it. Within a folder or
-/// archive, what is not a capture is left out; if its name promised one, it gives an error that
-/// [holds nothing](Error::holds_nothing).
+/// archive, what is not a capture is left out; if it looks as if it might hold one, it gives an error that
+/// [can be passed over](Error::can_be_passed_over).
 pub(crate) fn discover(paths: &[impl AsRef<Path>]) -> Vec<Result<Source, Error>> {
     let mut search = Search::default();
     for path in paths {
@@ -33,9 +35,16 @@ pub(crate) fn discover(paths: &[impl AsRef<Path>]) -> Vec<Result<Source, Error>>
     search.found
 }
 
-/// A capture's bytes, with any gzip undone.
+/// A capture's bytes, with any compression undone. [`is_damage`] sorts the errors of reading them.
 pub(crate) fn bytes(source: &Source) -> Result<impl io::Read + use<>, Error> {
     open_one(source)
+}
+
+/// The only capture in a file, folder or archive, and what was passed over beside it. A pipe is not looked into.
+pub(crate) fn only_capture(source: &Source) -> Result<(Source, Vec<Error>), Error> {
+    let mut search = Search::default();
+    search.named(source);
+    search.only_capture(source)
 }
 
 /// Opens a capture, or the only one in a folder or archive.
@@ -45,28 +54,16 @@ pub(super) fn open_one(source: &Source) -> Result<Input, Error> {
         search.named(source);
     } else {
         let input = Input::open(source)?;
-        if !matches!(input.content, Content::Zip | Content::SevenZip) {
-            return Ok(input);
-        }
-        search.archive(input, 0);
+        let Content::Archive(kind) = input.content else { return input.not_read().map_or(Ok(input), Err) };
+        search.archive(input, kind, 0);
     }
-    let (file, captures) = (source.to_string(), Vec::from_iter(search.found.iter().flatten()));
-    match captures[..] {
-        [only] => Input::open(only),
-        [] => Err(search.found.into_iter().find_map(Result::err).unwrap_or(Error::NoCaptures { file })),
-        _ => Err(Error::Several { file, captures: captures.iter().map(ToString::to_string).collect() }),
-    }
+    let input = Input::open(&search.only_capture(source)?.0)?;
+    input.not_read().map_or(Ok(input), Err)
 }
 
 /// The file that a path such as `logs.zip/day/one.pcap` goes through.
 fn archive_above(path: &Path) -> Option<&Path> {
     path.ancestors().find(|above| above.exists()).filter(|&above| above != path && above.is_file())
-}
-
-fn has_capture_name(name: &str) -> bool {
-    let name = name.rsplit(['/', '\\']).next().unwrap_or(name).to_ascii_lowercase();
-    // macOS puts a `._` twin of each file into the archives that it makes.
-    !name.starts_with("._") && [".pcap", ".pcapng"].iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending))
 }
 
 #[derive(Default)]
@@ -79,11 +76,33 @@ struct Search {
 }
 
 impl Search {
+    /// The files of a ring buffer count as one capture.
+    fn only_capture(self, searched: &Source) -> Result<(Source, Vec<Error>), Error> {
+        let file = searched.to_string();
+        let mut captures = ring::join(self.found.iter().flatten().cloned().collect());
+        if captures.len() > 1 {
+            return Err(Error::Several { file, captures: captures.iter().map(ToString::to_string).collect() });
+        }
+        let errors = self.found.into_iter().filter_map(Result::err);
+        let (passed_over, failed): (Vec<_>, Vec<_>) = errors.partition(Error::can_be_passed_over);
+        match (captures.pop(), failed.into_iter().next()) {
+            (Some(only), None) => Ok((only, passed_over)),
+            // What could not be read may be the capture that was meant.
+            (Some(other), Some(Error::Unreadable { file, cause })) => Err(Error::unreadable(
+                file,
+                format!("{cause}\n  to open the capture that can be read, name it: {other}"),
+            )),
+            (Some(only), Some(missing)) => Ok((only, passed_over.into_iter().chain([missing]).collect())),
+            (None, failure) => Err(failure.or(passed_over.into_iter().next()).unwrap_or(Error::NoCaptures { file })),
+        }
+    }
+
     fn named(&mut self, source: &Source) {
         match source.path() {
             Some(path) if path.is_dir() => self.folder(path),
             Some(path) if path.is_file() => self.file(source, 0),
             Some(path) if let Some(archive) = archive_above(path) => self.inside(archive, path),
+            None if !source.is_pipe() => self.file(source, 0),
             // A pipe can be opened only once.
             _ => self.found.push(Ok(source.clone())),
         }
@@ -93,29 +112,38 @@ impl Search {
         let before = self.found.len();
         self.file(&Source::new(archive), 0);
         let all = self.found.split_off(before);
-        let chosen = all.iter().flatten().filter(|member| Path::new(member.name()).starts_with(path));
-        self.found
-            .extend(chosen.map(|member| Ok(Source { found: Path::new(member.name()) != path, ..member.clone() })));
-        if self.found.len() == before {
-            let is_relevant = |error: &Error| path.starts_with(error.file());
-            let error = all.into_iter().filter_map(Result::err).find(is_relevant);
-            self.found.push(Err(error.unwrap_or(Error::Missing { file: path.display().to_string() })));
+        for entry in &all {
+            match entry {
+                Ok(member) if Path::new(member.name()).starts_with(path) => {
+                    self.found.push(Ok(Source { found: Path::new(member.name()) != path, ..member.clone() }));
+                }
+                Err(error) if Path::new(error.file()).starts_with(path) && Path::new(error.file()) != path => {
+                    self.found.push(Err(error.clone()));
+                }
+                _ => {}
+            }
         }
+        if self.found.len() > before {
+            return;
+        }
+        let ring = ring::among(all.iter().flatten().cloned(), path);
+        let error = all.into_iter().filter_map(Result::err).find(|error| path.starts_with(error.file()));
+        self.found.push(ring.ok_or_else(|| error.unwrap_or(Error::Missing { file: path.display().to_string() })));
     }
 
     fn folder(&mut self, folder: &Path) {
         for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => {
-                    self.file(&Source { found: true, ..Source::new(entry.path()) }, 0)
+                    self.file(&Source { found: true, ..Source::file(entry.path()) }, 0)
                 }
                 Ok(_) => {}
                 Err(error) => {
                     let name = error.path().unwrap_or(folder).display().to_string();
                     // A link back to a folder above, or a broken one to something else, hides no capture.
                     let cause = error.into_io_error();
-                    let cause =
-                        cause.filter(|cause| cause.kind() != io::ErrorKind::NotFound || has_capture_name(&name));
+                    let cause = cause
+                        .filter(|cause| cause.kind() != io::ErrorKind::NotFound || names::may_hold_captures(&name));
                     self.found.extend(cause.map(|cause| Err(Error::io(name, cause))));
                 }
             }
@@ -129,18 +157,27 @@ impl Search {
         };
         let file = source.to_string();
         match input.content {
-            Content::Zip | Content::SevenZip => self.archive(input, depth),
+            Content::Archive(kind) => self.archive(input, kind, depth),
             content if content == Content::Capture || !source.found => self.found.push(Ok(source.clone())),
-            _ if !has_capture_name(&file) => {}
+            Content::Empty if !names::may_hold_captures(&file) => {}
+            _ if let Some(error) = input.not_read() => self.found.push(Err(error)),
             Content::Empty => self.found.push(Err(Error::Empty { file })),
-            _ => self.found.push(Err(Error::NotACapture { file })),
+            _ if names::is_capture(&file) => self.found.push(Err(Error::NotACapture { file })),
+            _ => {}
         }
     }
 
-    fn archive(&mut self, mut input: Input, depth: usize) {
-        let members = match self.members(&mut input, depth) {
-            Ok(members) => members,
-            Err(cause) => return self.found.push(Err(Error::unreadable(&input.source, cause))),
+    fn archive(&mut self, mut input: Input, kind: Archive, depth: usize) {
+        let archive = input.source.clone();
+        let (members, damage) = match self.members(&mut input, kind, depth) {
+            Ok(listed) => listed,
+            Err(cause) if is_damage(&cause) && names::is_split(archive.name()) => {
+                return self.found.push(Err(match archive.found {
+                    true => Error::not_read(&archive, names::SPLIT),
+                    false => Error::unreadable(&archive, names::SPLIT),
+                }));
+            }
+            Err(cause) => return self.found.push(Err(Error::unreadable(&archive, cause))),
         };
         let notes = members.iter().filter(|member| is_notes_name(member.name()));
         let notes: HashMap<_, _> = notes.map(|member| (member.name(), Arc::new(member.clone()))).collect();
@@ -150,7 +187,7 @@ impl Search {
             let member = Source { notes, ..member.clone() };
             match member.place {
                 // A look at a member of a 7z means unpacking all before it, so a clear name is believed.
-                Place::SevenZip(_) if has_capture_name(member.name()) => self.found.push(Ok(member.clone())),
+                Place::SevenZip(_) if names::is_capture(member.name()) => self.found.push(Ok(member.clone())),
                 Place::SevenZip(_) if is_notes_name(member.name()) => {}
                 _ => self.file(&member, depth + 1),
             }
@@ -161,31 +198,70 @@ impl Search {
                 member.settle(is_capture);
             }
         }
+        self.found.extend(damage.map(|cause| {
+            Err(match is_cut(&cause) {
+                true if names::is_split(archive.name()) => Error::not_read(&archive, names::SPLIT),
+                true => {
+                    Error::not_read(&archive, "its end is missing, with any members that were there; copy it again")
+                }
+                false => Error::unreadable(&archive, format!("the tar archive is damaged ({cause})")),
+            })
+        }));
     }
 
-    fn members(&mut self, input: &mut Input, depth: usize) -> io::Result<Vec<Source>> {
+    /// The members, and the damage that may hide more. Only a tar can be read in part.
+    fn members(
+        &mut self,
+        input: &mut Input,
+        kind: Archive,
+        depth: usize,
+    ) -> io::Result<(Vec<Source>, Option<io::Error>)> {
         if depth == MAX_NESTING {
-            return Err(io::Error::other(format!("archives are nested past the limit of {MAX_NESTING}")));
+            return Err(refusal(format!("archives are nested past the limit of {MAX_NESTING}")));
         }
         let archive = input.source.clone();
-        let store: Store = match &archive.place {
-            Place::Stored(store) if !input.is_gzip && store.size().is_some() => store.clone(),
-            _ => self.spool.add(input)?,
-        };
+        let (store, outer_damage) = self.store(input, depth)?;
         let packed = archive.packed.unwrap_or_else(|| archive.size().unwrap_or(input.progress().read));
         if depth == 0 {
             (self.bytes_left, self.members_left) = (allowance(packed), MAX_MEMBERS);
         }
-        let members = if input.content == Content::Zip { zip::members(&store) } else { seven_zip::members(&store) }?;
-        let too_many = || io::Error::other(format!("its members are past the limit of {MAX_MEMBERS}"));
+        let Listing { members, damage } = match (kind, outer_damage) {
+            (Archive::Tar, None) => tar::list(&store)?,
+            (Archive::Tar, damage) => Listing { damage, ..tar::list(&store)? },
+            (_, Some(damage)) => return Err(damage),
+            (Archive::Zip, None) => zip::list(&store)?,
+            (Archive::SevenZip, None) => seven_zip::list(&store)?,
+        };
+        let too_many = || refusal(format!("its members are past the limit of {MAX_MEMBERS}"));
         self.members_left = self.members_left.checked_sub(members.len()).ok_or_else(too_many)?;
         let sources = members.into_iter().map(|(name, place)| {
             let name = format!("{archive}/{}", name.replace('\\', "/").trim_start_matches('/'));
             Source { found: true, packed: Some(packed), ..Source::at(&name, place) }
         });
         let sources: Vec<_> = sources.collect();
-        let size = sources.iter().filter_map(Source::size).fold(0, u64::saturating_add);
-        self.bytes_left = self.bytes_left.checked_sub(size).ok_or_else(past_allowance)?;
-        Ok(sources)
+        // The members of a tar are its own bytes, which have been counted.
+        if kind != Archive::Tar {
+            self.spend(sources.iter().filter_map(Source::size).fold(0, u64::saturating_add))?;
+        }
+        Ok((sources, damage))
+    }
+
+    /// The archive in a form that can be read from any offset, and the damage that ended it early.
+    fn store(&mut self, input: &mut Input, depth: usize) -> io::Result<(Store, Option<io::Error>)> {
+        match &input.source.place {
+            Place::Stored(store) if !input.is_compressed && store.size().is_some() => Ok((store.clone(), None)),
+            _ if depth == 0 || !input.is_compressed => self.spool.add(input),
+            // Its archive has counted it as it is packed, which can be far less.
+            _ => {
+                let (store, damage) = self.spool.add(&mut input.take(self.bytes_left.saturating_add(1)))?;
+                self.spend(store.size().unwrap_or(0)).inspect_err(|_| self.bytes_left = 0)?;
+                Ok((store, damage))
+            }
+        }
+    }
+
+    fn spend(&mut self, bytes: u64) -> io::Result<()> {
+        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or_else(past_allowance)?;
+        Ok(())
     }
 }

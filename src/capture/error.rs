@@ -29,11 +29,23 @@ pub enum Error {
         file: String,
     },
     /// The file is of some other kind.
-    #[error("{file} is not a capture: it is neither pcap nor pcapng, nor a gzip, zip or 7z of one")]
+    #[error(
+        "{file} is not a capture: it is neither pcap nor pcapng, packed or plain\n  if Wireshark opens it, save it \
+         there as pcapng; if its start is damaged, copy it again or try pcapfix"
+    )]
     #[non_exhaustive]
     NotACapture {
         /// The file's name.
         file: String,
+    },
+    /// The file may hold captures, in a form that is not read.
+    #[error("{file}: {reason}")]
+    #[non_exhaustive]
+    NotRead {
+        /// The file's name.
+        file: String,
+        /// What it is, and what to do about it.
+        reason: String,
     },
     /// The file is a capture of other traffic.
     #[error("{file} holds no Asheron's Call traffic\n  {contents}")]
@@ -83,6 +95,10 @@ impl Error {
         Self::Unreadable { file: file.to_string(), cause: cause.to_string() }
     }
 
+    pub(super) fn not_read(file: impl Display, reason: impl Display) -> Self {
+        Self::NotRead { file: file.to_string(), reason: reason.to_string() }
+    }
+
     pub(super) fn io(file: impl Display, cause: io::Error) -> Self {
         match cause.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing { file: file.to_string() },
@@ -97,6 +113,7 @@ impl Error {
             | Self::Empty { file }
             | Self::HeaderOnly { file }
             | Self::NotACapture { file }
+            | Self::NotRead { file, .. }
             | Self::NoTraffic { file, .. }
             | Self::NoCaptures { file }
             | Self::Several { file, .. }
@@ -105,9 +122,16 @@ impl Error {
         }
     }
 
-    /// Whether the file was read well enough to know that there is nothing of ours in it.
-    pub(crate) fn holds_nothing(&self) -> bool {
-        matches!(self, Self::Empty { .. } | Self::HeaderOnly { .. } | Self::NotACapture { .. } | Self::NoTraffic { .. })
+    /// Whether a warning is enough for a file that was found in a folder or archive, and not asked for.
+    pub(super) fn can_be_passed_over(&self) -> bool {
+        matches!(
+            self,
+            Self::Empty { .. }
+                | Self::HeaderOnly { .. }
+                | Self::NotACapture { .. }
+                | Self::NotRead { .. }
+                | Self::NoTraffic { .. }
+        )
     }
 }
 

@@ -6,6 +6,7 @@ use chrono::{DateTime, Utc};
 
 use super::clock::{Clock, Misstamp};
 use super::discover::open_one;
+use super::failure::{is_cut, is_damage};
 use super::input::Input;
 use super::records::{Format, RawFrame, Step, starts_a_capture};
 use super::{Error, Progress, Source};
@@ -95,7 +96,7 @@ impl Frames {
         self.buffer.resize(self.buffer.len().max(self.end + CHUNK), 0);
         let count = match self.input.read(&mut self.buffer[self.end..][..CHUNK]) {
             Ok(count) => count,
-            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => return Err(Error::io(self.source(), error)),
+            Err(error) if !is_damage(&error) => return Err(Error::unreadable(self.source(), error)),
             Err(error) => {
                 self.failure = Some(error);
                 0
@@ -121,17 +122,17 @@ impl Frames {
                 return Some(item);
             }
             if self.damage.is_some() {
-                let (length, found) = self.format.find_record(&self.buffer[self.start..self.end]);
+                let (length, found) = self.format.find_record(&self.buffer[self.start..self.end], self.is_drained);
                 self.start += length;
                 return if found { self.end_damage().map(Item::Damage) } else { None };
             }
             let (at, mut comments) = (self.start, Vec::new());
             match self.format.parse(&self.buffer[at..self.end], &mut comments) {
-                Step::Incomplete => return None,
-                Step::Damaged(cause) => {
-                    self.damage = Some((self.offset + at as u64, cause));
-                    self.start += 1;
+                Step::Incomplete if self.is_false_length() => {
+                    self.begin_damage("a record claims more bytes than the file has".into());
                 }
+                Step::Incomplete => return None,
+                Step::Damaged(cause) => self.begin_damage(cause),
                 Step::Record { length, frame } => {
                     let stamp = frame.as_ref().and_then(|frame| frame.stamp);
                     let misstamp = stamp.map_or(Some(None), |stamp| self.keep_time(stamp, at + length))?;
@@ -166,6 +167,19 @@ impl Frames {
         Some(self.clock.advance(stamp, next))
     }
 
+    /// Whether a file that seems to end before its first frame has records in what is left.
+    fn is_false_length(&self) -> bool {
+        let rest = self.buffer.get(self.start + 1..self.end);
+        self.count == 0 && self.is_drained && rest.is_some_and(|rest| self.format.find_record(rest, true).1)
+    }
+
+    #[cold]
+    fn begin_damage(&mut self, cause: String) {
+        self.damage = Some((self.offset + self.start as u64, cause));
+        self.format.note_damage(&self.buffer[self.start..self.end], self.count == 0);
+        self.start += 1;
+    }
+
     fn end_damage(&mut self) -> Option<String> {
         let (from, cause) = self.damage.take()?;
         let length = self.offset + self.start as u64 - from;
@@ -176,7 +190,6 @@ impl Frames {
     pub(crate) fn finish(&mut self) -> Result<Option<Item<'static>>, Error> {
         let (left, file) = (self.end - self.start, self.source().to_string());
         self.start = self.end;
-        let is_cut = |error: &io::Error| error.kind() == io::ErrorKind::UnexpectedEof;
         let ending = match (self.failure.take(), self.end_damage()) {
             (Some(error), _) if !is_cut(&error) => Some(Item::Damage(format!("Reading stopped: {error}."))),
             (_, Some(damage)) => Some(Item::Damage(damage)),

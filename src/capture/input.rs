@@ -1,17 +1,17 @@
-//! An open source: its bytes with any gzip undone, what kind of file they are, and how far they have been read.
+//! An open source: its bytes with any compression undone, what kind of file they are, and how far they have been read.
 
 use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use flate2::read::MultiGzDecoder;
-
-use super::records::starts_a_capture;
+use super::content::Content;
+use super::failure::{read_patiently, refusal};
+use super::names;
 use super::source::Place;
 use super::{Error, Source};
 
-/// Archives within archives, and likewise layers of gzip.
+/// Archives within archives, and likewise layers of compression.
 pub(super) const MAX_NESTING: usize = 4;
 /// Captures shrink to about a fifth.
 const MAX_EXPANSION: u64 = 500;
@@ -26,10 +26,10 @@ pub(super) fn allowance(packed: u64) -> u64 {
 }
 
 pub(super) fn past_allowance() -> io::Error {
-    io::Error::new(io::ErrorKind::FileTooLarge, format!("it unpacks past the limit of {MAX_EXPANSION} times its size"))
+    refusal(format!("it unpacks past the limit of {MAX_EXPANSION} times its size"))
 }
 
-/// Bytes as stored, so a gzip file counts its compressed ones.
+/// Bytes as stored, so a compressed file counts its compressed ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Progress {
     pub(crate) read: u64,
@@ -37,19 +37,10 @@ pub(crate) struct Progress {
     pub(crate) total: Option<u64>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Content {
-    Empty,
-    Capture,
-    Zip,
-    SevenZip,
-    Other,
-}
-
 pub(super) struct Input {
     pub(super) source: Source,
     pub(super) content: Content,
-    pub(super) is_gzip: bool,
+    pub(super) is_compressed: bool,
     stream: Stream,
     taken: Arc<AtomicU64>,
     size: Option<u64>,
@@ -94,38 +85,44 @@ impl Input {
             Place::StandardInput => Box::new(io::stdin()),
             Place::Zip(member) => member.open()?,
             Place::SevenZip(member) => member.open()?,
+            Place::Tar(member) => member.open()?,
+            Place::Ring(ring) => Box::new(ring.open(source.name())),
+            Place::Unread(_) => Box::new(io::empty()),
         };
         let taken = Arc::<AtomicU64>::default();
         let bounded = |stream| Box::new(Bounded { stream, given: 0, packed: source.packed, taken: taken.clone() });
         let mut stream: Stream = bounded(Box::new(Counted(stream, taken.clone())));
         for layers in 0..=MAX_NESTING {
-            let mut head = Vec::new();
-            stream.by_ref().take(6).read_to_end(&mut head)?;
-            let content = match head[..] {
-                [0x1F, 0x8B, 8, ..] => None,
-                [] => Some(Content::Empty),
-                [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Content::Zip),
-                [b'7', b'z', 0xBC, 0xAF, 0x27, 0x1C] => Some(Content::SevenZip),
-                _ if starts_a_capture(&head) => Some(Content::Capture),
-                _ => Some(Content::Other),
-            };
+            let (content, head) = Content::read(&mut stream)?;
             stream = Box::new(io::Cursor::new(head).chain(stream));
-            let Some(content) = content else {
-                stream = bounded(Box::new(MultiGzDecoder::new(stream)));
+            if let Content::Compressed(compression) = content {
+                stream = bounded(compression.decode(stream)?);
                 continue;
-            };
+            }
             let (source, size) = (source.clone(), source.size());
-            return Ok(Self { source, content, is_gzip: layers > 0, stream, taken, size });
+            return Ok(Self { source, content, is_compressed: layers > 0, stream, taken, size });
         }
-        Err(io::Error::other(format!("its layers of gzip are past the limit of {MAX_NESTING}")))
+        Err(refusal(format!("its layers of compression are past the limit of {MAX_NESTING}")))
+    }
+
+    /// The error for a file that may hold captures, in a form that is not read.
+    pub(super) fn not_read(&self) -> Option<Error> {
+        let reason = match (self.content, &self.source.place) {
+            (_, Place::Unread(reason)) => (*reason).to_owned(),
+            (Content::Foreign { what, remedy }, _) => format!("it is {what}; {remedy}"),
+            (Content::Other, _) => names::why_not_read(self.source.name(), self.is_compressed)?,
+            _ => return None,
+        };
+        Some(Error::not_read(&self.source, reason))
     }
 
     pub(super) fn has_shrunk(&self) -> bool {
         match &self.source.place {
             Place::Stored(store) => store.size().is_some_and(|size| size < self.taken.load(Relaxed)),
             Place::Zip(member) => member.has_shrunk(),
-            // A member of a 7z was unpacked whole when it was opened.
-            Place::StandardInput | Place::SevenZip(_) => false,
+            Place::Tar(member) => member.has_shrunk(),
+            // A member of a 7z was unpacked whole when it was opened, and a ring sheds its oldest files.
+            Place::StandardInput | Place::SevenZip(_) | Place::Ring(_) | Place::Unread(_) => false,
         }
     }
 
@@ -137,11 +134,6 @@ impl Input {
 
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            match self.stream.read(buffer) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                result => return result,
-            }
-        }
+        read_patiently(&mut self.stream, buffer)
     }
 }

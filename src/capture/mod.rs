@@ -6,28 +6,38 @@
 
 mod batch;
 mod clock;
+mod compression;
+mod content;
 mod discover;
 mod error;
+mod failure;
 mod frames;
 mod input;
+mod link;
+mod names;
 mod network;
 mod notes;
 mod records;
+mod ring;
 mod seven_zip;
 mod source;
 mod store;
+mod tar;
 #[cfg(test)]
 mod tests;
+mod tunnel;
 mod writer;
 mod zip;
 
 pub(crate) use batch::{Batch, Outbox, Tally, cores};
 pub(crate) use clock::Misstamp;
-pub(crate) use discover::{bytes, discover};
+pub(crate) use discover::{bytes, discover, only_capture};
 pub use error::Error;
+pub(crate) use failure::is_damage;
 pub(crate) use frames::{Frames, Item};
 pub(crate) use input::Progress;
 pub(crate) use network::{Datagram, Network, Skip};
 pub(crate) use notes::recorder_notes;
+pub(crate) use ring::ring_hints;
 pub(crate) use source::Source;
 pub(crate) use writer::PcapWriter;

@@ -1,4 +1,4 @@
-//! Link layers, IP and UDP: from a frame to the datagram in it.
+//! IP and UDP: from a frame to the datagram in it.
 
 use std::fmt;
 use std::net::{IpAddr, SocketAddr};
@@ -8,10 +8,13 @@ use etherparse::{IpFragOffset, IpNumber, Ipv6ExtensionSlice, LaxIpSlice};
 use lru::LruCache;
 
 use super::frames::Frame;
+use super::{link, tunnel};
 use crate::types::Time;
 
 /// Datagrams of up to 64 KB that wait for their other IP fragments.
 const MAX_UNFINISHED: usize = 256;
+/// Tunnels within tunnels.
+const MAX_TUNNELS: usize = 4;
 /// As long as an IP stack waits. After it the 16-bit id may stand for another datagram.
 const FRAGMENT_LIFETIME: Time = Time(30_000_000_000);
 
@@ -39,6 +42,8 @@ pub(crate) enum Skip {
     IpFragment,
     Malformed,
     Link(u16),
+    EncryptedWifi,
+    DeepTunnel,
     AsheronsCall2,
 }
 
@@ -54,66 +59,95 @@ impl fmt::Display for Skip {
             Self::IpFragment => "IP fragment",
             Self::Malformed => "cut or malformed headers",
             Self::Link(link) => return write!(f, "unsupported link type {link}"),
+            Self::EncryptedWifi => "encrypted Wi-Fi",
+            Self::DeepTunnel => return write!(f, "in more than {MAX_TUNNELS} tunnels"),
             Self::AsheronsCall2 => "Asheron's Call 2",
         })
     }
 }
 
-/// Takes datagrams out of frames, joining IP fragments.
+/// Takes datagrams out of frames, joining IP fragments and opening tunnels.
+#[derive(Default)]
 pub(crate) struct Network {
-    unfinished: LruCache<(IpAddr, IpAddr, u32), (Time, IpDefragBuf)>,
-    joined: Vec<u8>,
-}
-
-impl Default for Network {
-    fn default() -> Self {
-        Self { unfinished: LruCache::unbounded(), joined: Vec::new() }
-    }
+    fragments: Fragments,
+    /// The last packet that was joined, for each depth of tunnel.
+    joined: [Vec<u8>; MAX_TUNNELS + 1],
 }
 
 impl Network {
     #[inline]
     pub(crate) fn datagram<'a>(&'a mut self, frame: &Frame<'a>) -> Result<Datagram<'a>, Skip> {
-        let packet = ip_packet(frame.link, frame.data)?;
-        // The lax parser copes with aclog, which writes 0 or 65532 for the IPv4 total length.
-        let (ip, _) = LaxIpSlice::from_slice(packet).map_err(|_| Skip::Malformed)?;
-        match ip.payload_ip_number() {
-            IpNumber::UDP => {}
-            IpNumber::TCP => return Err(Skip::Tcp),
-            IpNumber::ICMP | IpNumber::IPV6_ICMP => return Err(Skip::Icmp),
-            _ => return Err(Skip::OtherIp),
+        let mut packet = link::ip_packet(frame.link, frame.data)?;
+        for joined in &mut self.joined {
+            // The lax parser copes with aclog, which writes 0 or 65532 for the IPv4 total length.
+            let (ip, _) = LaxIpSlice::from_slice(packet).map_err(|_| Skip::Malformed)?;
+            let protocol = ip.payload_ip_number();
+            match protocol {
+                IpNumber::UDP | IpNumber::GRE | IpNumber::IPV4 | IpNumber::IPV6 => {}
+                IpNumber::TCP => return Err(Skip::Tcp),
+                IpNumber::ICMP | IpNumber::IPV6_ICMP => return Err(Skip::Icmp),
+                _ => return Err(Skip::OtherIp),
+            }
+            let body: &[u8] = if ip.is_fragmenting_payload() {
+                *joined = self.fragments.join(&ip, frame.time).ok_or(Skip::IpFragment)?;
+                joined
+            } else {
+                // Only the UDP length can be trusted, so look past the end that IP claims.
+                &packet[ip.payload().payload.as_ptr().addr() - packet.as_ptr().addr()..]
+            };
+            packet = match protocol {
+                IpNumber::UDP => {
+                    let datagram = udp(frame, &ip, body)?;
+                    match tunnel::in_udp(datagram.target.port(), datagram.payload) {
+                        Some(inner) => inner?,
+                        None => return Ok(datagram),
+                    }
+                }
+                IpNumber::GRE => tunnel::gre(body)?,
+                _ => body,
+            };
         }
-        let udp = if ip.is_fragmenting_payload() {
-            self.join(&ip, frame.time).ok_or(Skip::IpFragment)?
-        } else {
-            // Only the UDP length can be trusted, so look past the end that IP claims.
-            &packet[ip.payload().payload.as_ptr().addr() - packet.as_ptr().addr()..]
-        };
-        let (header, rest) = udp.split_first_chunk::<8>().ok_or(Skip::Malformed)?;
-        let word = |at: usize| u16::from_be_bytes([header[at], header[at + 1]]);
-        let (source, target, length) = (word(0), word(2), word(4));
-        let length = usize::from(length).checked_sub(8).unwrap_or(rest.len());
-        Ok(Datagram {
-            frame: frame.number,
-            time: frame.time,
-            source: SocketAddr::new(ip.source_addr(), source),
-            target: SocketAddr::new(ip.destination_addr(), target),
-            payload: &rest[..length.min(rest.len())],
-            missing: length.saturating_sub(rest.len()),
-        })
+        Err(Skip::DeepTunnel)
     }
+}
 
+#[inline]
+fn udp<'a>(frame: &Frame<'_>, ip: &LaxIpSlice<'_>, udp: &'a [u8]) -> Result<Datagram<'a>, Skip> {
+    let (header, rest) = udp.split_first_chunk::<8>().ok_or(Skip::Malformed)?;
+    let word = |at: usize| u16::from_be_bytes([header[at], header[at + 1]]);
+    let (source, target, length) = (word(0), word(2), word(4));
+    let length = usize::from(length).checked_sub(8).unwrap_or(rest.len());
+    Ok(Datagram {
+        frame: frame.number,
+        time: frame.time,
+        source: SocketAddr::new(ip.source_addr(), source),
+        target: SocketAddr::new(ip.destination_addr(), target),
+        payload: &rest[..length.min(rest.len())],
+        missing: length.saturating_sub(rest.len()),
+    })
+}
+
+struct Fragments {
+    unfinished: LruCache<(IpAddr, IpAddr, IpNumber, u32), (Time, IpDefragBuf)>,
+}
+
+impl Default for Fragments {
+    fn default() -> Self {
+        Self { unfinished: LruCache::unbounded() }
+    }
+}
+
+impl Fragments {
+    /// The whole payload, if this fragment completes it.
     #[cold]
-    fn join(&mut self, ip: &LaxIpSlice<'_>, time: Time) -> Option<&[u8]> {
+    fn join(&mut self, ip: &LaxIpSlice<'_>, time: Time) -> Option<Vec<u8>> {
         let (id, offset, more) = fragment_header(ip)?;
-        let key = (ip.source_addr(), ip.destination_addr(), id);
+        let key = (ip.source_addr(), ip.destination_addr(), ip.payload_ip_number(), id);
         let waiting = self.unfinished.pop(&key).filter(|(since, _)| time - *since < FRAGMENT_LIFETIME);
-        let (since, mut parts) =
-            waiting.unwrap_or_else(|| (time, IpDefragBuf::new(IpNumber::UDP, Vec::new(), Vec::new())));
+        let (since, mut parts) = waiting.unwrap_or_else(|| (time, IpDefragBuf::new(key.2, Vec::new(), Vec::new())));
         parts.add(offset, more, ip.payload().payload).ok()?;
         if parts.is_complete() {
-            self.joined = parts.take_bufs().0;
-            return Some(&self.joined);
+            return Some(parts.take_bufs().0);
         }
         if self.unfinished.len() == MAX_UNFINISHED {
             self.unfinished.pop_lru();
@@ -135,34 +169,5 @@ fn fragment_header(ip: &LaxIpSlice<'_>) -> Option<(u32, IpFragOffset, bool)> {
             }
             _ => None,
         }),
-    }
-}
-
-/// Strips the link layer. The numbers are tcpdump.org's link types.
-fn ip_packet(link: u16, frame: &[u8]) -> Result<&[u8], Skip> {
-    match link {
-        // Loopback. Its address family differs between systems, and IP states its own version.
-        0 | 108 => frame.get(4..).ok_or(Skip::Malformed),
-        12 | 14 | 101 | 228 | 229 => Ok(frame),
-        1 => by_ether_type(frame, 12, 14),
-        // Linux cooked captures, versions 1 and 2.
-        113 => by_ether_type(frame, 14, 16),
-        276 => by_ether_type(frame, 0, 20),
-        _ => Err(Skip::Link(link)),
-    }
-}
-
-fn by_ether_type(frame: &[u8], mut type_at: usize, mut body_at: usize) -> Result<&[u8], Skip> {
-    loop {
-        let body = frame.get(body_at..).ok_or(Skip::Malformed)?;
-        match (u16::from_be_bytes([frame[type_at], frame[type_at + 1]]), body) {
-            (0x0800 | 0x86DD, _) => return Ok(body),
-            // VLAN tags, which can be stacked.
-            (0x8100 | 0x88A8 | 0x9100, _) => (type_at, body_at) = (body_at + 2, body_at + 4),
-            // PPPoE that carries IPv4 or IPv6.
-            (0x8864, [_, _, _, _, _, _, 0, 0x21 | 0x57, packet @ ..]) => return Ok(packet),
-            (0x0806, _) => return Err(Skip::Arp),
-            _ => return Err(Skip::NotIp),
-        }
     }
 }

@@ -8,6 +8,7 @@ use pcap_parser::pcapng::{self, Block, OptionCode, PcapNGOption};
 use pcap_parser::traits::PcapNGPacketBlock;
 use pcap_parser::{parse_pcap_frame, parse_pcap_frame_be, parse_pcap_frame_modified, parse_pcap_header};
 
+use super::link;
 use crate::types::Time;
 
 /// Four times the largest snapshot length of tcpdump and Wireshark.
@@ -81,6 +82,7 @@ impl Format {
                     link: header.network.0 as u16,
                     last_seconds: 0,
                     seconds: None,
+                    is_time_confirmed: false,
                 });
                 Step::Record { length: header.size(), frame: None }
             }
@@ -105,14 +107,33 @@ impl Format {
     }
 
     /// After damage: how many bytes can be passed over, and whether a likely record starts there.
-    pub(super) fn find_record(&self, bytes: &[u8]) -> (usize, bool) {
+    pub(super) fn find_record(&self, bytes: &[u8], is_all: bool) -> (usize, bool) {
         const PEEK: usize = 28;
-        let found = bytes.windows(PEEK).position(|head| match self {
-            Self::Unknown => false,
-            Self::Pcap(pcap) => pcap.is_likely(head),
-            Self::Pcapng(pcapng) => pcapng.is_likely(head),
-        });
-        (found.unwrap_or(bytes.len().saturating_sub(PEEK - 1)), found.is_some())
+        let places = bytes.len().saturating_sub(PEEK - 1);
+        for at in 0..places {
+            let starts_here = match self {
+                Self::Unknown => Some(false),
+                Self::Pcap(pcap) => pcap.starts_a_record(&bytes[at..], is_all),
+                Self::Pcapng(pcapng) => pcapng.starts_a_block(&bytes[at..]),
+            };
+            match starts_here {
+                Some(true) => return (at, true),
+                None if !is_all => return (at, false),
+                _ => {}
+            }
+        }
+        (places, false)
+    }
+
+    /// Takes note that the record at the start of `bytes` is damaged.
+    pub(super) fn note_damage(&mut self, bytes: &[u8], is_before_first_frame: bool) {
+        let Self::Pcapng(pcapng) = self else { return };
+        pcapng.may_lack_interfaces |= is_before_first_frame || pcapng.interfaces.is_empty();
+        let is_interface = bytes.len() >= 4 && word(bytes, 0, pcapng.big_endian) == pcapng::IDB_MAGIC;
+        if is_interface && pcapng.interfaces.len() < MAX_INTERFACES {
+            // The later interfaces keep their numbers.
+            pcapng.interfaces.push(None);
+        }
     }
 }
 
@@ -135,6 +156,8 @@ pub(super) struct Pcap {
     last_seconds: u32,
     /// Those of the last sound record. What follows a false length can pass for a record, with any time.
     seconds: Option<u32>,
+    /// Whether two records in a row have agreed on the time.
+    is_time_confirmed: bool,
 }
 
 impl Pcap {
@@ -171,7 +194,7 @@ impl Pcap {
         }
         let last = std::mem::replace(&mut self.last_seconds, seconds);
         if is_sound && (self.seconds.is_none() || last.abs_diff(seconds) < DAY) {
-            self.seconds = Some(seconds);
+            self.is_time_confirmed = self.seconds.replace(seconds).is_some();
         }
         let (length, stamp) = (self.header + size as usize, Some(self.stamp(seconds, fraction)));
         Step::Record { length, frame: Some(RawFrame { stamp, link: self.link, data: self.header..length }) }
@@ -202,6 +225,22 @@ impl Pcap {
         self.seconds.is_none_or(|last| last.abs_diff(seconds) < DAY)
     }
 
+    /// `None` if it takes more bytes to tell.
+    fn starts_a_record(&self, bytes: &[u8], is_all: bool) -> Option<bool> {
+        let (seconds, fraction, size, original) = self.words(bytes);
+        if !self.is_sound(fraction, size, original) {
+            return Some(false);
+        }
+        let is_near = self.seconds.is_some() && self.is_near(seconds);
+        if is_near || self.is_time_confirmed {
+            return Some(is_near);
+        }
+        // With no time to go by, much passes for a header. A real one leads to another, or to the file's end.
+        let Some(next) = bytes.get(self.header + size as usize..)?.get(..16) else { return is_all.then_some(true) };
+        let (next_seconds, fraction, size, original) = self.words(next);
+        Some(self.is_sound(fraction, size, original) && next_seconds.abs_diff(seconds) < DAY)
+    }
+
     fn is_likely(&self, head: &[u8]) -> bool {
         let (seconds, fraction, size, original) = self.words(head);
         self.is_sound(fraction, size, original) && self.is_near(seconds)
@@ -218,19 +257,36 @@ impl Pcap {
 #[derive(Default)]
 pub(super) struct Pcapng {
     big_endian: bool,
-    interfaces: Vec<Interface>,
+    /// `None` where the description is damaged.
+    interfaces: Vec<Option<Interface>>,
+    /// Whether there was damage where the interfaces are described.
+    may_lack_interfaces: bool,
 }
 
+#[derive(Clone, Copy)]
 struct Interface {
     link: u16,
     ticks_per_second: i128,
     offset_seconds: i64,
 }
 
+impl Interface {
+    /// Stands in for a lost description. The size of a stamp tells nanoseconds from microseconds.
+    #[cold]
+    fn guessed(ticks: Option<(u32, u32)>) -> Self {
+        let is_nanoseconds = ticks.is_some_and(|(high, _)| high > 1 << 24);
+        Self { link: link::LOST, ticks_per_second: if is_nanoseconds { NANOS } else { 1_000_000 }, offset_seconds: 0 }
+    }
+}
+
 impl Pcapng {
     fn block(&mut self, bytes: &[u8], comments: &mut Vec<String>) -> Step {
         let Some(head) = bytes.first_chunk::<12>() else { return Step::Incomplete };
         let big_endian = if head.starts_with(&PCAPNG) { head[8] == 0x1A } else { self.big_endian };
+        // The byte order is needed to find the next block, even if this one is damaged.
+        if self.interfaces.is_empty() {
+            self.big_endian = big_endian;
+        }
         let length = word(head, 4, big_endian) as usize;
         if length > MAX_BLOCK {
             return too_long(length, MAX_BLOCK);
@@ -272,11 +328,11 @@ impl Pcapng {
                 let (base, power) = (if interface.if_tsresol < 0x80 { 10 } else { 2 }, interface.if_tsresol & 0x7F);
                 // The parser reads this option as little-endian in either kind of file.
                 let offset = interface.if_tsoffset;
-                self.interfaces.push(Interface {
+                self.interfaces.push(Some(Interface {
                     link: interface.linktype.0 as u16,
                     ticks_per_second: i128::saturating_pow(base, power.into()),
                     offset_seconds: if big_endian { offset.swap_bytes() } else { offset },
-                });
+                }));
             }
             Block::EnhancedPacket(packet) => {
                 comments.extend(comments_in(&packet.options));
@@ -290,7 +346,12 @@ impl Pcapng {
     }
 
     fn frame(&self, id: u32, ticks: Option<(u32, u32)>, data: Range<usize>) -> Result<Option<RawFrame>, &'static str> {
-        let interface = self.interfaces.get(id as usize).ok_or("a packet names an interface that is not described")?;
+        let interface = match self.interfaces.get(id as usize) {
+            Some(Some(interface)) => *interface,
+            Some(None) => Interface::guessed(ticks),
+            None if self.may_lack_interfaces => Interface::guessed(ticks),
+            None => return Err("a packet names an interface that is not described"),
+        };
         let stamp = ticks.map(|(high, low)| {
             let ticks = i128::from(high) << 32 | i128::from(low);
             let nanos = ticks * NANOS / interface.ticks_per_second + i128::from(interface.offset_seconds) * NANOS;
@@ -299,11 +360,26 @@ impl Pcapng {
         Ok(Some(RawFrame { stamp, link: interface.link, data }))
     }
 
-    fn is_likely(&self, head: &[u8]) -> bool {
-        let [kind, length, interface, size] = [0, 4, 8, 20].map(|at| word(head, at, self.big_endian) as usize);
-        let packet = kind == pcapng::EPB_MAGIC as usize && interface < self.interfaces.len() && size < length;
-        let section = head.starts_with(&PCAPNG) && [true, false].map(|be| word(head, 8, be)).contains(&0x1A2B_3C4D);
-        section || packet && length <= MAX_FRAME && length.is_multiple_of(4)
+    /// `None` if it takes more bytes to tell.
+    fn starts_a_block(&self, bytes: &[u8]) -> Option<bool> {
+        const LOST_INTERFACES: usize = 16;
+        let [kind, length, interface, size] = [0, 4, 8, 20].map(|at| word(bytes, at, self.big_endian) as usize);
+        if bytes.starts_with(&PCAPNG) {
+            return Some([true, false].map(|big_endian| word(bytes, 8, big_endian)).contains(&0x1A2B_3C4D));
+        }
+        if !(20..=MAX_FRAME).contains(&length) || !length.is_multiple_of(4) {
+            return Some(false);
+        }
+        let is_packet = kind == pcapng::EPB_MAGIC as usize && size < length;
+        if is_packet && interface < self.interfaces.len() {
+            return Some(true);
+        }
+        let may_be_first = kind == pcapng::IDB_MAGIC as usize || is_packet && interface < LOST_INTERFACES;
+        let may_lack_interfaces = self.may_lack_interfaces || self.interfaces.is_empty();
+        if !may_lack_interfaces || !may_be_first {
+            return Some(false);
+        }
+        Some(word(bytes.get(..length)?, length - 4, self.big_endian) as usize == length)
     }
 }
 

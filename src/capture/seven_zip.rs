@@ -4,17 +4,19 @@
 //! its own, and opening the members in order costs one pass over the block.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use sevenz_rust2::{Archive, BlockDecoder, Error, Password};
+use sevenz_rust2::{Archive, BlockDecoder, EncoderMethod, Error, Password};
 use tempfile::SpooledTempFile;
 
+use super::compression::{Checked, Compression};
 use super::cores;
+use super::failure::{Witness, copy_of, is_damage, temporary_folder_failed};
 use super::input::Stream;
-use super::source::Place;
-use super::store::Store;
+use super::source::{Listing, Place};
+use super::store::{Store, copy_to_temporary};
 
 /// Room for a dictionary of 1 GB.
 const MAX_DECODER_KB: usize = 1100 << 10;
@@ -45,23 +47,27 @@ struct State {
     /// Members passed on the way to another, which another thread is about to ask for.
     passed: BTreeMap<usize, Unpacked>,
     /// The member at which unpacking fails, and why. Without it each later member would try again.
-    broken: Option<(usize, String)>,
+    broken: Option<(usize, io::Error)>,
 }
 
-/// The files of the archive that are not empty, in the order in which they are stored.
-pub(super) fn members(store: &Store) -> io::Result<Vec<(String, Place)>> {
-    let archive =
-        Archive::read_with_memory_limit(&mut BufReader::new(store.open()?), &Password::empty(), MAX_HEADER_KB);
-    let archive = Arc::new(archive.map_err(explain)?);
+/// The files of the archive, in the order in which they are stored.
+pub(super) fn list(store: &Store) -> io::Result<Listing> {
+    let witness = Witness::default();
+    let mut file = BufReader::new(witness.watch(store.open()?));
+    let archive = Archive::read_with_memory_limit(&mut file, &Password::empty(), MAX_HEADER_KB);
+    let archive = Arc::new(archive.map_err(|error| witness.blame(explain(error)))?);
     let block =
         |index| Arc::new(Block { store: store.clone(), archive: archive.clone(), index, state: Mutex::default() });
     let blocks: Vec<_> = (0..archive.blocks.len()).map(block).collect();
     let files = archive.files.iter().zip(&archive.stream_map.file_block_index).enumerate();
-    let members = files.filter(|(_, (file, _))| file.has_stream).filter_map(|(index, (file, &block))| {
+    let members = files.filter(|(_, (file, _))| !file.is_directory).filter_map(|(index, (file, &block))| {
+        if !file.has_stream {
+            return Some((file.name.clone(), Place::Stored(Store::memory(Vec::new().into()))));
+        }
         let member = Member { block: blocks.get(block?)?.clone(), index, size: file.size };
         Some((file.name.clone(), Place::SevenZip(member)))
     });
-    Ok(members.collect())
+    Ok(Listing { members: members.collect(), damage: None })
 }
 
 fn explain(error: Error) -> io::Error {
@@ -99,7 +105,7 @@ impl Member {
             return Ok(Box::new(unpacked));
         }
         if let Some((_, cause)) = state.broken.as_ref().filter(|broken| broken.0 <= self.index) {
-            return Err(io::Error::other(cause.clone()));
+            return Err(copy_of(cause));
         }
         let waiting = state.unpacker.take().filter(|unpacker| unpacker.next <= self.index);
         // Threads that take members in turn can still arrive out of turn.
@@ -110,7 +116,9 @@ impl Member {
         loop {
             let index = unpacker.next;
             let unpacked = unpacker.step(index == self.index || expected.contains(&index));
-            let unpacked = unpacked.inspect_err(|cause| state.broken = Some((index, cause.to_string())))?;
+            let unpacked = unpacked.inspect_err(|cause| {
+                state.broken = is_damage(cause).then(|| (index, copy_of(cause)));
+            })?;
             match unpacked {
                 Some(unpacked) if index == self.index => {
                     state.unpacker = (state.wanted.last() != Some(&index)).then_some(unpacker);
@@ -137,16 +145,16 @@ struct Unpacker {
 impl Unpacker {
     fn start(block: &Block) -> io::Result<Self> {
         let ((orders, inbox), (outbox, results)) = (channel::<bool>(), channel());
-        let (mut file, archive, index) = (BufReader::new(block.store.open()?), block.archive.clone(), block.index);
+        let witness = Witness::default();
+        let file = BufReader::new(witness.watch(block.store.open()?));
+        let (archive, index) = (block.archive.clone(), block.index);
         std::thread::Builder::new().name("7z".into()).spawn(move || {
-            let password = Password::empty();
-            let decoder = BlockDecoder::new_with_memory_limit(1, MAX_DECODER_KB, index, &archive, &password, &mut file);
-            let result = decoder.for_each_entries(&mut |_, bytes| {
-                let Ok(keep) = inbox.recv() else { return Ok(false) };
-                Ok(outbox.send(Ok(keep.then(|| Unpacked::from(bytes)))).is_ok())
+            let result = for_each_member(&archive, index, file, &mut |bytes| {
+                let Ok(keep) = inbox.recv() else { return false };
+                outbox.send(Ok(keep.then(|| Unpacked::new(bytes, &witness)))).is_ok()
             });
             if let Err(error) = result {
-                outbox.send(Err(explain(error))).ok();
+                outbox.send(Err(witness.blame(error))).ok();
             }
         })?;
         Ok(Self { next: block.archive.stream_map.block_first_file_index[index], orders, results })
@@ -160,6 +168,43 @@ impl Unpacker {
     }
 }
 
+/// Unpacks a block, until `take` returns false.
+fn for_each_member(
+    archive: &Archive,
+    block: usize,
+    mut file: impl Read + Seek + Send + 'static,
+    take: &mut dyn FnMut(&mut dyn Read) -> bool,
+) -> io::Result<()> {
+    const SIGNATURE_HEADER: u64 = 32;
+    // The crate lacks the first of these methods, and has the second only in C.
+    let compression = match &archive.blocks[block].coders[..] {
+        [only] if only.encoder_method_id() == EncoderMethod::ID_DEFLATE64 => Compression::Deflate64,
+        [only] if only.encoder_method_id() == EncoderMethod::ID_ZSTD => Compression::Zstd,
+        _ => {
+            let password = Password::empty();
+            let decoder = BlockDecoder::new_with_memory_limit(1, MAX_DECODER_KB, block, archive, &password, &mut file);
+            return decoder.for_each_entries(&mut |_, bytes| Ok(take(bytes))).map(drop).map_err(explain);
+        }
+    };
+    let map = &archive.stream_map;
+    let stream = map.block_first_pack_stream_index()[block];
+    let place = map.pack_stream_offsets().get(stream).zip(archive.pack_sizes().get(stream));
+    let (&offset, &size) = place.ok_or_else(|| io::Error::other("the 7z archive is damaged"))?;
+    file.seek(SeekFrom::Start(SIGNATURE_HEADER.saturating_add(archive.pack_pos()).saturating_add(offset)))?;
+    let mut unpacked = compression.decode(file.take(size))?;
+    let files = archive.files.iter().zip(&map.file_block_index).skip(map.block_first_file_index[block]);
+    for (entry, _) in files.take_while(|(_, of)| **of == Some(block)) {
+        let mut bytes = unpacked.by_ref().take(entry.size);
+        let goes_on =
+            if entry.has_crc { take(&mut Checked::new(&mut bytes, entry.crc as u32)) } else { take(&mut bytes) };
+        if !goes_on {
+            break;
+        }
+        io::copy(&mut bytes, &mut io::sink())?;
+    }
+    Ok(())
+}
+
 /// As much of a member as could be unpacked, and then the reason why no more could.
 struct Unpacked {
     bytes: SpooledTempFile,
@@ -167,16 +212,21 @@ struct Unpacked {
 }
 
 impl Unpacked {
-    fn from(member: &mut dyn Read) -> Self {
+    fn new(member: &mut dyn Read, archive: &Witness) -> Self {
         let mut bytes = SpooledTempFile::new(IN_MEMORY);
-        let failure = io::copy(member, &mut bytes).err().or(bytes.rewind().err());
-        Self { bytes, failure }
+        let copied = copy_to_temporary(member, |part| bytes.write_all(part));
+        let rewound = bytes.rewind().map_err(temporary_folder_failed);
+        match archive.error().map_or(rewound.and(copied), Err) {
+            Ok(damage) => Self { bytes, failure: damage },
+            // The member is sound for all that is known, so no part of it may pass for the whole.
+            Err(error) => Self { bytes: SpooledTempFile::new(0), failure: Some(error) },
+        }
     }
 }
 
 impl Read for Unpacked {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.bytes.read(buffer)? {
+        match self.bytes.read(buffer).map_err(temporary_folder_failed)? {
             0 if !buffer.is_empty() => self.failure.take().map_or(Ok(0), Err),
             count => Ok(count),
         }

@@ -1,14 +1,16 @@
 //! Where a capture's bytes come from.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
+use std::{fmt, io};
 
+use super::ring::{self, Ring};
 use super::store::Store;
-use super::{seven_zip, zip};
+use super::{seven_zip, tar, zip};
 
-/// A capture that can be opened: a file, standard input, bytes in memory, or a member of an archive.
+/// A capture that can be opened: a file, standard input, bytes in memory, a member of an archive, or the files of a
+/// ring buffer.
 ///
 /// It prints as its name. A member's name is its archive's, a slash and its own, and opens as a path.
 #[derive(Clone)]
@@ -29,15 +31,40 @@ pub(super) enum Place {
     StandardInput,
     Zip(zip::Member),
     SevenZip(seven_zip::Member),
+    Tar(tar::Member),
+    Ring(Ring),
+    /// A member that has no bytes to read, and why.
+    Unread(&'static str),
+}
+
+impl Place {
+    pub(super) const LINK: Self = Self::Unread("it is a link; open the file that it leads to");
+}
+
+/// The files of an archive, each with its name there.
+#[derive(Default)]
+pub(super) struct Listing {
+    pub(super) members: Vec<(String, Place)>,
+    /// Why there may be more.
+    pub(super) damage: Option<io::Error>,
 }
 
 impl Source {
-    /// A path as a user gives it: `-` is standard input.
+    /// A path as a user gives it: `-` is standard input, and a path that is no file can name a ring buffer.
     pub(crate) fn new(path: impl AsRef<Path>) -> Self {
         match path.as_ref() {
             path if path == Path::new("-") => Self::at("standard input", Place::StandardInput),
-            path => Self::at(&path.to_string_lossy(), Place::Stored(Store::File(path.into()))),
+            path if !path.exists()
+                && let Some(ring) = ring::on_disk(path) =>
+            {
+                ring
+            }
+            path => Self::file(path),
         }
+    }
+
+    pub(super) fn file(path: &Path) -> Self {
+        Self::at(&path.to_string_lossy(), Place::Stored(Store::File(path.into())))
     }
 
     pub(crate) fn memory(name: &str, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
@@ -60,6 +87,11 @@ impl Source {
         }
     }
 
+    /// Whether it is the files of a ring buffer in a folder. Its name is then a path beside them, which is no file.
+    pub(crate) fn is_ring_in_folder(&self) -> bool {
+        matches!(&self.place, Place::Ring(ring) if ring.files().iter().all(|file| file.path().is_some()))
+    }
+
     /// Whether it gives its bytes once only, as standard input does.
     pub(crate) fn is_pipe(&self) -> bool {
         match self.path() {
@@ -76,6 +108,9 @@ impl Source {
             Place::StandardInput => None,
             Place::Zip(member) => Some(member.size),
             Place::SevenZip(member) => Some(member.size),
+            Place::Tar(member) => Some(member.size),
+            Place::Ring(ring) => Some(ring.size()),
+            Place::Unread(_) => Some(0),
         }
     }
 }

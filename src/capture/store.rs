@@ -6,6 +6,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::failure::{is_damage, read_patiently, temporary_folder_failed};
+
 pub(super) trait ReadSeek: Read + Seek + Send {}
 impl<T: Read + Seek + Send> ReadSeek for T {}
 
@@ -56,20 +58,37 @@ pub(super) struct Spool {
 }
 
 impl Spool {
-    pub(super) fn add(&mut self, bytes: &mut dyn Read) -> io::Result<Store> {
+    /// Returns what could be read of `bytes`, and the damage that ended them early.
+    pub(super) fn add(&mut self, bytes: &mut dyn Read) -> io::Result<(Store, Option<io::Error>)> {
         let file = match &self.file {
             Some(file) => file,
-            None => self.file.insert(Arc::new(Mutex::new(tempfile::tempfile()?))),
+            None => self.file.insert(Arc::new(Mutex::new(tempfile::tempfile().map_err(temporary_folder_failed)?))),
         };
         let mut slice = Slice { file: file.clone(), start: self.length, length: 0, position: 0 };
-        let mut buffer = vec![0; 64 << 10];
         // `bytes` may come from this very file, so the lock is not held while they are read.
-        while let count @ 1.. = bytes.read(&mut buffer)? {
-            slice.with_file_at(slice.length, |file| io::Write::write_all(file, &buffer[..count]))?;
-            slice.length += count as u64;
-        }
+        let damage = copy_to_temporary(bytes, |part| {
+            slice.with_file_at(slice.length, |file| io::Write::write_all(file, part))?;
+            slice.length += part.len() as u64;
+            Ok(())
+        })?;
         self.length += slice.length;
-        Ok(Store::Spooled(slice))
+        Ok((Store::Spooled(slice), damage))
+    }
+}
+
+/// Hands all of `bytes` to `write`. Returns the damage that ended them early; any other failure is an error.
+pub(super) fn copy_to_temporary(
+    bytes: &mut dyn Read,
+    mut write: impl FnMut(&[u8]) -> io::Result<()>,
+) -> io::Result<Option<io::Error>> {
+    let mut buffer = vec![0; 64 << 10];
+    loop {
+        match read_patiently(bytes, &mut buffer) {
+            Ok(0) => return Ok(None),
+            Ok(count) => write(&buffer[..count]).map_err(temporary_folder_failed)?,
+            Err(error) if is_damage(&error) => return Ok(Some(error)),
+            Err(error) => return Err(error),
+        }
     }
 }
 
@@ -92,7 +111,8 @@ impl Slice {
 impl Read for Slice {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let position = self.position.min(self.length);
-        let count = self.with_file_at(position, |file| file.take(self.length - position).read(buffer))?;
+        let count = self.with_file_at(position, |file| read_patiently(&mut file.take(self.length - position), buffer));
+        let count = count.map_err(temporary_folder_failed)?;
         self.position += count as u64;
         Ok(count)
     }

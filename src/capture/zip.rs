@@ -2,12 +2,13 @@
 
 use std::io::{self, BufReader, Read, SeekFrom};
 
-use flate2::CrcReader;
-use flate2::read::DeflateDecoder;
+use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
+use super::compression::{Checked, Compression};
+use super::failure::Witness;
 use super::input::Stream;
-use super::source::Place;
+use super::source::{Listing, Place};
 use super::store::Store;
 
 #[derive(Clone)]
@@ -24,18 +25,31 @@ pub(super) struct Member {
 }
 
 /// The files of the archive, in order of name.
-pub(super) fn members(archive: &Store) -> io::Result<Vec<(String, Place)>> {
-    let damaged = |cause| io::Error::other(format!("the zip archive is damaged or cut short ({cause})"));
+pub(super) fn list(archive: &Store) -> io::Result<Listing> {
+    let witness = Witness::default();
+    let members = members(archive, BufReader::new(witness.watch(archive.open()?)));
+    Ok(Listing { members: witness.error().map_or(members, Err)?, damage: None })
+}
+
+fn members(archive: &Store, file: impl Read + io::Seek) -> io::Result<Vec<(String, Place)>> {
+    let damaged = |cause| match cause {
+        ZipError::UnsupportedArchive(what) => io::Error::other(format!("{what}; unpack it with 7-Zip first")),
+        _ => io::Error::other(format!("the zip archive is damaged or cut short ({cause})")),
+    };
     let overlap = || io::Error::other("the zip archive is damaged (its members overlap)");
     let archive_size = archive.size().unwrap_or(u64::MAX);
-    let mut zip = ZipArchive::new(BufReader::new(archive.open()?)).map_err(damaged)?;
+    let mut zip = ZipArchive::new(file).map_err(damaged)?;
     let (mut members, mut room) = (Vec::new(), archive_size.saturating_mul(4));
     for index in 0..zip.len() {
         let entry = zip.by_index_data(index).map_err(damaged)?;
-        if !entry.is_file() {
+        if entry.is_dir() {
             continue;
         }
         let name = entry.name().unwrap_or_else(|_| String::from_utf8_lossy(entry.name_raw())).into_owned();
+        if !entry.is_file() {
+            members.push((name, Place::LINK));
+            continue;
+        }
         let (packed, size, crc) = (entry.compressed_size(), entry.size(), entry.crc32());
         // Members that share their bytes would have them read once for each. A few false sizes are only damage.
         room = room.checked_sub(packed.min(archive_size)).ok_or_else(overlap)?;
@@ -59,29 +73,23 @@ impl Member {
         let mut archive = self.archive.open()?;
         archive.seek(SeekFrom::Start(self.start))?;
         let packed = archive.take(self.packed);
-        let stream: Stream = match self.method {
+        let compression = match self.method {
             _ if self.encrypted => return Err(io::Error::other("it is encrypted; unpack it first")),
             _ if self.start == 0 => return Err(io::Error::other("its header in the zip archive is damaged")),
-            CompressionMethod::STORE => Box::new(packed),
-            CompressionMethod::DEFLATE => Box::new(DeflateDecoder::new(packed)),
-            _ => return Err(io::Error::other("it is compressed by a method other than Deflate; unpack it first")),
+            CompressionMethod::STORE => return Ok(checked(Box::new(packed), self.size, self.crc)),
+            CompressionMethod::DEFLATE => Compression::Deflate,
+            CompressionMethod::DEFLATE64 => Compression::Deflate64,
+            CompressionMethod::BZIP2 => Compression::Bzip2,
+            CompressionMethod::LZMA => Compression::ZipLzma(self.size),
+            CompressionMethod::ZSTD => Compression::Zstd,
+            CompressionMethod::XZ => Compression::Xz,
+            CompressionMethod::PPMD => Compression::ZipPpmd,
+            _ => return Err(io::Error::other("its method of compression is not supported; unpack it first")),
         };
-        Ok(Box::new(Checked { stream: CrcReader::new(stream.take(self.size)), crc: self.crc }))
+        Ok(checked(compression.decode(packed)?, self.size, self.crc))
     }
 }
 
-struct Checked {
-    stream: CrcReader<io::Take<Stream>>,
-    crc: u32,
-}
-
-impl Read for Checked {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.stream.read(buffer)? {
-            0 if !buffer.is_empty() && self.stream.crc().sum() != self.crc => {
-                Err(io::Error::other("its CRC differs from the one in the zip archive"))
-            }
-            count => Ok(count),
-        }
-    }
+fn checked(stream: Stream, size: u64, crc: u32) -> Stream {
+    Box::new(Checked::new(stream.take(size), crc))
 }

@@ -1,11 +1,25 @@
 //! Options that several subcommands share. Each is a struct to flatten into a subcommand's arguments.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::tell;
 use crate::analysis::Filter;
+use crate::capture::{self, Source};
 use crate::protocol::{Schema, Secrets};
 use crate::types::SessionId;
+
+/// The capture of a subcommand that takes one. What lies beside it in a folder or archive and is not read is told.
+pub(in crate::cli) fn one_capture(path: &Path) -> anyhow::Result<Source> {
+    let (source, passed_over) = capture::only_capture(&Source::new(path))?;
+    for error in passed_over {
+        tell("warning", format_args!("passed over: {error}"));
+    }
+    for hint in capture::ring_hints([&source].into_iter()) {
+        tell("note", hint);
+    }
+    Ok(source)
+}
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct SchemaOption {

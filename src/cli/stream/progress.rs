@@ -41,7 +41,10 @@ pub(in crate::cli) fn with_progress<T>(batch: &Batch, work: impl FnOnce(&Progres
 
 /// Lists the files that gave nothing. It is an error if one could not be read, or if none was.
 pub(in crate::cli) fn conclude(tally: Tally) -> anyhow::Result<()> {
-    let Tally { read, passed_over, mut failed } = tally;
+    let Tally { read, passed_over, mut failed, hints } = tally;
+    for hint in &hints {
+        tell("note", hint);
+    }
     for error in &passed_over {
         tell("warning", format_args!("passed over: {error}"));
     }

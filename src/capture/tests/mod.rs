@@ -1,5 +1,10 @@
 //! Folders, archives and file forms that the tests build, read as far as their datagrams.
 
+mod damage;
+mod packing;
+mod rings;
+mod tunnels;
+
 use std::io::{Cursor, Write};
 use std::path::Path;
 
@@ -199,7 +204,7 @@ fn every_link_layer_gives_the_same_datagram() {
     for (link, header) in links {
         assert_eq!(read(pcap_of(link, &[[header, ip, b"trailer"].concat()])), "hello", "link {link}");
     }
-    assert_eq!(read(pcap_of(127, &[ip.to_vec()])), "unsupported link type 127");
+    assert_eq!(read(pcap_of(147, &[ip.to_vec()])), "unsupported link type 147");
 }
 
 #[test]
@@ -368,6 +373,13 @@ fn mutated_files_of_every_form_end_without_a_panic() {
         gzip(&pcapng()),
         zip(&members[1..]),
         solid_7z(&members[..1]),
+        packing::tar(&members[1..]),
+        packing::zstd(&pcapng()),
+        packing::lz4(&pcapng()),
+        packing::bzip2(&pcapng()),
+        packing::xz(&pcapng()),
+        packing::zip_by(9, &pcapng(), &packing::deflate64(&pcapng())),
+        pcap_of(1, &tunnels::every_tunnel(&ethernet("a"))),
     ];
     let config =
         ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::with_cases(1000) };
