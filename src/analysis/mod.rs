@@ -10,7 +10,7 @@ mod seen;
 mod summary;
 
 pub(crate) use chunks::Chunks;
-pub(crate) use filter::{Completion, Filter, FilterError, Reach, StreamMatcher, complete, filter_by, find_fields};
+pub(crate) use filter::{Completion, Filter, FilterError, StreamMatcher, complete, filter_by};
 pub(crate) use findings::{Group, Selection};
 pub(crate) use interactions::{Interaction, InteractionKind, Step, Tone};
 pub(crate) use pass::{Analysis, Report};

@@ -13,7 +13,7 @@ pub(crate) type Named<'a> = Vec<(&'a Field, Option<usize>)>;
 
 /// How a path is taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reach {
+pub(super) enum Reach {
     /// As a whole path, or if no type has that, as the end of one.
     Narrow,
     /// As both.
@@ -21,7 +21,7 @@ pub(crate) enum Reach {
 }
 
 /// Finds fields by their path. An error is a sentence.
-pub(crate) fn find<'a>(schema: &'a Schema, path: &str, reach: Reach) -> Result<Named<'a>, String> {
+pub(super) fn find<'a>(schema: &'a Schema, path: &str, reach: Reach) -> Result<Named<'a>, String> {
     if path.contains('[') || path.split('.').any(|name| name.parse::<u32>().is_ok()) {
         return Err("leave the index out: a path stands for every item of a list".into());
     }

@@ -20,10 +20,10 @@ use std::sync::Arc;
 
 pub(crate) use complete::{Completion, complete, filter_by};
 pub(crate) use error::FilterError;
-pub(crate) use fields::{Reach, find as find_fields};
 pub(crate) use matcher::StreamMatcher;
 
 use self::expression::Expression;
+use self::fields::{Named, Reach};
 use crate::protocol::{Schema, Secrets};
 use crate::types::TimeSpec;
 
@@ -38,6 +38,7 @@ struct Program {
     text: String,
     schema: Arc<Schema>,
     root: Expression,
+    reach: Reach,
     /// The answer for each type, where the type alone gives one. The last is for unknown types.
     by_type: Vec<Option<bool>>,
     /// The wall-clock times that it names, which each capture places anew.
@@ -58,8 +59,20 @@ impl Filter {
         let (root, keys::Needs { clocks, entities }) = parser::parse(text, schema, reach)?;
         let by_type = (0..=schema.types().len()).map(|slot| root.for_type(slot)).collect();
         let (text, schema) = (text.to_owned(), Arc::clone(schema));
-        let program = Program { text, schema, root, by_type, clocks, needs_entities: entities };
+        let program = Program { text, schema, root, reach, by_type, clocks, needs_entities: entities };
         Ok(Self { program: Arc::new(program), secrets: Secrets::Masked })
+    }
+
+    /// The fields that `fields.PATH` would name if it were joined to this filter by `&&`. An error is a sentence.
+    pub(crate) fn fields(&self, path: &str) -> Result<Named<'_>, String> {
+        let Program { schema, reach, by_type, .. } = &*self.program;
+        let named = fields::find(schema, path, *reach)?;
+        let selectable = schema.types().iter().filter(|kind| by_type[kind.id.index()] != Some(false));
+        let mut present = selectable.flat_map(|kind| schema.fields_of(kind));
+        if present.any(|field| named.iter().any(|(wanted, _)| wanted.id == field.id)) {
+            return Ok(named);
+        }
+        fields::find(schema, path, Reach::Wide)
     }
 
     /// A filter sees what its user sees: masked secrets, unless told otherwise here.

@@ -8,7 +8,7 @@ use super::json::JsonLines;
 use super::messages::Style;
 use super::scan::Parcel;
 use super::warnings::Warnings;
-use crate::analysis::{Reach, find_fields};
+use crate::analysis::Filter;
 use crate::types::printable;
 
 /// The columns when none are chosen.
@@ -16,14 +16,23 @@ const USUAL: [&str; 11] =
     ["file", "index", "frame", "time", "session", "direction", "opcode", "subtype", "name", "size", "error"];
 const OTHERS: [&str; 5] = ["slot", "clock", "unread", "fields", "bytes"];
 
-/// Steps through a message's JSON.
-type Path = Vec<String>;
+/// One step through a message's JSON.
+#[derive(PartialEq)]
+enum Step {
+    Key(String),
+    /// Of a list.
+    Item(usize),
+    /// Of a vector or rotation.
+    Component(usize),
+}
+
+type Path = Vec<Step>;
 
 /// Each column's name as given, and its paths. The first that a message has fills the cell.
 pub(super) struct Columns(Vec<(String, Vec<Path>)>);
 
 impl Columns {
-    pub(super) fn new(names: &[String], style: Style<'_>) -> anyhow::Result<Self> {
+    pub(super) fn new(names: &[String], filter: &Filter, style: Style<'_>) -> anyhow::Result<Self> {
         let mut names: Vec<_> = names.iter().map(|name| name.trim()).collect();
         if names.is_empty() {
             names.extend(USUAL);
@@ -31,7 +40,7 @@ impl Columns {
         if style.bytes && !names.contains(&"bytes") {
             names.push("bytes");
         }
-        let columns = names.into_iter().map(|name| Ok((name.to_owned(), paths_of(name, style)?)));
+        let columns = names.into_iter().map(|name| Ok((name.to_owned(), paths_of(name, filter)?)));
         columns.collect::<anyhow::Result<_>>().map(Self)
     }
 
@@ -55,7 +64,7 @@ impl Columns {
             line.clear();
             lines.write(header, bytes, warnings, &mut line);
             let message: Value = serde_json::from_slice(&line)?;
-            let first = |paths: &[Path]| paths.iter().map(|path| pick(&message, path)).find(|value| !value.is_null());
+            let first = |paths: &[Path]| paths.iter().map(|path| pick(&message, path)).find(is_present);
             writer.write_record(self.0.iter().map(|(_, paths)| cell(first(paths).unwrap_or_default())))?;
         }
         writer.flush()
@@ -63,38 +72,54 @@ impl Columns {
 }
 
 /// A decoded field is found as a filter finds it. It can leave out `fields.`, unless its name is a key of every message.
-fn paths_of(name: &str, style: Style<'_>) -> anyhow::Result<Vec<Path>> {
+fn paths_of(name: &str, filter: &Filter) -> anyhow::Result<Vec<Path>> {
     let name = if name.eq_ignore_ascii_case("type") { "name".to_owned() } else { name.to_ascii_lowercase() };
     if USUAL.contains(&&*name) || OTHERS.contains(&&*name) {
-        return Ok(vec![vec![name]]);
+        return Ok(vec![vec![Step::Key(name)]]);
     }
-    let steps = name.strip_prefix("fields.").unwrap_or(&name).split(['.', '[', ']']).filter(|step| !step.is_empty());
-    let names = Vec::from_iter(steps.clone().filter(|step| step.parse::<usize>().is_err()));
-    let found = find_fields(style.schema, &names.join("."), Reach::Narrow).map_err(|why| {
+    let words = name.strip_prefix("fields.").unwrap_or(&name).split(['.', '[', ']']).filter(|word| !word.is_empty());
+    let names = Vec::from_iter(words.clone().filter(|word| word.parse::<usize>().is_err()));
+    let mut found = filter.fields(&names.join(".")).map_err(|why| {
         let keys = [&USUAL[..], &OTHERS].concat().join(", ");
         anyhow::anyhow!("--fields: {why}\n  give a path such as fields.guid, or one of: {keys}")
     })?;
+    // Of several fields in one message, the one nearest its top fills the cell.
+    found.sort_by_key(|(field, _)| field.path.matches('.').count());
     let mut paths = Vec::new();
-    for (field, axis) in found {
-        let whole = Vec::from_iter(field.path.split('.'));
-        let unsaid = &whole[..whole.len() + usize::from(axis.is_some()) - names.len()];
-        let mut path =
-            Path::from_iter(["fields"].iter().chain(unsaid).copied().chain(steps.clone()).map(str::to_owned));
-        if let Some((last, axis)) = path.last_mut().zip(axis) {
-            *last = axis.to_string();
+    for (field, component) in found {
+        let keys = ["fields"].into_iter().chain(field.path.split('.')).map(|key| Step::Key(key.to_owned()));
+        let mut path = Path::from_iter(keys.chain(component.map(Step::Component)));
+        // The names given are the end of the schema's path, and each index goes where it was written among them.
+        let unsaid = path.len() - names.len();
+        for (place, word) in words.clone().enumerate() {
+            if let Ok(index) = word.parse() {
+                path.insert(unsaid + place, Step::Item(index));
+            }
         }
-        paths.extend((!paths.contains(&path)).then_some(path));
+        if !paths.contains(&path) {
+            paths.push(path);
+        }
     }
     Ok(paths)
 }
 
-/// A name that follows a list picks from each of its items.
-fn pick(value: &Value, path: &[String]) -> Value {
+/// A key or component that follows a list picks from each of its items.
+fn pick(value: &Value, path: &[Step]) -> Value {
     let Some((step, rest)) = path.split_first() else { return value.clone() };
-    match (value, step.parse::<usize>()) {
-        (Value::Array(items), Err(_)) => items.iter().map(|item| pick(item, path)).collect(),
-        (_, Ok(index)) => pick(&value[index], rest),
-        (_, Err(_)) => pick(&value[step], rest),
+    let from_each = |items: &[Value]| items.iter().map(|item| pick(item, path)).collect();
+    match (value, step) {
+        (Value::Array(items), Step::Key(_)) => from_each(items),
+        (Value::Array(items), Step::Component(_)) if items.iter().all(Value::is_array) => from_each(items),
+        (_, Step::Item(index) | Step::Component(index)) => pick(&value[index], rest),
+        (_, Step::Key(key)) => pick(&value[key], rest),
+    }
+}
+
+/// A list of which no item has the field does not have it either.
+fn is_present(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.is_empty() || items.iter().any(is_present),
+        other => !other.is_null(),
     }
 }
 

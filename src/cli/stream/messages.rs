@@ -9,6 +9,7 @@ use super::json::JsonLines;
 use super::scan::{Parcel, scan};
 use super::text;
 use super::warnings::Warnings;
+use crate::analysis::Filter;
 use crate::capture::Batch;
 use crate::cli::options::{FilterOption, SchemaOption, SecretsOption, SessionOption};
 use crate::protocol::{Schema, Secrets};
@@ -22,7 +23,7 @@ Examples:
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
-    /// Captures, folders, zip and 7z archives, or - for standard input
+    /// Captures, folders, archives, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Write a JSON object for each message
@@ -61,7 +62,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let style = Style { schema: &schema, secrets: args.secrets.get(), bytes };
     let filter = args.filter.parse(&schema)?.map(|filter| filter.with_secrets(style.secrets));
     let json = JsonLines::new(style);
-    let columns = args.csv.then(|| Columns::new(&args.fields, style)).transpose()?;
+    let everything = Filter::parse("", &schema)?;
+    let columns =
+        args.csv.then(|| Columns::new(&args.fields, filter.as_ref().unwrap_or(&everything), style)).transpose()?;
     let batch = Batch::new(&args.paths);
     let several = batch.sources().nth(1).is_some();
     let mut heading = match &columns {

@@ -153,6 +153,26 @@ fn a_column_takes_the_end_of_a_path_and_a_component() {
 }
 
 #[test]
+fn a_column_finds_what_the_same_path_finds_in_the_filter() {
+    let rows = |filter: &str, column: &str| {
+        let mut command = crate::support::acreplay();
+        command.arg("messages").arg(crate::support::sample("inn-door.pcap"));
+        let csv = stdout(command.args(["--filter", filter, "--csv", "--fields", column]));
+        Vec::from_iter(csv.lines().skip(1).map(str::to_owned))
+    };
+
+    let names = rows("type == CreateObject", "fields.description.name");
+    assert!(names.contains(&"\"Door\"".to_owned()), "{names:?}");
+    assert_eq!(rows("type == CreateObject", "fields.name"), names);
+    assert_eq!(rows("type in (CreateObject, UpdateObject)", "FIELDS.Name"), names);
+    assert_eq!(
+        rows("type == CreateObject && fields.name == Door && entity == 0x7A9B4015", "fields.name"),
+        ["\"Door\""]
+    );
+    assert_eq!(rows("type == CreateObject && entity == 0x7A9B4015", "fields.position.origin.y"), ["14.0"]);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_machine_with_many_cores_reads_a_capture_in_2_gb_of_address_space() {
     let capture = crate::support::sample("inn-door.pcap");
