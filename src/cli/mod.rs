@@ -76,7 +76,7 @@ enum Outcome {
 
 /// Runs the `acreplay` program. It is public only for the binary, and is no part of the API.
 pub fn main() -> ExitCode {
-    if let Some(mistake) = misspelt_subcommand() {
+    if let Some(mistake) = unknown_subcommand() {
         tell("error", mistake);
         return ExitCode::from(2);
     }
@@ -104,13 +104,43 @@ pub fn main() -> ExitCode {
 }
 
 /// The parser would take such a word for a capture to open.
-fn misspelt_subcommand() -> Option<String> {
-    let word = std::env::args_os().nth(1)?.into_string().ok()?;
+fn unknown_subcommand() -> Option<String> {
     let command = Cli::command();
+    let mut words = positional_arguments(&command).into_iter();
+    let word = words.next()?;
     let names = Vec::from_iter(command.get_subcommands().map(clap::Command::get_name).chain(["help"]));
-    let is_odd = word.bytes().all(|byte| byte.is_ascii_alphabetic()) && !names.contains(&&*word);
-    let guess = (is_odd && !Path::new(&word).exists()).then(|| suggestion(&word, names))?;
-    (!guess.is_empty()).then(|| format!("there is no file or subcommand {word}{guess}"))
+    let is_path = word.is_empty() || word == "-" || word.contains(['.', '/', '\\']);
+    if is_path || names.contains(&&*word) {
+        return None;
+    }
+    // The window takes one capture, so a word before another path was meant as a subcommand.
+    let what = match words.next() {
+        Some(_) => "subcommand",
+        None if Path::new(&word).exists() => return None,
+        None => "subcommand or file",
+    };
+    let hint = match word.as_str() {
+        "render" => "; this build has no window, and so cannot draw".to_owned(),
+        _ => suggestion(&word, names),
+    };
+    Some(format!("there is no such {what}: {word}{hint}\n  `acreplay --help` lists the subcommands"))
+}
+
+/// The program's arguments, without options and without the values of the window's options.
+fn positional_arguments(command: &clap::Command) -> Vec<String> {
+    let with_value = command.get_arguments().filter(|option| option.get_action().takes_values());
+    let with_value = Vec::from_iter(with_value.filter_map(clap::Arg::get_long));
+    // A name that is not Unicode becomes empty, and so counts as a path.
+    let mut arguments = std::env::args_os().skip(1).map(|argument| argument.into_string().unwrap_or_default());
+    let mut words = Vec::new();
+    while let Some(argument) = arguments.next() {
+        if argument.strip_prefix("--").is_some_and(|name| with_value.contains(&name)) {
+            arguments.next();
+        } else if argument == "-" || !argument.starts_with('-') {
+            words.push(argument);
+        }
+    }
+    words
 }
 
 fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<Outcome> {
