@@ -110,6 +110,8 @@ pub(crate) struct Partial {
     pub(crate) types: BTreeSet<String>,
     pub(crate) types_left_out: BTreeSet<String>,
     pub(crate) fields_left_out: BTreeSet<String>,
+    /// Those of the types and fields left out that the replay uses.
+    pub(crate) needed_by_replay: BTreeSet<String>,
 }
 
 /// The differences in one capture's messages, and what they do to its replay.

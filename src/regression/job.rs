@@ -1,7 +1,6 @@
 //! Blessing, checking and comparing one capture.
 
 use std::fmt;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +10,7 @@ use super::error::Error;
 use super::expect::Expectations;
 use super::external::{Listing, Program};
 use super::report::Report;
-use super::subject::{Subject, hash_of, replayed_with, shell_word};
+use super::subject::{Subject, hash_of_file, replayed_with, shell_word};
 use crate::assets::Assets;
 use crate::capture::Source;
 use crate::files::output;
@@ -50,6 +49,8 @@ pub(crate) struct Blessing {
     /// `new`, `updated` or `unchanged`.
     pub(crate) status: &'static str,
     pub(crate) messages: usize,
+    /// Why the capture was read only in part, if it was.
+    pub(crate) warning: Option<String>,
 }
 
 impl Job {
@@ -73,7 +74,7 @@ impl Job {
         if output::is_input(&path, Path::new(source.name())) {
             return Err(Error::Other(format!("{} leads to the capture, so it is left as it is", path.display())));
         }
-        let content = || if output::is_stream(&path) { None } else { File::open(&path).ok().map(hash_of) };
+        let content = || if output::is_stream(&path) { None } else { hash_of_file(&path) };
         let before = content();
         baseline::write(&path, &hash, Decoding { replay: &replay, listing: listing.as_ref() })?;
         Ok(Blessing {
@@ -81,6 +82,7 @@ impl Job {
             baseline: path.display().to_string(),
             status: before.map_or("new", |before| if Some(before) == content() { "unchanged" } else { "updated" }),
             messages: listing.map_or(replay.recording().message_count() as usize, |listing| listing.len()),
+            warning: loss_in(&replay),
         })
     }
 
@@ -118,6 +120,18 @@ impl Job {
         let comparison = Comparison::default().between([old, new], self.strict)?;
         Ok(Report { file: source.to_string(), comparison, expectations: Vec::new() })
     }
+}
+
+/// Says where a cut or damaged file first lost something.
+fn loss_in(replay: &Replay) -> Option<String> {
+    let findings = replay.recording().findings.iter();
+    let mut losses = findings.filter(|finding| matches!(finding.kind.as_str(), "cut-file" | "damaged-file"));
+    let first = losses.next()?;
+    let more = if losses.next().is_some() { " There is more damage; `acreplay findings` lists it." } else { "" };
+    Some(format!(
+        "it was read only in part, and its baseline holds that part. Frame {}: {}{more}",
+        first.frame, first.text
+    ))
 }
 
 /// Checks a capture against the baseline and the expectations beside it, as `acreplay check` does.

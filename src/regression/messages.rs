@@ -11,7 +11,7 @@ use super::error::Error;
 use super::fields::{self, Difference, Rules, without_indexes};
 use super::flags::Misnamed;
 use super::reading::{Line, Reading, lines_of, message_at};
-use crate::protocol::{MessageType, Schema, Secrets};
+use crate::protocol::{EventReader, Field, MessageType, Schema, Secrets};
 use crate::types::{MessageHeader, Time};
 use crate::world::Replay;
 
@@ -51,7 +51,8 @@ pub(super) fn compare(
     let lenient = sides.iter().any(|side| side.is_external);
     let mut streams = sides.map(|side| side.lines.peekable());
     let (groups, partial, amendments) = Default::default();
-    let mut tally = Tally { replay, lenient, coverage, misnamed, comparison, groups, partial, amendments };
+    let events = EventReader::new(replay.schema());
+    let mut tally = Tally { replay, events, lenient, coverage, misnamed, comparison, groups, partial, amendments };
     let mut lines: [Vec<Line>; 2] = Default::default();
     // An error has no frame, and comes first.
     let frame_of = |line: &Result<Line, Error>| line.as_ref().map_or(0, |line| line.frame);
@@ -90,6 +91,7 @@ fn take_frame(
 
 struct Tally<'a> {
     replay: &'a Replay,
+    events: EventReader,
     lenient: bool,
     coverage: [Option<&'a Coverage>; 2],
     misnamed: Misnamed,
@@ -156,7 +158,11 @@ impl<'a> Tally<'a> {
             let title = self.title(both);
             self.partial.values += found.values;
             for path in &found.left_out {
-                bounded_insert(&mut self.partial.fields_left_out, format!("{title} {path}"));
+                let name = format!("{title} {path}");
+                if !self.partial.fields_left_out.contains(&name) {
+                    self.note_if_needed(&name, both, path.strip_prefix("fields."));
+                    bounded_insert(&mut self.partial.fields_left_out, name);
+                }
             }
             bounded_insert(&mut self.partial.types, title);
         }
@@ -167,11 +173,26 @@ impl<'a> Tally<'a> {
     fn single(&mut self, only: &Reading, lacking: usize, both: [Option<&Reading>; 2]) {
         let title = self.title(both);
         if self.coverage[lacking].is_some_and(|coverage| coverage.of(only).is_none()) {
+            if !self.partial.types_left_out.contains(&title) {
+                self.note_if_needed(&title, both, None);
+            }
             return bounded_insert(&mut self.partial.types_left_out, title);
         }
         bounded_insert(&mut self.partial.types, title);
         let [old, new] = both.map(|reading| reading.and_then(|reading| reading.fields.clone()));
         self.record(both, vec![Difference::new([Kind::Extra, Kind::Missing][lacking], "", old, new)]);
+    }
+
+    /// Notes a left-out field, or without `path` a whole type, if the replay uses anything in it.
+    fn note_if_needed(&mut self, name: &str, both: [Option<&Reading>; 2], path: Option<&str>) {
+        let is_within = |field: &&Field| {
+            let rest = path.map_or(Some(""), |path| field.path.strip_prefix(path));
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let fields = self.type_of(both).map_or(&[][..], |kind| self.replay.schema().fields_of(kind));
+        if fields.iter().filter(is_within).any(|field| self.events.reads(field)) {
+            bounded_insert(&mut self.partial.needed_by_replay, name.to_owned());
+        }
     }
 
     fn record(&mut self, both: [Option<&Reading>; 2], differences: Vec<Difference>) {

@@ -33,4 +33,4 @@ pub(crate) use external::Program;
 pub(crate) use job::{Blessing, Decoder, Job};
 pub use job::{CheckError, check};
 pub(crate) use place::{companions, has_baseline, orphans};
-pub(crate) use report::Report;
+pub(crate) use report::{NOT_JUDGED, Report};

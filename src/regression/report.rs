@@ -14,6 +14,8 @@ const MOST_EFFECTS: usize = 20;
 const MOST_NAMES: usize = 6;
 const LONGEST_VALUE: usize = 100;
 
+pub(crate) const NOT_JUDGED: &str = "not judged for your decoder";
+
 #[derive(serde::Serialize)]
 pub(crate) struct Report {
     #[serde(skip)]
@@ -34,15 +36,27 @@ impl fmt::Display for Report {
         let mark = if self.has_passed() { "ok  " } else { "FAIL" };
         write!(f, "{mark} {}: {}", printable(&self.file), self.comparison.summary())?;
         let failed: Vec<_> = self.expectations.iter().filter_map(|it| Some((it, it.failure.as_ref()?))).collect();
-        match (failed.len(), self.expectations.len()) {
-            (_, 0) => {}
-            (0, all) => write!(f, "; {} met", counted(all, "expectation"))?,
-            (some, all) => write!(f, "; {some} of {} not met", counted(all, "expectation"))?,
+        let others = self.expectations.iter().filter(|it| it.failure.is_none());
+        let unjudged: Vec<_> = others.filter_map(|it| Some((it, it.not_judged.as_ref()?))).collect();
+        let all = self.expectations.len();
+        if !failed.is_empty() {
+            write!(f, "; {} of {} not met", failed.len(), counted(all, "expectation"))?;
+        } else if all > unjudged.len() {
+            write!(f, "; {} met", counted(all - unjudged.len(), "expectation"))?;
+        }
+        if !unjudged.is_empty() {
+            write!(f, "; {} {NOT_JUDGED}", counted(unjudged.len(), "expectation"))?;
         }
         writeln!(f)?;
         let mut lines = self.comparison.details();
         for (verdict, failure) in failed {
-            lines.extend([format!("expected: {}", verdict.text), format!("    {failure}")]);
+            let whose = verdict.not_judged.as_ref().map(|_| format!("{NOT_JUDGED}; in acreplay's own reading, "));
+            lines
+                .extend([format!("expected: {}", verdict.text), format!("    {}{failure}", whose.unwrap_or_default())]);
+        }
+        for alike in unjudged.chunk_by(|a, b| a.1 == b.1) {
+            lines.push(format!("{NOT_JUDGED}, as {}", alike[0].1));
+            lines.extend(alike.iter().map(|(verdict, _)| format!("    {}", verdict.text)));
         }
         lines.iter().try_for_each(|line| writeln!(f, "  {}", printable(line)))
     }
@@ -79,14 +93,34 @@ impl Comparison {
             lines.push(format!("    {}{}{}", effect.text, session.unwrap_or_default(), like.unwrap_or_default()));
         }
         lines.extend(more(self.effects.len(), MOST_EFFECTS).map(|more| format!("    {more}; --json has them all")));
-        let left_out =
-            self.partial.iter().flat_map(|it| [("types", &it.types_left_out), ("fields", &it.fields_left_out)]);
-        for (what, names) in left_out.filter(|(_, names)| !names.is_empty()) {
-            let listed: Vec<_> = names.iter().take(MOST_NAMES).cloned().chain(more(names.len(), MOST_NAMES)).collect();
-            lines.push(format!("{what} not compared: {}", listed.join(", ")));
+        lines.extend(self.partial.iter().flat_map(Partial::left_out));
+        lines
+    }
+}
+
+impl Partial {
+    /// A line for the types and one for the fields, each starting with those that the replay needs.
+    fn left_out(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (what, names) in [("types", &self.types_left_out), ("fields", &self.fields_left_out)] {
+            let (needed, others): (Vec<_>, Vec<_>) =
+                names.iter().partition(|name| self.needed_by_replay.contains(*name));
+            let text = match (needed.is_empty(), others.is_empty()) {
+                (true, true) => continue,
+                (true, false) => listed(&others),
+                (false, true) => format!("{}, which the replay needs", listed(&needed)),
+                (false, false) => format!("{}, which the replay needs; also {}", listed(&needed), listed(&others)),
+            };
+            lines.push(format!("{what} not compared: {text}"));
         }
         lines
     }
+}
+
+/// The first few names, and a count of the rest.
+pub(super) fn listed(names: &[&String]) -> String {
+    let first = names.iter().take(MOST_NAMES).map(|name| name.to_string());
+    Vec::from_iter(first.chain(more(names.len(), MOST_NAMES))).join(", ")
 }
 
 fn more(count: usize, shown: usize) -> Option<String> {

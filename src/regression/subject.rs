@@ -1,6 +1,7 @@
 //! A capture under test: its hash, its place and its replay.
 
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, BufRead, Read};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -51,7 +52,12 @@ impl Subject {
 
     /// Of the content with any gzip undone, and as far as it can be read.
     pub(super) fn hash(&self) -> Result<String, Error> {
-        Ok(hash_of(capture::bytes(&self.source)?))
+        let mut digest = Sha256::new();
+        read_content(&self.source, |bytes| {
+            digest.update(bytes);
+            Ok(())
+        })?;
+        Ok(hash_text(digest))
     }
 
     /// Opens the baseline that was made of this very content.
@@ -76,15 +82,34 @@ impl Subject {
     }
 }
 
-pub(super) fn hash_of(mut input: impl Read) -> String {
-    let (mut digest, mut buffer) = (Sha256::new(), vec![0; 64 << 10]);
+/// Gives a capture's bytes to `take`, up to any damage. A failure of this machine is an error.
+pub(super) fn read_content(source: &Source, mut take: impl FnMut(&[u8]) -> Result<(), Error>) -> Result<(), Error> {
+    let (mut input, mut buffer) = (capture::bytes(source)?, vec![0; 64 << 10]);
     loop {
         match input.read(&mut buffer) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Ok(0) | Err(_) => break,
-            Ok(count) => digest.update(&buffer[..count]),
+            Err(error) if error.raw_os_error().is_some() => {
+                return Err(capture::Error::unreadable(source, error).into());
+            }
+            Ok(0) | Err(_) => return Ok(()),
+            Ok(count) => take(&buffer[..count])?,
         }
     }
+}
+
+/// `None` if the file cannot be read.
+pub(super) fn hash_of_file(path: &Path) -> Option<String> {
+    let mut file = io::BufReader::with_capacity(64 << 10, File::open(path).ok()?);
+    let mut digest = Sha256::new();
+    while let Some(bytes) = Some(file.fill_buf().ok()?).filter(|bytes| !bytes.is_empty()) {
+        digest.update(bytes);
+        let count = bytes.len();
+        file.consume(count);
+    }
+    Some(hash_text(digest))
+}
+
+fn hash_text(digest: Sha256) -> String {
     digest.finalize().iter().fold("sha256:".to_owned(), |text, byte| format!("{text}{byte:02x}"))
 }
 

@@ -2,7 +2,7 @@
 
 use super::options::{Baselines, Common};
 use super::run::{Console, each_capture};
-use crate::cli::Outcome;
+use crate::cli::{Outcome, tell};
 use crate::regression::Blessing;
 use crate::types::{counted, printable};
 
@@ -25,7 +25,10 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
     let job = args.baselines.job(&args.common, false)?;
     let console = Console::beside(job.baselines.as_deref());
     let show = |blessing: &Blessing| {
-        let Blessing { baseline, status, messages, .. } = blessing;
+        let Blessing { file, baseline, status, messages, warning } = blessing;
+        if let Some(warning) = warning {
+            tell("warning", format_args!("{file}: {warning}"));
+        }
         match args.common.json {
             true => console.print(format_args!("{}\n", serde_json::to_string(blessing)?)),
             false => {

@@ -37,5 +37,5 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
         return watch(Inputs { paths: paths.cloned().collect(), files: files.collect() });
     }
     let job = baselines.job(common, judging.strict)?;
-    judge(common, judging, &job, |source| job.check(source))
+    judge(common, judging, &job, None, |source| job.check(source))
 }

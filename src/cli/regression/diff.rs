@@ -13,6 +13,7 @@ Examples:
   acreplay diff captures/ --new-decoder 'python3 decode.py {}'
   acreplay diff logs.zip --old-decoder 'old/acreplay messages {} --json'
 
+Each capture is read by both decoders; captures are not compared with each other.
 A side that is not named is this build. Exit status: 0 the same; 1 different; 2 a file or a decoder is at fault.";
 
 #[derive(clap::Args)]
@@ -39,9 +40,16 @@ pub(in crate::cli) struct Args {
 pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
     let Args { old, old_decoder, new, new_decoder, common, judging } = args;
     if old.is_none() && new.is_none() && old_decoder.is_none() && new_decoder.is_none() {
-        tell("warning", "both sides are this build; name one with --old, --new, --old-decoder or --new-decoder");
+        let advice = "name one with --old, --new, --old-decoder or --new-decoder";
+        anyhow::ensure!(
+            common.paths.len() == 1,
+            "`diff` compares two decoders on each capture, and not one capture with another\n  \
+             both decoders are this build; {advice}"
+        );
+        tell("warning", format_args!("both sides are this build; {advice}"));
     }
     let old = common.decoder(old.as_deref(), old_decoder.as_ref())?;
     let job = common.job(common.decoder(new.as_deref(), new_decoder.as_ref())?, judging.strict)?;
-    judge(common, judging, &job, |source| job.diff(&old, source))
+    let remark = "the old and the new decoder were compared on each; the captures were not compared with each other";
+    judge(common, judging, &job, Some(remark), |source| job.diff(&old, source))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::run::Run;
 use crate::files::output;
-use crate::regression::Report;
+use crate::regression::{NOT_JUDGED, Report};
 use crate::types::printable;
 
 struct Case {
@@ -22,7 +22,11 @@ fn cases(report: &Report) -> Vec<Case> {
     });
     let expectations = report.expectations.iter().map(|verdict| Case {
         name: verdict.text.clone(),
-        problem: verdict.failure.as_ref().map(|failure| ("failure", failure.clone(), failure.clone())),
+        problem: match (&verdict.failure, &verdict.not_judged) {
+            (Some(failure), _) => Some(("failure", failure.clone(), failure.clone())),
+            (None, Some(why)) => Some(("skipped", format!("{NOT_JUDGED}, as {why}"), String::new())),
+            (None, None) => None,
+        },
     });
     [Case { name: "comparison".to_owned(), problem }].into_iter().chain(expectations).collect()
 }

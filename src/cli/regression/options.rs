@@ -12,7 +12,7 @@ use crate::regression::{Decoder, Job, Program};
 #[derive(clap::Args)]
 #[command(mut_arg("dat", |dat| dat.help("Animate with the game's files in this folder [default: stand-ins]")))]
 pub(super) struct Common {
-    /// Captures, folders, and zip and 7z archives
+    /// Captures, folders, and archives
     #[arg(required = true, value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
     #[command(flatten)]

@@ -115,10 +115,13 @@ impl<T> Run<T> {
 }
 
 /// Runs `check` or `diff`, and reports in every form that was asked for.
+///
+/// The verdict on several captures is followed by `remark`.
 pub(super) fn judge(
     common: &Common,
     judging: &Judging,
     job: &Job,
+    remark: Option<&str>,
     work: impl Fn(&Source) -> Result<Report, Error> + Sync,
 ) -> anyhow::Result<Outcome> {
     judging.junit.iter().try_for_each(|path| output::check_replaceable(path, b"<", "XML"))?;
@@ -128,7 +131,7 @@ pub(super) fn judge(
     if common.json {
         console.print(format_args!("{}\n", run.to_json()))?;
     } else if !run.done.is_empty() {
-        console.print(run.closing_words())?;
+        console.print(run.closing_words(remark))?;
     }
     if let Some(path) = &judging.junit {
         unless_unread(junit::write(path, &run)).with_context(|| format!("{} cannot be written", path.display()))?;
@@ -161,7 +164,7 @@ impl Run<Report> {
     }
 
     /// The verdict, after the commonest differences if several captures have some.
-    fn closing_words(&self) -> String {
+    fn closing_words(&self, remark: Option<&str>) -> String {
         let mut totals = BTreeMap::<_, (u64, u64)>::new();
         for group in self.done.iter().flat_map(|report| &report.comparison.groups) {
             let (messages, captures) = totals.entry(group.heading()).or_default();
@@ -178,9 +181,10 @@ impl Run<Report> {
             }
         }
         let all = counted(self.done.len() + self.errors.len(), "capture");
+        let remark = remark.filter(|_| self.done.len() > 1).map(|remark| format!(" ({remark})")).unwrap_or_default();
         match self.failed() + self.errors.len() {
-            0 => format!("{text}{all} passed\n"),
-            failed => format!("{text}{failed} of {all} failed\n"),
+            0 => format!("{text}{all} passed{remark}\n"),
+            failed => format!("{text}{failed} of {all} failed{remark}\n"),
         }
     }
 }

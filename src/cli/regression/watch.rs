@@ -21,7 +21,8 @@ const LOOK_ANYWAY: Duration = Duration::from_secs(2);
 /// How long the files must stay as they are before a run, as a linker writes for a while.
 const SETTLE: Duration = Duration::from_millis(200);
 /// In a folder, other files are of no interest: the check's own output may be among them.
-const EXTENSIONS: [&str; 7] = ["ron", "pcap", "pcapng", "cap", "gz", "zip", "7z"];
+const EXTENSIONS: [&str; 13] =
+    ["ron", "pcap", "pcapng", "cap", "gz", "zst", "lz4", "bz2", "xz", "tar", "tgz", "zip", "7z"];
 
 pub(super) struct Inputs {
     /// Captures, archives, and folders of captures, schemas or baselines.

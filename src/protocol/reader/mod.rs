@@ -66,6 +66,11 @@ impl EventReader {
         })
     }
 
+    /// Whether a replay uses this field.
+    pub(crate) fn reads(&self, field: &Field) -> bool {
+        self.values.slots[field.id.index()].is_some()
+    }
+
     /// Why the last message gave no event, if it should have given one.
     pub(crate) fn error(&self) -> Option<&DecodeError> {
         self.error.as_deref()

@@ -145,8 +145,7 @@ fn count(replay: &Replay, name: &str, expected: u64) -> Option<String> {
     (found != expected).then(|| format!("it has {found}"))
 }
 
-/// Looks at every message of the decoder under test, or at the replay's own if it reports no such thing.
-/// `flaw` gives `None` for a reading that does not tell.
+/// Looks at every message of the decoder under test. `flaw` gives `None` for a reading that does not tell.
 fn flawed(decoding: Decoding<'_>, flaw: fn(&Reading) -> Option<Option<String>>) -> Result<Option<String>, Error> {
     let (mut is_reported, mut count, mut first) = (false, 0_u64, None);
     for reading in decoding.endings() {
@@ -159,7 +158,6 @@ fn flawed(decoding: Decoding<'_>, flaw: fn(&Reading) -> Option<Option<String>>) 
     Ok(match first {
         Some(first) => Some(format!("it fails for {}, first {first}", counted(count, "message"))),
         None if is_reported => None,
-        None if decoding.listing.is_some() => flawed(Decoding { listing: None, ..decoding }, flaw)?,
         None => Some("it matches nothing: the capture has no message".to_owned()),
     })
 }

@@ -3,11 +3,13 @@
 mod author;
 mod judge;
 mod language;
+mod scope;
 
 use std::path::Path;
 
 pub(crate) use author::expect_use;
 use language::Expectation;
+use scope::Scope;
 
 use super::comparison::Decoding;
 use super::error::Error;
@@ -29,6 +31,8 @@ pub(crate) struct Verdict {
     /// The expectation in words.
     pub(crate) text: String,
     pub(crate) failure: Option<String>,
+    /// Why it says nothing of an external decoder, if so. It was then held against acreplay's own reading alone.
+    pub(crate) not_judged: Option<String>,
 }
 
 impl Expectations {
@@ -39,7 +43,19 @@ impl Expectations {
     }
 
     pub(super) fn judge(&self, decoding: Decoding<'_>) -> Result<Vec<Verdict>, Error> {
-        let verdict = |it: &Expectation| Ok(Verdict { text: it.to_string(), failure: judge::failure(it, decoding)? });
+        if self.expect.is_empty() {
+            return Ok(Vec::new());
+        }
+        let scope = decoding.listing.map(|_| Scope::of(decoding)).transpose()?;
+        let verdict = |expectation: &Expectation| {
+            let not_judged = match &scope {
+                Some(scope) => scope.why_not_judged(expectation)?,
+                None => None,
+            };
+            // What does not judge the decoder must still hold for the capture.
+            let judged = if not_judged.is_some() { Decoding { listing: None, ..decoding } } else { decoding };
+            Ok(Verdict { text: expectation.to_string(), failure: judge::failure(expectation, judged)?, not_judged })
+        };
         self.expect.iter().map(verdict).collect()
     }
 }

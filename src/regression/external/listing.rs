@@ -8,12 +8,13 @@ use tempfile::NamedTempFile;
 
 use super::process::{self, Fault, LONGEST_LINE};
 use super::{Program, line};
-use crate::capture::{self, Source};
+use crate::capture::Source;
 use crate::protocol::Secrets;
 use crate::regression::coverage::Coverage;
 use crate::regression::error::Error;
 use crate::regression::messages::Side;
 use crate::regression::reading::{Line, Reading};
+use crate::regression::subject::read_content;
 use crate::regression::syntax::Item;
 use crate::types::MessageId;
 use crate::world::Replay;
@@ -30,18 +31,23 @@ pub(in crate::regression) struct Listing {
 
 impl Listing {
     pub(in crate::regression) fn of(program: &Program, source: &Source, replay: &Replay) -> Result<Self, Error> {
-        let no_room = |cause| Error::Other(format!("{source}: a temporary file cannot be written: {cause}"));
+        let no_room = |cause| no_room(source, cause);
         let copy;
         let path = match source.path() {
             Some(path) => path,
             None => {
-                copy = unpacked(capture::bytes(source)?, source.name()).map_err(no_room)?.into_temp_path();
+                copy = unpacked(source)?.into_temp_path();
                 &copy
             }
         };
         let mut intake = Intake::new(replay).map_err(no_room)?;
         let timeout = program.timeout.unwrap_or(Duration::from_secs(30 + 2 * (intake.message_bytes >> 20)));
-        process::run(program.command(path), timeout, |line| intake.take(line)).map_err(|Fault { what, stderr }| {
+        let ran = process::run(program.command(path), timeout, |line| intake.take(line));
+        // A decoder that was stopped for want of room is not at fault, however it ended.
+        if let Some(cause) = intake.spool_failure.take() {
+            return Err(no_room(cause));
+        }
+        ran.map_err(|Fault { what, stderr }| {
             let [fault, stderr] = [what, stderr].map(|text| intake.masked(text));
             Error::Decoder { file: source.to_string(), program: program.text.clone(), fault, stderr }
         })?;
@@ -67,11 +73,17 @@ impl Listing {
     }
 }
 
+fn no_room(source: &Source, cause: io::Error) -> Error {
+    let folder = std::env::temp_dir();
+    Error::Other(format!("{source}: the temporary folder {} cannot be written: {cause}", folder.display()))
+}
+
 /// A member of an archive as a file that another program can open.
-fn unpacked(mut bytes: impl Read, name: &str) -> io::Result<NamedTempFile> {
-    let ending = if name.to_ascii_lowercase().contains(".pcapng") { ".pcapng" } else { ".pcap" };
-    let mut file = tempfile::Builder::new().prefix("acreplay-").suffix(ending).tempfile()?;
-    io::copy(&mut bytes, &mut file)?;
+fn unpacked(source: &Source) -> Result<NamedTempFile, Error> {
+    let no_room = |cause| no_room(source, cause);
+    let ending = if source.name().to_ascii_lowercase().contains(".pcapng") { ".pcapng" } else { ".pcap" };
+    let mut file = tempfile::Builder::new().prefix("acreplay-").suffix(ending).tempfile().map_err(no_room)?;
+    read_content(source, |bytes| file.write_all(bytes).map_err(no_room))?;
     Ok(file)
 }
 
@@ -85,6 +97,7 @@ struct Secret {
 
 struct Intake {
     spool: BufWriter<File>,
+    spool_failure: Option<io::Error>,
     spooled: u64,
     index: Vec<(u32, u64, u32)>,
     coverage: Coverage,
@@ -113,7 +126,18 @@ impl Intake {
         }
         let (spool, messages) = (BufWriter::new(tempfile::tempfile()?), replay.recording().message_count().into());
         let (index, coverage) = Default::default();
-        Ok(Self { spool, spooled: 0, index, coverage, secrets, message_bytes, messages, lines: 0, bytes: 0 })
+        Ok(Self {
+            spool,
+            spool_failure: None,
+            spooled: 0,
+            index,
+            coverage,
+            secrets,
+            message_bytes,
+            messages,
+            lines: 0,
+            bytes: 0,
+        })
     }
 
     /// The secrets that are long enough not to be mistaken for other text.
@@ -157,6 +181,7 @@ impl Intake {
         let text = reading.line().item.text;
         self.index.push((reading.frame, self.spooled, text.len() as u32));
         self.spooled += text.len() as u64;
-        self.spool.write_all(text.as_bytes()).map_err(|cause| format!("printed more than could be kept: {cause}"))
+        self.spool_failure = self.spool.write_all(text.as_bytes()).err();
+        if self.spool_failure.is_some() { Err("was stopped".to_owned()) } else { Ok(()) }
     }
 }

@@ -137,6 +137,46 @@ fn what_a_decoder_reported_when_blessed_it_must_go_on_reporting() {
 }
 
 #[test]
+fn an_expectation_is_met_only_by_a_decoder_that_gives_what_it_rests_on() {
+    let bench = Bench::blessed();
+    let open = r#"At(time: 20, entity: 0x7A9B4015, is: (has: ["Ethereal"]))"#;
+    let count = r#"Count(message: "SetState", is: 2)"#;
+    bench.write("door.pcap.expect.ron", format!("(version: 1, expect: [{open}, {count}, NoUnreadBytes])"));
+    let without = |name: &'static str, key: &'static str| {
+        move |lines: &mut Vec<Value>| {
+            for line in lines.iter_mut().filter(|line| line["name"] == name) {
+                line["fields"].as_object_mut().unwrap().shift_remove(key).unwrap();
+            }
+        }
+    };
+    let one_unjudged = "; 2 expectations met; 1 expectation not judged for your decoder\n";
+
+    bench.check_edited(|_| {}).says(0, &["; 3 expectations met\n"]);
+    bench.check_edited(without("Use", "sequence")).says(0, &["; 3 expectations met\n"]);
+    let no_unread =
+        bench.check_edited(|lines| lines.iter_mut().for_each(|it| keep_keys(it, &["frame", "slot", "name", "fields"])));
+    no_unread.says(0, &[one_unjudged, "as it never gives `unread`"]);
+    let no_type = bench.check_edited(|lines| lines.retain(|line| line["name"] != "SetState"));
+    no_type.says(0, &["2 expectations not judged", "types not compared: SetState, which the replay needs"]);
+    let misread = bench.check_edited(|lines| {
+        let state = place_of(lines, "SetState");
+        lines[state]["fields"]["state"] = json!(0);
+    });
+    misread.says(1, &["2 expectations not judged", "as it reads 1 message otherwise"]);
+
+    let no_state = bench.check_edited(|lines| {
+        without("AutonomousPosition", "sequence")(lines);
+        without("SetState", "state")(lines);
+    });
+    no_state.says(0, &[one_unjudged, "not compared: SetState fields.state, which the replay needs; also Auto"]);
+    bench.run(&["bless", "door.pcap", "--decoder", PREPARED]).says(0, &[]);
+    let own = bench.run(&["check", "door.pcap", "--decoder", PREPARED, "--json", "--junit", "j.xml"]).json();
+    let why = "it leaves out what the replay needs: SetState fields.state";
+    assert_eq!(own["captures"][0]["expectations"][0]["not_judged"], why);
+    assert!(bench.read("j.xml").contains(r#"<skipped message="not judged for your decoder"#));
+}
+
+#[test]
 fn comparing_nothing_is_a_failure() {
     let bench = Bench::blessed();
     bench

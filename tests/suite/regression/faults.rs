@@ -125,6 +125,20 @@ fn the_program_agrees_with_itself_whatever_the_path() {
 }
 
 #[test]
+fn diff_never_seems_to_compare_two_captures() {
+    let bench = Bench::empty();
+    bench.copy(&sample("inn-door.pcap"), "a.pcap");
+    bench.copy(&sample("hook-door.pcap"), "b.pcap");
+
+    let bare = bench.run(&["diff", "a.pcap", "b.pcap"]);
+    bare.says(2, &["compares two decoders on each capture, and not one capture with another"]);
+    assert!(!bare.text.contains("passed"));
+    for arguments in [&["diff", "."][..], &["diff", "a.pcap", "b.pcap", "--new-decoder", &itself()]] {
+        bench.run(arguments).says(0, &["the captures were not compared with each other"]);
+    }
+}
+
+#[test]
 #[ignore = "needs Python"]
 fn the_example_decoder_passes_for_what_it_reports() {
     let ran = Bench::blessed().run(&["check", ".", "--decoder", &example()]);

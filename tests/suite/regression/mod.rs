@@ -5,6 +5,7 @@ mod corpus;
 #[cfg(unix)]
 mod external;
 mod faults;
+mod partial;
 mod watch;
 
 use std::path::{Path, PathBuf};
