@@ -1,8 +1,12 @@
 //! One connection between a client and a server: its handshake, keys and packet numbers.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use super::checksum::{Keys, Verdict, checksum};
+use super::Checksums;
+use super::checksum::{Sums, Verdict};
+use super::departures::Departures;
+use super::keys::{Keys, Lookup};
 use super::kinds::{LOST_PACKET, Moment};
 use super::packet::{Header, View, flag, u32_at};
 use super::sequences::{Gap, Sequences};
@@ -10,14 +14,30 @@ use crate::types::{Direction, Finding, SessionId, Time};
 
 /// How many ConnectRequests, and how many damaged packets, are remembered.
 const REMEMBERED: usize = 16;
-const MOST_UNKEYED: usize = 1024;
-/// Within this time, the same login again is a copy of the first.
-const LOGIN_REPEATS: Time = Time(10_000_000_000);
+
+pub(super) type Cookie = [u32; 2];
+
+/// A run of logins with no other packet between them, and no answer yet.
+pub(super) struct Logins {
+    /// They are WorldLoginRequests, which carry a session on.
+    pub(super) to_world: bool,
+    /// They came while a session was under way, and count as its packets until they are answered.
+    pub(super) are_stray: bool,
+    /// The last is a copy of the login that began the connection.
+    pub(super) is_repeat: bool,
+    /// The start of the last.
+    pub(super) packet: Arc<[u8]>,
+    /// The checksum of the last one's body.
+    pub(super) fingerprint: u32,
+    pub(super) first: Moment,
+    pub(super) last: Moment,
+    pub(super) checksums: Checksums,
+}
 
 /// What a ConnectRequest proposes.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Offer {
-    pub(super) cookie: [u32; 2],
+    pub(super) cookie: Cookie,
     pub(super) server_seed: u32,
     pub(super) client_seed: u32,
 }
@@ -36,58 +56,29 @@ pub(super) struct Side {
     pub(super) keys: Option<Keys>,
     /// Packets that were not whole, each with the number of fragments that it gave. A later copy gives the rest.
     salvaged: VecDeque<(u32, usize)>,
-    /// The numbers of packets that drew no key, in order.
-    unkeyed: Vec<u32>,
-    /// Packets that may be such, until the next keyed checksum tells.
+    /// Packets that may have a number of their own, until the next keyed checksum tells.
     doubted: Vec<(Header, Moment)>,
+    /// Those that have been noted.
+    pub(super) departures: Departures,
 }
 
 impl Side {
-    /// Judges the checksum of a packet that is whole and well-formed.
-    #[inline]
-    pub(super) fn verify(&mut self, view: &View<'_>) -> Verdict {
-        let sequence = view.header.sequence;
-        let settles =
-            view.header.has(flag::ENCRYPTED_CHECKSUM) && self.doubted.last().is_some_and(|it| it.0.sequence < sequence);
-        if settles {
-            let doubted = std::mem::take(&mut self.doubted);
-            if self.verify_after(view, doubted.len()) == Verdict::Valid {
-                for (header, moment) in doubted {
-                    self.sequences.record(&header, moment);
-                    self.unkeyed.push(header.sequence);
-                }
-            }
-        }
-        self.verify_after(view, 0)
-    }
-
-    /// ACE gives a RejectRetransmit a number of its own and no key, which shifts every later key. Retail repeats
-    /// the last number, and that looks the same if the last packet was lost.
+    /// ACE gives a RejectRetransmit a number of its own and no key. Retail repeats the last number, and that looks
+    /// the same if the last packet was lost.
     pub(super) fn doubt(&mut self, header: Header, now: Moment) {
         let is_new = self.sequences.is_ahead(header.sequence)
             && self.doubted.last().is_none_or(|it| it.0.sequence < header.sequence);
-        if is_new && self.doubted.len() < REMEMBERED && self.unkeyed.len() < MOST_UNKEYED {
+        if is_new && self.doubted.len() < REMEMBERED {
             self.doubted.push((header, now));
         }
     }
 
-    /// As if so many more packets had drawn no key.
-    #[inline]
-    fn verify_after(&mut self, view: &View<'_>, more: usize) -> Verdict {
-        let sequence = view.header.sequence;
-        let key = match &mut self.keys {
-            _ if !view.header.has(flag::ENCRYPTED_CHECKSUM) => Some(0),
-            Some(_) if sequence < 2 => return Verdict::Invalid,
-            Some(keys) => {
-                let skipped = self.unkeyed.partition_point(|&unkeyed| unkeyed < sequence) + more;
-                keys.get(sequence.saturating_sub(skipped as u32))
-            }
-            None => None,
-        };
-        match key {
-            Some(key) if checksum(view, key) == view.header.checksum => Verdict::Valid,
-            Some(_) => Verdict::Invalid,
-            None => Verdict::Unverifiable,
+    /// A packet has shown that so many of the numbers before it drew no key.
+    #[cold]
+    fn settle_doubts(&mut self, unkeyed: usize) {
+        let doubted = std::mem::take(&mut self.doubted);
+        if doubted.len() <= unkeyed {
+            doubted.iter().for_each(|(header, moment)| self.sequences.record(header, *moment));
         }
     }
 
@@ -116,23 +107,33 @@ pub(super) struct Connection {
     pub(super) listed: Option<SessionId>,
     /// By [`Direction`].
     pub(super) sides: [Side; 2],
-    /// The checksum of the login's body, and its time.
-    login: Option<(u32, Time)>,
+    /// Whether the tracker's sweep comes by for its gaps.
+    pub(super) is_swept: bool,
+    /// For so many more packets, it can turn out to be another connection under translated addresses.
+    pub(super) unproven: u8,
+    /// The fingerprint and time of the login that began it.
+    pub(super) login: Option<(u32, Time)>,
+    pub(super) unanswered: Option<Box<Logins>>,
     offers: Vec<Offer>,
+    /// The cookie of the ConnectResponse.
+    pub(super) accepted: Option<Cookie>,
 }
 
 impl Connection {
     pub(super) fn new(serial: u64, session: SessionId) -> Self {
-        let sides = Default::default();
         Self {
             serial,
             session,
             established: false,
             last_active: 0,
             listed: None,
-            sides,
+            sides: Default::default(),
+            is_swept: false,
+            unproven: 0,
             login: None,
+            unanswered: None,
             offers: Vec::new(),
+            accepted: None,
         }
     }
 
@@ -141,12 +142,37 @@ impl Connection {
         &mut self.sides[direction as usize]
     }
 
-    pub(super) fn repeats_login(&self, body: &[u8], now: Time) -> bool {
-        self.login.is_some_and(|(sum, time)| sum == crc32fast::hash(body) && now - time < LOGIN_REPEATS)
+    /// Judges the checksum of a packet that is whole and well-formed, and tells whether its sender passed over keys.
+    #[inline]
+    pub(super) fn verify(&mut self, view: &View<'_>, direction: Direction) -> (Verdict, bool) {
+        let header = &view.header;
+        if !header.has(flag::ENCRYPTED_CHECKSUM) {
+            let is_right = Sums::of(view).key(header.checksum) == 0;
+            return (if is_right { Verdict::Valid } else { Verdict::Invalid }, false);
+        }
+        let acknowledged = self.sides[1 - direction as usize].sequences.acknowledged;
+        let side = self.side(direction);
+        let Some(keys) = &mut side.keys else { return (Verdict::Unverifiable, false) };
+        // A sender that keys its acknowledgements may have sent one for each packet since the last that we saw.
+        let keys_needlessly = side.departures.has_needless_keys();
+        let ack = if keys_needlessly { view.section(flag::ACK) } else { None };
+        let unseen = ack.map_or(0, |ack| u32_at(ack, 0).saturating_sub(acknowledged).saturating_sub(1));
+        match keys.take(header, Sums::of(view), unseen as usize) {
+            Lookup::Ahead { keys, numbers } => {
+                if side.doubted.last().is_some_and(|it| it.0.sequence < header.sequence) {
+                    side.settle_doubts(numbers.saturating_sub(keys));
+                }
+                (Verdict::Valid, keys > numbers && !keys_needlessly)
+            }
+            Lookup::Behind => (Verdict::Valid, false),
+            Lookup::Wrong => (Verdict::Invalid, false),
+            Lookup::OutOfReach => (Verdict::Unverifiable, false),
+        }
     }
 
-    pub(super) fn log_in(&mut self, body: &[u8], now: Time) {
-        self.login = Some((crc32fast::hash(body), now));
+    /// Whether the capture has nothing of it but logins.
+    pub(super) fn is_unanswered(&self) -> bool {
+        !self.established && !self.has_offers() && self.accepted.is_none()
     }
 
     pub(super) fn has_offers(&self) -> bool {
@@ -157,6 +183,10 @@ impl Connection {
         self.offers.contains(&offer)
     }
 
+    pub(super) fn knows_cookie(&self, cookie: Cookie) -> bool {
+        self.accepted == Some(cookie) || self.offers.iter().any(|offer| offer.cookie == cookie)
+    }
+
     pub(super) fn offer(&mut self, offer: Offer) {
         self.offers.truncate(REMEMBERED - 1);
         self.offers.insert(0, offer);
@@ -164,9 +194,10 @@ impl Connection {
     }
 
     /// A client that logged in twice has had two offers, and its ConnectResponse picks one.
-    pub(super) fn accept(&mut self, cookie: &[u8]) {
-        let cookie = [u32_at(cookie, 0), u32_at(cookie, 4)];
-        if let Some(&offer) = self.offers.iter().find(|offer| offer.cookie == cookie).filter(|_| !self.established) {
+    pub(super) fn accept(&mut self, cookie: Cookie) {
+        self.accepted = Some(cookie);
+        let offer = self.offers.iter().find(|offer| offer.cookie == cookie);
+        if let Some(&offer) = offer.filter(|_| !self.established) {
             self.take_keys(offer);
         }
     }
@@ -174,7 +205,9 @@ impl Connection {
     fn take_keys(&mut self, offer: Offer) {
         for (direction, seed) in [(Direction::ToClient, offer.server_seed), (Direction::ToServer, offer.client_seed)] {
             let side = self.side(direction);
-            side.keys = Some(Keys::new(seed));
+            if side.keys.as_ref().is_none_or(|keys| keys.seed != seed) {
+                side.keys = Some(Keys::new(seed));
+            }
             side.sequences.start();
         }
     }
@@ -198,6 +231,11 @@ impl Connection {
         let gap = sequences.give_up(deadline)?;
         Some(describe_loss(gap, direction, sequences.acknowledged))
     }
+}
+
+/// The cookie of a ConnectResponse.
+pub(super) fn cookie_of(view: &View<'_>) -> Option<Cookie> {
+    view.section(flag::CONNECT_RESPONSE).map(|section| [u32_at(section, 0), u32_at(section, 4)])
 }
 
 fn describe_loss(gap: Gap, direction: Direction, acknowledged: u32) -> (Finding, u64) {

@@ -5,7 +5,8 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use chrono::{DateTime, Utc};
 
-use super::checksum::{Keys, checksum};
+use super::checksum::checksum;
+use super::isaac::KeyStream;
 use super::packet::{FRAGMENT_HEADER_SIZE, Fragment, HEADER_SIZE, Header, View, flag, u32_at};
 use crate::capture::PcapWriter;
 use crate::types::Direction::{self, ToClient, ToServer};
@@ -39,7 +40,7 @@ pub(crate) struct Conversation {
 }
 
 struct Sender {
-    keys: Keys,
+    keys: KeyStream,
     packets: u32,
     messages: u32,
 }
@@ -61,7 +62,7 @@ impl Conversation {
     }
 
     fn senders() -> [Sender; 2] {
-        [CLIENT_SEED, SERVER_SEED].map(|seed| Sender { keys: Keys::new(seed), packets: 1, messages: 0 })
+        [CLIENT_SEED, SERVER_SEED].map(|seed| Sender { keys: KeyStream::new(seed), packets: 1, messages: 0 })
     }
 
     /// Starts a session with a placeholder account and no password. Without a handshake, checksums cannot be verified.
@@ -109,7 +110,7 @@ impl Conversation {
         let is_numbered = flags & flag::ENCRYPTED_CHECKSUM != 0;
         sender.packets += u32::from(is_numbered);
         let sequence = if is_numbered || flags == flag::ACK { sender.packets } else { 0 };
-        let key = if is_numbered { sender.keys.get(sequence).unwrap_or(0) } else { 0 };
+        let key = if is_numbered { sender.keys.next_key() } else { 0 };
         let (id, iteration) = match direction {
             _ if flags == flag::LOGIN => (0, 0),
             ToServer => (CLIENT_ID, 1),

@@ -1,6 +1,7 @@
 //! Which UDP flows are Asheron's Call, which end is the client, and which flows make one connection.
 //!
 //! A server listens on two ports, P and P + 1, of any value. Nothing here relies on their being 9000 and 9001.
+//! Where addresses are translated, one connection shows between several pairs of ends: its paths.
 
 use std::net::SocketAddr;
 
@@ -11,11 +12,16 @@ use super::packet::{View, flag};
 use crate::capture::Datagram;
 use crate::types::Direction::{self, ToClient, ToServer};
 
+/// How many paths one connection can have.
+const MAX_PATHS: usize = 8;
+
 /// Where the datagrams of one flow go.
 #[derive(Clone, Copy)]
 pub(super) struct Route {
     /// The place of the connection in the caller's list.
     pub(super) slot: usize,
+    /// The place of the path among the connection's.
+    pub(super) path: u8,
     pub(super) direction: Direction,
 }
 
@@ -39,7 +45,7 @@ impl Ends {
         Self { client: datagram.source, server: SocketAddr::new(datagram.target.ip(), port), certain: true }
     }
 
-    fn matches(&self, other: &Self) -> bool {
+    fn has_server_of(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.server.port(), other.server.port());
         self.server.ip() == other.server.ip()
             && match (self.certain, other.certain) {
@@ -51,13 +57,21 @@ impl Ends {
     }
 }
 
+/// A source and a target.
+type Flow = (SocketAddr, SocketAddr);
+
+#[derive(Default)]
+struct Slot {
+    paths: Vec<Ends>,
+    flows: Vec<Flow>,
+}
+
 #[derive(Default)]
 pub(super) struct Flows {
-    routes: FxHashMap<(SocketAddr, SocketAddr), Route>,
+    routes: FxHashMap<Flow, Route>,
     /// The flow last seen in each direction, which spares nearly every look-up.
     latest: [Option<(SocketAddr, SocketAddr, Route)>; 2],
-    /// By slot.
-    ends: Vec<Ends>,
+    slots: Vec<Slot>,
     /// The slots of each client.
     clients: FxHashMap<SocketAddr, Vec<usize>>,
 }
@@ -74,42 +88,80 @@ impl Flows {
         Some(route)
     }
 
+    /// The ends between which a connection was first seen.
     pub(super) fn ends(&self, slot: usize) -> Ends {
-        self.ends[slot]
+        self.slots[slot].paths[0]
     }
 
-    /// Adds a new flow to the connection that it belongs to, if that is known.
+    #[inline]
+    pub(super) fn has_several_paths(&self, slot: usize) -> bool {
+        self.slots[slot].paths.len() > 1
+    }
+
+    pub(super) fn has_room(&self, slot: usize) -> bool {
+        (1..MAX_PATHS).contains(&self.slots[slot].paths.len())
+    }
+
+    /// Whether a connection has a path that differs from these ends in the client's port at most.
+    pub(super) fn has_hosts(&self, slot: usize, ends: &Ends) -> bool {
+        self.slots[slot].paths.iter().any(|path| path.client.ip() == ends.client.ip() && path.has_server_of(ends))
+    }
+
+    pub(super) fn has_client(&self, slot: usize, client: SocketAddr) -> bool {
+        self.slots[slot].paths.iter().any(|path| path.client == client)
+    }
+
+    /// Adds a new flow to the path that it belongs to, if that is known.
     pub(super) fn attach(&mut self, datagram: &Datagram<'_>, view: &View<'_>) -> Option<Route> {
         let (route, seen) = [ToServer, ToClient].into_iter().find_map(|direction| {
             let seen = Ends::of(datagram, view, direction);
-            let slot = *self.clients.get(&seen.client)?.iter().find(|&&slot| self.ends[slot].matches(&seen))?;
-            Some((Route { slot, direction }, seen))
+            let is_seen = |path: &Ends| path.client == seen.client && path.has_server_of(&seen);
+            self.clients.get(&seen.client)?.iter().find_map(|&slot| {
+                let path = self.slots[slot].paths.iter().position(is_seen)? as u8;
+                Some((Route { slot, path, direction }, seen))
+            })
         })?;
         if seen.certain && view.fault.is_none() {
-            self.ends[route.slot] = seen;
+            self.slots[route.slot].paths[usize::from(route.path)] = seen;
         }
-        self.routes.insert((datagram.source, datagram.target), route);
+        self.add_flow(datagram, route);
         Some(route)
     }
 
-    /// Starts a connection with this flow, in a new slot or in place of the connection that had it.
-    pub(super) fn open(&mut self, datagram: &Datagram<'_>, ends: Ends, route: Route) {
-        if let Some(old) = self.ends.get_mut(route.slot).map(|old| std::mem::replace(old, ends)) {
-            self.forget(old, route.slot);
-        } else {
-            self.ends.push(ends);
+    /// Starts a path with this flow. The slot is one in use, one that was cleared, or the next.
+    pub(super) fn add_path(&mut self, datagram: &Datagram<'_>, ends: Ends, slot: usize, direction: Direction) -> Route {
+        if slot == self.slots.len() {
+            self.slots.push(Slot::default());
         }
-        self.clients.entry(ends.client).or_default().push(route.slot);
-        self.routes.insert((datagram.source, datagram.target), route);
+        if !self.has_client(slot, ends.client) {
+            self.clients.entry(ends.client).or_default().push(slot);
+        }
+        let paths = &mut self.slots[slot].paths;
+        let route = Route { slot, path: paths.len() as u8, direction };
+        paths.push(ends);
+        self.add_flow(datagram, route);
+        route
     }
 
-    fn forget(&mut self, old: Ends, slot: usize) {
+    fn add_flow(&mut self, datagram: &Datagram<'_>, route: Route) {
+        let flow = (datagram.source, datagram.target);
+        self.routes.insert(flow, route);
+        self.slots[route.slot].flows.push(flow);
+    }
+
+    /// Forgets the paths and flows of a slot.
+    pub(super) fn clear(&mut self, slot: usize) {
         self.latest = [None; 2];
-        self.routes.retain(|_, route| route.slot != slot);
-        let slots = self.clients.entry(old.client).or_default();
-        slots.retain(|&other| other != slot);
-        if slots.is_empty() {
-            self.clients.remove(&old.client);
+        let Slot { paths, flows } = std::mem::take(&mut self.slots[slot]);
+        for flow in flows {
+            self.routes.remove(&flow);
+        }
+        for path in paths {
+            let slots = self.clients.entry(path.client).or_default();
+            slots.retain(|&other| other != slot);
+            if slots.is_empty() {
+                self.clients.remove(&path.client);
+            }
         }
     }
 }

@@ -30,6 +30,10 @@ pub(super) const STRAY_TIME: Kind = Kind(FindingKind("stray-time"), Warning);
 pub(super) const TOO_MANY: Kind = Kind(FindingKind("too-many"), Warning);
 /// A packet was sent again.
 pub(super) const RETRANSMISSION: Kind = Kind(FindingKind("retransmission"), Note);
+/// A sender departs from the retail client or servers, in a way that ACE accepts.
+pub(super) const UNUSUAL_PACKET: Kind = Kind(FindingKind("unusual-packet"), Note);
+/// One connection shows under several addresses.
+pub(super) const TRANSLATED_ADDRESS: Kind = Kind(FindingKind("translated-address"), Note);
 /// A frame is stamped before the one before it.
 pub(super) const CLOCK_FELL: Kind = Kind(FindingKind("time-backwards"), Note);
 

@@ -2,25 +2,35 @@
 
 use std::ops::Range;
 
+use super::checksum::checksum;
+
 pub(super) const HEADER_SIZE: usize = 20;
 pub(super) const FRAGMENT_HEADER_SIZE: usize = 16;
 
 pub(super) mod flag {
     pub(crate) const RETRANSMISSION: u32 = 0x1;
-    /// The packet has a sequence number of its own, and its checksum is keyed.
+    /// The checksum is keyed.
     pub(crate) const ENCRYPTED_CHECKSUM: u32 = 0x2;
     pub(crate) const FRAGMENTS: u32 = 0x4;
     pub(crate) const SERVER_SWITCH: u32 = 0x100;
     pub(crate) const REFERRAL: u32 = 0x800;
+    pub(crate) const REQUEST_RETRANSMIT: u32 = 0x1000;
     pub(crate) const REJECT_RETRANSMIT: u32 = 0x2000;
     pub(crate) const ACK: u32 = 0x4000;
+    pub(crate) const DISCONNECT: u32 = 0x8000;
     pub(crate) const LOGIN: u32 = 0x1_0000;
     pub(crate) const WORLD_LOGIN: u32 = 0x2_0000;
     pub(crate) const CONNECT_REQUEST: u32 = 0x4_0000;
     pub(crate) const CONNECT_RESPONSE: u32 = 0x8_0000;
     pub(crate) const COMMAND: u32 = 0x40_0000;
+    pub(crate) const TIME_SYNC: u32 = 0x100_0000;
     pub(crate) const ECHO_REQUEST: u32 = 0x200_0000;
     pub(crate) const ECHO_RESPONSE: u32 = 0x400_0000;
+    pub(crate) const FLOW: u32 = 0x800_0000;
+    /// What the retail client and the servers send only in a keyed packet with a number of its own.
+    pub(crate) const RELIABLE: u32 = FRAGMENTS | TIME_SYNC | ECHO_REQUEST | ECHO_RESPONSE | FLOW;
+    /// What they send alone in a plain packet with no number of its own.
+    pub(crate) const RECEIPTS: u32 = REQUEST_RETRANSMIT | REJECT_RETRANSMIT | ACK | DISCONNECT | COMMAND;
     pub(crate) const HANDSHAKE: u32 = LOGIN | WORLD_LOGIN | CONNECT_REQUEST | CONNECT_RESPONSE;
     pub(crate) const KNOWN: u32 = 0x0F7F_FF07;
 }
@@ -42,12 +52,14 @@ pub(super) fn u32_at(bytes: &[u8], at: usize) -> u32 {
 /// The size of the section of one flag, given the bytes from its start on.
 fn section_size(bit: u32, rest: &[u8]) -> usize {
     match bit {
-        0x400 | 0x8000 => 0,
+        0x400 | flag::DISCONNECT => 0,
         flag::ACK | flag::ECHO_REQUEST => 4,
-        0x800_0000 => 6,
+        flag::FLOW => 6,
         0x200 => 16,
         flag::REFERRAL | flag::CONNECT_REQUEST => 32,
-        0x1000 | flag::REJECT_RETRANSMIT => (u32_at(rest, 0) as usize).saturating_mul(4).saturating_add(4),
+        flag::REQUEST_RETRANSMIT | flag::REJECT_RETRANSMIT => {
+            (u32_at(rest, 0) as usize).saturating_mul(4).saturating_add(4)
+        }
         flag::LOGIN => rest.len(),
         _ => 8,
     }
@@ -81,6 +93,32 @@ impl Header {
     pub(super) fn has(&self, flags: u32) -> bool {
         self.flags & flags != 0
     }
+
+    /// Keys and numbers go together in retail traffic, but ACE takes either without the other.
+    #[inline]
+    pub(super) fn numbering(&self) -> Numbering {
+        let is_keyed = self.has(flag::ENCRYPTED_CHECKSUM);
+        if self.sequence == 0 || self.sequence == 1 && self.has(flag::HANDSHAKE) {
+            Numbering::None
+        } else if self.has(flag::RELIABLE) || is_keyed && self.has(SECTION_FLAGS & !flag::RECEIPTS) {
+            Numbering::Own
+        } else if is_keyed {
+            Numbering::Unsure
+        } else {
+            Numbering::None
+        }
+    }
+}
+
+/// What a packet's sequence number stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Numbering {
+    /// It is the packet's own.
+    Own,
+    /// A keyed acknowledgement or the like, which may take a number or repeat the latest.
+    Unsure,
+    /// It is 0, or repeats the latest.
+    None,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -172,6 +210,29 @@ impl<'a> View<'a> {
             body.map(|cause| (view.fragments.end, cause))
         };
         view
+    }
+
+    /// As ACE reads a packet: it ignores bytes after the last section of one that has no fragments.
+    #[inline]
+    pub(super) fn as_received(bytes: &'a [u8], missing: usize) -> Self {
+        let mut view = Self::new(bytes, missing);
+        if matches!(view.fault, Some((_, Cause::Surplus))) && view.can_ignore_surplus() {
+            view.fault = None;
+        }
+        view
+    }
+
+    /// Not if it may be a fragment or a login whose flag was lost.
+    #[cold]
+    fn can_ignore_surplus(&self) -> bool {
+        let is_meant = self.header.has(flag::ENCRYPTED_CHECKSUM) || checksum(self, 0) == self.header.checksum;
+        is_meant && Fragment::read(&self.bytes[self.fragments.end..]).is_err()
+    }
+
+    /// Whether a whole packet has bytes that belong to no section or fragment.
+    #[inline]
+    pub(super) fn has_surplus(&self) -> bool {
+        self.fragments.end < self.bytes.len()
     }
 
     #[inline]

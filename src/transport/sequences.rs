@@ -3,18 +3,24 @@
 use std::collections::VecDeque;
 
 use super::kinds::Moment;
-use super::packet::{Header, flag};
+use super::packet::{Header, Numbering, flag};
 use crate::types::Time;
 
 /// How many of the latest packets can be recognised as copies.
 const WINDOW: u32 = 1024;
 /// Past this many open gaps, the oldest is given up.
 const MAX_GAPS: usize = 256;
+/// A count starts at 2. One first seen at a number up to this is taken to have just started.
+pub(super) const FIRST_NUMBERS: u32 = 4;
+/// A packet that is not resent does not come this many places late.
+const OVERTAKEN: u32 = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Arrival {
     New,
     Duplicate,
+    /// It has no messages, and only repeats a number.
+    Unnumbered,
     /// Its number was used by a different packet, or lies far behind: the count has started again.
     Reused,
 }
@@ -30,14 +36,22 @@ pub(super) struct Gap {
     pub(super) refused: bool,
 }
 
+#[derive(Clone, Copy)]
+struct Seen {
+    sequence: u32,
+    checksum: u32,
+    /// If not, the packet that owns the number may be still to come.
+    owns_number: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Sequences {
     /// The first number that the capture could hold, and the highest that it does.
     span: Option<(u32, u32)>,
     /// In order of their numbers.
     gaps: VecDeque<Gap>,
-    /// The number and checksum of recent packets, each at its number modulo the window.
-    recent: Vec<(u32, u32)>,
+    /// Recent packets, each at its number modulo the window.
+    recent: Vec<Seen>,
     /// The highest number that the receiver says it has.
     pub(super) acknowledged: u32,
 }
@@ -60,14 +74,34 @@ impl Sequences {
     pub(super) fn classify(&self, header: &Header) -> Arrival {
         let (sequence, resent) = (header.sequence, header.has(flag::RETRANSMISSION));
         let Some((first, highest)) = self.span.filter(|span| sequence <= span.1) else { return Arrival::New };
-        match self.recent.get((sequence % WINDOW) as usize).filter(|seen| seen.0 == sequence) {
-            Some(seen) if resent || seen.1 == header.checksum => Arrival::Duplicate,
+        let is_unsure = header.numbering() == Numbering::Unsure;
+        match self.recent.get((sequence % WINDOW) as usize).filter(|seen| seen.sequence == sequence) {
+            Some(seen) if seen.checksum == header.checksum => Arrival::Duplicate,
+            Some(seen) if !seen.owns_number && !is_unsure => Arrival::New,
+            Some(_) if resent => Arrival::Duplicate,
+            Some(_) if is_unsure || sequence == highest && !header.has(flag::FRAGMENTS) => Arrival::Unnumbered,
             Some(_) => Arrival::Reused,
             None if self.gap_of(sequence).is_some() => Arrival::New,
+            None if is_unsure => Arrival::Unnumbered,
             None if sequence == 2 && first > 64 && !resent => Arrival::Reused,
             None if highest - sequence < WINDOW || resent && sequence < first => Arrival::New,
             None if resent => Arrival::Duplicate,
             None => Arrival::Reused,
+        }
+    }
+
+    /// Whether a packet with one of the first numbers starts the count again. After a login, less proves it.
+    pub(super) fn is_restarted_by(&self, header: &Header, follows_login: bool) -> bool {
+        let sequence = header.sequence;
+        let Some((first, highest)) = self.span else { return false };
+        if header.has(flag::RETRANSMISSION) || self.gap_of(sequence).is_some() {
+            return false;
+        }
+        let is_reused = self.classify(header) == Arrival::Reused;
+        if follows_login {
+            is_reused || highest >= sequence + OVERTAKEN
+        } else {
+            is_reused && sequence == 2 && highest > FIRST_NUMBERS || first >= sequence + OVERTAKEN
         }
     }
 
@@ -85,9 +119,10 @@ impl Sequences {
         }
         let slot = (sequence % WINDOW) as usize;
         if self.recent.len() <= slot {
-            self.recent.resize(slot + 1, (u32::MAX, 0));
+            self.recent.resize(slot + 1, Seen { sequence: 0, checksum: 0, owns_number: false });
         }
-        self.recent[slot] = (sequence, header.checksum);
+        self.recent[slot] =
+            Seen { sequence, checksum: header.checksum, owns_number: header.numbering() == Numbering::Own };
     }
 
     fn gap_of(&self, sequence: u32) -> Option<usize> {
@@ -109,6 +144,11 @@ impl Sequences {
         if let Some(place) = self.gap_of(sequence) {
             self.gaps[place].refused = true;
         }
+    }
+
+    #[inline]
+    pub(super) fn has_gaps(&self) -> bool {
+        !self.gaps.is_empty()
     }
 
     #[inline]

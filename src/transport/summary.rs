@@ -6,8 +6,9 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use super::Verdict;
+use super::packet::{View, flag};
 use super::presence::Presence;
+use super::{Packet, Verdict};
 use crate::capture::Skip;
 use crate::types::{Direction, SessionId, Time};
 
@@ -30,9 +31,13 @@ impl Checksums {
             Verdict::Unverifiable => self.unverifiable += 1,
         }
     }
+
+    pub(super) fn total(&self) -> u64 {
+        self.valid + self.invalid + self.unverifiable
+    }
 }
 
-/// One client, from a login (or its first packet) to its next. The field names are keys of `info --json`.
+/// One client, from its first packet or an answered login to the next. The field names are keys of `info --json`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Session {
     /// One more than its place in the list of sessions.
@@ -46,6 +51,8 @@ pub(crate) struct Session {
     /// The start of that packet, secrets and all.
     #[serde(skip)]
     pub(crate) login_packet: Option<Arc<[u8]>>,
+    /// LoginRequests from its client to which the capture has no answer.
+    pub(crate) unanswered_logins: u64,
     pub(crate) first_frame: u32,
     pub(crate) last_frame: u32,
     pub(crate) start: Time,
@@ -64,6 +71,9 @@ pub(crate) struct Session {
     pub(crate) missing_direction: Option<Direction>,
     #[serde(skip)]
     pub(super) presence: Presence,
+    /// A server has referred the client to another, so a handshake need not start a session.
+    #[serde(skip)]
+    pub(super) is_referred: bool,
 }
 
 impl Session {
@@ -74,6 +84,7 @@ impl Session {
             servers: Vec::new(),
             login: false,
             login_packet: None,
+            unanswered_logins: 0,
             first_frame: frame,
             last_frame: frame,
             start: time,
@@ -88,7 +99,44 @@ impl Session {
             asherons_call_2: false,
             missing_direction: None,
             presence: Presence::default(),
+            is_referred: false,
         }
+    }
+
+    #[inline]
+    pub(super) fn count(&mut self, packet: &Packet<'_>, view: &View<'_>) {
+        if view.fault.is_some() {
+            self.damaged += 1;
+            return;
+        }
+        self.packets += 1;
+        self.checksums.count(packet.checksum);
+        self.duplicates += u64::from(packet.duplicate);
+        self.retransmissions += u64::from(view.header.has(flag::RETRANSMISSION));
+    }
+
+    /// Counts packets that another session has given up.
+    pub(super) fn add_packets(&mut self, packets: Checksums) {
+        self.packets += packets.total();
+        self.checksums.valid += packets.valid;
+        self.checksums.invalid += packets.invalid;
+        self.checksums.unverifiable += packets.unverifiable;
+    }
+
+    pub(super) fn remove_packets(&mut self, packets: Checksums) {
+        self.packets -= packets.total();
+        self.checksums.valid -= packets.valid;
+        self.checksums.invalid -= packets.invalid;
+        self.checksums.unverifiable -= packets.unverifiable;
+    }
+
+    /// Widens its span to a frame.
+    #[inline]
+    pub(super) fn include(&mut self, frame: u32, time: Time) {
+        self.first_frame = self.first_frame.min(frame);
+        self.last_frame = self.last_frame.max(frame);
+        self.start = self.start.min(time);
+        self.end = self.end.max(time);
     }
 
     /// A connection first seen from its second port is known by its first as soon as the client sends.

@@ -1,5 +1,9 @@
 //! Constructed conversations, read back through the whole transport.
 
+mod clients;
+mod logins;
+mod networks;
+
 use std::net::SocketAddr;
 
 use chrono::DateTime;
@@ -290,14 +294,6 @@ fn a_login_shows_its_password_only_when_asked() {
     let masked = dissect(login, false);
     assert_eq!(masked.fields[1].children[0].value, "\"1802\"");
     assert_eq!(masked.bytes, [&login[..44], &vec![b'*'; login.len() - 44]].concat());
-}
-
-#[test]
-fn a_packet_hides_the_arguments_of_a_chat_command() {
-    let mut talk = Conversation::default();
-    talk.send(at(0.0), ToServer, &[b"\xB1\xF7\0\0\x01\0\0\0\x15\0\0\0\x0E\0@passwd a b123"]);
-    assert!(dissect(&talk.datagrams[0].payload, false).bytes.ends_with(b"@passwd ******"));
-    assert!(dissect(&talk.datagrams[0].payload, true).bytes.ends_with(b"@passwd a b123"));
 }
 
 fn seeded() -> ProptestConfig {

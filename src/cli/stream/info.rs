@@ -15,7 +15,7 @@ use crate::capture::Batch;
 use crate::cli::options::{SchemaOption, SecretsOption, SessionOption};
 use crate::protocol::{Code, Schema, Secrets};
 use crate::transport::{Checksums, Session, Summary, dissect};
-use crate::types::printable;
+use crate::types::{Direction, printable};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -196,7 +196,17 @@ fn write_session(out: &mut Vec<u8>, session: &Session, secrets: Secrets) -> io::
     if session.asherons_call_2 {
         writeln!(out, "  Asheron's Call 2, which is passed over")
     } else {
-        writeln!(out, "  {packets} packets, {messages} messages")
+        let logins = if session.unanswered_logins == 1 { "login unanswered" } else { "logins unanswered" };
+        let side = match session.missing_direction {
+            Some(Direction::ToServer) => ", without the client's side",
+            Some(Direction::ToClient) => ", without the server's side",
+            None => "",
+        };
+        writeln!(
+            out,
+            "  {packets} packets, {messages} messages{}{side}",
+            remarks(&[(session.unanswered_logins, logins)])
+        )
     }
 }
 

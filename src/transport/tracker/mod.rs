@@ -1,27 +1,30 @@
 //! Follows every connection of a capture, from datagrams to messages.
+//!
+//! This file has the path that every packet takes. `routing` finds the connection of a new flow, `translation` that
+//! of a flow whose addresses were translated, and `handshake` decides where connections and sessions start.
 
-use std::collections::{BTreeMap, VecDeque};
+mod handshake;
+mod routing;
+mod translation;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::net::SocketAddr;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::connection::{Connection, Offer, parties};
-use super::flows::{self, Ends, Flows, Route};
+use super::connection::{Connection, parties};
+use super::copies::{Original, Originals};
+use super::departures::Departures;
+use super::flows::{Flows, Route};
 use super::kinds::{self, Moment};
-use super::packet::{View, flag};
+use super::packet::{Numbering, View, flag};
 use super::reassembly::Reassembly;
-use super::sequences::{Arrival, Sequences};
+use super::sequences::{Arrival, FIRST_NUMBERS, Sequences};
 use super::{Packet, Session, Sink, Verdict};
 use crate::capture::{Datagram, Skip};
-use crate::types::{Direction, MessageHeader, MessageId, SessionId, Time};
+use crate::types::{Direction, Finding, MessageHeader, MessageId, SessionId, Time};
 
-/// Room for an account and a ticket.
-const LONGEST_LOGIN: usize = 512;
-/// Past this many, the connection that has been quiet for longest is forgotten.
-const MAX_CONNECTIONS: usize = 2048;
-/// Packets that wait for their flow to show its direction.
-const MAX_HELD: usize = 256;
 /// How late a packet can be sent again: a server keeps one for two minutes, and retail for up to three.
 pub(crate) const LATEST_RESEND: Time = Time(180_000_000_000);
 const SWEEP_INTERVAL: Time = Time(10_000_000_000);
@@ -35,10 +38,17 @@ pub(super) struct Tracker {
     flows: Flows,
     /// By the slots of `flows`.
     connections: Vec<Connection>,
+    /// The slots whose connections await packets.
+    with_gaps: BTreeSet<usize>,
+    /// Slots to reuse, the quietest last, each with the frame of its last packet when it was chosen.
+    quietest: Vec<(usize, u32)>,
+    /// The slots of the latest handshakes, oldest first.
+    handshakes: VecDeque<usize>,
     /// The latest session of each client.
     current: FxHashMap<SocketAddr, SessionId>,
     /// Datagrams without their payloads, and the payloads.
     held: VecDeque<(Datagram<'static>, Vec<u8>)>,
+    originals: Originals,
     reassembly: Reassembly,
     serials: u64,
     messages: u32,
@@ -56,7 +66,7 @@ impl Tracker {
             self.next_sweep = datagram.time + SWEEP_INTERVAL;
             self.sweep(datagram.time - LATEST_RESEND, sink);
         }
-        let view = View::new(datagram.payload, datagram.missing);
+        let view = View::as_received(datagram.payload, datagram.missing);
         if let Some(route) = self.flows.route(datagram).or_else(|| self.classify(datagram, &view, sink)) {
             self.packet(datagram, &view, route, sink);
         }
@@ -71,66 +81,9 @@ impl Tracker {
         self.sessions.iter_mut().filter_map(Session::settle_sides).for_each(|finding| sink.finding(finding));
     }
 
-    /// Finds the route of a new flow, or else holds or skips the datagram.
-    fn classify(&mut self, datagram: &Datagram<'_>, view: &View<'_>, sink: &mut impl Sink) -> Option<Route> {
-        if let Some(route) = self.flows.attach(datagram, view) {
-            return Some(route);
-        }
-        if !flows::is_packet(view, datagram.missing == 0) {
-            self.skip(Skip::OtherUdp);
-            return None;
-        }
-        let Some(direction) = flows::direction_of(view) else {
-            self.held.push_back((Datagram { payload: &[], ..*datagram }, datagram.payload.to_vec()));
-            if self.held.len() > MAX_HELD {
-                self.settle_oldest(sink);
-            }
-            return None;
-        };
-        let route = self.open(datagram, view, direction, sink);
-        self.release_held(sink);
-        Some(route)
-    }
-
-    fn release_held(&mut self, sink: &mut impl Sink) {
-        for (held, payload) in std::mem::take(&mut self.held) {
-            let (datagram, view) = (Datagram { payload: &payload, ..held }, View::new(&payload, held.missing));
-            match self.flows.route(&datagram).or_else(|| self.flows.attach(&datagram, &view)) {
-                Some(route) => self.packet(&datagram, &view, route, sink),
-                None => self.held.push_back((held, payload)),
-            }
-        }
-    }
-
-    /// Decides on the packet that has been held longest, without the evidence that it waited for.
-    fn settle_oldest(&mut self, sink: &mut impl Sink) {
-        let Some((held, payload)) = self.held.pop_front() else { return };
-        let (datagram, view) = (Datagram { payload: &payload, ..held }, View::new(&payload, held.missing));
-        let is_sure = if held.missing == 0 { flows::is_proven(&view) } else { view.header.has(flag::FRAGMENTS) };
-        if is_sure {
-            let route = self.open(&datagram, &view, flows::guess_direction(&datagram), sink);
-            self.packet(&datagram, &view, route, sink);
-            self.release_held(sink);
-        } else {
-            self.skip(Skip::OtherUdp);
-        }
-    }
-
-    fn open(&mut self, datagram: &Datagram<'_>, view: &View<'_>, direction: Direction, sink: &mut impl Sink) -> Route {
-        let ends = Ends::of(datagram, view, direction);
-        let session =
-            self.current.get(&ends.client).copied().unwrap_or_else(|| self.new_session(ends.client, datagram));
-        let slot = match self.connections.len() {
-            MAX_CONNECTIONS => (0..MAX_CONNECTIONS).min_by_key(|&slot| self.connections[slot].last_active).unwrap_or(0),
-            free => free,
-        };
-        if slot == self.connections.len() {
-            self.connections.push(Connection::new(0, session));
-        }
-        self.restart(slot, session, sink);
-        let route = Route { slot, direction };
-        self.flows.open(datagram, ends, route);
-        route
+    #[inline]
+    fn session(&mut self, id: SessionId) -> &mut Session {
+        &mut self.sessions[id.0 as usize - 1]
     }
 
     fn new_session(&mut self, client: SocketAddr, datagram: &Datagram<'_>) -> SessionId {
@@ -148,15 +101,19 @@ impl Tracker {
     }
 
     fn sweep(&mut self, deadline: Time, sink: &mut impl Sink) {
-        for slot in 0..self.connections.len() {
+        for slot in std::mem::take(&mut self.with_gaps) {
             self.report_losses(slot, deadline, sink);
+            let connection = &mut self.connections[slot];
+            connection.is_swept = connection.sides.iter().any(|side| side.sequences.has_gaps());
+            if connection.is_swept {
+                self.with_gaps.insert(slot);
+            }
         }
         while let Some(finding) = self.reassembly.give_up(deadline) {
             sink.finding(finding);
         }
     }
 
-    #[inline]
     fn report_losses(&mut self, slot: usize, deadline: Time, sink: &mut impl Sink) {
         let connection = &mut self.connections[slot];
         for direction in [Direction::ToServer, Direction::ToClient] {
@@ -168,85 +125,61 @@ impl Tracker {
     }
 
     fn packet(&mut self, datagram: &Datagram<'_>, view: &View<'_>, route: Route, sink: &mut impl Sink) {
-        let Route { slot, direction } = route;
-        let (header, is_sound) = (&view.header, view.fault.is_none() && datagram.missing == 0);
-        let is_numbered = header.has(flag::ENCRYPTED_CHECKSUM);
-        let mut checksum =
-            if is_sound { self.connections[slot].side(direction).verify(view) } else { Verdict::Unverifiable };
-        if header.has(flag::HANDSHAKE) && !is_numbered && view.fault.is_none() {
-            self.handshake(datagram, view, route, checksum, sink);
+        let Route { slot, direction, .. } = route;
+        let may_be_copy = self.flows.has_several_paths(slot) || self.connections[slot].unproven > 0;
+        if may_be_copy && self.take_copy(datagram, view, route, sink) {
+            return;
+        }
+        let header = &view.header;
+        let numbering = header.numbering();
+        let is_sound = view.fault.is_none() && datagram.missing == 0;
+        if header.sequence <= FIRST_NUMBERS && numbering == Numbering::Own && is_sound {
+            self.follow_restart(datagram, view, route, sink);
+        }
+        let (mut checksum, skips_keys) =
+            if is_sound { self.connections[slot].verify(view, direction) } else { (Verdict::Unverifiable, false) };
+        let mut is_stray = false;
+        if header.has(flag::HANDSHAKE | flag::REFERRAL) && view.fault.is_none() {
+            is_stray = self.handshake(datagram, view, route, checksum, sink);
         }
         let session = self.connections[slot].session;
         let now = Moment { frame: datagram.frame, time: datagram.time, session: Some(session) };
         // How many fragments an earlier copy gave; None if it gave them all.
-        let given = if is_numbered { self.number(view, route, &mut checksum, now, sink) } else { Some(0) };
+        let given = match numbering {
+            Numbering::None => Some(0),
+            _ => self.number(view, route, &mut checksum, now, sink),
+        };
 
         let connection = &mut self.connections[slot];
         connection.last_active = now.frame;
         if is_sound {
             connection.read_receipts(view, direction);
+            let side = connection.side(direction);
             if header.flags == flag::REJECT_RETRANSMIT {
-                connection.side(direction).doubt(*header, now);
+                side.doubt(*header, now);
             }
-        } else if let Some(given) = given.filter(|_| is_numbered) {
+            let departures = Departures::of(view, skips_keys);
+            if !side.departures.contains(departures) && checksum != Verdict::Invalid {
+                side.departures.add(departures, direction, now, |finding| sink.finding(finding));
+            }
+        } else if let Some(given) = given.filter(|_| numbering != Numbering::None) {
             connection.side(direction).salvage(header.sequence, given.max(view.fragments().count()));
         }
+        self.originals.add(Original { header: *header, time: now.time, route, checksum });
+
         let Datagram { frame, time, source, target, payload: bytes, .. } = *datagram;
         let duplicate = given.is_none();
         let packet = Packet { frame, time, session, direction, source, target, checksum, duplicate, bytes };
-        self.count(&packet, view, slot);
+        self.session(session).count(&packet, view);
+        if !is_stray {
+            self.extend_session(&packet, view, slot);
+        }
         sink.packet(&packet);
         if !is_sound || checksum == Verdict::Invalid || header.has(flag::RETRANSMISSION) {
-            report_oddity(&packet, view, datagram.missing, now, sink);
+            sink.finding(oddity(&packet, view, datagram.missing, now));
         }
         if let Some(given) = given {
             self.deliver(view, given, route, now, sink);
-        }
-    }
-
-    #[cold]
-    fn handshake(
-        &mut self,
-        datagram: &Datagram<'_>,
-        view: &View<'_>,
-        route: Route,
-        sum: Verdict,
-        sink: &mut impl Sink,
-    ) {
-        let (slot, client) = (route.slot, self.flows.ends(route.slot).client);
-        let (connection, mut session) = (&mut self.connections[slot], self.current[&client]);
-        if let Some(body) = view.section(flag::LOGIN).or(view.section(flag::WORLD_LOGIN)) {
-            if route.direction != Direction::ToServer || connection.repeats_login(body, datagram.time) {
-                return;
-            }
-            let is_new = connection.established;
-            if view.header.has(flag::LOGIN) {
-                // A client that is still knocking has not begun another session.
-                let latest = &self.sessions[session.0 as usize - 1];
-                if is_new || latest.messages > 0 || latest.asherons_call_2 {
-                    session = self.new_session(client, datagram);
-                }
-                let session = &mut self.sessions[session.0 as usize - 1];
-                (session.login, session.login_packet) = (true, view.bytes.chunks(LONGEST_LOGIN).next().map(Into::into));
-            }
-            if is_new {
-                self.restart(slot, session, sink);
-            }
-            self.connections[slot].session = session;
-            self.connections[slot].log_in(body, datagram.time);
-        } else if let Some(cookie) = view.section(flag::CONNECT_RESPONSE) {
-            if !connection.has_offers() {
-                self.sessions[session.0 as usize - 1].presence.infer(Direction::ToClient);
-            }
-            connection.accept(cookie);
-        } else if let Some(offer) = view.section(flag::CONNECT_REQUEST).map(Offer::read)
-            && sum != Verdict::Invalid
-            && !connection.has_offer(offer)
-        {
-            if connection.established {
-                self.restart(slot, session, sink);
-            }
-            self.connections[slot].offer(offer);
         }
     }
 
@@ -260,27 +193,35 @@ impl Tracker {
         now: Moment,
         sink: &mut impl Sink,
     ) -> Option<usize> {
-        let connection = &mut self.connections[route.slot];
-        connection.established = true;
-        let (side, sequence) = (connection.side(route.direction), view.header.sequence);
+        let sequence = view.header.sequence;
+        if !self.connections[route.slot].established {
+            self.establish(route.slot, sequence);
+        }
+        let side = self.connections[route.slot].side(route.direction);
         // The number itself may be what is damaged, so it must not upset the count.
         let is_suspect = view.fault.is_some() || *sum == Verdict::Invalid && sequence != 2;
         match side.sequences.classify(&view.header) {
             Arrival::Duplicate => return side.take_salvaged(sequence),
+            Arrival::Unnumbered => return Some(0),
             Arrival::Reused if is_suspect => return Some(0),
             Arrival::New if is_suspect && !side.sequences.is_near(sequence) => return Some(0),
             Arrival::Reused => self.count_again(sequence, route, sum, now, sink),
             Arrival::New => {}
         }
-        let sequences = &mut self.connections[route.slot].side(route.direction).sequences;
+        let connection = &mut self.connections[route.slot];
+        let sequences = &mut connection.sides[route.direction as usize].sequences;
         sequences.record(&view.header, now);
+        if sequences.has_gaps() && !connection.is_swept {
+            connection.is_swept = true;
+            self.with_gaps.insert(route.slot);
+        }
         if sequences.is_crowded() {
             self.report_losses(route.slot, now.time - LATEST_RESEND, sink);
         }
         Some(0)
     }
 
-    /// The numbers of one direction have started again, with no handshake in the capture.
+    /// The numbers of one direction have gone back, within one connection.
     #[cold]
     fn count_again(&mut self, sequence: u32, route: Route, sum: &mut Verdict, now: Moment, sink: &mut impl Sink) {
         self.report_losses(route.slot, Time::MAX, sink);
@@ -289,31 +230,21 @@ impl Tracker {
         if *sum != Verdict::Valid {
             (side.keys, *sum) = (None, Verdict::Unverifiable);
         }
-        let (sender, _) = parties(route.direction);
-        let text =
-            format!("The {sender}'s packet numbers go back to {sequence}, with no new handshake in the capture.");
-        sink.finding(kinds::SEQUENCE_REUSED.at(now, text));
+        sink.finding(numbers_go_back(sequence, route.direction, now));
     }
 
+    /// Takes a packet into its session's span, servers and sides.
     #[inline]
-    fn count(&mut self, packet: &Packet<'_>, view: &View<'_>, slot: usize) {
-        let (connection, session) = (&mut self.connections[slot], &mut self.sessions[packet.session.0 as usize - 1]);
-        (session.first_frame, session.start) = (session.first_frame.min(packet.frame), session.start.min(packet.time));
-        (session.last_frame, session.end) = (session.last_frame.max(packet.frame), session.end.max(packet.time));
+    fn extend_session(&mut self, packet: &Packet<'_>, view: &View<'_>, slot: usize) {
+        let connection = &mut self.connections[slot];
+        let session = &mut self.sessions[packet.session.0 as usize - 1];
+        session.include(packet.frame, packet.time);
+        session.presence.see(view, packet.direction);
         if connection.listed != Some(session.id) {
             let ends = self.flows.ends(slot);
             session.note_server(ends.server);
             connection.listed = ends.certain.then_some(session.id);
         }
-        session.presence.see(view, packet.direction);
-        if view.fault.is_some() {
-            session.damaged += 1;
-            return;
-        }
-        session.packets += 1;
-        session.checksums.count(packet.checksum);
-        session.duplicates += u64::from(packet.duplicate);
-        session.retransmissions += u64::from(view.header.has(flag::RETRANSMISSION));
     }
 
     #[inline]
@@ -349,7 +280,7 @@ fn is_sequel(session: &mut Session, opcode: Option<u32>, now: Moment, sink: &mut
 }
 
 #[cold]
-fn report_oddity(packet: &Packet<'_>, view: &View<'_>, missing: usize, now: Moment, sink: &mut impl Sink) {
+fn oddity(packet: &Packet<'_>, view: &View<'_>, missing: usize, now: Moment) -> Finding {
     let ((sender, receiver), sequence, kept) = (parties(packet.direction), view.header.sequence, packet.bytes.len());
     let (kind, text) = match view.fault {
         _ if missing > 0 => (
@@ -371,5 +302,11 @@ fn report_oddity(packet: &Packet<'_>, view: &View<'_>, missing: usize, now: Mome
             (kinds::RETRANSMISSION, format!("The {sender} sent packet {sequence} again; {sequel}."))
         }
     };
-    sink.finding(kind.at(now, text));
+    kind.at(now, text)
+}
+
+fn numbers_go_back(sequence: u32, direction: Direction, now: Moment) -> Finding {
+    let (sender, _) = parties(direction);
+    let text = format!("The {sender}'s packet numbers go back to {sequence}, with no new handshake in the capture.");
+    kinds::SEQUENCE_REUSED.at(now, text)
 }

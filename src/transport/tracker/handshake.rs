@@ -1,0 +1,214 @@
+//! Where connections and sessions start: when a server answers a login, or packet numbers start again.
+//!
+//! A login alone starts nothing, since a client can send one in the middle of a session and carry on.
+
+use super::{Tracker, numbers_go_back};
+use crate::capture::Datagram;
+use crate::transport::connection::{Cookie, Logins, Offer, cookie_of};
+use crate::transport::flows::Route;
+use crate::transport::kinds::Moment;
+use crate::transport::packet::{Numbering, View, flag};
+use crate::transport::sequences::FIRST_NUMBERS;
+use crate::transport::{Checksums, Sink, Verdict};
+use crate::types::Direction::{ToClient, ToServer};
+use crate::types::Time;
+
+/// Room for an account and a ticket.
+const LONGEST_LOGIN: usize = 512;
+/// Within this time, the same login again is a copy of the first.
+const LOGIN_REPEATS: Time = Time(10_000_000_000);
+/// What comes later than this after a login is no answer to it.
+const LATEST_ANSWER: Time = Time(60_000_000_000);
+/// How many handshakes can be under way and still be joined from another port.
+const OPEN_HANDSHAKES: usize = 64;
+
+impl Tracker {
+    /// Takes a step of a handshake, or a Referral. Returns whether it is a login that lies outside its session.
+    #[cold]
+    pub(super) fn handshake(
+        &mut self,
+        datagram: &Datagram<'_>,
+        view: &View<'_>,
+        route: Route,
+        sum: Verdict,
+        sink: &mut impl Sink,
+    ) -> bool {
+        let slot = route.slot;
+        if view.header.has(flag::REFERRAL) {
+            self.session(self.connections[slot].session).is_referred = true;
+        }
+        if view.header.numbering() != Numbering::None || !view.header.has(flag::HANDSHAKE) {
+            return false;
+        }
+        if !self.handshakes.contains(&slot) {
+            if self.handshakes.len() == OPEN_HANDSHAKES {
+                self.handshakes.pop_front();
+            }
+            self.handshakes.push_back(slot);
+        }
+        self.expire_logins(slot, datagram.time);
+        if let Some(body) = view.section(flag::LOGIN).or(view.section(flag::WORLD_LOGIN)) {
+            return route.direction == ToServer && self.log_in(datagram, view, body, slot, sum);
+        } else if let Some(cookie) = cookie_of(view) {
+            self.connect_response(datagram, cookie, slot, sink);
+        } else if let Some(offer) = view.section(flag::CONNECT_REQUEST).filter(|_| sum != Verdict::Invalid) {
+            self.connect_request(datagram, Offer::read(offer), slot, sink);
+        }
+        false
+    }
+
+    fn expire_logins(&mut self, slot: usize, now: Time) {
+        self.connections[slot].unanswered.take_if(|logins| now - logins.last.time > LATEST_ANSWER);
+    }
+
+    /// Remembers a login until it is answered. Returns whether a session is under way.
+    fn log_in(&mut self, datagram: &Datagram<'_>, view: &View<'_>, body: &[u8], slot: usize, sum: Verdict) -> bool {
+        let to_world = !view.header.has(flag::LOGIN);
+        let latest = self.current[&self.flows.ends(slot).client];
+        let session = &self.sessions[latest.0 as usize - 1];
+        let is_under_way = session.messages > 0 || session.asherons_call_2;
+        let connection = &mut self.connections[slot];
+        let are_stray = connection.established || is_under_way && !to_world;
+        if !are_stray {
+            connection.session = latest;
+        }
+
+        let now = Moment { frame: datagram.frame, time: datagram.time, session: Some(connection.session) };
+        let goes_on = |run: &Logins| {
+            let is_alike = run.to_world == to_world && run.are_stray == are_stray && run.last.session == now.session;
+            is_alike && (run.last.frame == connection.last_active || !are_stray)
+        };
+        let run = connection.unanswered.as_deref().filter(|run| goes_on(run));
+        let (first, mut checksums) = run.map_or((now, Checksums::default()), |run| (run.first, run.checksums));
+        checksums.count(sum);
+        let fingerprint = crc32fast::hash(body);
+        let is_repeat =
+            connection.login.is_some_and(|(old, time)| old == fingerprint && now.time - time < LOGIN_REPEATS);
+        let packet = view.bytes[..view.bytes.len().min(LONGEST_LOGIN)].into();
+        let logins = Logins { to_world, are_stray, is_repeat, packet, fingerprint, first, last: now, checksums };
+
+        let session = &mut self.sessions[connection.session.0 as usize - 1];
+        if !to_world {
+            session.unanswered_logins += 1;
+            if !are_stray {
+                session.login = true;
+                session.login_packet = Some(logins.packet.clone());
+            }
+        }
+        connection.unanswered = Some(Box::new(logins));
+        are_stray
+    }
+
+    fn connect_request(&mut self, datagram: &Datagram<'_>, offer: Offer, slot: usize, sink: &mut impl Sink) {
+        let connection = &self.connections[slot];
+        // A test server can make the same offer to every login.
+        let is_awaited = connection.unanswered.as_ref().is_some_and(|it| !it.is_repeat || !connection.established);
+        if is_awaited || !connection.has_offer(offer) {
+            self.answer(datagram, slot, sink);
+            let connection = &mut self.connections[slot];
+            connection.offer(offer);
+            if connection.login.is_none() {
+                self.sessions[connection.session.0 as usize - 1].presence.infer(ToServer);
+            }
+        }
+    }
+
+    /// Where the capture lacks the server's answer, the client's response to it stands in.
+    fn connect_response(&mut self, datagram: &Datagram<'_>, cookie: Cookie, slot: usize, sink: &mut impl Sink) {
+        let connection = &self.connections[slot];
+        let is_answer = connection.unanswered.as_ref().is_some_and(|logins| {
+            !connection.established || !connection.knows_cookie(cookie) || !connection.has_offers() && !logins.is_repeat
+        });
+        if is_answer {
+            self.answer(datagram, slot, sink);
+        }
+        let connection = &mut self.connections[slot];
+        connection.accept(cookie);
+        if !connection.has_offers() {
+            self.sessions[connection.session.0 as usize - 1].presence.infer(ToClient);
+        }
+    }
+
+    /// Starts a connection anew if a packet with one of the first numbers shows that a handshake went unrecorded.
+    #[cold]
+    pub(super) fn follow_restart(
+        &mut self,
+        datagram: &Datagram<'_>,
+        view: &View<'_>,
+        route: Route,
+        sink: &mut impl Sink,
+    ) {
+        let Route { slot, direction, .. } = route;
+        self.expire_logins(slot, datagram.time);
+        let connection = &mut self.connections[slot];
+        let follows_login = connection.unanswered.is_some();
+        if !connection.established {
+            if follows_login {
+                self.answer(datagram, slot, sink);
+            }
+            return;
+        }
+        if !connection.side(direction).sequences.is_restarted_by(&view.header, follows_login) {
+            return;
+        }
+        let has_own_key =
+            view.header.has(flag::ENCRYPTED_CHECKSUM) && connection.verify(view, direction).0 == Verdict::Valid;
+        if follows_login {
+            self.answer(datagram, slot, sink);
+        } else if !has_own_key {
+            self.answer(datagram, slot, sink);
+            let now =
+                Moment { frame: datagram.frame, time: datagram.time, session: Some(self.connections[slot].session) };
+            sink.finding(numbers_go_back(view.header.sequence, direction, now));
+        }
+    }
+
+    /// Ends the handshake at a connection's first numbered packet.
+    #[cold]
+    pub(super) fn establish(&mut self, slot: usize, sequence: u32) {
+        let connection = &mut self.connections[slot];
+        // The capture starts in mid-session, and the logins before this packet were strays.
+        if connection.is_unanswered() && sequence > FIRST_NUMBERS {
+            let logins = connection.unanswered.take();
+            if logins.is_some_and(|logins| !logins.are_stray && !logins.to_world) {
+                let session = &mut self.sessions[connection.session.0 as usize - 1];
+                session.login = false;
+                session.login_packet = None;
+            }
+        }
+        connection.established = true;
+    }
+
+    /// A server has answered. That starts a connection, and a session too unless one server hands over to another.
+    fn answer(&mut self, datagram: &Datagram<'_>, slot: usize, sink: &mut impl Sink) {
+        let client = self.flows.ends(slot).client;
+        let connection = &mut self.connections[slot];
+        let (logins, was_established) = (connection.unanswered.take(), connection.established);
+        let (old, latest) = (connection.session, self.current[&client]);
+        let starts_session = match &logins {
+            Some(logins) => !logins.to_world && (logins.are_stray || was_established),
+            None => was_established && !self.session(latest).is_referred,
+        };
+        let session = if starts_session { self.new_session(client, datagram) } else { latest };
+        if was_established {
+            self.restart(slot, session, sink);
+        }
+        self.connections[slot].session = session;
+
+        let Some(logins) = logins else { return };
+        self.connections[slot].login = Some((logins.fingerprint, logins.last.time));
+        if !logins.to_world {
+            self.session(old).unanswered_logins -= logins.checksums.total();
+        }
+        if logins.are_stray {
+            self.session(old).remove_packets(logins.checksums);
+            self.session(session).add_packets(logins.checksums);
+            self.session(session).include(logins.first.frame, logins.first.time);
+        }
+        if starts_session {
+            let session = self.session(session);
+            session.login = true;
+            session.login_packet = Some(logins.packet);
+        }
+    }
+}
