@@ -23,6 +23,8 @@ pub(crate) struct Analysis {
     reached: Cursor,
     /// How many of the transport's findings have been taken.
     taken: usize,
+    /// How many of the recording's changes of sessions have been caught up with.
+    caught_up: usize,
 }
 
 /// What an analysis has found so far. A clone is cheap.
@@ -78,8 +80,17 @@ impl Analysis {
 
     /// For findings alone: its interactions are only the Uses, without their hooks.
     pub(crate) fn of_findings(session: Option<SessionId>, selection: Selection) -> Self {
-        let (readers, watches, interactions, reached, taken) = Default::default();
-        Self { session, links_all: false, readers, watches, interactions, log: Log::new(selection), reached, taken }
+        Self {
+            session,
+            links_all: false,
+            readers: None,
+            watches: Vec::new(),
+            interactions: Chunks::default(),
+            log: Log::new(selection),
+            reached: Cursor::default(),
+            taken: 0,
+            caught_up: 0,
+        }
     }
 
     /// Looks at `budget` more messages at most, and returns whether more are waiting.
@@ -143,9 +154,17 @@ impl Analysis {
     }
 
     /// Lets each session's time run to its last packet, and at the capture's end settles what is still open.
+    ///
+    /// Only the sessions that have changed need it. The capture's last batch names them all.
     fn catch_up(&mut self, replay: &Replay) {
-        for (id, Watch { checks, linker, .. }) in (1..).zip(&mut self.watches) {
-            let session = replay.session_or_empty(SessionId(id));
+        let changes = &replay.recording().session_changes;
+        let mut changed = changes.get(self.caught_up..).unwrap_or_default().to_vec();
+        self.caught_up = changes.len();
+        changed.sort_unstable();
+        changed.dedup();
+        for id in changed {
+            let Some(Watch { checks, linker, .. }) = self.watches.get_mut(id.0 as usize - 1) else { continue };
+            let session = replay.session_or_empty(id);
             let end = session.span()[1];
             checks.pass_time(session, end, &mut self.log);
             linker.pass_time(session, end, &mut self.interactions, &mut self.log);

@@ -57,7 +57,7 @@ impl Seen<'_> {
         if let Movement::State(state) = self.movement()? { Some(state.forward.command) } else { None }
     }
 
-    /// Why a client that has the object would not apply it.
+    /// Why a client that has the object would not apply it. An object that is only out of range gives no reason.
     pub(super) fn rejection(&self) -> Option<Verdict> {
         let mut verdicts = self.rulings.iter().map(|ruling| ruling.verdict);
         verdicts.find(|verdict| matches!(verdict, Verdict::Stale(_) | Verdict::Early { .. } | Verdict::Gone))

@@ -32,7 +32,7 @@ const MOST_GROUPS: usize = 5000;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Captures, folders, zip and 7z archives, or - for standard input
+    /// Captures, folders, archives, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Write a JSON object for each finding, in time order

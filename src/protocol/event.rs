@@ -84,6 +84,9 @@ pub(crate) enum Event<'a> {
         state: Option<RawMotionState>,
         velocity: Option<Vec3>,
         grounded: bool,
+        /// The latest that the client has taken from the server. A schema may leave them out.
+        teleport: Option<u16>,
+        force: Option<u16>,
     },
     /// Use, or with a `source` UseWithTarget.
     Use {

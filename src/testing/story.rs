@@ -1,6 +1,7 @@
 //! Constructed captures, told as stories and written by the project's own encoder.
 
 use std::collections::HashMap;
+use std::net::{Ipv4Addr, SocketAddr};
 
 use chrono::{TimeZone, Utc};
 use serde_json::{Value, json};
@@ -267,6 +268,26 @@ impl Story {
         let last = self.messages.last().map_or(Time::ZERO, |message| message.0);
         conversation.acknowledge(last.max(seconds(self.now)) + seconds(2.0), ToServer);
         conversation
+    }
+
+    /// The story told by so many clients, one after another, each in a session of its own.
+    pub(crate) fn told_by_many(self, clients: u32) -> Conversation {
+        let mut all = self.conversation();
+        let once = std::mem::take(&mut all.datagrams);
+        let length = once.last().map_or(Time::ZERO, |sent| sent.time);
+        for number in 0..clients {
+            let client = SocketAddr::new(Ipv4Addr::from_bits(0x0A00_0001 + number).into(), Conversation::CLIENT.port());
+            for mut sent in once.iter().cloned() {
+                sent.time = sent.time + Time(length.0 * i64::from(number));
+                if sent.source == Conversation::CLIENT {
+                    sent.source = client;
+                } else {
+                    sent.target = client;
+                }
+                all.datagrams.push(sent);
+            }
+        }
+        all
     }
 
     pub(crate) fn pcap(self) -> Vec<u8> {

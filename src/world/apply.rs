@@ -7,10 +7,13 @@ use super::verdict::{Ruling, Verdict};
 use super::wire::{Use, World};
 use crate::motion::{self, Sender};
 use crate::protocol::event::{Event, MotionUpdate, PositionUpdate};
-use crate::types::{Cursor, Guid, MotionCommand, Movement};
+use crate::types::{Cursor, Guid, MotionCommand, Movement, Time};
 
 /// The most updates kept waiting for one object. Only the newest of each kind and instance is kept at all.
 const MOST_HELD: usize = 32;
+/// How long a client's reports can trail a teleport or a forced position. Later ones count whatever their stamps, or
+/// the player of a client that never updates its stamps would stand still for good.
+const LONGEST_CROSSING: Time = Time(5_000_000_000);
 
 impl World {
     pub(super) fn apply(&mut self, event: Event<'_>, cursor: Cursor) {
@@ -59,15 +62,20 @@ impl World {
                 self.entity_mut(index).is_given_up = matches!(event, Event::InventoryRemove { .. });
             }
             Event::Teleport { .. } => self.teleports.push(cursor),
-            Event::OwnMovement { position, state, .. } => {
+            Event::OwnMovement { position, state, teleport, force, .. } => {
                 let Some(&player) = self.players.latest() else { return };
                 let index = self.mention(player, origin);
                 if !self.alive.contains(&index) {
                     return;
                 }
                 self.client_moves = true;
-                self.report(index, position, false, origin);
-                self.put_on_ground(index, None, origin);
+                let was_just_moved = self.player_moved.is_some_and(|moved| cursor.time - moved <= LONGEST_CROSSING);
+                if was_just_moved && self.entity_mut(index).stamps.is_ahead_of(teleport, force) {
+                    self.rule(player, Some(Verdict::Crossed), origin);
+                } else {
+                    self.report(index, position, false, origin);
+                    self.put_on_ground(index, None, origin);
+                }
                 if let Some(raw) = state {
                     let state = motion::interpret(&raw, self.run_rate.unwrap_or(1.0));
                     self.entity_mut(index).play(state, Sender::Player, origin);
@@ -124,7 +132,8 @@ impl World {
             _ if deletes => return None,
             _ if described || (status == Status::Deleted && differing.is_none()) => {
                 self.hold(index, instance, update, origin);
-                return Some(Verdict::Gone);
+                let is_far = self.entity_mut(index).is_out_of_range_at(origin.since);
+                return Some(if is_far { Verdict::OutOfRange } else { Verdict::Gone });
             }
             _ => self.revive_placeholder(index, instance, origin),
         }
@@ -148,13 +157,18 @@ impl World {
 
     /// Applies an update for the right instance, if its own stamps allow.
     pub(super) fn admit(&mut self, index: EntityIndex, update: Update, origin: Origin) -> Option<Verdict> {
+        let is_player = self.is_player(index);
         let entity = self.entity_mut(index);
-        let teleport = entity.stamps.get(Stamp::Teleport);
-        if let Err(stale) = entity.stamps.admit(&update) {
+        let old_teleport = entity.stamps.get(Stamp::Teleport);
+        let is_forced = is_player && matches!(&update, Update::Position(it) if entity.stamps.admit_forced(it));
+        if !is_forced && let Err(stale) = entity.stamps.admit(&update) {
             return Some(Verdict::Stale(stale));
         }
         match update {
-            Update::Position(update) => return self.admit_position(index, update, teleport, origin),
+            Update::Position(update) => {
+                let teleports = old_teleport.is_some_and(|old| is_newer(update.teleport, old));
+                return self.admit_position(index, update, teleports || is_forced, origin);
+            }
             Update::Motion(update) => return self.admit_motion(index, update, origin),
             Update::State { state, .. } => {
                 // A checkpoint after this cue relies on the arrival time, so no report may move it any more.
@@ -169,27 +183,28 @@ impl World {
                 self.put(index, Whereabouts { place: Place::Held(attachment), placement: Some(placement) }, origin);
             }
             Update::Pickup { .. } => self.put(index, Whereabouts::default(), origin),
+            Update::Delete if is_player => return Some(Verdict::OwnPlayer),
             Update::Delete => self.remove(index, Status::Deleted, origin),
         }
         None
     }
 
+    /// With `snap` it is a teleport or a forced position.
     fn admit_position(
         &mut self,
         index: EntityIndex,
         update: PositionUpdate,
-        old_teleport: Option<u16>,
+        snap: bool,
         origin: Origin,
     ) -> Option<Verdict> {
-        let echoes = self.client_moves && self.is_player(index);
-        let entity = self.entity_mut(index);
-        let teleports = old_teleport.is_some_and(|old| is_newer(update.teleport, old));
-        let old_force = entity.stamps.force_position.replace(update.force);
-        let forces = old_force.is_some_and(|old| is_newer(update.force, old));
-        if echoes && !teleports && !forces && entity.place() == Place::Ground {
-            return Some(Verdict::Echo);
+        if self.is_player(index) {
+            if snap {
+                self.player_moved = Some(origin.since.time);
+            } else if self.client_moves && self.entity_mut(index).place() == Place::Ground {
+                return Some(Verdict::Echo);
+            }
         }
-        self.report(index, update.position, teleports || (echoes && forces), origin);
+        self.report(index, update.position, snap, origin);
         self.put_on_ground(index, update.placement, origin);
         if let Some(velocity) = update.velocity {
             let old = self.entity_mut(index).vectors.latest().copied().unwrap_or_default();

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Replay;
+use super::range::DISPUTE;
 use crate::types::{Cursor, DatId, MessageId, Time};
 
 /// What set a value, and when.
@@ -38,6 +39,7 @@ pub enum CauseKind {
     /// The inferred end of the message's MoveTo or TurnTo.
     Arrival,
     /// The inferred loss of an object, 25 s after the message put it out of the player's range.
+    /// Sources disagree on whether a client forgets such an object.
     OutOfRange,
 }
 
@@ -72,6 +74,9 @@ pub(crate) struct NamedCause<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     hook: Option<NamedHook>,
     inferred: bool,
+    /// Why a client may do otherwise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    disputed: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, serde::Serialize)]
@@ -101,6 +106,7 @@ impl Replay {
             name,
             hook,
             inferred: cause.is_inferred(),
+            disputed: (cause.kind == CauseKind::OutOfRange).then_some(DISPUTE),
         }
     }
 }
@@ -125,6 +131,7 @@ impl fmt::Display for NamedCause<'_> {
         } else if self.inferred {
             write!(f, "{} (inferred), after ", self.brief())?;
         }
-        write!(f, "{} (message {}, frame {})", self.name, self.message, self.frame)
+        write!(f, "{} (message {}, frame {})", self.name, self.message, self.frame)?;
+        self.disputed.map_or(Ok(()), |dispute| write!(f, "; {dispute}"))
     }
 }

@@ -87,17 +87,13 @@ impl ClientObject {
                 let state = if steer.sets_off { steer.underway() } else { steer.arrived() };
                 self.command(&state, Sender::Server, cause, observer);
             }
-            Cue::State(state) => {
-                self.wire_physics = Some(*state);
-                return set(&mut self.physics, *state, cause, Happening::Physics, observer);
-            }
+            Cue::State(state) => return self.set_state(*state, cause, observer),
         }
         self.last_command = Some(index);
     }
 
     fn spawn(&mut self, spawn: &Spawn, cause: Cause, observer: Observer<'_>) {
         self.scale = spawn.description.scale;
-        self.wire_physics = Some(spawn.state);
         self.commander = cause.message;
         if let Some(state) = &spawn.motion {
             self.hear(state);
@@ -106,7 +102,19 @@ impl ClientObject {
         }
         self.sequencer.enter_world();
         self.note_motion(cause, observer);
-        set(&mut self.physics, spawn.state, cause, Happening::Physics, observer);
+        self.set_state(spawn.state, cause, observer);
+    }
+
+    /// Takes a PhysicsState from the wire. As an object hides or shows, the client also switches its collisions.
+    fn set_state(&mut self, sent: PhysicsState, cause: Cause, observer: Observer<'_>) {
+        let was_hidden = self.wire_physics.replace(sent).is_some_and(|old| old.contains(PhysicsState::HIDDEN));
+        let is_hidden = sent.contains(PhysicsState::HIDDEN);
+        let state = if is_hidden == was_hidden {
+            sent
+        } else {
+            sent.with(PhysicsState::IGNORE_COLLISIONS, is_hidden).with(PhysicsState::REPORT_COLLISIONS, !is_hidden)
+        };
+        set(&mut self.physics, state, cause, Happening::Physics, observer);
     }
 
     fn hear(&mut self, state: &MotionState) {

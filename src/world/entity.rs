@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use smallvec::SmallVec;
 
+use super::cause::{Cause, CauseKind};
 use super::history::{History, LongHistory, Origin, RareHistory};
 use super::stamps::{StampSet, Update};
 use super::travel::{Spot, Steer, share};
@@ -73,7 +74,7 @@ pub enum Status {
     Created,
     /// The server deleted it.
     Deleted,
-    /// The client let it go: the player went far away, or a character entered the world.
+    /// The client let it go: a character entered the world, or the player went far away. Sources disagree on the second.
     Forgotten,
 }
 
@@ -208,6 +209,11 @@ impl Entity {
         &self.lives[self.lives.len() - 1].value
     }
 
+    /// Whether it has been forgotten for its distance.
+    pub(super) fn is_out_of_range_at(&self, cursor: Cursor) -> bool {
+        self.lives.at(cursor).is_some_and(|life| Cause::of(life).kind == CauseKind::OutOfRange)
+    }
+
     pub(super) fn first_mention(&self) -> Cursor {
         self.lives[0].since
     }
@@ -225,8 +231,15 @@ impl Entity {
         let seen = self.reports.count_at(cursor);
         let last = self.reports[..seen].last()?;
         let steered = |time: Time| {
-            let steer = self.steers.at(Cursor { time, ..cursor }).filter(|steer| steer.since >= last.since);
-            steer.and_then(|steer| steer.value.spot(time)).unwrap_or_else(|| Spot::from(&last.value.position))
+            let reported = || Spot::from(&last.value.position);
+            match self.steers.at(Cursor { time, ..cursor }) {
+                Some(steer) if steer.since >= last.since => {
+                    steer.value.turn_on_arrival(steer.value.spot(time).unwrap_or_else(reported), time)
+                }
+                // A report on the way corrects the place, and the last turn is still to come.
+                Some(steer) if steer.value.is_active(last.since.time) => steer.value.turn_on_arrival(reported(), time),
+                _ => reported(),
+            }
         };
         if let Some(next) = self.reports.get(seen).filter(|next| next.value.glide > 0.0) {
             let start = last.since.time.max(next.since.time - Time::from_seconds(next.value.glide.into()));

@@ -191,6 +191,7 @@ impl World {
         }
         self.players.push(origin, player);
         self.range = Default::default();
+        self.player_moved = None;
         self.run_rate = None;
     }
 

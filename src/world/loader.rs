@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::recording::{Comment, Recording, Span, StoredMessage, StoredPacket};
 use crate::capture::{Error, Progress, Source};
-use crate::transport::{Packet, Reader, Sink};
-use crate::types::{Finding, MessageHeader, Time};
+use crate::transport::{Packet, Reader, Session, Sink};
+use crate::types::{Finding, MessageHeader, SessionId, Time};
 
 /// Whether to keep whole packets as well as messages. Only the window's packet view needs them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub(crate) enum Keep {
 pub(crate) struct Loader {
     reader: Reader,
     collector: Collector,
+    /// How many sessions the batches so far have told of.
+    sessions_told: usize,
 }
 
 struct Collector {
@@ -30,6 +32,8 @@ struct Collector {
     routes: FxHashMap<[SocketAddr; 2], u32>,
     /// The address that the latest packet had in the reader, and its place here.
     packet: Option<(usize, Span)>,
+    /// The sessions that the batch has heard of, in no order and with repeats.
+    active: Vec<SessionId>,
 }
 
 impl Loader {
@@ -37,15 +41,27 @@ impl Loader {
         let (batch, bytes, routes) = Default::default();
         Ok(Self {
             reader: Reader::open(source)?,
-            collector: Collector { keep, batch, bytes, chunk: 0, routes, packet: None },
+            collector: Collector { keep, batch, bytes, chunk: 0, routes, packet: None, active: Vec::new() },
+            sessions_told: 0,
         })
     }
 
     /// The next batch, and whether more bytes are there now. A later call goes on with a file that has grown.
     pub(crate) fn next_batch(&mut self) -> Result<(Recording, bool), Error> {
         let more = self.reader.pump(&mut self.collector)?;
-        let (start, sessions) = (self.reader.start_time().unwrap_or_default(), self.reader.sessions().to_vec());
+        let start = self.reader.start_time().unwrap_or_default();
+        let sessions = self.changed_sessions();
         Ok((Recording { start, sessions, ..self.collector.take() }, more))
+    }
+
+    /// The sessions that are new or have had traffic, in order. To copy all for each batch would be quadratic.
+    fn changed_sessions(&mut self) -> Vec<Session> {
+        let (old, new) = self.reader.sessions().split_at(self.sessions_told);
+        self.sessions_told += new.len();
+        let mut active = std::mem::take(&mut self.collector.active);
+        active.sort_unstable();
+        active.dedup();
+        active.iter().filter_map(|id| old.get(id.0 as usize - 1)).chain(new).cloned().collect()
     }
 
     /// The last batch, which has the summary.
@@ -69,6 +85,12 @@ impl Collector {
         }
         self.packet = None;
         std::mem::take(&mut self.batch)
+    }
+
+    fn hear_of(&mut self, session: SessionId) {
+        if self.active.last() != Some(&session) {
+            self.active.push(session);
+        }
     }
 
     fn store(&mut self, bytes: &[u8]) -> Span {
@@ -95,10 +117,14 @@ impl Sink for Collector {
     }
 
     fn finding(&mut self, finding: Finding) {
+        if let Some(session) = finding.session {
+            self.hear_of(session);
+        }
         self.batch.findings.push(finding);
     }
 
     fn packet(&mut self, packet: &Packet<'_>) {
+        self.hear_of(packet.session);
         if self.keep == Keep::Messages {
             return;
         }

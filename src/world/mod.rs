@@ -47,4 +47,4 @@ pub(crate) use stamps::{Stale, Stamp};
 pub(crate) use state::animation_label;
 pub use state::{Causes, EntityState, PartPose};
 pub(crate) use verdict::{Ruling, Verdict};
-pub(crate) use wire::Use;
+pub(crate) use wire::{Use, World};

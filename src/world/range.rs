@@ -1,4 +1,7 @@
 //! Objects that the client forgets because the player has gone far from them. No message says so.
+//!
+//! Sources disagree: ACE and OpenAC forget such objects, and dereth keeps all that lie in the loaded landblocks. The
+//! replay forgets them, and nothing may be held against a client or server on that ground.
 
 use std::collections::VecDeque;
 
@@ -10,6 +13,8 @@ use crate::types::{Cursor, MessageId, Time};
 
 /// How long the client keeps an object that is out of range.
 pub(super) const GRACE: Time = Time(25_000_000_000);
+/// What is said wherever such an object is explained.
+pub(super) const DISPUTE: &str = "sources disagree on whether a client forgets an object for its distance";
 
 #[derive(Default)]
 pub(super) struct Range {
@@ -39,6 +44,11 @@ impl Range {
         if !self.far.is_empty() {
             self.far.remove(&entity);
         }
+    }
+
+    /// When the latest countdown runs out.
+    pub(super) fn last_due(&self) -> Option<Time> {
+        self.queue.back().map(|entry| entry.0)
     }
 
     /// The next entity whose countdown has run out by `now`.

@@ -46,6 +46,9 @@ impl World {
                 steer.value.observe(time, previous, from, to);
             }
         }
+        if snap && let Some(steer) = entity.steers.latest_mut() {
+            steer.value.cut = steer.value.cut.min(time);
+        }
         entity.reports.push(origin, Report { position, glide });
         if !entity.is_travelling(time) {
             entity.set_off = None;

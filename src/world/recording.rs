@@ -60,7 +60,10 @@ pub(crate) struct Recording {
     pub(crate) findings: Vec<Finding>,
     pub(crate) comments: Vec<Comment>,
     pub(crate) start: DateTime<Utc>,
+    /// In order. A batch has only those that are new or have changed.
     pub(crate) sessions: Vec<transport::Session>,
+    /// The sessions that each batch brought, one batch after another, so that a reader can visit only those.
+    pub(crate) session_changes: Vec<SessionId>,
     /// There once the capture has been read to its end.
     pub(crate) summary: Option<Summary>,
     /// Whether no more will come: the capture has ended, or reading was stopped.
@@ -80,6 +83,7 @@ impl Recording {
             comments,
             start,
             sessions,
+            session_changes: _,
             summary,
             is_complete,
         } = batch;
@@ -95,7 +99,16 @@ impl Recording {
         self.frames.extend(frames);
         self.findings.extend(findings);
         self.comments.extend(comments);
-        (self.start, self.sessions, self.summary, self.is_complete) = (start, sessions, summary, is_complete);
+        for session in sessions {
+            self.session_changes.push(session.id);
+            match self.sessions.get_mut(session.id.0 as usize - 1) {
+                Some(known) => *known = session,
+                None => self.sessions.push(session),
+            }
+        }
+        self.start = start;
+        self.summary = summary;
+        self.is_complete = is_complete;
     }
 
     fn bytes(&self, span: Span) -> &[u8] {

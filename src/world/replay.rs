@@ -1,5 +1,6 @@
 //! A whole capture, ready to be asked about any moment.
 
+use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
@@ -24,6 +25,8 @@ pub struct Replay {
     /// By session, from 1. A session with no message yet may have none.
     worlds: Vec<World>,
     nothing: World,
+    /// When a world may have an object to forget, and the world's index; in order of time.
+    countdowns: VecDeque<(Time, usize)>,
     pub(super) client: Client,
     events: Mutex<EventReader>,
     /// The last message that the worlds have seen.
@@ -38,13 +41,13 @@ impl Replay {
     }
 
     pub(crate) fn empty(schema: Arc<Schema>, assets: Arc<Assets>) -> Self {
-        let (recording, worlds, nothing, applied, undecoded) = Default::default();
         Self {
-            recording,
-            worlds,
-            nothing,
-            applied,
-            undecoded,
+            recording: Recording::default(),
+            worlds: Vec::new(),
+            nothing: World::default(),
+            countdowns: VecDeque::new(),
+            applied: MessageId(0),
+            undecoded: Vec::new(),
             client: Client::new(assets),
             events: Mutex::new(EventReader::new(&schema)),
             schema,
@@ -77,7 +80,7 @@ impl Replay {
     /// Takes the next batch of the capture, or all of another replay's recording.
     pub(crate) fn append(&mut self, batch: Recording) {
         self.recording.extend(batch);
-        let Self { recording, worlds, events, schema, undecoded, .. } = self;
+        let Self { recording, worlds, countdowns, events, schema, undecoded, .. } = self;
         let events = events.get_mut().unwrap_or_else(PoisonError::into_inner);
         for (header, bytes) in recording.messages_after(self.applied) {
             let session = header.session.0 as usize;
@@ -92,7 +95,11 @@ impl Replay {
                 world.name_player(player, cursor);
             }
             if let Some(event) = events.read(header.direction, bytes) {
+                let earlier = world.range.last_due();
                 world.apply(event, cursor);
+                if let Some(due) = world.range.last_due().filter(|&due| Some(due) != earlier) {
+                    countdowns.push_back((due, session - 1));
+                }
             } else if let Some(error) = events.error().filter(|_| undecoded.len() < MOST_UNDECODED) {
                 let name = schema.identify(header.direction, bytes).name();
                 let text = format!("{name} cannot be decoded, so the replay leaves it out: {error}.");
@@ -101,7 +108,9 @@ impl Replay {
         }
         self.applied = MessageId(recording.message_count());
         let now = if recording.summary.is_some() { Time::MAX } else { recording.end() };
-        worlds.iter_mut().for_each(|world| world.pass_time(now));
+        while let Some((_, index)) = countdowns.pop_front_if(|countdown| countdown.0 <= now) {
+            worlds[index].pass_time(now);
+        }
     }
 
     /// Changes what animates the entities, and drops all that was worked out with the old assets.

@@ -7,7 +7,8 @@ use super::replay::Replay;
 use super::state::EntityState;
 use super::wire::World;
 use crate::motion::Step;
-use crate::types::{Cursor, Guid, MessageId, SessionId, Time};
+use crate::transport;
+use crate::types::{Cursor, Direction, Guid, MessageId, SessionId, Time};
 
 /// One client's view of the game. Each answer depends on its cursor alone, not on what was asked before.
 #[derive(Clone, Copy)]
@@ -122,8 +123,16 @@ impl<'a> Session<'a> {
 
     /// The time of its first and last packets.
     pub(crate) fn span(&self) -> [Time; 2] {
-        let info = self.replay.recording.sessions.get((self.id.0 as usize).wrapping_sub(1));
-        info.map_or([Time::ZERO; 2], |info| [info.start, info.end])
+        self.traffic().map_or([Time::ZERO; 2], |traffic| [traffic.start, traffic.end])
+    }
+
+    /// Whether the capture so far shows that this direction of the session was not recorded.
+    pub(crate) fn lacks(&self, direction: Direction) -> bool {
+        self.traffic().is_some_and(|traffic| traffic.lacks(direction))
+    }
+
+    fn traffic(&self) -> Option<&'a transport::Session> {
+        self.replay.recording.sessions.get((self.id.0 as usize).wrapping_sub(1))
     }
 }
 

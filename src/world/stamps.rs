@@ -51,6 +51,10 @@ pub(super) fn is_newer(stamp: u16, current: u16) -> bool {
     }
 }
 
+fn is_not_older(stamp: u16, current: u16) -> bool {
+    !is_newer(current, stamp)
+}
+
 /// A stamped change to one object.
 #[derive(Clone, Debug)]
 pub(super) enum Update {
@@ -102,7 +106,7 @@ impl Update {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct StampSet {
     values: [Option<u16>; 8],
-    pub(super) force_position: Option<u16>,
+    force_position: Option<u16>,
 }
 
 impl From<Stamps> for StampSet {
@@ -126,15 +130,46 @@ impl StampSet {
         self.values[stamp as usize]
     }
 
-    /// Stores the update's stamps if the client would apply it.
+    /// Whether the client would apply the update. It stores the stamps that the client would.
     pub(super) fn admit(&mut self, update: &Update) -> Result<(), Stale> {
         let (leading, guarding) = (update.leading(), update.guarding());
         self.require(leading, is_newer)?;
-        self.require(guarding, |sent, current| !is_newer(current, sent))?;
-        for (stamp, sent) in leading.into_iter().chain(guarding) {
+        // A motion uses up its movement stamp even if its server-control stamp then fails. A position does not.
+        if matches!(update, Update::Motion(_)) {
+            self.store(leading);
+        }
+        self.require(guarding, is_not_older)?;
+        self.store(leading);
+        self.store(guarding);
+        Ok(())
+    }
+
+    /// Stores the stamps of a position for the own player, if its force-position stamp is newer. The position stamp
+    /// then has no say.
+    pub(super) fn admit_forced(&mut self, update: &PositionUpdate) -> bool {
+        let teleport = Some((Stamp::Teleport, update.teleport));
+        if self.require(teleport, is_not_older).is_err() {
+            return false;
+        }
+        let is_forced = is_newer(update.force, *self.force_position.get_or_insert(update.force));
+        if is_forced {
+            self.force_position = Some(update.force);
+            self.store(Some((Stamp::Position, update.stamp)));
+            self.store(teleport);
+        }
+        is_forced
+    }
+
+    /// Whether a client that sends these stamps has yet to take the latest teleport or forced position.
+    pub(super) fn is_ahead_of(&self, teleport: Option<u16>, force: Option<u16>) -> bool {
+        let is_ahead = |own: Option<u16>, sent| own.zip(sent).is_some_and(|(own, sent)| is_newer(own, sent));
+        is_ahead(self.get(Stamp::Teleport), teleport) || is_ahead(self.force_position, force)
+    }
+
+    fn store(&mut self, sent: Option<(Stamp, u16)>) {
+        if let Some((stamp, sent)) = sent {
             self.values[stamp as usize] = Some(sent);
         }
-        Ok(())
     }
 
     fn require(&self, sent: Option<(Stamp, u16)>, passes: impl Fn(u16, u16) -> bool) -> Result<(), Stale> {

@@ -31,7 +31,7 @@ pub struct EntityState {
     pub parent: Option<Guid>,
     /// As last reported.
     pub position: Option<Position>,
-    /// After the hooks of its animations.
+    /// After the hooks of its animations, and what the client does as Hidden changes.
     pub physics_state: Option<PhysicsState>,
     /// The stance that the client has it in.
     pub stance: Option<Stance>,

@@ -21,6 +21,7 @@ const LONGEST_STEER: f64 = 600.0;
 const MAY_WALK: u32 = 0x1;
 const MAY_RUN: u32 = 0x2;
 const MAY_CHARGE: u32 = 0x10;
+const USE_FINAL_HEADING: u32 = 0x40;
 const MOVE_AWAY: u32 = 0x100;
 const MOVE_TOWARDS: u32 = 0x200;
 
@@ -43,6 +44,12 @@ impl Spot {
             origin: self.origin.lerp(other.origin, share),
             rotation: self.rotation.slerp(other.rotation, share as f32),
         }
+    }
+
+    /// In compass degrees.
+    pub(crate) fn heading(self) -> f32 {
+        let ahead = self.rotation * Vec3::Y;
+        ahead.x.atan2(ahead.y).to_degrees().rem_euclid(360.0)
     }
 
     /// The rotation that faces `point`, if that is somewhere else.
@@ -84,18 +91,26 @@ pub(crate) struct Steer {
     pub(super) start: Time,
     /// When it is taken to arrive.
     pub(super) until: Time,
-    /// When another command took over.
+    /// When another command or a teleport took over.
     pub(super) cut: Time,
     pub(super) stance: Stance,
     /// Walk, run or turn.
     gait: Paced,
     path: Option<[Spot; 2]>,
+    final_turn: Option<FinalTurn>,
     stop_distance: f64,
     metres_a_second: f64,
     /// Whether it has any way to go.
     pub(super) sets_off: bool,
     /// Whether reports can still move `until`.
     pub(super) open: bool,
+}
+
+/// The turn that ends a MoveTo.
+#[derive(Clone, Copy, Debug)]
+struct FinalTurn {
+    rotation: Quat,
+    radians_a_second: f64,
 }
 
 impl Steer {
@@ -110,6 +125,7 @@ impl Steer {
             stance,
             gait,
             path: None,
+            final_turn: None,
             stop_distance: 0.0,
             metres_a_second: 0.0,
             sets_off: false,
@@ -118,7 +134,7 @@ impl Steer {
     }
 
     pub(super) fn move_to(start: Time, stance: Stance, from: Option<Spot>, goal: Goal, run_rate: f32) -> Self {
-        let MoveParameters { flags, stop_distance, speed, run_threshold, .. } = goal.parameters;
+        let MoveParameters { flags, stop_distance, speed, run_threshold, heading } = goal.parameters;
         let stop_distance = f64::from(stop_distance.max(0.0));
         let way = from.zip(goal.point).map_or(DVec3::ZERO, |(from, point)| point - from.origin);
         let flees = flags & (MOVE_AWAY | MOVE_TOWARDS) == MOVE_AWAY;
@@ -130,12 +146,22 @@ impl Steer {
             (Paced { command: MotionCommand::WALK_FORWARD, speed: usable(speed) }, WALK_SPEED)
         };
         let metres_a_second = base_speed * f64::from(gait.speed);
-        let path = from.filter(|_| distance > 0.0 && distance.is_finite()).map(|from| {
-            let origin = from.origin + way.normalize() * distance;
+        let path = from.filter(|_| distance.is_finite()).map(|from| {
+            let origin = from.origin + way.normalize_or_zero() * distance;
             [from, Spot { origin, rotation: from.facing(origin).unwrap_or(from.rotation) }]
+        });
+        let final_turn = (flags & USE_FINAL_HEADING != 0 && heading.is_finite()).then(|| {
+            // Towards an object, the heading counts from the bearing that the object has at the start.
+            let start = from.zip(goal.point).filter(|_| goal.target.is_some());
+            let bearing = start.and_then(|(from, point)| from.facing(point)).unwrap_or(Quat::IDENTITY);
+            FinalTurn {
+                rotation: bearing * Quat::from_rotation_z(-heading.to_radians()),
+                radians_a_second: TURN_SPEED * f64::from(usable(speed)),
+            }
         });
         Self {
             moves: true,
+            final_turn,
             until: start + span(distance / metres_a_second).max(Time::ANIMATION_STEP),
             path,
             stop_distance,
@@ -197,6 +223,16 @@ impl Steer {
 
     pub(super) fn is_active(&self, time: Time) -> bool {
         time < self.until.min(self.cut)
+    }
+
+    /// Turns an object that arrived as `spot` towards the MoveTo's final heading, as far as it has got.
+    pub(super) fn turn_on_arrival(&self, spot: Spot, time: Time) -> Spot {
+        let time = time.min(self.cut);
+        let Some(FinalTurn { rotation, radians_a_second }) = self.final_turn.filter(|_| time > self.until) else {
+            return spot;
+        };
+        let end = self.until + span(f64::from(spot.rotation.angle_between(rotation)) / radians_a_second);
+        spot.towards(Spot { rotation, ..spot }, share(self.until, end, time))
     }
 
     /// Where steering alone has brought the object.

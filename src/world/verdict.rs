@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::range::DISPUTE;
 use super::stamps::{Stale, Stamp};
 use crate::types::{Guid, MessageId, Severity};
 
@@ -11,8 +12,10 @@ pub(crate) enum Verdict {
     Stale(Stale),
     /// The object has not been created. The placeholder shows the update; a client holds it.
     Unknown,
-    /// The object was deleted or forgotten, so a client holds the update.
+    /// The object was deleted, or left behind by an earlier character, so a client holds the update.
     Gone,
+    /// The object was forgotten for its distance. The replay holds the update, but a client may have the object.
+    OutOfRange,
     /// It is for a later instance than the client has, so a client holds it.
     Early {
         sent: u16,
@@ -20,6 +23,10 @@ pub(crate) enum Verdict {
     },
     /// The server repeats the own player's movement.
     Echo,
+    /// The client reports a position from before it took the latest teleport or forced position.
+    Crossed,
+    /// A DeleteObject for the own player, which a client ignores.
+    OwnPlayer,
     /// A CreateObject for an object that the client has. Only the parts with newer stamps apply.
     Repeated,
     /// As `Repeated`, but it describes another class of object.
@@ -38,7 +45,10 @@ impl Verdict {
             Self::Stale(_) => "stale",
             Self::Unknown => "unknown object",
             Self::Gone | Self::Early { .. } => "held",
+            Self::OutOfRange => "out of range",
             Self::Echo => "echo",
+            Self::Crossed => "old position",
+            Self::OwnPlayer => "ignored",
             Self::Repeated => "repeated",
             Self::Reused => "guid reused",
         }
@@ -55,6 +65,11 @@ impl fmt::Display for Verdict {
             }
             Self::Unknown => f.write_str("the object has not been created, so a client holds it until then"),
             Self::Gone => f.write_str("the object is gone, so a client holds it until the object is created again"),
+            Self::OutOfRange => write!(f, "the object was long out of range, so the replay holds it; {DISPUTE}"),
+            Self::Crossed => {
+                f.write_str("its stamps are from before the server moved the player, so its position is old")
+            }
+            Self::OwnPlayer => f.write_str("it is for the client's own player, so the client ignores it"),
             Self::Early { sent, current } => {
                 write!(f, "a client holds it: its instance stamp {sent} is newer than the object's {current}")
             }

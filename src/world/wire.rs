@@ -42,6 +42,8 @@ pub(crate) struct World {
     pub(super) entered: Option<Time>,
     /// Whether the client reports its own movement. If it is not in the capture, the echoes must serve.
     pub(super) client_moves: bool,
+    /// When the server last teleported the player or forced its position.
+    pub(super) player_moved: Option<Time>,
     /// The player's, as the server last showed it.
     pub(super) run_rate: Option<f32>,
 }
@@ -166,6 +168,22 @@ impl World {
     pub(crate) fn spot_at(&self, guid: Guid, cursor: Cursor) -> Option<Spot> {
         let entity = self.entity(guid)?;
         self.grounded_holder(entity, cursor).unwrap_or(entity).spot_at(cursor)
+    }
+
+    /// Where the entity was last reported, and where a MoveTo since then ends. At rest it is at one of them.
+    pub(crate) fn stops_at(&self, guid: Guid, cursor: Cursor) -> impl Iterator<Item = DVec3> {
+        let entity = self.entity(guid);
+        let report = entity.and_then(|entity| entity.reports.at(cursor));
+        let steer = entity.and_then(|entity| entity.steers.at(cursor));
+        let steer = steer.filter(|steer| report.is_some_and(|report| steer.since >= report.since));
+        let end = steer.and_then(|steer| steer.value.spot(Time::MAX)).map(|spot| spot.origin);
+        report.map(|report| report.value.position.world()).into_iter().chain(end)
+    }
+
+    /// Whether it is in the scene, or would be for a client that forgets nothing for its distance.
+    pub(crate) fn may_be_present(&self, guid: Guid, cursor: Cursor) -> bool {
+        let is_present = |entity| self.grounded_holder(entity, cursor).is_some();
+        self.entity(guid).is_some_and(|entity| is_present(entity) || entity.is_out_of_range_at(cursor))
     }
 
     /// The positions reported in the last `span`, oldest first, back to the last jump and at most `most`.

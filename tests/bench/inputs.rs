@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, ensure};
 
 use crate::capture::Source;
-use crate::testing::{Object, Story, spot};
+use crate::testing::{DOOR, Object, Story, pcap_of, spot};
 use crate::transport::{self, Conversation};
 use crate::types::{Finding, Guid, MessageHeader};
 
@@ -16,18 +16,16 @@ pub(super) const R: &[&str] = &["retail-academy.pcap"];
 pub(super) const CROWD: u32 = 200;
 
 pub(super) struct Inputs {
-    corpus: PathBuf,
     /// The release build's folder.
     pub(super) built: PathBuf,
 }
 
 impl Inputs {
     pub(super) fn find() -> anyhow::Result<Self> {
-        let corpus = std::env::var_os("ACREPLAY_CORPUS").context("ACREPLAY_CORPUS must name the corpus folder")?.into();
         let built =
             std::env::current_exe()?.ancestors().nth(2).context("the benchmark is not in a build folder")?.to_owned();
         std::fs::create_dir_all(built.join("bench-inputs"))?;
-        Ok(Self { corpus, built })
+        Ok(Self { built })
     }
 
     fn made(&self, name: String, make: impl FnOnce(&PathBuf) -> anyhow::Result<()>) -> anyhow::Result<PathBuf> {
@@ -43,11 +41,36 @@ impl Inputs {
     /// The sources, repeated to at least this size. One megabyte of `R` is a single round.
     pub(super) fn grown(&self, sources: &[&str], megabytes: u32) -> anyhow::Result<PathBuf> {
         self.made(format!("{megabytes}-{}", sources[0]), |path| {
+            let corpus = std::env::var_os("ACREPLAY_CORPUS").context("ACREPLAY_CORPUS must name the corpus folder")?;
+            let corpus = PathBuf::from(corpus);
             let mut grow = Command::new("python3");
-            grow.arg(self.corpus.join("tools/grow_capture.py")).arg(path).args(["--megabytes", &megabytes.to_string()]);
-            grow.args(sources.iter().map(|source| self.corpus.join("captures").join(source))).stdout(Stdio::null());
+            grow.arg(corpus.join("tools/grow_capture.py")).arg(path).args(["--megabytes", &megabytes.to_string()]);
+            grow.args(sources.iter().map(|source| corpus.join("captures").join(source))).stdout(Stdio::null());
             ensure!(grow.status().context("cannot run python3")?.success(), "grow_capture.py failed");
             Ok(())
+        })
+    }
+
+    /// So many clients log in, one after another, and each is shown its player and a door.
+    pub(super) fn logins(&self, count: u32) -> anyhow::Result<PathBuf> {
+        self.made(format!("{count}-logins.pcap"), |path| {
+            Ok(std::fs::write(path, pcap_of(Story::new().door(DOOR).told_by_many(count)))?)
+        })
+    }
+
+    /// So many doors close and are left Ethereal, with as many creatures about and none in a doorway.
+    pub(super) fn mismatched_doors(&self, count: u32) -> anyhow::Result<PathBuf> {
+        self.made(format!("{count}-doors.pcap"), |path| {
+            let mut story = Story::new();
+            for number in 0..count {
+                let (door, creature) = (Guid(0x7000_0000 + number), Guid(0x9000_0000 + number));
+                let (x, y) = ((number % 190) as f32, (number / 190) as f32 * 0.5);
+                story = story.at(1.0).create(Object::creature(creature, "Drudge").at(spot(x, 100.0 + y, 0.0)));
+                story = story.create(Object::door(door).at(spot(x, 15.0 + y, 0.0)));
+                story = story.at(10.0 + f64::from(number) * 0.1).motion(door, "On").set_state(door, 0x0001_000C);
+                story = story.after(2.0).motion(door, "Off");
+            }
+            Ok(std::fs::write(path, story.after(10.0).pcap())?)
         })
     }
 

@@ -1,5 +1,7 @@
 //! Speed and memory, as ratios within one run. `docs/performance.md` explains each row.
 
+#[path = "growth.rs"]
+mod growth;
 #[path = "inputs.rs"]
 mod inputs;
 #[path = "processes.rs"]
@@ -11,14 +13,18 @@ use std::time::{Duration, Instant};
 
 use inputs::Inputs;
 
-/// Runs the parts named on the command line, or all three. It is public only for the benchmark's own binary.
+/// Runs the parts named on the command line, or all. It is public only for the benchmark's own binary.
 pub fn run() -> anyhow::Result<()> {
     let named: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let inputs = Inputs::find()?;
     println!("| work | measured | against | result | target |\n|---|---|---|---|---|");
     type Part = fn(&Inputs) -> anyhow::Result<()>;
-    let parts: [(&str, Part); 3] =
-        [("processes", processes::run), ("seeks", seeking::seeks), ("frames", seeking::frames)];
+    let parts: [(&str, Part); 4] = [
+        ("processes", processes::run),
+        ("growth", growth::run),
+        ("seeks", seeking::seeks),
+        ("frames", seeking::frames),
+    ];
     parts
         .iter()
         .filter(|part| named.is_empty() || named.iter().any(|name| name == part.0))

@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
+use super::bystanders::Bystanders;
 use super::kinds::{self, Reason};
 use super::{Log, Site};
 use crate::analysis::seen::{Seen, millis, name_at};
 use crate::protocol::event::Event;
-use crate::types::{Cursor, DescriptionFlags, Guid, ItemType, MessageHeader, MotionCommand, PhysicsState, Time};
+use crate::types::{DescriptionFlags, Guid, MessageHeader, MotionCommand, PhysicsState, Time};
 use crate::world::{EntityState, Session, Status};
 
 /// Time for a swing and for the SetState that ends it.
@@ -28,6 +29,8 @@ pub(super) struct Doors {
     due: VecDeque<(Time, Guid, Stir)>,
     /// Whether the server sends SetState for doors, as ACE does and retail did not.
     sets_state: bool,
+    /// Kept from when a door first needs it, which in most captures none does.
+    bystanders: Option<Bystanders>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +41,9 @@ struct Stir {
 
 impl Doors {
     pub(super) fn see(&mut self, seen: &Seen<'_>) {
+        if let Some(bystanders) = &mut self.bystanders {
+            bystanders.see(seen);
+        }
         let sets_state = matches!(seen.event, Some(Event::SetState { .. }));
         let Some(guid) = seen.object().filter(|_| sets_state || seen.cycle().is_some()) else { return };
         let description = seen.session.world.description_at(guid, seen.cursor());
@@ -75,7 +81,7 @@ impl Doors {
     }
 
     /// Returns false if the door is still swinging.
-    fn look(&self, session: Session<'_>, guid: Guid, stir: Stir, time: Time, log: &mut Log) -> bool {
+    fn look(&mut self, session: Session<'_>, guid: Guid, stir: Stir, time: Time, log: &mut Log) -> bool {
         let cursor = session.replay.cursor_at(time);
         let Some(door) = session.entity_at(guid, cursor).filter(|door| door.status == Status::Created) else {
             return true;
@@ -90,7 +96,7 @@ impl Doors {
         true
     }
 
-    fn judge(&self, session: Session<'_>, door: &EntityState, stir: Stir) -> Option<(&'static Reason, String)> {
+    fn judge(&mut self, session: Session<'_>, door: &EntityState, stir: Stir) -> Option<(&'static Reason, String)> {
         let open = match door.cycle? {
             MotionCommand::ON => true,
             MotionCommand::OFF => false,
@@ -111,7 +117,7 @@ impl Doors {
                 &kinds::HOOK_ONLY,
                 format!("is {pose}, and only {hook} makes it {right}. Retail sent no SetState for a door."),
             ),
-            (true, false) if !open && is_blocked(session, door) => (
+            (true, false) if !open && self.is_blocked(session, door) => (
                 &kinds::DOOR_EXCUSED,
                 format!("is {pose}, and the server keeps it {wrong} while someone stands in it."),
             ),
@@ -122,16 +128,12 @@ impl Doors {
         };
         Some((reason, text))
     }
-}
 
-fn is_blocked(session: Session<'_>, door: &EntityState) -> bool {
-    let (world, earlier) = (session.world, session.replay.cursor_at(door.cursor.time - SHORTEST_REST));
-    let stands_in = |guid: Guid, cursor: Cursor| {
-        // What moves before its CreateObject is a creature.
-        let is_creature = world.description_at(guid, cursor).is_none_or(|it| it.item_type.is(ItemType::CREATURE));
-        Some(is_creature && world.spot_at(guid, cursor)?.origin.distance(door.position?.world()) < DOORWAY)
-    };
-    // ACE looks once a second, so someone who has just stepped out still counts.
-    let is_held_at = |cursor| world.scene_at(cursor).into_iter().any(|guid| stands_in(guid, cursor) == Some(true));
-    is_held_at(door.cursor) || is_held_at(earlier)
+    fn is_blocked(&mut self, session: Session<'_>, door: &EntityState) -> bool {
+        let Some(position) = door.position else { return false };
+        // ACE looks once a second, so someone who has just stepped out still counts.
+        let moments = [session.replay.cursor_at(door.cursor.time - SHORTEST_REST), door.cursor];
+        let bystanders = self.bystanders.get_or_insert_with(|| Bystanders::new(session.world, moments));
+        bystanders.any_within(session.world, position.world(), DOORWAY, moments)
+    }
 }

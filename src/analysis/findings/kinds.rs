@@ -36,6 +36,7 @@ reasons! {
     HELD_IN_VAIN = Warning "held-update" "waits for an instance that does not come",
     HELD_BRIEFLY = Note "held-update" "comes just before its object",
     GONE = Note "held-update" "is for an object that is gone",
+    OUT_OF_RANGE = Note "held-update" "is for an object that a client may have forgotten",
     CREATED_AGAIN = Note "repeated-create" "is for an object that the client has",
     GUID_IN_USE = Warning "guid-reused" "takes the guid of an object that the client has",
     GUID_FREED = Note "guid-reused" "takes the guid of an earlier object",

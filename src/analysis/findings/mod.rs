@@ -1,5 +1,6 @@
 //! What is wrong or worth a note in a session's messages. [`Checks`] raises findings, and [`Log`] groups them.
 
+mod bystanders;
 mod doors;
 pub(super) mod kinds;
 mod log;

@@ -83,13 +83,13 @@ impl Rulings {
         let about = || format!("{} for {}", seen.message.name(), seen.name_of(guid));
         match verdict {
             Verdict::Stale(stale) => return memory.judge_stale(seen, guid, stale, self.entered, log),
-            Verdict::Echo => {}
+            Verdict::Echo | Verdict::Crossed | Verdict::OwnPlayer => {}
             Verdict::Repeated => log.raise(&kinds::CREATED_AGAIN, site, || format!("{}: {verdict}.", about())),
             Verdict::Reused => log.raise(&kinds::GUID_IN_USE, site, || {
                 let old = name_at(seen.session, guid, seen.before());
                 format!("{} reuses the guid of {old}: {verdict}.", about())
             }),
-            Verdict::Unknown | Verdict::Gone | Verdict::Early { .. } => {
+            Verdict::Unknown | Verdict::Gone | Verdict::OutOfRange | Verdict::Early { .. } => {
                 let lasts = matches!(seen.event, Some(Event::SetState { .. })) || seen.cycle().is_some();
                 let key = (guid, seen.message.code, verdict.label(), lasts);
                 if memory.told.last(&seen.header, key).is_none() {
@@ -167,6 +167,7 @@ impl Held {
         let (reason, sequel) = match (creation, verdict) {
             (Some((at, _)), _) => (&kinds::HELD_BRIEFLY, format!(" It is created {} s later.", at.time - header.time)),
             (None, Verdict::Gone) => (&kinds::GONE, String::new()),
+            (None, Verdict::OutOfRange) => (&kinds::OUT_OF_RANGE, String::new()),
             (None, Verdict::Early { .. }) => {
                 (&kinds::HELD_IN_VAIN, format!(" That instance does not come within {DELAY:.0} s."))
             }

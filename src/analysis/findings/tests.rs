@@ -13,7 +13,7 @@ use crate::protocol::Schema;
 use crate::testing::{DOOR, Object, PLAYER, Story, corpus, held, pcap_of, seconds, spot};
 use crate::transport::Conversation;
 use crate::types::Direction::ToClient;
-use crate::types::{Guid, MessageId, SessionId, Severity, Time};
+use crate::types::{CellId, Guid, MessageId, Position, SessionId, Severity, Time};
 use crate::world::Replay;
 
 const DRUDGE: Guid = Guid(0x8000_0101);
@@ -289,4 +289,45 @@ fn a_movement_that_follows_its_createobject_under_the_same_stamp_is_no_fault() {
 
     raises(repeated(0.0), "note repeated-message");
     raises(repeated(9.0), "warning stale-message");
+}
+
+/// The inn with its door open, which closes at 20 s and which no SetState makes solid.
+fn left_passable() -> Story {
+    inn().motion(DOOR, "On").set_state(DOOR, PASSABLE).at(20.0).motion(DOOR, "Off")
+}
+
+#[test]
+fn those_who_come_and_go_excuse_a_door_only_while_they_stand_in_it() {
+    let stir = |story: Story| story.after(10.0).motion(DOOR, "On").after(2.0).motion(DOOR, "Off").after(10.0);
+    let story = stir(left_passable().at(30.0).position(DRUDGE, spot(99.0, 13.0, 0.0)));
+    let story = stir(story.position(DRUDGE, spot(98.4, 14.0, 0.0)));
+    let story = stir(story.move_to(DRUDGE, spot(101.0, 14.0, 0.0)));
+    let story = stir(story.delete(DRUDGE));
+    let story = stir(story.walk(spot(100.0, 12.0, 0.0), spot(100.0, 14.0, 0.0)));
+
+    let expected = ["warning", "note", "warning", "note", "warning", "note"].map(|it| format!("{it} door-mismatch"));
+    raises(story, &expected.join(", "));
+}
+
+#[test]
+fn a_crowd_near_a_door_does_not_excuse_it() {
+    let join =
+        |story: Story, n: u32| story.create(Object::creature(Guid(0x9000_0000 + n), "Rat").at(spot(100.0, 12.0, 0.0)));
+
+    raises((0..100).fold(left_passable().at(1.0), join).at(30.0), "warning door-mismatch");
+}
+
+#[test]
+fn no_warning_rests_on_an_object_being_forgotten_for_its_distance() {
+    let far = Position { cell: CellId(0xABB4_0021), ..spot(5.0, 5.0, 0.0) };
+    let away = inn().position(DRUDGE, spot(100.0, 14.0, 0.0)).position(PLAYER, far);
+    let back = || away.clone().at(50.0).position(PLAYER, spot(100.0, 12.0, 0.0));
+
+    let used = Report::of(&back().ask_to_use(DOOR).after(0.1).motion(DOOR, "On").use_done().at(70.0).replay());
+
+    let [finding] = &used.findings[..] else { panic!("{:?}", used.findings) };
+    assert!(finding.severity == Severity::Note && finding.text.contains("sources disagree"), "{finding:?}");
+    assert_eq!(used.interactions.get(0).unwrap().outcome.to_string(), "opened");
+    let blocked = back().door(DOOR).motion(DOOR, "On").set_state(DOOR, PASSABLE).at(60.0).motion(DOOR, "Off");
+    raises(blocked, "note door-mismatch");
 }

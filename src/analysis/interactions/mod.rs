@@ -71,6 +71,8 @@ pub(crate) enum Outcome {
     NoAnswer,
     /// The capture or the character's visit ended too soon to tell.
     Unfinished,
+    /// The capture lacks the server's side of the session.
+    Unrecorded,
 }
 
 /// How to colour an outcome.
@@ -88,7 +90,7 @@ impl Outcome {
             Self::Opened | Self::Closed | Self::Unlocked | Self::Arrived | Self::Done => Tone::Good,
             Self::Refused(_) => Tone::Refused,
             Self::Dropped(_) | Self::NoAnswer => Tone::Bad,
-            Self::Waiting | Self::Unfinished => Tone::Pending,
+            Self::Waiting | Self::Unfinished | Self::Unrecorded => Tone::Pending,
         }
     }
 }
@@ -106,6 +108,7 @@ impl fmt::Display for Outcome {
             Self::Dropped(kind) => return write!(f, "the client drops its {kind}"),
             Self::NoAnswer => "no answer",
             Self::Unfinished => "still open at the end",
+            Self::Unrecorded => "the server's side was not recorded",
         })
     }
 }

@@ -4,7 +4,7 @@ use super::{Interaction, InteractionKind, Outcome, Step};
 use crate::analysis::findings::{Log, Site, kinds};
 use crate::analysis::seen::{Seen, millis};
 use crate::assets::HookEffect;
-use crate::types::{Cursor, Direction, Guid, MessageHeader, Time};
+use crate::types::{Cursor, Direction, Guid, MessageHeader, PhysicsState, Time};
 use crate::world::{Happening, Session, animation_label};
 
 /// How long an answer can take, a long approach or a teleport included.
@@ -127,25 +127,20 @@ impl Open {
     pub(super) fn list_hooks(&mut self, interaction: &mut Interaction, session: Session<'_>, until: Cursor) {
         let (Some(from), Some(guid)) = (self.hooks_after.take(), self.entity) else { return };
         let mut hooks = Vec::new();
+        let mut physics = session.entity_at(guid, from).and_then(|entity| entity.physics_state);
         session.follow(guid, from, until, |happening| {
+            if let Happening::Physics(state, _) = happening {
+                physics = Some(state);
+            }
             let Happening::Hook(hook, cause) = happening else { return };
             let is_ours = interaction.steps.iter().any(|step| step.message == cause.message);
             if !is_ours || hooks.len() == MOST_HOOKS || hook.effect == HookEffect::AnimationDone {
                 return;
             }
-            let effect = match hook.effect {
-                HookEffect::Ethereal(on) | HookEffect::NoDraw(on) => {
-                    if on {
-                        " sets the flag"
-                    } else {
-                        " clears the flag"
-                    }
-                }
-                _ => " fires",
-            };
+            let effect = hook_deed(hook.effect, physics);
             let whose = if cause.is_inferred() { "the stand-in's" } else { "animation" };
             let (name, frame, animation) = (hook.effect.name(), hook.frame, animation_label(hook.animation));
-            let text = format!("{name} hook{effect}, on frame {frame} of {whose} {animation}");
+            let text = format!("{name} hook {effect}, on frame {frame} of {whose} {animation}");
             let (at, delay) = (session.replay.recording().settle(cause.at), cause.at.time - self.request.time);
             hooks.push(Step { at, delay, message: cause.message, is_hook: true, entity: Some(guid), text });
         });
@@ -160,10 +155,12 @@ impl Open {
         interaction.steps.shrink_to_fit();
         let waited = now.time - self.request.time;
         let limit = if interaction.answer.is_some() || self.reacted { LONGEST_APPROACH } else { SILENCE };
-        let is_overdue = self.answered.is_none() && waited >= limit;
+        let is_unrecorded = session.lacks(Direction::ToClient);
+        let is_overdue = !is_unrecorded && self.answered.is_none() && waited >= limit;
         if interaction.outcome == Outcome::Waiting {
             interaction.outcome = match self.complaint {
                 Some(complaint) => Outcome::Refused(complaint),
+                None if is_unrecorded => Outcome::Unrecorded,
                 None if is_overdue => Outcome::NoAnswer,
                 None => Outcome::Unfinished,
             };
@@ -179,5 +176,21 @@ impl Open {
             Outcome::Refused(why) => log.raise(&kinds::REFUSED, site, || format!("{title} is refused: {why}")),
             _ => {}
         }
+    }
+}
+
+/// What a hook does to an entity whose PhysicsState, just before it, is `physics`.
+fn hook_deed(effect: HookEffect, physics: Option<PhysicsState>) -> &'static str {
+    let (flag, on) = match effect {
+        HookEffect::Ethereal(on) => (PhysicsState::ETHEREAL, on),
+        HookEffect::NoDraw(on) => (PhysicsState::NO_DRAW, on),
+        _ => return "fires",
+    };
+    let is_so_already = physics.is_some_and(|state| state.contains(flag) == on);
+    match (on, is_so_already) {
+        (true, false) => "sets the flag",
+        (false, false) => "clears the flag",
+        (true, true) => "finds the flag already set",
+        (false, true) => "finds the flag already clear",
     }
 }

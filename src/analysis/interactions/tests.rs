@@ -5,7 +5,10 @@ use crate::analysis::{Analysis, Filter, Report};
 use crate::assets::Assets;
 use crate::capture::Source;
 use crate::protocol::Schema;
-use crate::testing::{DOOR, Object, PLAYER, Story, corpus, held, seconds, spot};
+use crate::testing::{DOOR, Object, PLAYER, Story, corpus, held, pcap_of, seconds, spot};
+use crate::transport::Conversation;
+use crate::types::Direction::ToServer;
+use crate::types::Severity;
 use crate::world::{Keep, Loader, Replay};
 
 const CHEST: Guid = Guid(0x7A9B_4020);
@@ -36,16 +39,37 @@ fn a_use_is_linked_to_all_that_follows_until_the_door_is_shut_again() {
         "0.04 UpdateMotion tells Door to open (On)",
         "0.04 SetState for Door: +Ethereal",
         "0.06 UseDone",
-        "0.11 Ethereal hook sets the flag, on frame 1 of the stand-in's swing",
+        "0.11 Ethereal hook finds the flag already set, on frame 1 of the stand-in's swing",
         "30.04 UpdateMotion tells Door to close (Off), 30.0 s after it opened",
         "31.04 SetState for Door: -Ethereal",
-        "31.07 Ethereal hook clears the flag, on frame 1 of the stand-in's swing",
+        "31.07 Ethereal hook finds the flag already clear, on frame 1 of the stand-in's swing",
     ];
     assert_eq!(steps(door), expected);
     assert_eq!((&door.outcome, door.entity, door.answer), (&Outcome::Opened, Some(DOOR), Some(seconds(0.02))));
     assert_eq!((door.start, door.end, report.interactions.len()), (door.steps[0].at, door.steps[8].at, 1));
     let matches = |text| Filter::parse(text, replay.schema()).unwrap().on(&replay).interaction(door);
     assert_eq!([matches("type == SetState"), matches("chest")], [true, false]);
+}
+
+fn hook_steps(replay: &Replay) -> Vec<String> {
+    let report = Report::of(replay);
+    let hooks = report.interactions.iter().flat_map(|it| &it.steps).filter(|step| step.is_hook);
+    hooks.map(|step| step.text.split(',').next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_hook_takes_the_credit_where_no_set_state_came_first() {
+    let replay = inn().use_object_as_retail(DOOR).at(50.0).replay();
+
+    assert_eq!(hook_steps(&replay), ["Ethereal hook sets the flag", "Ethereal hook clears the flag"]);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn aces_set_state_comes_before_the_hook() {
+    let replay = Replay::open(corpus("cases/recorded/ace-door.pcap")).unwrap();
+
+    assert_eq!(hook_steps(&replay)[0], "Ethereal hook finds the flag already set");
 }
 
 #[test]
@@ -166,6 +190,52 @@ fn the_result_does_not_depend_on_the_steps_taken_and_can_be_read_on_the_way() {
     assert_eq!(early, [Outcome::Waiting, Outcome::Opened]);
     assert_eq!(analysis.report(), Report::of(&replay));
     assert_eq!(piecemeal(&story.source(), 1), Report::of(&replay));
+}
+
+/// The kinds of its findings, and the outcomes of its interactions.
+fn verdict_on(source: &Source) -> (Vec<&'static str>, Vec<Outcome>) {
+    let report = piecemeal(source, usize::MAX);
+    let kinds = report.findings.iter().map(|it| it.kind.0).collect();
+    (kinds, report.interactions.iter().map(|it| it.outcome.clone()).collect())
+}
+
+#[test]
+fn nothing_is_unanswered_where_the_servers_side_was_not_recorded() {
+    let mut conversation =
+        inn().use_object(DOOR).at(12.0).client("IdentifyObject", json!({"guid": KEY})).conversation();
+    conversation.acknowledge(seconds(100.0), ToServer);
+    conversation.datagrams.retain(|sent| sent.source == Conversation::CLIENT);
+
+    let verdict = verdict_on(&Source::memory("half.pcap", pcap_of(conversation)));
+
+    assert_eq!(verdict, (vec!["missing-side"], vec![Outcome::Unrecorded; 2]));
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_capture_of_one_direction_has_one_finding() {
+    let (kinds, _) = verdict_on(&Source::new(corpus("cases/sessions/one-direction.pcapng")));
+
+    assert_eq!(kinds, ["missing-side"]);
+}
+
+#[test]
+fn sessions_that_ended_batches_ago_are_settled_too() {
+    const CLIENTS: u32 = 1500;
+    let source = Source::memory("many.pcap", pcap_of(inn().ask_to_use(DOOR).at(20.0).told_by_many(CLIENTS)));
+    let mut loader = Loader::open(&source, Keep::Messages).unwrap();
+    let (mut told, mut more) = (Vec::new(), true);
+    while more {
+        let batch;
+        (batch, more) = loader.next_batch().unwrap();
+        told.extend(batch.sessions.first().map(|session| session.id));
+    }
+    assert!(told.first() < told.last(), "a batch tells only of the sessions that have changed: {told:?}");
+
+    let report = piecemeal(&source, usize::MAX);
+
+    assert_eq!(report.count(Severity::Warning), u64::from(CLIENTS));
+    assert!(report.interactions.iter().all(|it| it.outcome == Outcome::NoAnswer));
 }
 
 #[test]

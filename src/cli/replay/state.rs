@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{ReplayOptions, find_cursor, find_entity};
 use crate::types::{Cursor, PhysicsState, Time, TimeSpec, printable};
-use crate::world::{Cause, EntityState, Replay, Session, animation_label};
+use crate::world::{Cause, CauseKind, EntityState, Replay, Session, animation_label};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -116,6 +116,7 @@ fn entity_json(replay: &Replay, entity: &EntityState) -> Value {
         "cell": position.map(|it| it.cell),
         "origin": position.map(|it| it.origin.map(short)),
         "rotation": position.map(|it| it.rotation.map(short)),
+        "drawn_heading": drawn_heading(entity).map(short),
         "physics_state": entity.physics_state,
         "physics_flags": Vec::from_iter(entity.physics_state.unwrap_or_default().names()),
         "stance": entity.stance,
@@ -129,6 +130,7 @@ fn entity_json(replay: &Replay, entity: &EntityState) -> Value {
         "parts": Vec::from_iter(parts),
         "assets": if entity.is_stand_in() { "stand-in" } else { "dat" },
         "causes": {
+            "status": cause(Some(causes.status)),
             "stance": cause(causes.stance),
             "cycle": cause(causes.cycle),
             "physics_state": cause(causes.physics_state),
@@ -145,29 +147,52 @@ fn name(entity: &EntityState) -> Cow<'_, str> {
     entity.name().map_or("(not created)".into(), printable)
 }
 
+const HEADINGS: [&str; 7] = ["guid", "name", "stance", "cycle", "frame", "physics state", "position"];
+/// The flags that the table names, as they explain why something is walked through or not seen.
+const LABELLED: [PhysicsState; 3] = [PhysicsState::ETHEREAL, PhysicsState::NO_DRAW, PhysicsState::HIDDEN];
+/// The table cuts a longer name, which would widen every row.
+const LONGEST_NAME: usize = 60;
+
+/// Each column is as wide as its widest value.
 fn write_table(out: &mut impl Write, entities: impl Iterator<Item = EntityState>) -> io::Result<()> {
-    let mut row = |[guid, name, stance, cycle, frame, state, place]: [&str; 7]| {
-        writeln!(out, "{guid:10}  {name:30}  {stance:12}  {cycle:12}  {frame:>6}  {state:19}  {place}")
-    };
-    row(["guid", "name", "stance", "cycle", "frame", "physics state", "position"])?;
-    for entity in entities {
-        let ethereal = entity.physics_state.is_some_and(|state| state.contains(PhysicsState::ETHEREAL));
-        let place = match entity.parent {
-            Some(holder) => format!("held by {holder}"),
-            None if entity.in_scene => or_dash(entity.position),
-            None => format!("not in the scene ({})", entity.status),
-        };
-        row([
-            &entity.guid.to_string(),
-            &name(&entity),
-            &or_dash(entity.stance),
-            &or_dash(entity.cycle),
-            &or_dash(entity.animation().map(|playing| format!("{:.2}", (playing.1 * 100.0).floor() / 100.0))),
-            &(or_dash(entity.physics_state) + if ethereal { " Ethereal" } else { "" }),
-            &place,
-        ])?;
+    let mut rows = vec![HEADINGS.map(str::to_owned)];
+    rows.extend(entities.map(|entity| table_row(&entity)));
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: [usize; 6] = std::array::from_fn(width);
+    for [cells @ .., position] in &rows {
+        for ((cell, width), heading) in cells.iter().zip(widths).zip(HEADINGS) {
+            if heading == "frame" { write!(out, "{cell:>width$}  ")? } else { write!(out, "{cell:width$}  ")? }
+        }
+        writeln!(out, "{position}")?;
     }
     Ok(())
+}
+
+fn table_row(entity: &EntityState) -> [String; 7] {
+    let mut name = name(entity).into_owned();
+    if name.chars().count() > LONGEST_NAME {
+        name = name.chars().take(LONGEST_NAME - 1).chain(['…']).collect();
+    }
+    let mut physics = or_dash(entity.physics_state);
+    let labelled = LABELLED.into_iter().filter(|&flag| entity.physics_state.is_some_and(|state| state.contains(flag)));
+    for label in labelled.flat_map(|flag| Vec::from_iter(flag.names())) {
+        physics += &format!(" {label}");
+    }
+    let place = match entity.parent {
+        Some(holder) => format!("held by {holder}"),
+        None if entity.in_scene => or_dash(entity.position),
+        None if entity.causes.status.kind == CauseKind::OutOfRange => {
+            "not in the scene (forgotten for its distance; sources disagree)".to_owned()
+        }
+        None => format!("not in the scene ({})", entity.status),
+    };
+    let frame = entity.animation().map(|playing| format!("{:.2}", (playing.1 * 100.0).floor() / 100.0));
+    [entity.guid.to_string(), name, or_dash(entity.stance), or_dash(entity.cycle), or_dash(frame), physics, place]
+}
+
+/// The compass heading at which it is drawn, to a tenth of a degree.
+fn drawn_heading(entity: &EntityState) -> Option<f32> {
+    entity.spot.map(|spot| (spot.heading() * 10.0).round() % 3600.0 / 10.0 + 0.0)
 }
 
 fn write_details(out: &mut impl Write, replay: &Replay, entity: &EntityState) -> io::Result<()> {
@@ -185,6 +210,11 @@ fn write_details(out: &mut impl Write, replay: &Replay, entity: &EntityState) ->
     let flags = entity.physics_state.map(|state| format!("{state} {}", Vec::from_iter(state.names()).join(" ")));
     row("physics state", or_dash(flags), causes.physics_state)?;
     row("position", or_dash(entity.position), causes.position)?;
+    let reported = entity.position.map(|position| position.heading());
+    let has_turned = |drawn: &f32| reported.is_some_and(|reported| (1.0..359.0).contains(&(drawn - reported).abs()));
+    if let Some(heading) = drawn_heading(entity).filter(has_turned) {
+        row("facing", format!("{:.0}° (inferred)", heading.round() % 360.0), None)?;
+    }
     if let Some(holder) = entity.parent {
         row("held by", holder.to_string(), causes.parent)?;
     }
@@ -197,4 +227,26 @@ fn write_details(out: &mut impl Write, replay: &Replay, entity: &EntityState) ->
         row("", format!("{kind}: {label}, frames {} to {} at {} a second", clip.low, clip.high, clip.rate), None)?;
     }
     row("assets", entity.sequencer.rig().source.to_string(), None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{DOOR, Object, PLAYER, Story, held, seconds};
+
+    #[test]
+    fn the_table_keeps_its_columns_and_labels_hidden() {
+        let story = Story::new().create(Object::door(DOOR).set("description.name", "é".repeat(200)));
+        let replay = story.movement(PLAYER, held("SwordShieldCombat", "Ready")).set_state(PLAYER, 0x4414).replay();
+        let mut out = Vec::new();
+
+        write_table(&mut out, replay.main_session().scene_at(replay.cursor_at(seconds(2.0))).into_iter()).unwrap();
+
+        let table = String::from_utf8(out).unwrap();
+        let lines = Vec::from_iter(table.lines());
+        let column = |line: usize, text: &str| lines[line][..lines[line].find(text).unwrap()].chars().count();
+        assert_eq!([column(1, "SwordShieldCombat"), column(2, "NonCombat")], [column(0, "stance"); 2], "{table}");
+        assert_eq!([column(1, "0xA9B40021"), column(2, "0xA9B40021")], [column(0, "position"); 2], "{table}");
+        assert!(lines[1].contains("0x00004414 Ethereal Hidden") && lines[2].contains("é…"), "{table}");
+    }
 }

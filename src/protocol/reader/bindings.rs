@@ -254,6 +254,7 @@ const UPDATE: &[(&str, Group)] = &[
 ];
 
 const OWN_MOVEMENT: &[(&str, Group)] = &[
+    ("", STAMPS),
     ("", &[("contact", Slot::Contact), ("velocity", Slot::Velocity)]),
     ("position.", POSITION),
     ("state.", MOTION_STATE),

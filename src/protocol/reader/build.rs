@@ -74,6 +74,8 @@ pub(super) fn event<'a>(shape: Shape, values: &mut Values, creation: &'a mut Cre
             state: (shape == Shape::OwnState).then(|| values.raw_state()),
             velocity: values.vector(Slot::Velocity).ok(),
             grounded: shape != Shape::OwnJump && values.need(Slot::Contact)? & ON_GROUND != 0,
+            teleport: values.stamp(Slot::TeleportStamp).ok(),
+            force: values.stamp(Slot::ForcePositionStamp).ok(),
         },
         Shape::Use => Event::Use { target: guid?, source: values.word(Slot::Source).map(Guid) },
         Shape::UseDone => Event::UseDone { error: values.need(Slot::Error)? },

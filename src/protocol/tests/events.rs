@@ -79,7 +79,8 @@ fn each_field_lands_in_its_place() {
     check(ToClient, "UseDone", json!({"error": 0x1D}), Event::UseDone { error: 0x1D });
     check(ToServer, "Use", json!({"guid": 1}), Event::Use { target: guid, source: None });
     check(ToServer, "UseWithTarget", json!({"guid": 2, "target": 1}), Event::Use { target: guid, source: Some(other) });
-    let leap = Event::OwnMovement { position: place, state: None, velocity: Some(Vec3::Z), grounded: false };
+    let (velocity, teleport, force) = (Some(Vec3::Z), Some(0), Some(0));
+    let leap = Event::OwnMovement { position: place, state: None, velocity, grounded: false, teleport, force };
     check(ToServer, "Jump", jump, leap);
 }
 

@@ -1,5 +1,6 @@
 //! Stories about entities, and the states that they must give.
 
+mod client_rules;
 mod doors;
 mod hostile;
 mod lifetimes;

@@ -1,0 +1,107 @@
+//! Whether a creature stands near a point, found without visiting those that are far from it.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+
+use crate::analysis::seen::Seen;
+use crate::protocol::event::Event;
+use crate::types::{Cursor, Guid, ItemType, Time};
+use crate::world::World;
+
+/// The side of a cube of space, in metres.
+const SIDE: f64 = 0.5;
+/// If more creatures than this are all but near enough, one of them is taken to be so. It bounds a question's cost.
+const MOST_TRIED: usize = 64;
+
+type Cube = [i32; 3];
+
+/// The creatures of one session, by the cubes in which they have stopped. Questions must come in order of time.
+#[derive(Default)]
+pub(super) struct Bystanders {
+    /// When a message last put the creature in the cube. One that has left is dropped when a question meets it.
+    visits: BTreeMap<(Cube, Guid), Time>,
+}
+
+impl Bystanders {
+    /// Starts from where everyone is at the moments of the first question.
+    pub(super) fn new(world: &World, moments: [Cursor; 2]) -> Self {
+        let mut bystanders = Self::default();
+        for cursor in moments {
+            world.mentioned_at(cursor).for_each(|guid| bystanders.note(world, guid, cursor));
+        }
+        bystanders
+    }
+
+    pub(super) fn see(&mut self, seen: &Seen<'_>) {
+        let world = seen.session.world;
+        let mover = match seen.event {
+            Some(Event::OwnMovement { .. }) => world.player_at(seen.cursor()),
+            _ => seen.object(),
+        };
+        if let Some(guid) = mover {
+            self.note(world, guid, seen.cursor());
+        }
+    }
+
+    fn note(&mut self, world: &World, guid: Guid, cursor: Cursor) {
+        if is_creature_about(world, guid, cursor) {
+            self.visits.extend(world.stops_at(guid, cursor).map(|point| ((cube_of(point), guid), cursor.time)));
+        }
+    }
+
+    /// Whether a creature is within `reach` of `point` at either moment, as reported or as drawn. The earlier is first.
+    pub(super) fn any_within(&mut self, world: &World, point: DVec3, reach: f64, moments: [Cursor; 2]) -> bool {
+        let is_near = |guid: Guid, cursor: Cursor| {
+            let reported = world.position_at(guid, cursor).map(|position| position.world());
+            let drawn = world.spot_at(guid, cursor).map(|spot| spot.origin);
+            is_creature_about(world, guid, cursor)
+                && reported.into_iter().chain(drawn).any(|place| place.distance(point) < reach)
+        };
+        let earlier = moments[0];
+        let has_left = |cube: Cube, guid: Guid, noted: Time| {
+            let is_there = world.stops_at(guid, earlier).any(|stop| cube_of(stop) == cube);
+            noted < earlier.time && !(is_there && is_creature_about(world, guid, earlier))
+        };
+
+        let mut departed = Vec::new();
+        let mut tried = 0;
+        let mut visits =
+            columns(point, reach).flat_map(|[low, high]| self.visits.range((low, Guid(0))..=(high, Guid(u32::MAX))));
+        let found = visits.any(|(&(cube, guid), &noted)| {
+            if has_left(cube, guid, noted) {
+                departed.push((cube, guid));
+                return false;
+            }
+            tried += 1;
+            tried > MOST_TRIED || moments.into_iter().any(|cursor| is_near(guid, cursor))
+        });
+        drop(visits);
+        for visit in departed {
+            self.visits.remove(&visit);
+        }
+        found
+    }
+}
+
+fn is_creature_about(world: &World, guid: Guid, cursor: Cursor) -> bool {
+    // What moves before its CreateObject is a creature.
+    let is_creature = world.description_at(guid, cursor).is_none_or(|it| it.item_type.is(ItemType::CREATURE));
+    is_creature && world.may_be_present(guid, cursor)
+}
+
+fn cube_of(point: DVec3) -> Cube {
+    (point / SIDE).floor().as_ivec3().to_array()
+}
+
+/// The lowest and highest cube of each column that a sphere reaches into.
+fn columns(centre: DVec3, radius: f64) -> impl Iterator<Item = [Cube; 2]> {
+    let [west, south, bottom] = cube_of(centre - radius);
+    let [east, north, top] = cube_of(centre + radius);
+    let all = (west..=east).flat_map(move |x| (south..=north).map(move |y| (x, y)));
+    let is_reached = move |&(x, y): &(i32, i32)| {
+        let corner = glam::IVec2::new(x, y).as_dvec2() * SIDE;
+        centre.truncate().max(corner).min(corner + SIDE).distance(centre.truncate()) < radius
+    };
+    all.filter(is_reached).map(move |(x, y)| [[x, y, bottom], [x, y, top]])
+}
