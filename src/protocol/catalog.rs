@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::layout::Node;
+use super::privacy::may_hold_a_command;
 use super::{Field, FieldId, FieldKind, Meaning, Plan};
 use crate::types::Direction;
 
@@ -16,6 +17,9 @@ pub(crate) struct Schema {
     pub(super) every_field: Plan,
     pub(super) no_field: Plan,
     pub(super) guids: Plan,
+    pub(super) command_texts: Plan,
+    /// Whether it is made of the embedded files alone.
+    pub(super) is_builtin: bool,
 }
 
 /// A message type's place in its schema, from 0. It means nothing to another schema.
@@ -67,7 +71,7 @@ impl Code {
     }
 
     /// The bytes up to the end of the code.
-    pub(super) fn header_size(self) -> usize {
+    pub(crate) fn header_size(self) -> usize {
         match self {
             Self::S2c(_) | Self::C2s(_) => 4,
             Self::Event(_) => 16,
@@ -112,6 +116,7 @@ pub(crate) struct MessageType {
     pub(super) body: Vec<Node>,
     pub(super) fields: Range<usize>,
     pub(super) has_secrets: bool,
+    pub(super) may_hold_a_command: bool,
 }
 
 impl MessageType {
@@ -122,13 +127,15 @@ impl MessageType {
 }
 
 impl Schema {
-    pub(super) fn new(types: Vec<MessageType>, fields: Vec<Field>) -> Self {
+    pub(super) fn new(types: Vec<MessageType>, fields: Vec<Field>, is_builtin: bool) -> Self {
         let plan = |wanted: fn(&Field) -> bool| Plan::build(&types, &fields, &wanted);
         Self {
             by_code: types.iter().map(|kind| (kind.code, kind.id)).collect(),
             every_field: plan(|_| true),
             no_field: plan(|_| false),
             guids: plan(|field| matches!(field.kind, FieldKind::Number(Meaning::Guid))),
+            command_texts: plan(may_hold_a_command),
+            is_builtin,
             types,
             fields,
         }

@@ -23,9 +23,14 @@ impl Schema {
 
     /// The schema embedded in the program. It is compiled once.
     pub(crate) fn builtin() -> Arc<Self> {
+        Arc::clone(Self::builtin_ref())
+    }
+
+    /// The same without counting a reference, which threads would contend for at every message.
+    pub(super) fn builtin_ref() -> &'static Arc<Self> {
         static SCHEMA: LazyLock<Arc<Schema>> =
             LazyLock::new(|| Schema::with(Vec::new()).expect("the tests compile the embedded schema"));
-        Arc::clone(&SCHEMA)
+        &SCHEMA
     }
 
     /// The built-in schema with the `.ron` files of `folder` on top.

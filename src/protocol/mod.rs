@@ -4,6 +4,7 @@
 //! that one [`Sink`] wants, and the one walker runs it. [`Message`] offers the usual sinks.
 
 mod catalog;
+mod commands;
 mod compile;
 mod encode;
 pub(crate) mod event;
@@ -24,6 +25,8 @@ mod value;
 mod walk;
 
 pub(crate) use catalog::{Code, Evidence, MessageType, Schema, TypeId};
+#[allow(unused_imports)]
+pub(crate) use commands::mask_commands_in;
 pub(crate) use field::{Field, FieldId, FieldKind, Meaning};
 pub(crate) use message::{DecodeError, Decoded, Message};
 pub(crate) use names::Names;

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Field, Message, Value};
+use super::commands::{self, Setting};
+use super::{Code, Field, FieldKind, Message, Schema, Value};
+use crate::types::{Direction, text_runs};
 
 /// Whether passwords and tickets are shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,18 +68,88 @@ fn length_of(opening: &str, line: &str) -> Option<usize> {
     })
 }
 
+/// Whether the field can hold a chat command, as typed or as a server repeats it.
+///
+/// Names inside structs are left out, so that the many messages which describe objects need no second walk.
+pub(super) fn may_hold_a_command(field: &Field) -> bool {
+    let is_text = matches!(field.kind, FieldKind::Text);
+    match field.privacy {
+        Some(Privacy::Chat) => is_text,
+        Some(Privacy::Name) | None => is_text && !field.path.contains('.'),
+        Some(Privacy::Account | Privacy::Player) => false,
+    }
+}
+
+fn setting(code: Code, privacy: Option<Privacy>) -> Setting {
+    // Talk carries the commands. One that the server does not take comes back as speech.
+    let is_speech = matches!(code, Code::Action(0x0015) | Code::S2c(0x02BB | 0x02BC));
+    let from_server = code.direction() == Direction::ToClient;
+    let is_notice = from_server && privacy != Some(Privacy::Chat);
+    Setting { takes_commands: is_speech || is_notice, from_server }
+}
+
+/// Puts asterisks over a part, and leaves its zeros: they are padding, or the high bytes of UTF-16.
+fn star(bytes: &mut Cow<'_, [u8]>, part: Range<usize>) {
+    bytes.to_mut()[part].iter_mut().filter(|byte| **byte != 0).for_each(|byte| *byte = b'*');
+}
+
+fn shifted(range: Range<usize>, by: usize) -> Range<usize> {
+    range.start + by..range.end + by
+}
+
 impl<'a> Message<'a> {
     /// The message's bytes. Masked, a secret text is all asterisks and any other secret all zeros.
+    ///
+    /// What the built-in schema finds secret is masked under any other schema too.
     #[inline]
     pub(crate) fn bytes(&self, secrets: Secrets) -> Cow<'a, [u8]> {
-        match self.kind {
-            Some(kind) if kind.has_secrets && secrets == Secrets::Masked => self.masked().into(),
-            _ => self.bytes.into(),
+        let mut bytes = Cow::Borrowed(self.bytes);
+        if secrets == Secrets::Shown {
+            return bytes;
+        }
+        if !self.schema.is_builtin {
+            let builtin = Schema::builtin_ref().identify(self.code.direction(), self.bytes);
+            // Another schema may know a type, or more of one. Only what was typed as chat is not left to it.
+            builtin.mask_commands(&mut bytes, builtin.kind.is_some_and(|kind| kind.may_hold_a_command));
+        }
+        self.mask_commands(&mut bytes, true);
+        if self.kind.is_some_and(|kind| kind.has_secrets) {
+            self.mask_marked(bytes.to_mut());
+        }
+        bytes
+    }
+
+    /// Masks the arguments of chat commands and, with `unread_text`, any text of a client's that no field took.
+    fn mask_commands(&self, masked: &mut Cow<'_, [u8]>, unread_text: bool) {
+        let from_client = self.code.direction() == Direction::ToServer;
+        if !from_client && self.kind.is_some_and(|kind| !kind.may_hold_a_command) {
+            return;
+        }
+        let mut mask = |field: &Field, value: Value<'_>, range: Range<usize>| {
+            let Value::Text(text) = value else { return };
+            // With its padding, which holds the last characters if the length is a little short.
+            let padded = &self.bytes[text.offset..range.end];
+            for secret in commands::secrets_in_text(padded, setting(self.code, field.privacy)) {
+                star(masked, shifted(secret, text.offset));
+            }
+        };
+        let decoded = self.walk(&self.schema.command_texts, &mut mask);
+        if decoded.unread == 0 {
+            return;
+        }
+        commands::secrets_in_bytes(self.bytes).into_iter().for_each(|secret| star(masked, secret));
+        if from_client && unread_text {
+            // A run can start in a field that was read, if that field's length is wrong.
+            let unread_from = self.bytes.len() - decoded.unread;
+            let body = self.code.header_size().min(self.bytes.len());
+            for run in text_runs(self.bytes).into_iter().filter(|run| run.end > unread_from) {
+                star(masked, run.start.max(body).min(run.end)..run.end);
+            }
         }
     }
 
-    fn masked(&self) -> Vec<u8> {
-        let mut masked = self.bytes.to_vec();
+    /// Masks the fields that the schema marks as secret.
+    fn mask_marked(&self, masked: &mut [u8]) {
         let mut read_to = self.code.header_size();
         let mut mask = |field: &Field, value: Value<'_>, range: Range<usize>| {
             read_to = read_to.max(range.end);
@@ -89,7 +161,6 @@ impl<'a> Message<'a> {
         let decoded = self.walk(&self.schema.every_field, &mut mask);
         let unread_from = decoded.error.map_or(self.bytes.len() - decoded.unread, |error| error.offset);
         masked[unread_from.max(read_to)..].fill(0xFF);
-        masked
     }
 
     /// Visits every text with its field, whose `privacy` says what it may hold.

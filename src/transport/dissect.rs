@@ -4,9 +4,12 @@ use std::net::{Ipv4Addr, SocketAddrV4};
 use std::ops::Range;
 
 use super::packet::{Cause, HEADER_SIZE, View, bits, flag, u16_at, u32_at};
+use crate::types::may_be_text;
 
 /// Where a well-formed LoginRequest has the account, which can have the password joined to it.
 const ACCOUNT_OFFSET: usize = 44;
+/// Where the text of a client's action starts at the earliest: after the headers, the opcode and two words.
+const EARLIEST_TEXT: usize = 48;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct PacketField {
@@ -21,8 +24,20 @@ pub(crate) struct PacketField {
 pub(crate) struct Dissection {
     /// The header, each section, each fragment, and last whatever cannot be read.
     pub(crate) fields: Vec<PacketField>,
-    /// The bytes for a hex view, with `*` in place of secrets.
+    /// The bytes for a hex view, with `*` in place of all that may be secret.
     pub(crate) bytes: Vec<u8>,
+    /// The messages that fit in one fragment, of which all text is masked so far.
+    masked_messages: Vec<Range<usize>>,
+}
+
+impl Dissection {
+    /// Shows each whole message of `packet` as `mask` gives it, which must keep its length.
+    #[cfg(any(test, feature = "window"))]
+    pub(crate) fn show_messages(&mut self, packet: &[u8], mask: impl Fn(&[u8]) -> Vec<u8>) {
+        for message in self.masked_messages.drain(..) {
+            self.bytes[message.clone()].copy_from_slice(&mask(&packet[message]));
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -95,9 +110,8 @@ pub(crate) fn dissect(packet: &[u8], show_secrets: bool) -> Dissection {
     let secret = if show_secrets { packet.len() } else { secrets_start(&view).min(packet.len()) };
     let mut bytes = packet.to_vec();
     bytes[secret..].fill(b'*');
-    if !show_secrets {
-        mask_commands(&mut bytes);
-    }
+    let mut masked_messages = if show_secrets { Vec::new() } else { mask_message_data(&view, &mut bytes) };
+    masked_messages.retain(|message| message.end <= secret);
 
     let mut fields = Vec::new();
     if secret > 0 && packet.len() >= HEADER_SIZE {
@@ -123,7 +137,7 @@ pub(crate) fn dissect(packet: &[u8], show_secrets: bool) -> Dissection {
     if secret < packet.len() {
         fields.push(leaf("Secrets", "masked".to_owned(), secret..packet.len()));
     }
-    Dissection { fields, bytes }
+    Dissection { fields, bytes, masked_messages }
 }
 
 /// The offset from which a packet may hold an account, a password or a ticket.
@@ -153,22 +167,30 @@ fn secrets_start(view: &View<'_>) -> usize {
     }
 }
 
-/// Masks the arguments of chat commands, since some take a password. The message view knows which.
+/// Masks all that could be text in the fragments, and in what cannot be read. Returns where the whole messages lie.
 ///
-/// It goes by the bytes of a Talk action, so that it works in a damaged packet too.
-fn mask_commands(bytes: &mut [u8]) {
-    const TEXT_AT: usize = 14;
-    for at in 0..bytes.len().saturating_sub(TEXT_AT) {
-        if u32_at(bytes, at) != 0xF7B1 || u32_at(bytes, at + 8) != 0x15 {
-            continue;
-        }
-        let end = (at + TEXT_AT + usize::from(u16_at(bytes, at + 12))).min(bytes.len());
-        let text = &mut bytes[at + TEXT_AT..end];
-        let indent = text.len() - text.trim_ascii_start().len();
-        if let [b'@', command @ ..] = &mut text[indent..] {
-            command.iter_mut().skip_while(|byte| **byte != b' ').skip(1).for_each(|byte| *byte = b'*');
+/// A part of a message does not tell whether it holds a password, and this layer cannot read a whole one.
+fn mask_message_data(view: &View<'_>, bytes: &mut [u8]) -> Vec<Range<usize>> {
+    let mut mask = |part: Range<usize>| {
+        bytes[part].iter_mut().filter(|byte| may_be_text(**byte)).for_each(|byte| *byte = b'*');
+    };
+    let mut messages = Vec::new();
+    let mut end = view.fragments.start;
+    for fragment in view.fragments() {
+        end += fragment.size();
+        let data = end - fragment.data.len()..end;
+        let opcode_size = if fragment.opcode().is_some() { 4 } else { 0 };
+        mask(data.start + opcode_size..end);
+        if fragment.count == 1 {
+            messages.push(data);
         }
     }
+    if view.fault.is_some() {
+        // With a wrong flag, a section has taken the bytes of a fragment.
+        let unread = if view.fragments.is_empty() { end.min(EARLIEST_TEXT) } else { end };
+        mask(unread..view.bytes.len());
+    }
+    messages
 }
 
 fn leaf(name: &'static str, value: String, range: Range<usize>) -> PacketField {
@@ -230,4 +252,54 @@ impl Form {
 fn flag_names(flags: u32) -> String {
     let name = |bit| SECTIONS.iter().find(|row| row.0 == bit).map_or_else(|| format!("0x{bit:X}"), |row| row.1.into());
     bits(flags).map(name).collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::transport::Conversation;
+    use crate::types::{Direction, Time};
+
+    fn packets_of_talk(line: &str) -> Vec<Vec<u8>> {
+        let action = [0xF7B1, 1, 0x15].map(u32::to_le_bytes).concat();
+        let talk = [&action, &(line.len() as u16).to_le_bytes()[..], line.as_bytes()].concat();
+        let mut conversation = Conversation::default();
+        conversation.send(Time::ZERO, Direction::ToServer, &[talk]);
+        conversation.datagrams.into_iter().map(|datagram| datagram.payload).collect()
+    }
+
+    /// With whole messages in upper case, which stands in for their masking.
+    fn shown(packet: &[u8]) -> String {
+        let mut dissection = dissect(packet, false);
+        dissection.show_messages(packet, <[u8]>::to_ascii_uppercase);
+        format!("{:?} {}", dissection.fields, dissection.bytes.escape_ascii())
+    }
+
+    #[test]
+    fn a_whole_message_shows_as_its_reader_masks_it() {
+        let packet = &packets_of_talk("@passwd hunter2")[0];
+        assert!(dissect(packet, false).bytes.ends_with(&[b'*'; 15]));
+        assert!(shown(packet).ends_with("@PASSWD HUNTER2"));
+        assert_eq!(&dissect(packet, true).bytes, packet);
+    }
+
+    #[test]
+    fn no_part_of_a_split_message_shows_its_text() {
+        let packets = packets_of_talk(&format!("@passwd {}", "hunter2 ".repeat(150)));
+        assert_eq!(packets.len(), 3);
+        assert!(packets.iter().all(|packet| !shown(packet).to_lowercase().contains("hunt")));
+    }
+
+    #[test]
+    fn a_cut_or_damaged_packet_shows_no_text_by_itself() {
+        let packet = &packets_of_talk("@passwd hunter2 hunter2")[0];
+        for at in 0..packet.len() {
+            assert!(!shown(&packet[..at]).contains("hunt"), "cut at {at}");
+            for value in [0, 1, 8, 0x20, 0xFF] {
+                let mut damaged = packet.clone();
+                damaged[at] = value;
+                assert!(!shown(&damaged).contains("hunt"), "{value} at {at}");
+            }
+        }
+    }
 }

@@ -13,6 +13,7 @@ mod movement;
 mod position;
 mod spelling;
 mod text;
+mod text_runs;
 mod time;
 
 pub(crate) use appearance::{Appearance, PaletteSwap, PartSwap, TextureSwap};
@@ -27,5 +28,6 @@ pub use position::Position;
 pub(crate) use position::{Frame, LANDBLOCK_SIZE};
 pub(crate) use spelling::suggestion;
 pub(crate) use text::{counted, grouped, printable};
+pub(crate) use text_runs::{may_be_text, text_runs};
 pub(crate) use time::TimeSpec;
 pub use time::{Cursor, Time};

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 
 use self::definitions::Definitions;
 use self::syntax::{SchemaFile, Span};
+use super::privacy::may_hold_a_command;
 use super::properties::property_kind;
 use super::{MessageType, Schema, TypeId};
 use crate::files::{self, FileError};
@@ -78,9 +79,10 @@ fn build(sources: &[Source], parsed: &[SchemaFile]) -> Checked<Schema> {
             body,
             fields: first..fields.len(),
             has_secrets: fields[first..].iter().any(|field| field.secrecy.is_some()),
+            may_hold_a_command: fields[first..].iter().any(may_hold_a_command),
         });
     }
-    Ok(Schema::new(types, fields))
+    Ok(Schema::new(types, fields, sources.iter().all(|source| source.rank == Rank::BuiltIn)))
 }
 
 fn locate(sources: &[Source], Mistake { address, cause }: Mistake) -> FileError {

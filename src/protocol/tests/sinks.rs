@@ -138,7 +138,7 @@ fn a_password_typed_into_chat_is_a_secret() {
     for typed in ["/passwd hunter2", "@passwd\thunter2", " @ PASSWD  hunter2"] {
         assert!(said(typed).contains("*******") && !said(typed).contains("hunter2"), "{typed}");
     }
-    assert!(said("@passwdx is safe").contains("is safe"));
+    assert!(said("@tell Bob, this is safe").contains("is safe"));
     assert!(said("my @passwd is safe").contains("my @passwd is safe"));
 }
 

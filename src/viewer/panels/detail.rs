@@ -96,7 +96,10 @@ impl Detail {
 
     fn packet(&mut self, ui: &mut Ui, view: &View<'_>, packet: &Packet<'_>) {
         let recording = view.replay.recording();
-        let dissection = dissect(packet.bytes, view.model.secrets == Secrets::Shown);
+        let mut dissection = dissect(packet.bytes, view.model.secrets == Secrets::Shown);
+        dissection.show_messages(packet.bytes, |message| {
+            view.replay.schema().identify(packet.direction, message).bytes(Secrets::Masked).into_owned()
+        });
         let lines = Line::of_packet(&dissection.fields);
         heading(ui, &format!("Frame {}", packet.frame), |ui| {
             ui.menu_button("Copy ▾", |ui| {

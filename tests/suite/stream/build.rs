@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-pub(super) const DOOR: u32 = 0x7A9B_4015;
+pub(crate) const DOOR: u32 = 0x7A9B_4015;
 
-pub(super) fn words(words: &[u32]) -> Vec<u8> {
+pub(crate) fn words(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
-pub(super) fn text(text: &str) -> Vec<u8> {
+pub(crate) fn text(text: &str) -> Vec<u8> {
     let mut bytes = [&(text.len() as u16).to_le_bytes(), text.as_bytes()].concat();
     bytes.resize(bytes.len().next_multiple_of(4), 0);
     bytes
@@ -24,7 +24,7 @@ pub(crate) fn talk(line: &str) -> Vec<u8> {
     [words(&[0xF7B1, 1, 0x15]), text(line)].concat()
 }
 
-pub(super) fn server_message(line: &str) -> Vec<u8> {
+pub(crate) fn server_message(line: &str) -> Vec<u8> {
     [words(&[0xF7E0]), text(line), words(&[0])].concat()
 }
 
@@ -49,21 +49,21 @@ pub(crate) fn pcap(messages: &[Vec<u8>]) -> Vec<u8> {
 }
 
 /// A temporary folder of files.
-pub(super) struct Folder(TempDir);
+pub(crate) struct Folder(TempDir);
 
 impl Folder {
-    pub(super) fn new(files: &[(&str, Vec<u8>)]) -> Self {
+    pub(crate) fn new(files: &[(&str, Vec<u8>)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         files.iter().for_each(|(name, bytes)| std::fs::write(folder.path(name), bytes).unwrap());
         folder
     }
 
-    pub(super) fn path(&self, name: &str) -> PathBuf {
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
     /// The program, run in the folder with arguments that hold no spaces.
-    pub(super) fn run(&self, arguments: &str) -> assert_cmd::Command {
+    pub(crate) fn run(&self, arguments: &str) -> assert_cmd::Command {
         let mut command = crate::support::acreplay();
         command.current_dir(self.0.path()).args(arguments.split(' '));
         command

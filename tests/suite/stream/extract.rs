@@ -92,7 +92,7 @@ fn people_are_gone_from_fields_from_sentences_and_from_unknown_messages() {
     }
     assert!(!holds(&plain, "hunter2") && !holds(&public, "hunter2"));
     let lines = json_lines(&mut folder.run("messages public.pcap --json"));
-    assert_eq!(lines[0]["fields"]["text"], "Anon0001 has left, and so has #######.");
+    assert_eq!(lines[0]["fields"]["text"], "#".repeat(38));
     assert_eq!(lines[4]["fields"]["text"], "The door is locked!");
     let client = |name| json_lines(&mut folder.run(&format!("info {name} --json")))[0]["sessions"][0]["client"].clone();
     assert_eq!([client("plain.pcap"), client("public.pcap")], ["203.0.113.9:50000", "192.0.2.10:50000"]);

@@ -1,151 +1,190 @@
 //! Finds the people in a capture, and rewrites messages without them.
 //!
-//! The schema marks what each text field holds. Where it cannot tell, a text is taken for personal.
+//! A text stays only if it is known to be the game's own. So do bytes: those that no field explains are masked.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use rustc_hash::FxHashSet;
 
+use super::notices::clean_notice;
 use super::prose::{Glossary, MASK, bare};
-use crate::protocol::{Field, FieldKind, Meaning, Message, Plan, Privacy, Schema, Secrets, Text, Value};
-use crate::types::{DescriptionFlags, MessageId};
+use super::texts::{FoundText, Role, TextReader, Texts};
+use crate::protocol::{Decoded, Schema, Secrets};
+use crate::types::{Direction, Guid, MessageId, text_runs};
 use crate::world::Recording;
 
-/// So many printable bytes in a row, among bytes with no layout, are taken for text.
-const TEXT_RUN: usize = 6;
+const PLAYER_GUIDS: RangeInclusive<u32> = 0x5000_0000..=0x5FFF_FFFF;
 const HOUSES: [&str; 4] = ["Apartment", "Cottage", "Villa", "Mansion"];
-/// String properties that hold what a player wrote, or a title joined to a name.
-const WRITTEN: [&str; 6] = ["Inscription", "Fellowship", "AllegianceName", "Afk", "MonarchsTitle", "PatronsTitle"];
+const CHANNELS: [&str; 7] = ["Allegiance", "General", "Trade", "LFG", "Roleplay", "Society", "Olthoi"];
 
-pub(super) struct Anonymizer {
-    plan: Plan,
+pub(super) struct Anonymizer<'s> {
+    builtin: TextReader<'s>,
+    /// The user's schema, which may be the built-in one.
+    chosen: TextReader<'s>,
     glossary: Glossary,
-    /// The names of the objects that are not players.
-    things: FxHashSet<String>,
+    /// Players that a server has given a guid outside [`PLAYER_GUIDS`].
+    other_players: FxHashSet<Guid>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Person,
-    Thing,
-    Chat,
-    /// The server's own sentences.
-    Prose,
-}
-
-/// The parts of a message that can hold text.
-#[derive(Default)]
-struct Parts<'a> {
-    texts: Vec<(Kind, Text<'a>)>,
-    /// Fields of plain bytes, and all that could not be decoded.
-    opaque: Vec<Range<usize>>,
-    /// The name and flags of each object described: one that is created, or a vendor's wares.
-    objects: Vec<(Text<'a>, DescriptionFlags)>,
-    has_owner: bool,
-}
-
-impl Anonymizer {
+impl<'s> Anonymizer<'s> {
     /// Learns from the whole capture, since a name in the range may be known for a player's only outside it.
-    pub(super) fn learn(schema: &Schema, recording: &Recording) -> Self {
-        let mut this =
-            Self { plan: Plan::new(schema, |_| true), glossary: Glossary::default(), things: FxHashSet::default() };
-        let messages = || recording.messages_after(MessageId(0)).map(|(header, bytes)| (header.direction, bytes));
+    pub(super) fn learn(builtin: &'s Schema, chosen: &'s Schema, recording: &Recording) -> Self {
+        let mut this = Self {
+            builtin: TextReader::new(builtin),
+            chosen: TextReader::new(chosen),
+            glossary: Glossary::default(),
+            other_players: FxHashSet::default(),
+        };
         let mut owners = Vec::new();
-        for (direction, bytes) in messages() {
-            let parts = this.parts(&schema.identify(direction, bytes));
-            for (name, flags) in parts.objects {
-                let name = name.decode();
-                if flags.contains(DescriptionFlags::PLAYER) {
-                    this.glossary.add_person(&name);
-                } else {
-                    owners.extend(owner_in(&name, parts.has_owner).map(str::to_owned));
-                    this.things.insert(name.trim().to_owned());
-                }
+        for (header, bytes) in recording.messages_after(MessageId(0)) {
+            owners.extend(this.learn_objects(header.direction, bytes));
+        }
+        for owner in owners {
+            if !this.glossary.is_only_a_thing(&owner) {
+                this.glossary.add_person(&owner);
             }
         }
-        owners.iter().filter(|owner| !this.things.contains(*owner)).for_each(|owner| this.glossary.add_person(owner));
-        for (direction, bytes) in messages() {
-            for (kind, text) in this.parts(&schema.identify(direction, bytes)).texts {
-                match kind {
-                    Kind::Person => this.glossary.add_person(&text.decode()),
-                    Kind::Thing | Kind::Prose => this.glossary.add_words(&text.decode(), kind == Kind::Thing),
-                    Kind::Chat => {}
-                }
-            }
+        for (header, bytes) in recording.messages_after(MessageId(0)) {
+            this.learn_people(header.direction, bytes);
         }
         this
     }
 
-    pub(super) fn rewrite(&self, message: &Message<'_>) -> Vec<u8> {
-        let (mut bytes, parts) = (message.bytes(Secrets::Shown).into_owned(), self.parts(message));
-        for (kind, text) in parts.texts {
-            edit(&mut bytes[text.range()], text.wide, |chars| match kind {
-                Kind::Person | Kind::Thing => _ = self.glossary.replace_names(chars, false),
-                Kind::Chat => chars.fill(MASK),
-                Kind::Prose => self.glossary.clean_prose(chars),
-            });
-        }
-        for range in parts.opaque {
-            for (skip, wide) in [(0, true), (1, true), (0, false)] {
-                edit(bytes[range.clone()].get_mut(skip..).unwrap_or_default(), wide, |chars| {
-                    self.glossary.replace_names(chars, true);
-                    let runs = chars.chunk_by_mut(|a, b| matches!((a, b), (' '..='~', ' '..='~')));
-                    runs.filter(|run| run.len() >= TEXT_RUN).for_each(|run| run.fill(MASK));
-                });
+    /// Returns those after whom the objects are named.
+    fn learn_objects(&mut self, direction: Direction, bytes: &[u8]) -> Vec<String> {
+        let texts = self.texts(direction, bytes);
+        let mut owners = Vec::new();
+        for found in &texts.found {
+            let Role::Object { guid, is_flagged_a_player, has_owner } = found.role else { continue };
+            let name = found.text.decode();
+            if is_flagged_a_player && texts.decoded.error.is_none() {
+                self.other_players.insert(guid);
             }
+            if is_flagged_a_player || self.is_player(guid) {
+                self.glossary.add_person(&name);
+            } else if texts.decoded.error.is_none() {
+                owners.extend(owner_in(&name, has_owner).map(str::to_owned));
+                self.glossary.add_thing(&name);
+            }
+        }
+        owners
+    }
+
+    fn learn_people(&mut self, direction: Direction, bytes: &[u8]) {
+        let texts = self.texts(direction, bytes);
+        for found in &texts.found {
+            let text = found.text.decode();
+            let is_person = match found.role {
+                Role::Person => true,
+                Role::Name(Some(guid)) if self.is_player(guid) => true,
+                Role::Name(_) | Role::ErrorGap { is_channel: false } => !self.glossary.is_thing(&text),
+                Role::Chat if self.is_said_by_a_creature(&texts) => {
+                    self.glossary.add_common_words(&text);
+                    false
+                }
+                _ => false,
+            };
+            if is_person {
+                self.glossary.add_person(&text);
+            }
+        }
+    }
+
+    /// The message at the same length, without people and without secrets.
+    pub(super) fn rewrite(&self, direction: Direction, bytes: &[u8]) -> Vec<u8> {
+        let masked = self.chosen.schema.identify(direction, bytes).bytes(Secrets::Masked);
+        let texts = self.texts(direction, &masked);
+        let mut bytes = masked.to_vec();
+        if texts.decoded != Decoded::default() {
+            mask_unexplained(&mut bytes, &texts, self.header_size(direction, &masked));
+        }
+        for range in &texts.opaque {
+            bytes[range.clone()].fill(MASK as u8);
+        }
+        let is_said_by_a_creature = self.is_said_by_a_creature(&texts);
+        for found in &texts.found {
+            // Padding holds whatever the sender's buffer held, or the end of a text whose length is short.
+            bytes[found.text.range().end..found.range.end].fill(0);
+            edit(&mut bytes[found.text.range()], found.text.wide, |text| match found.role {
+                // A wrong length can have made any text out of another.
+                _ if texts.decoded.error.is_some() => text.fill(MASK),
+                Role::Chat if is_said_by_a_creature => self.glossary.clean_speech(text),
+                _ => self.clean(found, text),
+            });
         }
         bytes
     }
 
-    fn parts<'a>(&self, message: &Message<'a>) -> Parts<'a> {
-        let (mut parts, mut property, mut thing_speaks) = (Parts::default(), String::new(), false);
-        // The gap in such an error's sentence holds a channel's name, and not a player's.
-        let mut is_channel = false;
-        let decoded =
-            message.walk(&self.plan, &mut |field: &Field, value: Value<'a>, range: Range<usize>| match value {
-                Value::Text(text) => {
-                    let key = if field.name() == "value" { &property } else { "" };
-                    let kind = if is_channel { Kind::Prose } else { self.kind_of(field, &text.decode(), key) };
-                    thing_speaks |= kind == Kind::Thing && field.name() == "sender_name";
-                    parts.texts.push((kind, text));
-                }
-                Value::Bytes(_) => parts.opaque.push(range),
-                Value::Number(raw) => match &field.kind {
-                    FieldKind::Number(Meaning::Enum(names)) if field.name() == "key" => {
-                        property = names.name(raw).unwrap_or("Unknown").to_owned();
-                    }
-                    FieldKind::Number(Meaning::Enum(names)) if field.name() == "error" => {
-                        is_channel = names.name(raw).is_some_and(|name| name.ends_with("Channel"));
-                    }
-                    _ if field.name() == "description_flags" => {
-                        parts.objects.extend(parts.texts.last().map(|name| (name.1, DescriptionFlags(raw as u32))));
-                    }
-                    _ => parts.has_owner |= raw != 0 && matches!(field.name(), "pet_owner" | "house_owner"),
-                },
-                Value::Vector(_) | Value::Rotation(_) => {}
-            });
-        if thing_speaks {
-            parts.texts.iter_mut().filter(|text| text.0 == Kind::Chat).for_each(|text| text.0 = Kind::Prose);
+    fn clean(&self, found: &FoundText<'_>, text: &mut [char]) {
+        let original = found.text.decode();
+        match found.role {
+            Role::Object { guid, .. } if !self.is_player(guid) => self.glossary.replace_owner(text),
+            Role::Item => self.glossary.replace_owner(text),
+            Role::Name(Some(guid)) if self.is_thing(guid, &original) => self.glossary.replace_owner(text),
+            Role::Name(_) if self.glossary.is_only_a_thing(&original) => {}
+            Role::ErrorGap { is_channel: true } if CHANNELS.contains(&&*original) => {}
+            Role::Person | Role::Object { .. } | Role::Name(_) | Role::ErrorGap { .. } => {
+                self.glossary.replace_person(text);
+            }
+            Role::Notice => clean_notice(&self.glossary, text),
+            Role::Chat => text.fill(MASK),
         }
-        let size = message.bytes(Secrets::Shown).len();
-        parts.opaque.push(size - decoded.unread..size);
-        parts
     }
 
-    /// `property` is the text's key, if it is the value of a property.
-    fn kind_of(&self, field: &Field, text: &str, property: &str) -> Kind {
-        let is_a_name = property.is_empty() || property.ends_with("Name") || property.ends_with("Account");
-        match field.privacy {
-            Some(Privacy::Account | Privacy::Player) => Kind::Person,
-            Some(Privacy::Chat) => Kind::Chat,
-            _ if property == "PluralName" || field.name() == "plural_name" => Kind::Thing,
-            None => Kind::Prose,
-            Some(Privacy::Name) if WRITTEN.contains(&property) => Kind::Chat,
-            Some(Privacy::Name) if !is_a_name => Kind::Prose,
-            Some(Privacy::Name) if self.things.contains(text.trim()) && !self.glossary.is_person(text) => Kind::Thing,
-            Some(Privacy::Name) => Kind::Person,
-        }
+    /// The built-in schema has the last word on what it reads whole, since another may have dropped its marks.
+    fn texts<'a>(&self, direction: Direction, bytes: &'a [u8]) -> Texts<'a>
+    where
+        's: 'a,
+    {
+        let builtin = self.builtin.schema.identify(direction, bytes);
+        let chosen = self.chosen.schema.identify(direction, bytes);
+        let texts = self.builtin.read(&builtin);
+        // A schema that reads a text as numbers would let it through, so it is not trusted with a type that has one.
+        let has_text = builtin.kind.is_some_and(|kind| self.builtin.has_text(kind));
+        let is_whole = texts.decoded == Decoded::default();
+        if is_whole || has_text || chosen.validate() != Decoded::default() { texts } else { self.chosen.read(&chosen) }
     }
+
+    /// The bytes that name the message's type. A code that is too large for one is text that has slipped there.
+    fn header_size(&self, direction: Direction, bytes: &[u8]) -> usize {
+        let code = self.builtin.schema.identify(direction, bytes).code;
+        let size = match (code.opcode(), code.subtype()) {
+            (0x1_0000.., _) => 0,
+            (_, Some(0x1_0000..)) => 4,
+            _ => code.header_size(),
+        };
+        size.min(bytes.len())
+    }
+
+    fn is_player(&self, guid: Guid) -> bool {
+        PLAYER_GUIDS.contains(&guid.0) || self.other_players.contains(&guid)
+    }
+
+    fn is_thing(&self, guid: Guid, name: &str) -> bool {
+        guid.0 != 0 && !self.is_player(guid) && self.glossary.is_thing(name)
+    }
+
+    fn is_said_by_a_creature(&self, texts: &Texts<'_>) -> bool {
+        let sender = texts.sender.map(|place| &texts.found[place]).filter(|_| texts.decoded == Decoded::default());
+        sender.is_some_and(|it| matches!(it.role, Role::Name(Some(guid)) if self.is_thing(guid, &it.text.decode())))
+    }
+}
+
+/// Masks what no field took, and text that a wrong length has pushed into fields that are numbers.
+fn mask_unexplained(bytes: &mut [u8], texts: &Texts<'_>, header_size: usize) {
+    /// Fewer characters straight after a text are more likely the low bytes of a number.
+    const SPILL: usize = 3;
+    let mut numbers = bytes.to_vec();
+    texts.found.iter().for_each(|found| numbers[found.range.clone()].fill(0));
+    let mut suspect = text_runs(&numbers);
+    for end in texts.found.iter().map(|found| found.range.end).filter(|&end| bytes[end - 1] != 0) {
+        let spilt = numbers[end..].iter().take_while(|byte| matches!(byte, b' '..=b'~')).count();
+        suspect.extend((spilt >= SPILL).then_some(end..end + spilt));
+    }
+    let unread_from = (bytes.len() - texts.decoded.unread).max(texts.read_to);
+    let is_unknown = texts.read_to == 0;
+    suspect.push(if is_unknown { header_size } else { unread_from }..bytes.len());
+    suspect.into_iter().for_each(|range: Range<usize>| bytes[range].fill(MASK as u8));
 }
 
 /// The player or creature after whom the server has named a corpse, a pet or a house.

@@ -3,8 +3,10 @@
 //! The messages are framed anew, so nothing of the old packets is carried over: no login, address or checksum key.
 
 mod anonymize;
+mod notices;
 mod prelude;
 mod prose;
+mod texts;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -20,7 +22,7 @@ use crate::assets::Assets;
 use crate::capture::{PcapWriter, Source};
 use crate::cli::options::{SchemaOption, SessionOption};
 use crate::files::{is_input, write_atomically};
-use crate::protocol::Secrets;
+use crate::protocol::{Schema, Secrets};
 use crate::transport::Conversation;
 use crate::types::{Cursor, Direction, MessageHeader, MessageId, SessionId, Time, TimeSpec};
 use crate::world::{Recording, Replay};
@@ -43,7 +45,7 @@ pub(in crate::cli) struct Args {
     /// The end of the range [default: the capture's]
     #[arg(long, value_name = "TIME")]
     to: Option<TimeSpec>,
-    /// Replace account names, player names, player chat and addresses
+    /// Remove accounts, players' names, addresses and all text that is not known to be the game's own
     #[arg(long)]
     anonymize: bool,
     /// The file to write, or - for standard output
@@ -81,7 +83,8 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     kept.extend(within);
     ensure!(!kept.is_empty(), "{source} has no messages from {} s to {} s", before.time, last.time);
 
-    let anonymizer = args.anonymize.then(|| Anonymizer::learn(replay.schema(), recording));
+    let builtin = Schema::builtin();
+    let anonymizer = args.anonymize.then(|| Anonymizer::learn(&builtin, replay.schema(), recording));
     let write = |out: &mut dyn Write| write_pcap(out, &replay, &kept, last.time, anonymizer.as_ref());
     if to_stdout {
         return Ok(write_buffered(io::stdout().lock(), write)?);
@@ -125,7 +128,7 @@ fn write_pcap(
     replay: &Replay,
     kept: &[Kept<'_>],
     end: Time,
-    anonymizer: Option<&Anonymizer>,
+    anonymizer: Option<&Anonymizer<'_>>,
 ) -> io::Result<()> {
     let (recording, schema) = (replay.recording(), replay.schema());
     let is_fine = |nanos: i64| nanos % 1000 != 0;
@@ -145,12 +148,9 @@ fn write_pcap(
             conversation.handshake(login);
             conversation
         });
-        let messages = frame.iter().map(|(_, bytes)| {
-            let masked = schema.identify(direction, bytes).bytes(Secrets::Masked);
-            match anonymizer {
-                Some(anonymizer) => anonymizer.rewrite(&schema.identify(direction, &masked)).into(),
-                None => masked,
-            }
+        let messages = frame.iter().map(|(_, bytes)| match anonymizer {
+            Some(anonymizer) => anonymizer.rewrite(direction, bytes).into(),
+            None => schema.identify(direction, bytes).bytes(Secrets::Masked),
         });
         conversation.send(time, direction, &messages.collect::<Vec<_>>());
         conversation.flush(&mut out)?;

@@ -1,1 +1,0 @@
-//! Passwords and personal details stay out of every output.
