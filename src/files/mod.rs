@@ -1,5 +1,6 @@
 //! Files that users keep: versioned RON, read forgivingly. All that the program writes goes through [`output`].
 
+pub(crate) mod lines;
 pub(crate) mod output;
 
 use std::path::{Path, PathBuf};
