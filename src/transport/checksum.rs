@@ -6,14 +6,14 @@ use std::num::Wrapping;
 use super::packet::{FRAGMENT_HEADER_SIZE, HEADER_SIZE, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Verdict {
+pub(crate) enum ChecksumStatus {
     Valid,
     Invalid,
     /// The checksum is keyed and the capture lacks the handshake, or the packet is not all there.
     Unverifiable,
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for ChecksumStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Valid => "valid",

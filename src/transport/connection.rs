@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::Checksums;
-use super::checksum::{Sums, Verdict};
+use super::checksum::{ChecksumStatus, Sums};
 use super::departures::Departures;
 use super::keys::{Keys, Lookup};
 use super::kinds::{LOST_PACKET, Moment};
@@ -144,15 +144,15 @@ impl Connection {
 
     /// Judges the checksum of a packet that is whole and well-formed, and tells whether its sender passed over keys.
     #[inline]
-    pub(super) fn verify(&mut self, view: &View<'_>, direction: Direction) -> (Verdict, bool) {
+    pub(super) fn verify(&mut self, view: &View<'_>, direction: Direction) -> (ChecksumStatus, bool) {
         let header = &view.header;
         if !header.has(flag::ENCRYPTED_CHECKSUM) {
             let is_right = Sums::of(view).key(header.checksum) == 0;
-            return (if is_right { Verdict::Valid } else { Verdict::Invalid }, false);
+            return (if is_right { ChecksumStatus::Valid } else { ChecksumStatus::Invalid }, false);
         }
         let acknowledged = self.sides[1 - direction as usize].sequences.acknowledged;
         let side = self.side(direction);
-        let Some(keys) = &mut side.keys else { return (Verdict::Unverifiable, false) };
+        let Some(keys) = &mut side.keys else { return (ChecksumStatus::Unverifiable, false) };
         // A sender that keys its acknowledgements may have sent one for each packet since the last that we saw.
         let keys_needlessly = side.departures.has_needless_keys();
         let ack = if keys_needlessly { view.section(flag::ACK) } else { None };
@@ -162,11 +162,11 @@ impl Connection {
                 if side.doubted.last().is_some_and(|it| it.0.sequence < header.sequence) {
                     side.settle_doubts(numbers.saturating_sub(keys));
                 }
-                (Verdict::Valid, keys > numbers && !keys_needlessly)
+                (ChecksumStatus::Valid, keys > numbers && !keys_needlessly)
             }
-            Lookup::Behind => (Verdict::Valid, false),
-            Lookup::Wrong => (Verdict::Invalid, false),
-            Lookup::OutOfReach => (Verdict::Unverifiable, false),
+            Lookup::Behind => (ChecksumStatus::Valid, false),
+            Lookup::Wrong => (ChecksumStatus::Invalid, false),
+            Lookup::OutOfReach => (ChecksumStatus::Unverifiable, false),
         }
     }
 

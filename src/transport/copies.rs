@@ -3,7 +3,7 @@
 //! A capture on all interfaces of a machine that translates addresses, such as a container's host, has each packet
 //! once before the translation and once after it.
 
-use super::Verdict;
+use super::ChecksumStatus;
 use super::flows::Route;
 use super::packet::Header;
 use crate::types::Time;
@@ -15,7 +15,7 @@ pub(super) struct Original {
     pub(super) header: Header,
     pub(super) time: Time,
     pub(super) route: Route,
-    pub(super) checksum: Verdict,
+    pub(super) checksum: ChecksumStatus,
 }
 
 /// A ring.

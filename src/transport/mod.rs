@@ -26,12 +26,12 @@ mod summary;
 mod tests;
 mod tracker;
 
-pub(crate) use checksum::Verdict;
+pub(crate) use checksum::ChecksumStatus;
 pub(crate) use conversation::Conversation;
 pub(crate) use dissect::{PacketField, dissect};
 pub(crate) use reader::Reader;
 #[cfg(any(test, fuzzing, feature = "bench"))]
 pub(crate) use reader::read;
 pub(crate) use sink::{Packet, Sink};
-pub(crate) use summary::{Checksums, Session, Summary};
+pub(crate) use summary::{CaptureSummary, Checksums, SessionSummary};
 pub(crate) use tracker::LATEST_RESEND;

@@ -2,7 +2,7 @@
 
 use super::kinds::{MISSING_SIDE, Moment};
 use super::packet::{View, flag, u32_at};
-use super::{Session, connection::parties};
+use super::{SessionSummary, connection::parties};
 use crate::types::Direction::{self, ToClient, ToServer};
 use crate::types::{Finding, Time};
 
@@ -37,7 +37,7 @@ impl Presence {
     }
 }
 
-impl Session {
+impl SessionSummary {
     /// Whether packets were sent in this direction and the capture so far has none of them.
     ///
     /// A side that is merely silent, such as a server that answers no login, is not lacking.

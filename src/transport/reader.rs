@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use super::kinds::{self, Moment};
 use super::ration::{Ration, Rationed};
 use super::tracker::Tracker;
-use super::{Session, Sink, Summary};
+use super::{CaptureSummary, SessionSummary, Sink};
 use crate::capture::{Datagram, Error, Frames, Item, Misstamp, Network, Progress, Skip, Source};
 use crate::types::{Finding, Time, counted};
 
@@ -17,7 +17,7 @@ const JITTER: Time = Time(1_000_000);
 
 /// Reads a whole capture.
 #[cfg(any(test, fuzzing, feature = "bench"))]
-pub(crate) fn read(source: &Source, sink: &mut impl Sink) -> Result<Summary, Error> {
+pub(crate) fn read(source: &Source, sink: &mut impl Sink) -> Result<CaptureSummary, Error> {
     let mut reader = Reader::open(source)?;
     while reader.pump(sink)? {}
     reader.finish(sink)
@@ -56,7 +56,7 @@ impl Reader {
     }
 
     /// Takes the capture to end here, and reports what was cut off or never came.
-    pub(crate) fn finish(mut self, sink: &mut impl Sink) -> Result<Summary, Error> {
+    pub(crate) fn finish(mut self, sink: &mut impl Sink) -> Result<CaptureSummary, Error> {
         let sink = &mut Rationed { sink, ration: &mut self.ration };
         if let Some(item) = self.frames.finish()? {
             self.pipeline.handle(item, &mut self.network, sink);
@@ -69,7 +69,8 @@ impl Reader {
         let mut skipped = Vec::from_iter(tracker.skipped);
         skipped.sort_by_key(|&(_, count)| Reverse(count));
         let start = self.frames.start_time().unwrap_or_default();
-        let summary = Summary { start, duration: now.time, frames: now.frame, skipped, sessions: tracker.sessions };
+        let summary =
+            CaptureSummary { start, duration: now.time, frames: now.frame, skipped, sessions: tracker.sessions };
         if summary.total(|session| session.packets) == 0 {
             let contents = format!("{}: {}", counted(summary.frames, "frame"), summary.describe_skipped());
             return Err(Error::NoTraffic { file: self.frames.source().to_string(), contents });
@@ -92,7 +93,7 @@ impl Reader {
     }
 
     /// The sessions so far.
-    pub(crate) fn sessions(&self) -> &[Session] {
+    pub(crate) fn sessions(&self) -> &[SessionSummary] {
         &self.pipeline.tracker.sessions
     }
 }

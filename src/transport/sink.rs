@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use super::Verdict;
+use super::ChecksumStatus;
 use crate::types::{Direction, Finding, MessageHeader, SessionId, Time};
 
 /// Receives a capture as it is read. A frame comes first, then its packet, then the messages that it completes.
@@ -33,7 +33,7 @@ pub(crate) struct Packet<'a> {
     pub(crate) direction: Direction,
     pub(crate) source: SocketAddr,
     pub(crate) target: SocketAddr,
-    pub(crate) checksum: Verdict,
+    pub(crate) checksum: ChecksumStatus,
     /// An earlier frame brought the same packet, so this one's messages are left out.
     pub(crate) duplicate: bool,
     /// The UDP payload. A login's holds the password: show it only through [`super::dissect`].

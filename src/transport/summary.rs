@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::packet::{View, flag};
 use super::presence::Presence;
-use super::{Packet, Verdict};
+use super::{ChecksumStatus, Packet};
 use crate::capture::Skip;
 use crate::types::{Direction, SessionId, Time};
 
@@ -24,11 +24,11 @@ pub(crate) struct Checksums {
 }
 
 impl Checksums {
-    pub(super) fn count(&mut self, verdict: Verdict) {
+    pub(super) fn count(&mut self, verdict: ChecksumStatus) {
         match verdict {
-            Verdict::Valid => self.valid += 1,
-            Verdict::Invalid => self.invalid += 1,
-            Verdict::Unverifiable => self.unverifiable += 1,
+            ChecksumStatus::Valid => self.valid += 1,
+            ChecksumStatus::Invalid => self.invalid += 1,
+            ChecksumStatus::Unverifiable => self.unverifiable += 1,
         }
     }
 
@@ -39,7 +39,7 @@ impl Checksums {
 
 /// One client, from its first packet or an answered login to the next. The field names are keys of `info --json`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(crate) struct Session {
+pub(crate) struct SessionSummary {
     /// One more than its place in the list of sessions.
     #[serde(rename = "session")]
     pub(crate) id: SessionId,
@@ -76,7 +76,7 @@ pub(crate) struct Session {
     pub(super) is_referred: bool,
 }
 
-impl Session {
+impl SessionSummary {
     pub(super) fn new(id: SessionId, client: SocketAddr, frame: u32, time: Time) -> Self {
         Self {
             id,
@@ -155,7 +155,7 @@ impl Session {
 
 /// A whole capture. Each frame is a packet, a damaged packet, or skipped.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Summary {
+pub(crate) struct CaptureSummary {
     /// The wall-clock time of the first frame.
     pub(crate) start: DateTime<Utc>,
     /// The time of the last frame.
@@ -163,12 +163,12 @@ pub(crate) struct Summary {
     pub(crate) frames: u32,
     /// Commonest first.
     pub(crate) skipped: Vec<(Skip, u64)>,
-    pub(crate) sessions: Vec<Session>,
+    pub(crate) sessions: Vec<SessionSummary>,
 }
 
-impl Summary {
+impl CaptureSummary {
     /// Adds up one count over the sessions of Asheron's Call.
-    pub(crate) fn total(&self, count: impl Fn(&Session) -> u64) -> u64 {
+    pub(crate) fn total(&self, count: impl Fn(&SessionSummary) -> u64) -> u64 {
         self.sessions.iter().filter(|session| !session.asherons_call_2).map(count).sum()
     }
 

@@ -79,7 +79,7 @@ fn pcap(talk: Conversation) -> Vec<u8> {
     talk.into_pcap(DateTime::from_timestamp_nanos(1_700_000_000_000_000_000)).unwrap()
 }
 
-fn try_read(file: Vec<u8>) -> (Seen, Result<Summary, Error>) {
+fn try_read(file: Vec<u8>) -> (Seen, Result<CaptureSummary, Error>) {
     let (source, mut seen, mut ahead) = (Source::memory("test.pcap", file), Seen::default(), Seen::default());
     let summary = read(&source, &mut seen);
     // Every case here must read the same on two threads.
@@ -94,7 +94,7 @@ fn try_read(file: Vec<u8>) -> (Seen, Result<Summary, Error>) {
     (seen, summary)
 }
 
-fn listen(talk: Conversation) -> (Seen, Summary) {
+fn listen(talk: Conversation) -> (Seen, CaptureSummary) {
     let (seen, summary) = try_read(pcap(talk));
     (seen, summary.unwrap())
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::recording::{Comment, Recording, Span, StoredMessage, StoredPacket};
 use crate::capture::{Error, Progress, Source};
-use crate::transport::{Packet, Reader, Session, Sink};
+use crate::transport::{Packet, Reader, SessionSummary, Sink};
 use crate::types::{Finding, MessageHeader, SessionId, Time};
 
 /// Whether to keep whole packets as well as messages. Only the window's packet view needs them.
@@ -55,7 +55,7 @@ impl Loader {
     }
 
     /// The sessions that are new or have had traffic, in order. To copy all for each batch would be quadratic.
-    fn changed_sessions(&mut self) -> Vec<Session> {
+    fn changed_sessions(&mut self) -> Vec<SessionSummary> {
         let (old, new) = self.reader.sessions().split_at(self.sessions_told);
         self.sessions_told += new.len();
         let mut active = std::mem::take(&mut self.collector.active);

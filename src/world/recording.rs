@@ -6,7 +6,7 @@ use std::sync::Arc;
 use chrono::{DateTime, Local, NaiveDateTime, TimeDelta, TimeZone, Utc};
 
 use super::search::count_while;
-use crate::transport::{self, Packet, Summary};
+use crate::transport::{self, CaptureSummary, Packet};
 use crate::types::{Cursor, Direction, Finding, MessageHeader, MessageId, SessionId, Time, TimeSpec};
 
 /// Where some bytes lie in the store.
@@ -34,7 +34,7 @@ pub(super) struct StoredPacket {
     /// An index into the routes.
     pub(super) route: u32,
     pub(super) direction: Direction,
-    pub(super) checksum: transport::Verdict,
+    pub(super) checksum: transport::ChecksumStatus,
     pub(super) duplicate: bool,
 }
 
@@ -61,11 +61,11 @@ pub(crate) struct Recording {
     pub(crate) comments: Vec<Comment>,
     pub(crate) start: DateTime<Utc>,
     /// In order. A batch has only those that are new or have changed.
-    pub(crate) sessions: Vec<transport::Session>,
+    pub(crate) sessions: Vec<transport::SessionSummary>,
     /// The sessions that each batch brought, one batch after another, so that a reader can visit only those.
     pub(crate) session_changes: Vec<SessionId>,
     /// There once the capture has been read to its end.
-    pub(crate) summary: Option<Summary>,
+    pub(crate) summary: Option<CaptureSummary>,
     /// Whether no more will come: the capture has ended, or reading was stopped.
     pub(crate) is_complete: bool,
 }

@@ -131,7 +131,7 @@ impl<'a> Session<'a> {
         self.traffic().is_some_and(|traffic| traffic.lacks(direction))
     }
 
-    fn traffic(&self) -> Option<&'a transport::Session> {
+    fn traffic(&self) -> Option<&'a transport::SessionSummary> {
         self.replay.recording.sessions.get((self.id.0 as usize).wrapping_sub(1))
     }
 }

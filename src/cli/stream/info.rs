@@ -14,7 +14,7 @@ use crate::analysis::code_text;
 use crate::capture::Batch;
 use crate::cli::options::{SchemaOption, SecretsOption, SessionOption};
 use crate::protocol::{Code, Schema, Secrets};
-use crate::transport::{Checksums, Session, Summary, dissect};
+use crate::transport::{CaptureSummary, Checksums, SessionSummary, dissect};
 use crate::types::{Direction, printable};
 
 pub(super) const EXAMPLES: &str = "\
@@ -121,7 +121,7 @@ fn count(schema: &Schema, parcel: &Parcel, warnings: &mut Warnings) -> Vec<(Code
     counts
 }
 
-fn as_json(ended: &Ended<'_>, summary: &Summary, rows: &[Row<'_>]) -> serde_json::Value {
+fn as_json(ended: &Ended<'_>, summary: &CaptureSummary, rows: &[Row<'_>]) -> serde_json::Value {
     let hex = |code: u32| format!("0x{code:04X}");
     let row = |&(code, name, Count { messages, bytes, errors, unread }): &Row<'_>| {
         json!({
@@ -156,9 +156,9 @@ fn remarks(counts: &[(u64, &str)]) -> String {
     if named.is_empty() { String::new() } else { format!(" ({})", named.join(", ")) }
 }
 
-fn write_overview(out: &mut Vec<u8>, file: &str, summary: &Summary) -> io::Result<()> {
+fn write_overview(out: &mut Vec<u8>, file: &str, summary: &CaptureSummary) -> io::Result<()> {
     let Checksums { valid, invalid, unverifiable } = summary.checksums();
-    let total = |count: fn(&Session) -> u64| summary.total(count);
+    let total = |count: fn(&SessionSummary) -> u64| summary.total(count);
     writeln!(out, "{}", printable(file))?;
     writeln!(out, "  start      {}", summary.start.with_timezone(&Local).format("%Y-%m-%d %H:%M:%S%.3f %:z"))?;
     writeln!(out, "  duration   {} s", summary.duration)?;
@@ -178,7 +178,7 @@ fn write_overview(out: &mut Vec<u8>, file: &str, summary: &Summary) -> io::Resul
 }
 
 /// The account and the password or ticket of a session's login, if secrets are shown.
-fn credentials(session: &Session, secrets: Secrets) -> Vec<(&'static str, String)> {
+fn credentials(session: &SessionSummary, secrets: Secrets) -> Vec<(&'static str, String)> {
     let packet = session.login_packet.iter().filter(|_| secrets == Secrets::Shown);
     let fields = packet.flat_map(|packet| dissect(packet, true).fields).flat_map(|section| section.children);
     let bare = |text: &str| text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text).to_owned();
@@ -186,8 +186,8 @@ fn credentials(session: &Session, secrets: Secrets) -> Vec<(&'static str, String
     fields.map(|field| (field.name, bare(&field.value))).collect()
 }
 
-fn write_session(out: &mut Vec<u8>, session: &Session, secrets: Secrets) -> io::Result<()> {
-    let Session { id, client, first_frame, last_frame, start, end, packets, messages, .. } = session;
+fn write_session(out: &mut Vec<u8>, session: &SessionSummary, secrets: Secrets) -> io::Result<()> {
+    let SessionSummary { id, client, first_frame, last_frame, start, end, packets, messages, .. } = session;
     let servers: Vec<_> = session.servers.iter().map(ToString::to_string).collect();
     let beginning = if session.login { "from its login" } else { "after its login" };
     writeln!(out, "\nsession {id}: {client} with {}", servers.join(", "))?;

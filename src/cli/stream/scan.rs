@@ -14,7 +14,7 @@ use super::warnings::Warnings;
 use crate::analysis::{Filter, StreamMatcher};
 use crate::capture::{Batch, Error, Outbox, Progress, Source, cores};
 use crate::cli::options::SessionOption;
-use crate::transport::{Reader, Sink, Summary};
+use crate::transport::{CaptureSummary, Reader, Sink};
 use crate::types::{Finding, MessageHeader};
 
 /// Smaller parcels lose time to waking threads, and larger ones outgrow a core's cache.
@@ -42,7 +42,7 @@ enum Then {
     More,
     Pause,
     /// The capture's end, with no summary if it ended in an error.
-    End(Option<Summary>),
+    End(Option<CaptureSummary>),
 }
 
 impl Parcel {
@@ -65,7 +65,7 @@ impl Parcel {
 pub(super) struct Ended<'a> {
     pub(super) source: &'a Source,
     /// None if it ended in an error.
-    pub(super) summary: Option<&'a Summary>,
+    pub(super) summary: Option<&'a CaptureSummary>,
     pub(super) warnings: &'a Warnings,
 }
 

@@ -73,7 +73,8 @@ fn logins_alone_are_still_traffic() {
 fn a_session_that_is_answered_starts_at_its_login() {
     let (_, summary) = listen(sessions(2));
 
-    let facts = |it: &Session| (it.first_frame, it.last_frame, it.checksums.valid, it.login, it.unanswered_logins);
+    let facts =
+        |it: &SessionSummary| (it.first_frame, it.last_frame, it.checksums.valid, it.login, it.unanswered_logins);
     assert_eq!(Vec::from_iter(summary.sessions.iter().map(facts)), [(1, 83, 83, true, 0), (84, 166, 83, true, 0)]);
 }
 

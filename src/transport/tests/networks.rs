@@ -51,7 +51,7 @@ fn without(mut talk: Conversation, missing: Direction) -> Conversation {
     talk
 }
 
-fn messages_by_session(summary: &Summary) -> Vec<u64> {
+fn messages_by_session(summary: &CaptureSummary) -> Vec<u64> {
     summary.sessions.iter().map(|session| session.messages).collect()
 }
 

@@ -9,7 +9,7 @@ use crate::transport::flows::Route;
 use crate::transport::kinds::Moment;
 use crate::transport::packet::{Numbering, View, flag};
 use crate::transport::sequences::FIRST_NUMBERS;
-use crate::transport::{Checksums, Sink, Verdict};
+use crate::transport::{ChecksumStatus, Checksums, Sink};
 use crate::types::Direction::{ToClient, ToServer};
 use crate::types::Time;
 
@@ -30,7 +30,7 @@ impl Tracker {
         datagram: &Datagram<'_>,
         view: &View<'_>,
         route: Route,
-        sum: Verdict,
+        sum: ChecksumStatus,
         sink: &mut impl Sink,
     ) -> bool {
         let slot = route.slot;
@@ -51,7 +51,7 @@ impl Tracker {
             return route.direction == ToServer && self.log_in(datagram, view, body, slot, sum);
         } else if let Some(cookie) = cookie_of(view) {
             self.connect_response(datagram, cookie, slot, sink);
-        } else if let Some(offer) = view.section(flag::CONNECT_REQUEST).filter(|_| sum != Verdict::Invalid) {
+        } else if let Some(offer) = view.section(flag::CONNECT_REQUEST).filter(|_| sum != ChecksumStatus::Invalid) {
             self.connect_request(datagram, Offer::read(offer), slot, sink);
         }
         false
@@ -62,7 +62,14 @@ impl Tracker {
     }
 
     /// Remembers a login until it is answered. Returns whether a session is under way.
-    fn log_in(&mut self, datagram: &Datagram<'_>, view: &View<'_>, body: &[u8], slot: usize, sum: Verdict) -> bool {
+    fn log_in(
+        &mut self,
+        datagram: &Datagram<'_>,
+        view: &View<'_>,
+        body: &[u8],
+        slot: usize,
+        sum: ChecksumStatus,
+    ) -> bool {
         let to_world = !view.header.has(flag::LOGIN);
         let latest = self.current[&self.flows.ends(slot).client];
         let session = &self.sessions[latest.0 as usize - 1];
@@ -152,7 +159,7 @@ impl Tracker {
             return;
         }
         let has_own_key =
-            view.header.has(flag::ENCRYPTED_CHECKSUM) && connection.verify(view, direction).0 == Verdict::Valid;
+            view.header.has(flag::ENCRYPTED_CHECKSUM) && connection.verify(view, direction).0 == ChecksumStatus::Valid;
         if follows_login {
             self.answer(datagram, slot, sink);
         } else if !has_own_key {

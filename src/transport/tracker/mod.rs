@@ -21,7 +21,7 @@ use super::kinds::{self, Moment};
 use super::packet::{Numbering, View, flag};
 use super::reassembly::Reassembly;
 use super::sequences::{Arrival, FIRST_NUMBERS, Sequences};
-use super::{Packet, Session, Sink, Verdict};
+use super::{ChecksumStatus, Packet, SessionSummary, Sink};
 use crate::capture::{Datagram, Skip};
 use crate::types::{Direction, Finding, MessageHeader, MessageId, SessionId, Time};
 
@@ -33,7 +33,7 @@ const SEQUEL_OPCODES: Range<u32> = 0x1_0020..0x1_0200;
 
 #[derive(Default)]
 pub(super) struct Tracker {
-    pub(super) sessions: Vec<Session>,
+    pub(super) sessions: Vec<SessionSummary>,
     pub(super) skipped: BTreeMap<Skip, u64>,
     flows: Flows,
     /// By the slots of `flows`.
@@ -78,17 +78,17 @@ impl Tracker {
             self.settle_oldest(sink);
         }
         self.sweep(Time::MAX, sink);
-        self.sessions.iter_mut().filter_map(Session::settle_sides).for_each(|finding| sink.finding(finding));
+        self.sessions.iter_mut().filter_map(SessionSummary::settle_sides).for_each(|finding| sink.finding(finding));
     }
 
     #[inline]
-    fn session(&mut self, id: SessionId) -> &mut Session {
+    fn session(&mut self, id: SessionId) -> &mut SessionSummary {
         &mut self.sessions[id.0 as usize - 1]
     }
 
     fn new_session(&mut self, client: SocketAddr, datagram: &Datagram<'_>) -> SessionId {
         let id = SessionId(self.sessions.len() as u32 + 1);
-        self.sessions.push(Session::new(id, client, datagram.frame, datagram.time));
+        self.sessions.push(SessionSummary::new(id, client, datagram.frame, datagram.time));
         self.current.insert(client, id);
         id
     }
@@ -136,8 +136,11 @@ impl Tracker {
         if header.sequence <= FIRST_NUMBERS && numbering == Numbering::Own && is_sound {
             self.follow_restart(datagram, view, route, sink);
         }
-        let (mut checksum, skips_keys) =
-            if is_sound { self.connections[slot].verify(view, direction) } else { (Verdict::Unverifiable, false) };
+        let (mut checksum, skips_keys) = if is_sound {
+            self.connections[slot].verify(view, direction)
+        } else {
+            (ChecksumStatus::Unverifiable, false)
+        };
         let mut is_stray = false;
         if header.has(flag::HANDSHAKE | flag::REFERRAL) && view.fault.is_none() {
             is_stray = self.handshake(datagram, view, route, checksum, sink);
@@ -159,7 +162,7 @@ impl Tracker {
                 side.doubt(*header, now);
             }
             let departures = Departures::of(view, skips_keys);
-            if !side.departures.contains(departures) && checksum != Verdict::Invalid {
+            if !side.departures.contains(departures) && checksum != ChecksumStatus::Invalid {
                 side.departures.add(departures, direction, now, |finding| sink.finding(finding));
             }
         } else if let Some(given) = given.filter(|_| numbering != Numbering::None) {
@@ -175,7 +178,7 @@ impl Tracker {
             self.extend_session(&packet, view, slot);
         }
         sink.packet(&packet);
-        if !is_sound || checksum == Verdict::Invalid || header.has(flag::RETRANSMISSION) {
+        if !is_sound || checksum == ChecksumStatus::Invalid || header.has(flag::RETRANSMISSION) {
             sink.finding(oddity(&packet, view, datagram.missing, now));
         }
         if let Some(given) = given {
@@ -189,7 +192,7 @@ impl Tracker {
         &mut self,
         view: &View<'_>,
         route: Route,
-        sum: &mut Verdict,
+        sum: &mut ChecksumStatus,
         now: Moment,
         sink: &mut impl Sink,
     ) -> Option<usize> {
@@ -199,7 +202,7 @@ impl Tracker {
         }
         let side = self.connections[route.slot].side(route.direction);
         // The number itself may be what is damaged, so it must not upset the count.
-        let is_suspect = view.fault.is_some() || *sum == Verdict::Invalid && sequence != 2;
+        let is_suspect = view.fault.is_some() || *sum == ChecksumStatus::Invalid && sequence != 2;
         match side.sequences.classify(&view.header) {
             Arrival::Duplicate => return side.take_salvaged(sequence),
             Arrival::Unnumbered => return Some(0),
@@ -223,12 +226,19 @@ impl Tracker {
 
     /// The numbers of one direction have gone back, within one connection.
     #[cold]
-    fn count_again(&mut self, sequence: u32, route: Route, sum: &mut Verdict, now: Moment, sink: &mut impl Sink) {
+    fn count_again(
+        &mut self,
+        sequence: u32,
+        route: Route,
+        sum: &mut ChecksumStatus,
+        now: Moment,
+        sink: &mut impl Sink,
+    ) {
         self.report_losses(route.slot, Time::MAX, sink);
         let side = self.connections[route.slot].side(route.direction);
         side.sequences = Sequences::default();
-        if *sum != Verdict::Valid {
-            (side.keys, *sum) = (None, Verdict::Unverifiable);
+        if *sum != ChecksumStatus::Valid {
+            (side.keys, *sum) = (None, ChecksumStatus::Unverifiable);
         }
         sink.finding(numbers_go_back(sequence, route.direction, now));
     }
@@ -270,7 +280,7 @@ impl Tracker {
 
 /// Judges a session by its first opcode.
 #[cold]
-fn is_sequel(session: &mut Session, opcode: Option<u32>, now: Moment, sink: &mut impl Sink) -> bool {
+fn is_sequel(session: &mut SessionSummary, opcode: Option<u32>, now: Moment, sink: &mut impl Sink) -> bool {
     if !session.asherons_call_2 && opcode.is_some_and(|opcode| SEQUEL_OPCODES.contains(&opcode)) {
         session.asherons_call_2 = true;
         let text = format!("The traffic of {} is Asheron's Call 2, another game, and is passed over.", session.client);
@@ -293,7 +303,7 @@ fn oddity(packet: &Packet<'_>, view: &View<'_>, missing: usize, now: Moment) -> 
         Some((offset, cause)) => {
             (kinds::DAMAGED_PACKET, format!("A packet from the {sender} is damaged at offset {offset}: {cause}."))
         }
-        None if packet.checksum == Verdict::Invalid => (
+        None if packet.checksum == ChecksumStatus::Invalid => (
             kinds::BAD_CHECKSUM,
             format!("Packet {sequence} from the {sender} has an invalid checksum, so the {receiver} would drop it."),
         ),

@@ -7,7 +7,7 @@ use crate::transport::copies::Original;
 use crate::transport::flows::{Ends, Route};
 use crate::transport::kinds::{Moment, TRANSLATED_ADDRESS};
 use crate::transport::packet::{View, flag};
-use crate::transport::{Packet, Sink, Verdict};
+use crate::transport::{ChecksumStatus, Packet, Sink};
 use crate::types::Direction::{self, ToClient, ToServer};
 use crate::types::Time;
 
@@ -154,7 +154,7 @@ impl Tracker {
                 let is_open = connection.accepted.is_none() && !connection.established;
                 is_open
                     && view.header.has(flag::ENCRYPTED_CHECKSUM)
-                    && connection.verify(view, ToClient).0 == Verdict::Valid
+                    && connection.verify(view, ToClient).0 == ChecksumStatus::Valid
             }),
         };
         Some((slot?, direction))

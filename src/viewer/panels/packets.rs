@@ -3,7 +3,7 @@
 use eframe::egui::Ui;
 
 use super::messages::arrow;
-use crate::transport::{Packet, Verdict, dissect};
+use crate::transport::{ChecksumStatus, Packet, dissect};
 use crate::types::{Direction, MessageId};
 use crate::viewer::action::{Action, Move};
 use crate::viewer::job::{Gathering, Job, Scanned};
@@ -92,12 +92,12 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, packet: &Packet<'_>, has_come: bool)
     row.mono(if packet.direction == Direction::ToServer { packet.target } else { packet.source }, palette.weak);
     row.mono(sequence.map_or("", |field| &field.value), ink);
     row.mono(packet.bytes.len(), palette.weak);
-    row.text(packet.checksum, if packet.checksum == Verdict::Invalid { palette.error } else { palette.weak });
+    row.text(packet.checksum, if packet.checksum == ChecksumStatus::Invalid { palette.error } else { palette.weak });
     match packet.duplicate {
         true => row.text(format!("[duplicate] {contents}"), palette.weak),
         false => row.text(contents, ink),
     };
-    if packet.checksum == Verdict::Invalid {
+    if packet.checksum == ChecksumStatus::Invalid {
         row.flag(palette.error);
     }
 }
