@@ -1,13 +1,13 @@
-//! What every fuzz target shares. The targets themselves are the functions of `acreplay::fuzzing`.
+//! What every fuzz target shares. The targets themselves are in `acreplay::fuzzing`.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
-/// Makes a program of the function of that name.
+/// Makes a program of the target of that name.
 #[macro_export]
 macro_rules! target {
     ($name:ident) => {
         libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-            acreplay::fuzzing::$name(bytes);
+            acreplay::fuzzing::$name::$name(bytes);
         });
     };
 }

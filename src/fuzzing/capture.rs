@@ -1,0 +1,69 @@
+//! The target for capture files.
+
+use super::exercise::{explore, load};
+use crate::capture::Source;
+use crate::protocol::Schema;
+use crate::transport::{self, Packet, Sink, dissect};
+use crate::types::{Finding, MessageHeader, MessageId, Time};
+
+/// A capture file, packed in any way, or an archive of one or of a ring buffer's files. Counts its messages.
+pub fn capture(bytes: &[u8]) -> usize {
+    let mut listener = Listener::default();
+    if transport::read(&Source::memory("input", bytes.to_vec()), &mut listener).is_err() || listener.messages == 0 {
+        return 0;
+    }
+    // Setting up a replay takes far longer than reading a small file, so only one input in eight gets one.
+    if bytes.len().is_multiple_of(8) {
+        let replay = load(bytes.to_vec(), Schema::builtin()).unwrap();
+        assert_eq!(replay.recording().message_count(), listener.messages);
+        explore(&replay);
+    }
+    listener.messages as usize
+}
+
+#[derive(Default)]
+struct Listener {
+    messages: u32,
+    time: Time,
+}
+
+impl Sink for Listener {
+    fn message(&mut self, header: &MessageHeader, _: &[u8]) {
+        self.messages += 1;
+        assert_eq!(header.id, MessageId(self.messages));
+        assert!(std::mem::replace(&mut self.time, header.time) <= header.time);
+    }
+
+    fn finding(&mut self, _: Finding) {}
+
+    fn packet(&mut self, packet: &Packet<'_>) {
+        assert_eq!(dissect(packet.bytes, false).bytes.len(), packet.bytes.len());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fuzzing::inputs::{SAMPLE, SAMPLE_REPLAY};
+
+    #[test]
+    fn a_sound_capture_gets_as_far_as_a_replay() {
+        let padded = [SAMPLE, &[0; 7][..SAMPLE.len().wrapping_neg() % 8]].concat();
+
+        assert_eq!(capture(&padded), SAMPLE_REPLAY.recording().message_count() as usize);
+    }
+
+    #[test]
+    fn the_capture_target_reaches_into_packed_files_and_ring_buffers() {
+        let mut tar = tar::Builder::new(Vec::new());
+        for (name, bytes) in [("a_00001_20260101120000.pcap", SAMPLE), ("a_00002_20260101120001.pcap", &SAMPLE[..24])] {
+            let mut header = tar::Header::new_gnu();
+            header.set_size(bytes.len() as u64);
+            tar.append_data(&mut header, name, bytes).unwrap();
+        }
+        let level = ruzstd::encoding::CompressionLevel::Fastest;
+        let packed = ruzstd::encoding::compress_to_vec(&tar.into_inner().unwrap()[..], level);
+
+        assert_eq!(capture(&packed), SAMPLE_REPLAY.recording().message_count() as usize);
+    }
+}

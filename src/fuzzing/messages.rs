@@ -1,0 +1,34 @@
+//! The target for messages under the built-in schema.
+
+use super::exercise::converse;
+use super::inputs::pieces;
+use crate::protocol::Schema;
+use crate::types::Direction;
+
+/// Messages as [`pieces`], whose tags are a direction and a delay. Counts those that decode.
+pub fn messages(bytes: &[u8]) -> usize {
+    let direction = |tag: u32| if tag & 1 == 0 { Direction::ToClient } else { Direction::ToServer };
+    converse(&Schema::builtin(), pieces(bytes).map(|(tag, bytes)| (tag >> 1, direction(tag), bytes.to_vec())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fuzzing::inputs::{SAMPLE_REPLAY, piece};
+    use crate::types::MessageId;
+
+    #[test]
+    fn sound_messages_decode() {
+        let recording = SAMPLE_REPLAY.recording();
+        let input = recording
+            .messages_after(MessageId(0))
+            .flat_map(|(header, bytes)| piece(600 + u32::from(header.direction == Direction::ToServer), bytes));
+
+        assert_eq!(messages(&Vec::from_iter(input)), recording.message_count() as usize);
+    }
+
+    #[test]
+    fn a_session_that_is_taken_for_the_other_game_is_no_fault() {
+        assert_eq!(messages(&piece(0, &[0xB1, 0, 1, 0, 0, 0, 0, 0])), 0);
+    }
+}
