@@ -12,7 +12,7 @@ mod summary;
 pub(crate) use chunks::Chunks;
 pub(crate) use filter::{Completion, Filter, FilterError, StreamMatcher, complete, filter_by};
 pub(crate) use findings::{Group, Selection};
-pub(crate) use interactions::{Interaction, InteractionKind, Step, Tone};
+pub(crate) use interactions::{Interaction, InteractionKind, InteractionStep, Tone};
 pub(crate) use pass::{Analysis, Report};
 pub(crate) use summary::{Summarizer, Summary, code_text};
 

@@ -66,7 +66,7 @@ struct Readers {
 /// What is remembered of one session.
 #[derive(Default)]
 struct Watch {
-    /// How many of its world's rulings have been seen.
+    /// How many of its world's apply_outcomes have been seen.
     ruled: usize,
     checks: Checks,
     linker: Linker,
@@ -97,20 +97,20 @@ impl Analysis {
     ///
     /// The result depends neither on the budgets nor on how much of the capture had been read at each call.
     pub(crate) fn advance(&mut self, replay: &Replay, budget: usize) -> bool {
-        let (recording, budget) = (replay.recording(), budget.max(1));
-        for finding in recording.findings.iter().skip(self.taken).take(budget) {
+        let budget = budget.max(1);
+        for finding in replay.transport_findings().iter().skip(self.taken).take(budget) {
             self.taken += 1;
             if finding.session.is_none_or(|session| self.includes(session)) {
                 self.log.adopt(replay, finding);
             }
         }
-        for (header, bytes) in recording.messages_after(self.reached.message).take(budget) {
+        for (header, bytes) in replay.raw_messages_after(self.reached.message).take(budget) {
             self.reached = Cursor { time: header.time, message: header.id };
             if self.includes(header.session) {
                 self.see(replay.session_or_empty(header.session), header, bytes);
             }
         }
-        let more = self.reached.message.0 < recording.message_count() || self.taken < recording.findings.len();
+        let more = self.reached.message.0 < replay.message_count() || self.taken < replay.transport_findings().len();
         if !more {
             self.catch_up(replay);
         }
@@ -128,7 +128,7 @@ impl Analysis {
 
     fn see(&mut self, session: Session<'_>, header: MessageHeader, bytes: &[u8]) {
         let Self { readers, watches, interactions, log, links_all, .. } = self;
-        let schema = session.replay.schema();
+        let schema = session.replay().schema();
         let Readers { events, roles, summarizer, stances, memory } = readers.get_or_insert_with(|| Readers {
             events: EventReader::new(schema),
             roles: Roles::new(schema, *links_all),
@@ -143,21 +143,22 @@ impl Analysis {
         checks.pass_time(session, header.time, log);
         linker.pass_time(session, header.time, interactions, log);
 
-        let rulings = &session.world.rulings()[*ruled..];
-        let rulings = &rulings[..rulings.iter().take_while(|ruling| ruling.message == header.id).count()];
-        *ruled += rulings.len();
+        let apply_outcomes = &session.apply_outcomes()[*ruled..];
+        let apply_outcomes = &apply_outcomes
+            [..apply_outcomes.iter().take_while(|apply_outcome| apply_outcome.message == header.id).count()];
+        *ruled += apply_outcomes.len();
         let (message, event) = (schema.identify(header.direction, bytes), events.read(header.direction, bytes));
-        let seen = Seen { session, header, bytes, message, event, rulings, stances };
+        let seen = Seen { session, header, bytes, message, event, apply_outcomes, stances };
         checks.see(&seen, memory, log);
         linker.see(&seen, roles, summarizer, interactions, log);
-        check_decoding(session.replay, &header, &message, events.error(), log);
+        check_decoding(session.replay(), &header, &message, events.error(), log);
     }
 
     /// Lets each session's time run to its last packet, and at the capture's end settles what is still open.
     ///
     /// Only the sessions that have changed need it. The capture's last batch names them all.
     fn catch_up(&mut self, replay: &Replay) {
-        let changes = &replay.recording().session_changes;
+        let changes = replay.session_changes();
         let mut changed = changes.get(self.caught_up..).unwrap_or_default().to_vec();
         self.caught_up = changes.len();
         changed.sort_unstable();
@@ -168,7 +169,7 @@ impl Analysis {
             let end = session.span()[1];
             checks.pass_time(session, end, &mut self.log);
             linker.pass_time(session, end, &mut self.interactions, &mut self.log);
-            if replay.recording().summary.is_some() {
+            if replay.summary().is_some() {
                 checks.finish(session, end, &mut self.log);
                 linker.finish(session, end, &mut self.interactions, &mut self.log);
             }

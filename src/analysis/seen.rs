@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::protocol::event::Event;
 use crate::protocol::{Field, Message, Plan, Value};
 use crate::types::{Cursor, Guid, MessageHeader, MessageId, MotionCommand, Movement, Stance, Time};
-use crate::world::{Ruling, Session, Verdict};
+use crate::world::{ApplyOutcome, Handling, Session};
 
 pub(super) struct Seen<'a> {
     pub(super) session: Session<'a>,
@@ -13,7 +13,7 @@ pub(super) struct Seen<'a> {
     pub(super) bytes: &'a [u8],
     pub(super) message: Message<'a>,
     pub(super) event: Option<Event<'a>>,
-    pub(super) rulings: &'a [Ruling],
+    pub(super) apply_outcomes: &'a [ApplyOutcome],
     pub(super) stances: &'a Plan,
 }
 
@@ -58,9 +58,9 @@ impl Seen<'_> {
     }
 
     /// Why a client that has the object would not apply it. An object that is only out of range gives no reason.
-    pub(super) fn rejection(&self) -> Option<Verdict> {
-        let mut verdicts = self.rulings.iter().map(|ruling| ruling.verdict);
-        verdicts.find(|verdict| matches!(verdict, Verdict::Stale(_) | Verdict::Early { .. } | Verdict::Gone))
+    pub(super) fn rejection(&self) -> Option<Handling> {
+        let mut handlings = self.apply_outcomes.iter().map(|apply_outcome| apply_outcome.handling);
+        handlings.find(|handling| matches!(handling, Handling::Stale(_) | Handling::Early { .. } | Handling::Gone))
     }
 
     pub(super) fn name_of(&self, guid: Guid) -> String {
@@ -70,7 +70,7 @@ impl Seen<'_> {
 
 /// An entity's name, or its guid if it has none yet.
 pub(super) fn name_at(session: Session<'_>, guid: Guid, cursor: Cursor) -> String {
-    let description = session.world.description_at(guid, cursor).filter(|it| !it.name.is_empty());
+    let description = session.description_at(guid, cursor).filter(|it| !it.name.is_empty());
     description.map_or_else(|| guid.to_string(), |it| crate::types::printable(&it.name).into_owned())
 }
 

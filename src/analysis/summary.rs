@@ -80,7 +80,7 @@ impl Summarizer {
         });
         let session = replay.session_or_empty(header.session).without_waiting();
         let cursor = Cursor { time: header.time, message: header.id };
-        let entity = chief(&values).or_else(|| session.world.player_at(cursor).filter(|_| is_own(kind, &values)));
+        let entity = chief(&values).or_else(|| session.player_at(cursor).filter(|_| is_own(kind, &values)));
         let mut line = Line { session, cursor, entity, parts: Vec::new(), defaults: Vec::new() };
         values.iter().for_each(|&(field, value)| line.add(field, value));
         let mut parts = if line.parts.is_empty() { line.defaults } else { line.parts };
@@ -205,7 +205,7 @@ impl Line<'_> {
     }
 
     fn name(&self, guid: Guid) -> Option<&str> {
-        Some(&self.session.world.description_at(guid, self.cursor)?.name)
+        Some(&self.session.description_at(guid, self.cursor)?.name)
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use glam::{Vec2, Vec3};
 
-use crate::types::{DatId, Frame};
+use crate::types::{DatId, LocalTransform};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Hook {
@@ -64,7 +64,7 @@ pub(crate) enum HookEffect {
         blocking: bool,
         info: DatId,
         part: u32,
-        offset: Frame,
+        offset: LocalTransform,
         emitter: u32,
     },
     DestroyParticle {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Mesh;
-use crate::types::{DatId, Frame, Guid};
+use crate::types::{DatId, Guid, LocalTransform};
 
 /// What all landblocks share.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,14 +75,14 @@ pub(crate) struct LandBlockInfo {
 pub(crate) struct StaticObject {
     /// A Setup or a GfxObj.
     pub(crate) model: DatId,
-    pub(crate) frame: Frame,
+    pub(crate) frame: LocalTransform,
 }
 
 /// The outside of a building. Its rooms are EnvCells.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Building {
     pub(crate) model: DatId,
-    pub(crate) frame: Frame,
+    pub(crate) frame: LocalTransform,
     /// The cell behind each of its openings.
     pub(crate) entrances: Vec<u16>,
 }
@@ -96,7 +96,7 @@ pub(crate) struct EnvCell {
     pub(crate) environment: DatId,
     /// Which structure of the Environment it is.
     pub(crate) structure: u32,
-    pub(crate) frame: Frame,
+    pub(crate) frame: LocalTransform,
     pub(crate) portals: Vec<CellPortal>,
     /// The cells that can be seen from it.
     pub(crate) visible: Vec<u16>,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use super::KeyFrame;
-use crate::types::{DatId, Frame};
+use crate::types::{DatId, LocalTransform};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Setup {
@@ -59,7 +59,7 @@ impl Placement {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct AttachmentPoint {
     pub(crate) part: u32,
-    pub(crate) frame: Frame,
+    pub(crate) frame: LocalTransform,
 }
 
 /// An upright cylinder.

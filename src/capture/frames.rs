@@ -8,7 +8,7 @@ use super::clock::{Clock, Misstamp};
 use super::discover::open_one;
 use super::failure::{is_cut, is_damage};
 use super::input::Input;
-use super::records::{Format, RawFrame, Step, starts_a_capture};
+use super::records::{Format, RawFrame, RecordRead, starts_a_capture};
 use super::{Error, Progress, Source};
 use crate::types::Time;
 
@@ -128,12 +128,12 @@ impl Frames {
             }
             let (at, mut comments) = (self.start, Vec::new());
             match self.format.parse(&self.buffer[at..self.end], &mut comments) {
-                Step::Incomplete if self.is_false_length() => {
+                RecordRead::Incomplete if self.is_false_length() => {
                     self.begin_damage("a record claims more bytes than the file has".into());
                 }
-                Step::Incomplete => return None,
-                Step::Damaged(cause) => self.begin_damage(cause),
-                Step::Record { length, frame } => {
+                RecordRead::Incomplete => return None,
+                RecordRead::Damaged(cause) => self.begin_damage(cause),
+                RecordRead::Record { length, frame } => {
                     let stamp = frame.as_ref().and_then(|frame| frame.stamp);
                     let misstamp = stamp.map_or(Some(None), |stamp| self.keep_time(stamp, at + length))?;
                     self.start += length;

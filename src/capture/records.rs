@@ -36,7 +36,7 @@ pub(super) struct RawFrame {
     pub(super) data: Range<usize>,
 }
 
-pub(super) enum Step {
+pub(super) enum RecordRead {
     /// The record is not all there yet.
     Incomplete,
     Record {
@@ -57,7 +57,7 @@ pub(super) enum Format {
 impl Format {
     /// Parses the record at the start of `bytes`, and adds its comments to `comments`.
     #[inline]
-    pub(super) fn parse(&mut self, bytes: &[u8], comments: &mut Vec<String>) -> Step {
+    pub(super) fn parse(&mut self, bytes: &[u8], comments: &mut Vec<String>) -> RecordRead {
         if let Self::Unknown = self
             && bytes.starts_with(&PCAPNG)
         {
@@ -70,7 +70,7 @@ impl Format {
         }
     }
 
-    fn pcap_header(&mut self, bytes: &[u8]) -> Step {
+    fn pcap_header(&mut self, bytes: &[u8]) -> RecordRead {
         match parse_pcap_header(bytes) {
             Ok((_, header)) => {
                 *self = Self::Pcap(Pcap {
@@ -84,10 +84,10 @@ impl Format {
                     seconds: None,
                     is_time_confirmed: false,
                 });
-                Step::Record { length: header.size(), frame: None }
+                RecordRead::Record { length: header.size(), frame: None }
             }
-            Err(error) if error.is_incomplete() => Step::Incomplete,
-            Err(_) => Step::Damaged("the pcap header is of a kind that is not supported".into()),
+            Err(error) if error.is_incomplete() => RecordRead::Incomplete,
+            Err(_) => RecordRead::Damaged("the pcap header is of a kind that is not supported".into()),
         }
     }
 
@@ -142,8 +142,8 @@ fn word(bytes: &[u8], at: usize, big_endian: bool) -> u32 {
     if big_endian { u32::from_be_bytes(bytes) } else { u32::from_le_bytes(bytes) }
 }
 
-fn too_long(length: usize, limit: usize) -> Step {
-    Step::Damaged(format!("a record claims {length} bytes, past the limit of {limit}"))
+fn too_long(length: usize, limit: usize) -> RecordRead {
+    RecordRead::Damaged(format!("a record claims {length} bytes, past the limit of {limit}"))
 }
 
 pub(super) struct Pcap {
@@ -174,15 +174,15 @@ impl Pcap {
     }
 
     #[inline]
-    fn record(&mut self, bytes: &[u8]) -> Step {
-        let Some(head) = bytes.first_chunk::<16>() else { return Step::Incomplete };
+    fn record(&mut self, bytes: &[u8]) -> RecordRead {
+        let Some(head) = bytes.first_chunk::<16>() else { return RecordRead::Incomplete };
         let (seconds, fraction, size, original) = self.words(head);
         if size as usize > MAX_FRAME {
             return too_long(size as usize, MAX_FRAME);
         }
         let is_sound = self.is_sound(fraction, size, original);
         if !is_sound && let Some(cause) = self.fault(bytes) {
-            return Step::Damaged(cause.into());
+            return RecordRead::Damaged(cause.into());
         }
         let parsed = match (self.big_endian, self.header) {
             (true, _) => parse_pcap_frame_be(bytes),
@@ -190,14 +190,14 @@ impl Pcap {
             (false, _) => parse_pcap_frame_modified(bytes),
         };
         if parsed.is_err() {
-            return Step::Incomplete;
+            return RecordRead::Incomplete;
         }
         let last = std::mem::replace(&mut self.last_seconds, seconds);
         if is_sound && (self.seconds.is_none() || last.abs_diff(seconds) < DAY) {
             self.is_time_confirmed = self.seconds.replace(seconds).is_some();
         }
         let (length, stamp) = (self.header + size as usize, Some(self.stamp(seconds, fraction)));
-        Step::Record { length, frame: Some(RawFrame { stamp, link: self.link, data: self.header..length }) }
+        RecordRead::Record { length, frame: Some(RawFrame { stamp, link: self.link, data: self.header..length }) }
     }
 
     /// Why an odd record must be damage. Some recorders write odd ones, so it takes a second sign.
@@ -280,8 +280,8 @@ impl Interface {
 }
 
 impl Pcapng {
-    fn block(&mut self, bytes: &[u8], comments: &mut Vec<String>) -> Step {
-        let Some(head) = bytes.first_chunk::<12>() else { return Step::Incomplete };
+    fn block(&mut self, bytes: &[u8], comments: &mut Vec<String>) -> RecordRead {
+        let Some(head) = bytes.first_chunk::<12>() else { return RecordRead::Incomplete };
         let big_endian = if head.starts_with(&PCAPNG) { head[8] == 0x1A } else { self.big_endian };
         // The byte order is needed to find the next block, even if this one is damaged.
         if self.interfaces.is_empty() {
@@ -291,14 +291,14 @@ impl Pcapng {
         if length > MAX_BLOCK {
             return too_long(length, MAX_BLOCK);
         }
-        let Some(block) = bytes.get(..length) else { return Step::Incomplete };
+        let Some(block) = bytes.get(..length) else { return RecordRead::Incomplete };
         if length < 12 || word(block, length - 4, big_endian) as usize != length {
-            return Step::Damaged(format!("a block has the wrong length, {length}"));
+            return RecordRead::Damaged(format!("a block has the wrong length, {length}"));
         }
         self.big_endian = big_endian;
         match self.contents(block, comments) {
-            Ok(frame) => Step::Record { length, frame },
-            Err(cause) => Step::Damaged(cause.into()),
+            Ok(frame) => RecordRead::Record { length, frame },
+            Err(cause) => RecordRead::Damaged(cause.into()),
         }
     }
 

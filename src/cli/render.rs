@@ -143,7 +143,7 @@ impl Args {
 
     /// One for each frame.
     fn cursors(&self, session: Session) -> anyhow::Result<Vec<Cursor>> {
-        let replay = session.replay;
+        let replay = session.replay();
         let first = find_cursor(session, self.at)?;
         let last = self.to.map_or(Ok(first), |spec| find_cursor(session, spec))?;
         ensure!(first.time <= last.time, "--to ({} s) is before --at ({} s)", last.time, first.time);
@@ -183,25 +183,25 @@ impl<'a> Shot<'a> {
 
     /// Frames the selected entity; with none, the player or else anyone, from further back.
     fn aim(&mut self, moment: &Moment) -> Option<(Guid, DVec3)> {
-        let (world, selected) = (self.session.world, self.view.selected);
-        let anyone = world.player_at(moment.cursor).into_iter().chain(moment.entities.iter().map(|it| it.guid));
+        let selected = self.view.selected;
+        let anyone = self.session.player_at(moment.cursor).into_iter().chain(moment.entities.iter().map(|it| it.guid));
         let candidates = selected.map_or_else(|| anyone.collect(), |guid| vec![guid]);
         let (guid, camera) = candidates.into_iter().find_map(|guid| Some((guid, self.stage.aim(moment, guid)?)))?;
         self.view.camera = camera;
         self.view.camera.zoom(if selected.is_some() { 1.0 } else { 0.5 });
         self.looks.apply(&mut self.view);
-        Some((guid, self.view.camera.target - world.spot_at(guid, moment.cursor)?.origin))
+        Some((guid, self.view.camera.target - self.session.transform_at(guid, moment.cursor)?.origin))
     }
 
     fn take(&mut self, canvas: &mut Canvas, cursor: Cursor, size: [u32; 2]) -> io::Result<RgbaImage> {
         let moment = Moment { session: self.session, cursor, entities: &self.session.scene_at(cursor) };
         // A range can start before the player enters the world, or span a change of character.
-        let player = self.session.world.player_at(cursor).filter(|_| self.view.selected.is_none());
+        let player = self.session.player_at(cursor).filter(|_| self.view.selected.is_none());
         if self.followed.is_none_or(|(guid, _)| player.is_some_and(|player| player != guid)) {
             self.followed = self.aim(&moment);
         }
         if let Some((guid, offset)) = self.followed
-            && let Some(spot) = self.session.world.spot_at(guid, cursor).filter(|spot| spot.origin.is_finite())
+            && let Some(spot) = self.session.transform_at(guid, cursor).filter(|spot| spot.origin.is_finite())
         {
             self.view.camera.target = spot.origin + offset;
         }

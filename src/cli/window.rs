@@ -89,5 +89,5 @@ fn without_window(args: &Args, why: impl std::fmt::Display) -> anyhow::Result<()
     tell("note", format_args!("{why}, so here is the trace of the constructed sample's door"));
     let replay = Replay::load(&sample::source(), Schema::builtin(), Assets::stand_ins())?;
     let session = replay.main_session();
-    session.world.uses().first().map_or(Ok(()), |used| trace::print_text(session, used.target, false))
+    session.uses().first().map_or(Ok(()), |used| trace::print_text(session, used.target, false))
 }

@@ -15,7 +15,7 @@ pub fn capture(bytes: &[u8]) -> usize {
     // Setting up a replay takes far longer than reading a small file, so only one input in eight gets one.
     if bytes.len().is_multiple_of(8) {
         let replay = load(bytes.to_vec(), Schema::builtin()).unwrap();
-        assert_eq!(replay.recording().message_count(), listener.messages);
+        assert_eq!(replay.message_count(), listener.messages);
         explore(&replay);
     }
     listener.messages as usize
@@ -50,7 +50,7 @@ mod tests {
     fn a_sound_capture_gets_as_far_as_a_replay() {
         let padded = [SAMPLE, &[0; 7][..SAMPLE.len().wrapping_neg() % 8]].concat();
 
-        assert_eq!(capture(&padded), SAMPLE_REPLAY.recording().message_count() as usize);
+        assert_eq!(capture(&padded), SAMPLE_REPLAY.message_count() as usize);
     }
 
     #[test]
@@ -64,6 +64,6 @@ mod tests {
         let level = ruzstd::encoding::CompressionLevel::Fastest;
         let packed = ruzstd::encoding::compress_to_vec(&tar.into_inner().unwrap()[..], level);
 
-        assert_eq!(capture(&packed), SAMPLE_REPLAY.recording().message_count() as usize);
+        assert_eq!(capture(&packed), SAMPLE_REPLAY.message_count() as usize);
     }
 }

@@ -29,7 +29,7 @@ pub(super) fn converse(schema: &Arc<Schema>, messages: impl Iterator<Item = (u32
         return decoded;
     };
     let (summarizer, mut events) = (Summarizer::new(schema), EventReader::new(schema));
-    for (header, bytes) in replay.recording().messages_after(MessageId(0)) {
+    for (header, bytes) in replay.raw_messages_after(MessageId(0)) {
         assert!(!summarizer.summarize(&replay, &header, bytes).text.contains(char::is_control));
         events.appearance(bytes);
     }
@@ -68,7 +68,7 @@ pub(super) fn explore(replay: &Replay) {
     let cursors = [Time(end.0 / 2), end, Time::ZERO, Time::MAX].map(|time| replay.cursor_at(time));
     for session in replay.sessions().take(4) {
         let before = format!("{:?}", session.scene_at(cursors[0]));
-        for guid in session.world.mentioned_at(cursors[1]).take(16) {
+        for guid in session.mentioned_at(cursors[1]).take(16) {
             for cursor in cursors {
                 session.entity_at(guid, cursor);
             }
@@ -77,7 +77,7 @@ pub(super) fn explore(replay: &Replay) {
             }
             session.adjacent_change(guid, cursors[0], false);
             session.last_resolution(guid, cursors[1]);
-            session.world.trail(guid, cursors[1], end, 16);
+            session.trail(guid, cursors[1], end, 16);
         }
         assert_eq!(format!("{:?}", session.scene_at(cursors[0])), before);
     }

@@ -7,15 +7,15 @@ use crate::types::{MessageId, TimeSpec};
 /// A filter, which is also tried as a time. Counts the sample's messages that match.
 pub fn filter(bytes: &[u8]) -> usize {
     let (text, replay) = (String::from_utf8_lossy(bytes), &*SAMPLE_REPLAY);
-    if let Ok(Ok(cursor)) = text.parse::<TimeSpec>().map(|time| replay.recording().resolve(time)) {
+    if let Ok(Ok(cursor)) = text.parse::<TimeSpec>().map(|time| replay.resolve(time)) {
         replay.main_session().scene_at(cursor);
     }
     for caret in [text.len() / 2, text.len()] {
         assert!(text.get(complete(&text, caret, replay.schema()).range).is_some());
     }
     let Ok(filter) = Filter::parse(&text, replay.schema()).map_err(|error| error.pointed(&text)) else { return 0 };
-    let (matcher, mut stream) = (filter.on(replay), filter.stream(replay.recording().start));
-    let matches = replay.recording().messages_after(MessageId(0)).filter(|(header, bytes)| {
+    let (matcher, mut stream) = (filter.on(replay), filter.stream(replay.start_clock()));
+    let matches = replay.raw_messages_after(MessageId(0)).filter(|(header, bytes)| {
         let matches = matcher.matches(header, bytes);
         assert_eq!(matches, stream.matches(header, bytes));
         matches
@@ -29,7 +29,7 @@ mod tests {
 
     #[test]
     fn a_sound_filter_is_matched_and_a_cut_one_is_refused() {
-        assert_eq!(filter(b"size > 0"), SAMPLE_REPLAY.recording().message_count() as usize);
+        assert_eq!(filter(b"size > 0"), SAMPLE_REPLAY.message_count() as usize);
         assert_eq!(filter(b"size >"), 0);
     }
 }

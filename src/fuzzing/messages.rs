@@ -19,12 +19,11 @@ mod tests {
 
     #[test]
     fn sound_messages_decode() {
-        let recording = SAMPLE_REPLAY.recording();
-        let input = recording
-            .messages_after(MessageId(0))
+        let input = SAMPLE_REPLAY
+            .raw_messages_after(MessageId(0))
             .flat_map(|(header, bytes)| piece(600 + u32::from(header.direction == Direction::ToServer), bytes));
 
-        assert_eq!(messages(&Vec::from_iter(input)), recording.message_count() as usize);
+        assert_eq!(messages(&Vec::from_iter(input)), SAMPLE_REPLAY.message_count() as usize);
     }
 
     #[test]

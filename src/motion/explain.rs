@@ -7,7 +7,7 @@ use crate::types::{MotionCommand, Paced, Stance};
 
 /// One of the steps in which a motion state is applied.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Step {
+pub(crate) struct LookupStep {
     pub(crate) slot: MotionSlot,
     pub(crate) request: Request,
     pub(crate) lookups: Vec<TableLookup>,
@@ -83,7 +83,7 @@ pub(crate) enum Refusal {
     StillHeld(MotionCommand),
 }
 
-impl Step {
+impl LookupStep {
     pub(crate) fn refusal(&self) -> Option<Refusal> {
         if let Outcome::Refused(refusal) = self.outcome { Some(refusal) } else { None }
     }
@@ -99,7 +99,7 @@ impl fmt::Display for NumberAndName {
     }
 }
 
-impl fmt::Display for Step {
+impl fmt::Display for LookupStep {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}: {}", self.slot, self.request, self.outcome)?;
         match self.links_dropped {

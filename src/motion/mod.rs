@@ -20,7 +20,7 @@ mod traces;
 
 pub(crate) use clip::Clip;
 pub(crate) use entry::Entry;
-pub(crate) use explain::{MotionSlot, Outcome, Refusal, Request, Step, TableLookup};
+pub(crate) use explain::{LookupStep, MotionSlot, Outcome, Refusal, Request, TableLookup};
 pub(crate) use interpret::interpret;
 pub(crate) use queue::{AdvanceCounts, FiredHook};
 pub(crate) use script::Script;

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::queue::ClipQueue;
 use crate::assets::{Placement, Rig};
-use crate::types::{DatId, Frame};
+use crate::types::{DatId, LocalTransform};
 
 /// The key frames that earlier clips stopped on, widest first. They pose the parts that a later clip lacks.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,12 +19,12 @@ impl LeftoverFrames {
     }
 }
 
-fn parts(rig: &Rig, animation: DatId, frame: u32) -> &[Frame] {
+fn parts(rig: &Rig, animation: DatId, frame: u32) -> &[LocalTransform] {
     rig.key_frames(animation).get(frame as usize).map_or(&[], |frame| &frame.parts)
 }
 
 /// A frame for every part: from the playing key frame, else the last clip to pose it, else the placement.
-pub(super) fn key_pose(rig: &Rig, queue: &ClipQueue, placement: Placement) -> Vec<Frame> {
+pub(super) fn key_pose(rig: &Rig, queue: &ClipQueue, placement: Placement) -> Vec<LocalTransform> {
     let playing = queue.clips.front().map(|clip| (clip.animation, clip.frame_after(clip.split(queue.place).0)));
     let animated = playing.iter().chain(queue.leftovers.0.iter().rev()).map(|&(id, frame)| parts(rig, id, frame));
     let still = rig.setup.placement(placement).map(|frame| &frame.parts[..]);
@@ -33,12 +33,12 @@ pub(super) fn key_pose(rig: &Rig, queue: &ClipQueue, placement: Placement) -> Ve
     for layer in animated.chain(still) {
         pose.extend(layer.iter().take(count).skip(pose.len()));
     }
-    pose.resize(count, Frame::IDENTITY);
+    pose.resize(count, LocalTransform::IDENTITY);
     pose
 }
 
 /// Moves a key pose towards the next key frame, by the part of this one that has passed.
-pub(super) fn smooth(rig: &Rig, queue: &ClipQueue, pose: &mut [Frame]) {
+pub(super) fn smooth(rig: &Rig, queue: &ClipQueue, pose: &mut [LocalTransform]) {
     let Some(clip) = queue.clips.front().filter(|clip| !clip.is_still()) else { return };
     let (count, fraction) = clip.split(queue.place);
     let (next, count) =

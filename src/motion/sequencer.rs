@@ -7,9 +7,9 @@ use glam::Vec3;
 use super::clip::ticks_between;
 use super::queue::{ClipQueue, TimeStep};
 use super::resolve::{HeldMotion, Resolver};
-use super::{AdvanceCounts, Clip, Entry, FiredHook, MotionSlot, Outcome, Refusal, Request, Step, pose};
+use super::{AdvanceCounts, Clip, Entry, FiredHook, LookupStep, MotionSlot, Outcome, Refusal, Request, pose};
 use crate::assets::{ClipSpec, MotionKey, Placement, Rig};
-use crate::types::{Action, DatId, Frame, MotionCommand, MotionState, Paced, Stance, Time};
+use crate::types::{Action, DatId, LocalTransform, MotionCommand, MotionState, Paced, Stance, Time};
 
 /// Speeds are clamped to this, which is far above any that a server sends on purpose.
 const FASTEST_SPEED: f32 = 1e4;
@@ -99,13 +99,13 @@ impl Sequencer {
     }
 
     /// What applying a state now would do, step by step.
-    pub(crate) fn explain(&self, state: &MotionState, sender: Sender) -> Vec<Step> {
+    pub(crate) fn explain(&self, state: &MotionState, sender: Sender) -> Vec<LookupStep> {
         let mut steps = Vec::new();
         self.clone().run(state, sender, Some(&mut steps));
         steps
     }
 
-    fn run(&mut self, state: &MotionState, sender: Sender, mut steps: Option<&mut Vec<Step>>) -> Option<Refusal> {
+    fn run(&mut self, state: &MotionState, sender: Sender, mut steps: Option<&mut Vec<LookupStep>>) -> Option<Refusal> {
         self.queue.pending.forget_played();
         let or_stop = |motion: Option<Paced>, command| motion.map_or(Request::Stop(command), Request::Do);
         let held = [
@@ -119,7 +119,8 @@ impl Sequencer {
         });
         let mut first_refusal = None;
         for (slot, request, action) in held.into_iter().chain(actions) {
-            let mut step = Step { slot, request, lookups: Vec::new(), outcome: Outcome::Unchanged, links_dropped: 0 };
+            let mut step =
+                LookupStep { slot, request, lookups: Vec::new(), outcome: Outcome::Unchanged, links_dropped: 0 };
             step.outcome = match action.and_then(|action| self.skip(action, sender)) {
                 Some(skipped) => skipped,
                 None => self.resolve(&mut step, steps.is_some()).unwrap_or_else(Outcome::Refused),
@@ -148,7 +149,7 @@ impl Sequencer {
         None
     }
 
-    fn resolve(&mut self, step: &mut Step, note_lookups: bool) -> Result<Outcome, Refusal> {
+    fn resolve(&mut self, step: &mut LookupStep, note_lookups: bool) -> Result<Outcome, Refusal> {
         let rig = &*self.rig;
         let queue = &mut self.queue;
         let (Some(table), Some(held)) = (rig.table.as_deref(), self.held.as_mut()) else {
@@ -234,12 +235,12 @@ impl Sequencer {
     }
 
     /// A frame for each part of the Setup, in the object's space and unscaled. It is a whole key frame.
-    pub(crate) fn pose(&self) -> Vec<Frame> {
+    pub(crate) fn pose(&self) -> Vec<LocalTransform> {
         pose::key_pose(&self.rig, &self.queue, self.placement)
     }
 
     /// The pose blended towards the next key frame, which the client never shows.
-    pub(crate) fn smoothed_pose(&self) -> Vec<Frame> {
+    pub(crate) fn smoothed_pose(&self) -> Vec<LocalTransform> {
         let mut pose = self.pose();
         pose::smooth(&self.rig, &self.queue, &mut pose);
         pose

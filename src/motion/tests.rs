@@ -12,7 +12,7 @@ use crate::assets::{
     Animation, ClipSpec, Hook, HookDirection, HookEffect, KeyFrame, MotionData, MotionKey, MotionTable, Part,
     Placement, Rig, Setup,
 };
-use crate::types::{Action, DatId, Frame, MotionCommand as Command, MotionState, Paced, Stance, Time};
+use crate::types::{Action, DatId, LocalTransform, MotionCommand as Command, MotionState, Paced, Stance, Time};
 
 /// 32 frames of two parts, with Ethereal hooks on frame 1.
 const SWING: DatId = DatId(0x0300_0001);
@@ -22,7 +22,13 @@ const STEP: DatId = DatId(0x0300_0002);
 /// Each part's origin is (animation, frame, 0), so a pose tells where it came from.
 fn animation(id: DatId, frames: u32, parts: usize, hooks: &[(u32, HookDirection, HookEffect)]) -> (DatId, Animation) {
     let frame = |index: u32| KeyFrame {
-        parts: vec![Frame { origin: Vec3::new((id.0 & 0xFF) as f32, index as f32, 0.0), ..Frame::IDENTITY }; parts],
+        parts: vec![
+            LocalTransform {
+                origin: Vec3::new((id.0 & 0xFF) as f32, index as f32, 0.0),
+                ..LocalTransform::IDENTITY
+            };
+            parts
+        ],
         hooks: hooks
             .iter()
             .filter(|it| it.0 == index)
@@ -106,7 +112,7 @@ fn frame_at(sequencer: &mut Sequencer, seconds: f64) -> f64 {
     sequencer.playing().unwrap().frame
 }
 
-fn origins(pose: Vec<Frame>) -> Vec<[f32; 2]> {
+fn origins(pose: Vec<LocalTransform>) -> Vec<[f32; 2]> {
     pose.iter().map(|part| [part.origin.x, part.origin.y]).collect()
 }
 

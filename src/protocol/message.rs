@@ -32,11 +32,11 @@ pub(crate) struct DecodeError {
     /// Where the field starts, counted from the opcode's first byte.
     pub(crate) offset: usize,
     pub(crate) path: String,
-    pub(super) cause: Cause,
+    pub(super) cause: DecodeFault,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Cause {
+pub(super) enum DecodeFault {
     MessageEnds(usize),
     PartEnds(usize),
     /// The replay needs the field, and the schema gave none of that name.
@@ -47,11 +47,11 @@ impl fmt::Display for DecodeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { offset, path, cause } = self;
         match cause {
-            Cause::MessageEnds(end) => write!(f, "{path} at offset {offset} runs past the message's {end} bytes"),
-            Cause::PartEnds(end) => {
+            DecodeFault::MessageEnds(end) => write!(f, "{path} at offset {offset} runs past the message's {end} bytes"),
+            DecodeFault::PartEnds(end) => {
                 write!(f, "{path} at offset {offset} runs past its sized part, which ends at {end}")
             }
-            Cause::Missing => write!(f, "the replay needs a field {path}, which the schema does not give"),
+            DecodeFault::Missing => write!(f, "the replay needs a field {path}, which the schema does not give"),
         }
     }
 }
@@ -123,7 +123,7 @@ impl<'a> Message<'a> {
     }
 
     fn failed(&self, offset: usize, path: &str, end: usize) -> Decoded {
-        let cause = if end < self.bytes.len() { Cause::PartEnds(end) } else { Cause::MessageEnds(end) };
+        let cause = if end < self.bytes.len() { DecodeFault::PartEnds(end) } else { DecodeFault::MessageEnds(end) };
         let error = DecodeError { offset, path: path.to_owned(), cause };
         Decoded { unread: self.bytes.len() - offset, error: Some(Box::new(error)) }
     }

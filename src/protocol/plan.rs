@@ -7,7 +7,7 @@ use super::{Field, FieldId, MessageType, Schema, TypeId};
 
 /// The steps that walk every message type of one schema, reporting a chosen set of fields.
 pub(crate) struct Plan {
-    steps: Vec<Step>,
+    steps: Vec<PlanStep>,
     types: Vec<Range<usize>>,
 }
 
@@ -21,7 +21,7 @@ pub(super) struct Target {
 /// `over` and `body` count the steps that follow.
 #[derive(Clone, Copy, Debug)]
 #[repr(u8)]
-pub(super) enum Step {
+pub(super) enum PlanStep {
     Skip(u32),
     /// Skips `size` bytes for each bit of `mask` that is set.
     SkipFlagged {
@@ -117,7 +117,7 @@ impl Plan {
     }
 
     #[inline]
-    pub(super) fn steps(&self, id: TypeId) -> &[Step] {
+    pub(super) fn steps(&self, id: TypeId) -> &[PlanStep] {
         &self.steps[self.types[id.index()].clone()]
     }
 }
@@ -130,19 +130,19 @@ struct Planner<'a> {
 /// Steps in the making.
 #[derive(Default)]
 struct Block {
-    steps: Vec<Step>,
+    steps: Vec<PlanStep>,
     /// A jump can land here, so no skip may be joined to one before it.
     sealed: usize,
 }
 
 impl Block {
-    fn push(&mut self, step: Step) {
+    fn push(&mut self, step: PlanStep) {
         match (step, self.steps[self.sealed..].last_mut()) {
-            (Step::Skip(0), _) => {}
-            (Step::Skip(more), Some(Step::Skip(size))) if size.checked_add(more).is_some() => *size += more,
+            (PlanStep::Skip(0), _) => {}
+            (PlanStep::Skip(more), Some(PlanStep::Skip(size))) if size.checked_add(more).is_some() => *size += more,
             (
-                Step::SkipFlagged { register, mask: more, size },
-                Some(Step::SkipFlagged { register: same, mask, size: each }),
+                PlanStep::SkipFlagged { register, mask: more, size },
+                Some(PlanStep::SkipFlagged { register: same, mask, size: each }),
             ) if (register, size) == (*same, *each) && more & *mask == 0 => {
                 *mask |= more;
             }
@@ -151,7 +151,7 @@ impl Block {
     }
 
     /// Adds a step that jumps over or repeats `body`.
-    fn nest(&mut self, head: impl FnOnce(u32) -> Step, body: Vec<Step>) {
+    fn nest(&mut self, head: impl FnOnce(u32) -> PlanStep, body: Vec<PlanStep>) {
         self.steps.push(head(body.len() as u32));
         self.steps.extend(body);
         self.sealed = self.steps.len();
@@ -159,23 +159,26 @@ impl Block {
 }
 
 /// One step for a list whose items need only their packed numbers measured. Every object's looks are such lists.
-fn skip_packed_items(count: Count<u8>, mut item: &[Step]) -> Option<Step> {
+fn skip_packed_items(count: Count<u8>, mut item: &[PlanStep]) -> Option<PlanStep> {
     let (mut before, mut after) = (0, 0);
-    if let [Step::Skip(size), ref rest @ ..] = *item {
+    if let [PlanStep::Skip(size), ref rest @ ..] = *item {
         (before, item) = (size.try_into().ok()?, rest);
     }
-    if let [ref rest @ .., Step::Skip(size)] = *item {
+    if let [ref rest @ .., PlanStep::Skip(size)] = *item {
         (after, item) = (size.try_into().ok()?, rest);
     }
-    let is_unused = |step: &Step| {
-        matches!(step, Step::Packed { register: 0, overlong_wanted: false, target: Target { wanted: false, .. }, .. })
+    let is_unused = |step: &PlanStep| {
+        matches!(
+            step,
+            PlanStep::Packed { register: 0, overlong_wanted: false, target: Target { wanted: false, .. }, .. }
+        )
     };
     let numbers = u8::try_from(item.len()).ok().filter(|&numbers| numbers > 0 && item.iter().all(is_unused))?;
-    Some(Step::SkipPackedItems { count, before, numbers, after })
+    Some(PlanStep::SkipPackedItems { count, before, numbers, after })
 }
 
 impl Planner<'_> {
-    fn block(&self, nodes: &[Node]) -> Vec<Step> {
+    fn block(&self, nodes: &[Node]) -> Vec<PlanStep> {
         let mut block = Block::default();
         nodes.iter().for_each(|node| self.add(node, &mut block));
         block.steps
@@ -183,15 +186,15 @@ impl Planner<'_> {
 
     fn add(&self, node: &Node, block: &mut Block) {
         match *node {
-            Node::Code(_) => block.push(Step::Skip(4)),
-            Node::Align => block.push(Step::Align),
+            Node::Code(_) => block.push(PlanStep::Skip(4)),
+            Node::Align => block.push(PlanStep::Align),
             Node::Number { field, word, .. } => block.push(match (self.target(field), self.register(field)) {
-                (Target { wanted: false, .. }, 0) => Step::Skip(word.advance.into()),
-                (target, register) => Step::Word { word, register, target },
+                (Target { wanted: false, .. }, 0) => PlanStep::Skip(word.advance.into()),
+                (target, register) => PlanStep::Word { word, register, target },
             }),
             Node::Packed { field, base, notes_overlong } => {
                 let overlong_wanted = notes_overlong && self.target(field.next()).wanted;
-                block.push(Step::Packed {
+                block.push(PlanStep::Packed {
                     register: self.register(field),
                     overlong_wanted,
                     base,
@@ -199,61 +202,61 @@ impl Planner<'_> {
                 });
             }
             Node::Vector(field) => block.push(match self.target(field) {
-                target if target.wanted => Step::Vector(target),
-                _ => Step::Skip(12),
+                target if target.wanted => PlanStep::Vector(target),
+                _ => PlanStep::Skip(12),
             }),
             Node::Rotation { field, absent } => block.push(match (self.target(field), absent) {
-                (Target { wanted: false, .. }, None) => Step::Skip(16),
-                (target, _) => Step::Rotation { absent: absent.map(|flags| self.register(flags)), target },
+                (Target { wanted: false, .. }, None) => PlanStep::Skip(16),
+                (target, _) => PlanStep::Rotation { absent: absent.map(|flags| self.register(flags)), target },
             }),
-            Node::Text { field, wide } => block.push(Step::Text { wide, target: self.target(field) }),
+            Node::Text { field, wide } => block.push(PlanStep::Text { wide, target: self.target(field) }),
             Node::Bytes { field, count } => {
-                block.push(Step::Bytes { count: self.count(count), target: self.target(field) });
+                block.push(PlanStep::Bytes { count: self.count(count), target: self.target(field) });
             }
             Node::Struct { field, ref body } => self.structure(self.target(field), body, block),
             Node::List { field, count, ref item } => self.list(self.target(field), self.count(count), item, block),
             Node::If { on, mask, set, ref body } => {
                 let (register, body) = (self.register(on), self.block(body));
                 match body[..] {
-                    [Step::Skip(size)] if set && mask.is_power_of_two() => {
-                        block.push(Step::SkipFlagged { register, mask, size });
+                    [PlanStep::Skip(size)] if set && mask.is_power_of_two() => {
+                        block.push(PlanStep::SkipFlagged { register, mask, size });
                     }
-                    _ => block.nest(|over| Step::If { register, set, mask, over }, body),
+                    _ => block.nest(|over| PlanStep::If { register, set, mask, over }, body),
                 }
             }
             Node::Switch { on, ref cases } => self.switch(self.register(on), cases, block),
             Node::Within { size, ref body } => {
-                block.nest(|body| Step::Within { register: self.register(size), body, size }, self.block(body));
+                block.nest(|body| PlanStep::Within { register: self.register(size), body, size }, self.block(body));
             }
-            Node::Optional(ref body) => block.nest(|over| Step::Optional { over }, self.block(body)),
+            Node::Optional(ref body) => block.nest(|over| PlanStep::Optional { over }, self.block(body)),
         }
     }
 
     fn structure(&self, target: Target, body: &[Node], block: &mut Block) {
         if target.wanted {
-            block.push(Step::Enter(target.field));
+            block.push(PlanStep::Enter(target.field));
         }
         // A field that may be absent must then count as zero, not as what an earlier item of a list left.
         for branch in body.iter().flat_map(Node::branches) {
             branch.each_in_struct(&mut |node| {
                 if let Some(register @ 1..) = node.field().map(|field| self.register(field)) {
-                    block.push(Step::Clear { register });
+                    block.push(PlanStep::Clear { register });
                 }
             });
         }
         body.iter().for_each(|node| self.add(node, block));
         if target.wanted {
-            block.push(Step::Leave(target.field));
+            block.push(PlanStep::Leave(target.field));
         }
     }
 
     fn list(&self, target: Target, count: Count<u8>, item: &Node, block: &mut Block) {
         let body = self.block(std::slice::from_ref(item));
         match body[..] {
-            [Step::Skip(size)] if !target.wanted => block.push(Step::SkipItems { count, size }),
+            [PlanStep::Skip(size)] if !target.wanted => block.push(PlanStep::SkipItems { count, size }),
             _ => match skip_packed_items(count, &body).filter(|_| !target.wanted) {
                 Some(step) => block.push(step),
-                None => block.nest(|body| Step::List { count, body, target }, body),
+                None => block.nest(|body| PlanStep::List { count, body, target }, body),
             },
         }
     }
@@ -272,12 +275,12 @@ impl Planner<'_> {
         for (case, earlier) in named().zip(&bodies) {
             start += earlier.len() + 1;
             for &value in &case.values {
-                steps.push(Step::JumpIfEqual { register, value, over: (start - steps.len() - 1) as u32 });
+                steps.push(PlanStep::JumpIfEqual { register, value, over: (start - steps.len() - 1) as u32 });
             }
         }
         for body in bodies {
             steps.extend(body);
-            steps.push(Step::Jump { over: (end - steps.len() - 1) as u32 });
+            steps.push(PlanStep::Jump { over: (end - steps.len() - 1) as u32 });
         }
         block.steps.extend(steps);
         block.sealed = block.steps.len();

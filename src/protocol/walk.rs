@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::layout::{Count, REGISTERS, ROTATION_FLAG_SHIFT, Word, run_length};
-use super::plan::{Step, Target};
+use super::plan::{PlanStep, Target};
 use super::{Field, FieldId, Text, Value};
 
 /// Receives the fields that a [`Plan`](super::Plan) wants, in wire order.
@@ -42,12 +42,12 @@ pub(super) struct Stop {
 #[inline]
 pub(super) fn walk<'a>(
     fields: &[Field],
-    steps: &[Step],
+    steps: &[PlanStep],
     bytes: &'a [u8],
     sink: &mut impl Sink<'a>,
 ) -> Result<usize, Stop> {
     // To a plan that wants none of their fields, most types are a single skip.
-    if let [Step::Skip(size)] = *steps
+    if let [PlanStep::Skip(size)] = *steps
         && let Some(unread) = bytes.len().checked_sub(size as usize)
     {
         return Ok(unread);
@@ -164,7 +164,7 @@ struct Walker<'w, S> {
 
 impl<'a, S: Sink<'a>> Walker<'_, S> {
     /// Runs the steps `times` times, and returns the offset after them.
-    fn run(&mut self, steps: &[Step], mut input: Input<'a>, times: usize) -> Option<usize> {
+    fn run(&mut self, steps: &[PlanStep], mut input: Input<'a>, times: usize) -> Option<usize> {
         for _ in 0..times {
             let mut next = 0;
             while let Some(step) = steps.get(next) {
@@ -182,19 +182,19 @@ impl<'a, S: Sink<'a>> Walker<'_, S> {
 
     /// Takes one step, and returns how many of the `following` ones to pass over.
     #[inline(always)]
-    fn step(&mut self, step: &Step, following: &[Step], input: &mut Input<'a>) -> Option<u32> {
+    fn step(&mut self, step: &PlanStep, following: &[PlanStep], input: &mut Input<'a>) -> Option<u32> {
         let start = input.at;
         match *step {
-            Step::Skip(size) => _ = input.take(size as usize)?,
-            Step::SkipFlagged { register, mask, size } => {
+            PlanStep::Skip(size) => _ = input.take(size as usize)?,
+            PlanStep::SkipFlagged { register, mask, size } => {
                 let count = (*self.register(register) & mask).count_ones();
                 input.take((size as usize).checked_mul(count as usize)?)?;
             }
-            Step::SkipItems { count, size } => {
+            PlanStep::SkipItems { count, size } => {
                 let size = self.count(count, input)?.checked_mul(size as usize)?;
                 input.take(size)?;
             }
-            Step::SkipPackedItems { count, before, numbers, after } => {
+            PlanStep::SkipPackedItems { count, before, numbers, after } => {
                 for _ in 0..self.count(count, input)? {
                     input.take(before.into())?;
                     for _ in 0..numbers {
@@ -203,14 +203,14 @@ impl<'a, S: Sink<'a>> Walker<'_, S> {
                     input.take(after.into())?;
                 }
             }
-            Step::Align => input.align(),
-            Step::Clear { register } => *self.register(register) = 0,
-            Step::Word { word, register, target } => {
+            PlanStep::Align => input.align(),
+            PlanStep::Clear { register } => *self.register(register) = 0,
+            PlanStep::Word { word, register, target } => {
                 let number = input.word(word)?;
                 *self.register(register) = number as u32;
                 self.report(target, Value::Number(number), start..start + usize::from(word.width));
             }
-            Step::Packed { register, overlong_wanted, base, target } => {
+            PlanStep::Packed { register, overlong_wanted, base, target } => {
                 let number = input.packed(base)?;
                 *self.register(register) = number as u32;
                 self.report(target, Value::Number(number), start..input.at);
@@ -218,31 +218,31 @@ impl<'a, S: Sink<'a>> Walker<'_, S> {
                     self.report(Target { field: target.field.next(), wanted: true }, Value::Number(1), start..input.at);
                 }
             }
-            Step::Vector(target) => self.report(target, Value::Vector(input.floats(0)?), start..input.at),
-            Step::Rotation { absent, target } => {
+            PlanStep::Vector(target) => self.report(target, Value::Vector(input.floats(0)?), start..input.at),
+            PlanStep::Rotation { absent, target } => {
                 let absent = absent.map_or(0, |flags| *self.register(flags) >> ROTATION_FLAG_SHIFT);
                 self.report(target, Value::Rotation(input.floats(absent)?), start..input.at);
             }
-            Step::Text { wide, target } => self.report(target, Value::Text(input.text(wide)?), start..input.at),
-            Step::Bytes { count, target } => {
+            PlanStep::Text { wide, target } => self.report(target, Value::Text(input.text(wide)?), start..input.at),
+            PlanStep::Bytes { count, target } => {
                 let size = self.count(count, input)?;
                 self.report(target, Value::Bytes(input.take(size)?), start..input.at);
             }
-            Step::Enter(field) => self.sink.enter(&self.fields[field.index()], start),
-            Step::Leave(field) => self.sink.leave(&self.fields[field.index()], start),
-            Step::List { count, body, target } => {
+            PlanStep::Enter(field) => self.sink.enter(&self.fields[field.index()], start),
+            PlanStep::Leave(field) => self.sink.leave(&self.fields[field.index()], start),
+            PlanStep::List { count, body, target } => {
                 self.list(count, &following[..body as usize], target, input)?;
                 return Some(body);
             }
-            Step::If { register, set, mask, over } => {
+            PlanStep::If { register, set, mask, over } => {
                 return Some(if (*self.register(register) & mask != 0) == set { 0 } else { over });
             }
-            Step::JumpIfEqual { register, value, over } => {
+            PlanStep::JumpIfEqual { register, value, over } => {
                 return Some(if *self.register(register) == value { over } else { 0 });
             }
-            Step::Jump { over } => return Some(over),
-            Step::Optional { over } => return Some(if start < input.bytes.len() { 0 } else { over }),
-            Step::Within { register, body, .. } => {
+            PlanStep::Jump { over } => return Some(over),
+            PlanStep::Optional { over } => return Some(if start < input.bytes.len() { 0 } else { over }),
+            PlanStep::Within { register, body, .. } => {
                 input.take(*self.register(register) as usize)?;
                 let part = Input { bytes: &input.bytes[..input.at], at: start };
                 let end = self.run(&following[..body as usize], part, 1)?;
@@ -255,7 +255,7 @@ impl<'a, S: Sink<'a>> Walker<'_, S> {
 
     /// The count is not trusted: each item takes a byte at least, so a false one soon runs out of them.
     #[inline(always)]
-    fn list(&mut self, count: Count<u8>, item: &[Step], target: Target, input: &mut Input<'a>) -> Option<()> {
+    fn list(&mut self, count: Count<u8>, item: &[PlanStep], target: Target, input: &mut Input<'a>) -> Option<()> {
         let start = input.at;
         let count = self.count(count, input)?;
         if target.wanted {
@@ -295,16 +295,16 @@ impl<'a, S: Sink<'a>> Walker<'_, S> {
 
     /// Keeps the innermost failure.
     #[cold]
-    fn fail(&mut self, step: &Step, offset: usize, end: usize) {
+    fn fail(&mut self, step: &PlanStep, offset: usize, end: usize) {
         let field = match *step {
-            Step::Word { target, .. }
-            | Step::Packed { target, .. }
-            | Step::Vector(target)
-            | Step::Rotation { target, .. }
-            | Step::Text { target, .. }
-            | Step::Bytes { target, .. }
-            | Step::List { target, .. } => Some(target.field),
-            Step::Within { size, .. } => Some(size),
+            PlanStep::Word { target, .. }
+            | PlanStep::Packed { target, .. }
+            | PlanStep::Vector(target)
+            | PlanStep::Rotation { target, .. }
+            | PlanStep::Text { target, .. }
+            | PlanStep::Bytes { target, .. }
+            | PlanStep::List { target, .. } => Some(target.field),
+            PlanStep::Within { size, .. } => Some(size),
             _ => None,
         };
         self.stop.get_or_insert(Stop { field, offset, end });

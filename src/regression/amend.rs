@@ -98,7 +98,7 @@ fn replayed<'a>(
 ) -> Result<Replay, Error> {
     let mut conversation = Conversation::default();
     conversation.handshake(Time::ZERO);
-    for (header, bytes) in replay.recording().messages_after(MessageId(0)).filter(|it| it.0.session == session) {
+    for (header, bytes) in replay.raw_messages_after(MessageId(0)).filter(|it| it.0.session == session) {
         match amendment(header.id).unwrap_or(&Amendment::None) {
             Amendment::None => conversation.send(header.time, header.direction, &[bytes]),
             Amendment::Bytes(bytes) => conversation.send(header.time, header.direction, &[bytes]),

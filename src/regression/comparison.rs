@@ -164,7 +164,7 @@ impl<'a> Decoding<'a> {
             let Side { file, lines, .. } = self.side(false);
             return Box::new(lines.map(move |line| Ok(line?.item.parse(&file)?)));
         }
-        Box::new(self.replay.recording().messages_after(MessageId(0)).map(|(header, bytes)| {
+        Box::new(self.replay.raw_messages_after(MessageId(0)).map(|(header, bytes)| {
             let message = self.replay.schema().identify(header.direction, bytes);
             Ok(Reading::of(&header, &message, bytes.len(), message.validate()))
         }))
@@ -268,7 +268,7 @@ impl Comparison {
             self.replays(old.into_iter().map(Ok), new.into_iter())?;
         }
         self.effects.sort_by_key(|effect| (effect.rank, effect.time));
-        self.total = replay.recording().message_count().into();
+        self.total = replay.message_count().into();
         if self.compared == 0 && (self.total > 0 || self.partial.is_some()) {
             let why = "nothing was compared: the two sides have no message with a value in common";
             self.mismatches.push(why.to_owned());

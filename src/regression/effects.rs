@@ -21,7 +21,7 @@ pub(crate) struct Effect {
 
 /// A change, with the value that it replaces.
 #[derive(Clone, Copy)]
-struct Step {
+struct ValueChange {
     time: Time,
     from: Option<Value>,
     to: Value,
@@ -60,10 +60,10 @@ pub(super) fn between(old: &Track, new: &Track) -> Vec<Effect> {
     effects.into_iter().enumerate().map(|(place, (_, it))| Effect { rank: (it.rank.0, place), ..it }).collect()
 }
 
-fn steps(track: &Track, property: &str) -> Vec<Step> {
+fn steps(track: &Track, property: &str) -> Vec<ValueChange> {
     let mut last = None;
     let changes = track.changes.iter().filter(|(_, value)| value.property() == property);
-    changes.map(|&(cursor, to)| Step { time: cursor.time, from: last.replace(to), to }).collect()
+    changes.map(|&(cursor, to)| ValueChange { time: cursor.time, from: last.replace(to), to }).collect()
 }
 
 /// As `==`, but a position with a NaN equals itself.
@@ -72,7 +72,7 @@ fn is_same(old: Value, new: Value) -> bool {
 }
 
 /// The steps that only the old side takes, only the new, or both at one time to different values.
-fn unmatched(mut old: &[Step], mut new: &[Step]) -> Vec<[Option<Step>; 2]> {
+fn unmatched(mut old: &[ValueChange], mut new: &[ValueChange]) -> Vec<[Option<ValueChange>; 2]> {
     let mut found = Vec::new();
     loop {
         let pair = match (old.first().copied(), new.first().copied()) {
@@ -93,12 +93,12 @@ fn unmatched(mut old: &[Step], mut new: &[Step]) -> Vec<[Option<Step>; 2]> {
     }
 }
 
-fn is_twin(a: Step, b: Step) -> bool {
+fn is_twin(a: ValueChange, b: ValueChange) -> bool {
     (a.time - b.time).max(b.time - a.time) <= MILLISECOND && is_same(a.to, b.to)
 }
 
-fn predicate(track: &Track, lost: Option<Step>, gained: Option<Step>) -> String {
-    let said = |step: Step| {
+fn predicate(track: &Track, lost: Option<ValueChange>, gained: Option<ValueChange>) -> String {
+    let said = |step: ValueChange| {
         let (verb, rest) = deed(track, step);
         format!("{verb}s{rest} at {} s", step.time)
     };
@@ -124,7 +124,7 @@ fn exactly(value: Value) -> String {
 }
 
 /// A verb, and what follows it.
-fn deed(track: &Track, step: Step) -> (&'static str, String) {
+fn deed(track: &Track, step: ValueChange) -> (&'static str, String) {
     let (verb, rest) = match (step.from, step.to) {
         (None, Value::Cycle(MotionCommand::ON)) if swings(track) => ("start", " open"),
         (None, Value::Cycle(MotionCommand::OFF)) if swings(track) => ("start", " closed"),

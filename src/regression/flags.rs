@@ -26,7 +26,7 @@ fn names_of(field: &Field) -> Option<&Names> {
 fn each_word<'a>(replay: &'a Replay, mut visit: impl FnMut(&MessageHeader, &'a MessageType, &Field, u64)) {
     let schema = replay.schema();
     let plan = Plan::new(schema, |field| names_of(field).is_some());
-    for (header, bytes) in replay.recording().messages_after(MessageId(0)) {
+    for (header, bytes) in replay.raw_messages_after(MessageId(0)) {
         let message = schema.identify(header.direction, bytes);
         message.walk(&plan, &mut |field: &Field, value: Value<'_>, _: Range<usize>| {
             if let (Some(kind), Value::Number(word)) = (message.kind, value) {

@@ -81,7 +81,7 @@ impl Job {
             file: source.to_string(),
             baseline: path.display().to_string(),
             status: before.map_or("new", |before| if Some(before) == content() { "unchanged" } else { "updated" }),
-            messages: listing.map_or(replay.recording().message_count() as usize, |listing| listing.len()),
+            messages: listing.map_or(replay.message_count() as usize, |listing| listing.len()),
             warning: loss_in(&replay),
         })
     }
@@ -102,7 +102,7 @@ impl Job {
                 comparison = comparison.against_baseline(baseline, decoding, self.strict).map_err(damaged)?
             }
             Err(advice) => {
-                comparison.total = replay.recording().message_count().into();
+                comparison.total = replay.message_count().into();
                 comparison.mismatches.push(self.options.iter().fold(advice, |all, word| all + " " + &shell_word(word)));
             }
         }
@@ -124,7 +124,7 @@ impl Job {
 
 /// Says where a cut or damaged file first lost something.
 fn loss_in(replay: &Replay) -> Option<String> {
-    let findings = replay.recording().findings.iter();
+    let findings = replay.transport_findings().iter();
     let mut losses = findings.filter(|finding| matches!(finding.kind.as_str(), "cut-file" | "damaged-file"));
     let first = losses.next()?;
     let more = if losses.next().is_some() { " There is more damage; `acreplay findings` lists it." } else { "" };

@@ -204,7 +204,7 @@ impl<'a> Tally<'a> {
             self.amendments.note(self.replay.schema(), message, both, &differences);
         }
         let stated = || both[0].or(both[1]).and_then(|reading| reading.time);
-        let time = self.replay.recording().frame_time(frame).or_else(stated).unwrap_or(Time::ZERO);
+        let time = self.replay.frame_time(frame).or_else(stated).unwrap_or(Time::ZERO);
         let (id, slot) = (message.map(|(header, _)| header.id), both.iter().flatten().find_map(|it| it.slot));
         let mut groups = Vec::new();
         for Difference { kind, path, old, new } in differences {

@@ -138,7 +138,7 @@ impl Reading {
 /// Every message as the replay's own schema reads it.
 pub(super) fn lines_of(replay: &Replay) -> impl Iterator<Item = Line> {
     let mut json = Vec::new();
-    replay.recording().messages_after(MessageId(0)).map(move |(header, bytes)| {
+    replay.raw_messages_after(MessageId(0)).map(move |(header, bytes)| {
         let message = replay.schema().identify(header.direction, bytes);
         json.clear();
         let decoded = message.write_json(&mut json, Secrets::Masked);
@@ -148,9 +148,8 @@ pub(super) fn lines_of(replay: &Replay) -> impl Iterator<Item = Line> {
 
 /// The message at a slot of a frame.
 pub(super) fn message_at(replay: &Replay, frame: u32, slot: u16) -> Option<(MessageHeader, &[u8])> {
-    let recording = replay.recording();
-    let last = recording.cursor_after_frame(frame)?.message.0;
-    let backwards = (1..=last).rev().filter_map(|id| recording.message(MessageId(id)));
+    let last = replay.cursor_after_frame(frame)?.message.0;
+    let backwards = (1..=last).rev().filter_map(|id| replay.raw_message(MessageId(id)));
     backwards.take_while(|(header, _)| header.frame == frame).find(|(header, _)| header.slot == slot)
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::Value;
 
 use super::comparison::{Comparison, Example, Group, Kind, Partial};
-use super::expect::Verdict;
+use super::expect::ExpectationResult;
 use crate::types::{counted, grouped, printable};
 
 /// The text counts what is past these; the JSON has it all.
@@ -22,7 +22,7 @@ pub(crate) struct Report {
     pub(crate) file: String,
     #[serde(flatten)]
     pub(crate) comparison: Comparison,
-    pub(crate) expectations: Vec<Verdict>,
+    pub(crate) expectations: Vec<ExpectationResult>,
 }
 
 impl Report {

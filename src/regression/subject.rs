@@ -129,6 +129,6 @@ pub(super) fn assets_name(assets: &Assets) -> String {
 /// The same recording under another schema.
 pub(super) fn replayed_with(replay: &Replay, schema: Arc<Schema>) -> Replay {
     let mut other = Replay::empty(schema, replay.assets().clone());
-    other.append(replay.recording().clone());
+    other.append(replay.to_batch());
     other
 }

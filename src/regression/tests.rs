@@ -198,7 +198,7 @@ fn an_expectation_from_a_use_joins_the_users_own() {
     let replay = saved.replay(Schema::builtin());
     let session = replay.main_session();
 
-    let added = [(); 2].map(|()| expect_use(&saved.source, session, session.world.uses()[0]).unwrap());
+    let added = [(); 2].map(|()| expect_use(&saved.source, session, session.uses()[0]).unwrap());
 
     let entry = added[0].text.replace('\n', "\r\n");
     let expected = own.replace("Bytes", "Bytes,").replace("\r\n])", &format!("\r\n{entry}])"));
@@ -215,7 +215,7 @@ fn an_expectation_from_a_use_joins_the_users_own() {
 fn a_locked_door_is_expected_to_stay_shut_and_a_broken_file_is_left_alone() {
     let saved = Saved::new(Story::new().door(DOOR).at(10.0).ask_to_use(DOOR).at(20.0));
     let replay = saved.replay(Schema::builtin());
-    let add = || expect_use(&saved.source, replay.main_session(), replay.main_session().world.uses()[0]);
+    let add = || expect_use(&saved.source, replay.main_session(), replay.main_session().uses()[0]);
 
     assert!(add().unwrap().text.contains(r#"Throughout(0, 2, (cycle: "Off", lacks: ["Ethereal"]))"#));
     for text in ["(version: 1, expect: [Oops])", "(version: 2, expect: [])"] {

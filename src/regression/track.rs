@@ -61,7 +61,7 @@ impl TryFrom<String> for Named {
 pub(super) fn tracks_of(replay: &Replay) -> impl Iterator<Item = Track> {
     let end = replay.cursor_at(replay.end());
     replay.sessions().flat_map(move |session| {
-        let mut guids = Vec::from_iter(session.world.mentioned_at(end));
+        let mut guids = Vec::from_iter(session.mentioned_at(end));
         guids.sort_unstable();
         guids.into_iter().map(move |guid| Track::of(session, guid, end)).filter(|track| !track.changes.is_empty())
     })
@@ -85,7 +85,7 @@ pub(super) fn is_tracked(value: &Value) -> bool {
 impl Track {
     fn of(session: Session<'_>, guid: Guid, end: Cursor) -> Self {
         let changes = session.changes(guid).into_iter().filter(|change| is_tracked(&change.to));
-        let noun = noun(session.world.description_at(guid, end).map(AsRef::as_ref)).to_owned();
+        let noun = noun(session.description_at(guid, end).map(AsRef::as_ref)).to_owned();
         Self { session: session.id(), guid, noun, changes: changes.map(|it| (it.cause.at, it.to)).collect() }
     }
 
@@ -108,7 +108,7 @@ impl Track {
     pub(super) fn write(&self, replay: &Replay, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "Entity({},{},{}),", self.session, self.guid, quoted(&self.noun))?;
         for &(cursor, value) in &self.changes {
-            let at = match replay.recording().message(cursor.message) {
+            let at = match replay.raw_message(cursor.message) {
                 Some((header, _)) => format!("{},{},{}", cursor.time.seconds(), header.frame, header.slot),
                 None => format!("{},0,0", (cursor.time.0 as f64 / MILLISECOND.0 as f64).round() / 1000.0),
             };

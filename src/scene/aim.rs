@@ -15,7 +15,7 @@ impl Stage {
     /// A camera that shows an entity from three quarters, with as few other entities in the way as possible.
     /// `None` if the entity has no place in the scene.
     pub(crate) fn aim(&mut self, moment: &Moment, guid: Guid) -> Option<Camera> {
-        let spot = moment.session.world.spot_at(guid, moment.cursor)?;
+        let spot = moment.session.transform_at(guid, moment.cursor)?;
         let mut view = View { camera: Camera { target: spot.origin, ..Camera::default() }, ..View::default() };
         let all = PosedEntity::all(moment.entities, &view);
         let subject = all.iter().find(|posed| posed.entity.guid == guid)?;
@@ -24,7 +24,7 @@ impl Stage {
 
         // A door has two fronts, and is seen from the player's side.
         let facing = spot.rotation * Vec3::Y;
-        let player = moment.session.world.player_at(moment.cursor);
+        let player = moment.session.player_at(moment.cursor);
         let is_door = subject.entity.description.as_ref().is_some_and(|it| it.flags.contains(DescriptionFlags::DOOR));
         let is_behind =
             |posed: &PosedEntity| Some(posed.entity.guid) == player && facing.dot(posed.place.translation.into()) < 0.0;

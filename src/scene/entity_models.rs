@@ -16,7 +16,7 @@ use super::picture::{DrawRole, DrawnEntity, PlacedModel};
 use super::posed::{PosedEntity, extent, part_transform};
 use super::stage::{Moment, View};
 use crate::assets::{Part, Placement, Rig, RigSource, stand_in};
-use crate::types::{Appearance, DatId, Frame, MessageId, PartSwap};
+use crate::types::{Appearance, DatId, LocalTransform, MessageId, PartSwap};
 use crate::world::EntityState;
 
 const BUDGET: usize = 256 << 20;
@@ -51,7 +51,7 @@ impl EntityModels {
     pub(super) fn drawn_entity(&mut self, posed: &PosedEntity, moment: &Moment, view: &View) -> Option<DrawnEntity> {
         let entity = posed.entity;
         let selected = view.selected == Some(entity.guid);
-        let is_held = entity.spot.is_none();
+        let is_held = entity.transform.is_none();
         if !posed.is_drawn && !selected {
             return None;
         }
@@ -96,7 +96,7 @@ impl EntityModels {
             }
             RigSource::Dat { setup, .. } => *setup,
         };
-        let read = |message| Arc::new(moment.session.replay.appearance(message).unwrap_or_default());
+        let read = |message| Arc::new(moment.session.replay().appearance(message).unwrap_or_default());
         let sent = entity.appearance.map(|message| self.appearances.get_or_insert(message, || read(message)).clone());
         let mut appearance = sent.unwrap_or_default();
         let mut models_for = |appearance| {
@@ -118,12 +118,18 @@ impl EntityModels {
     }
 }
 
-fn place_parts(posed: &PosedEntity, models: &PartModels, rig: &Rig, pose: &[Frame], eye: Vec3) -> Vec<PlacedModel> {
+fn place_parts(
+    posed: &PosedEntity,
+    models: &PartModels,
+    rig: &Rig,
+    pose: &[LocalTransform],
+    eye: Vec3,
+) -> Vec<PlacedModel> {
     let entity = posed.entity;
     let object = posed.object();
     let own = entity.description.as_ref().map_or(0.0, |description| description.translucency);
     let parts = models.iter().zip(&rig.setup.parts).zip(pose).enumerate();
-    let place = |(index, ((model, part), &frame)): (usize, ((&Arc<Model>, &Part), &Frame))| {
+    let place = |(index, ((model, part), &frame)): (usize, ((&Arc<Model>, &Part), &LocalTransform))| {
         let translucency = entity.effects.translucency(index, entity.cursor.time).unwrap_or(own);
         let transform = model.seen_from(eye, part_transform(&object, frame, part));
         PlacedModel::new(model, transform, DrawRole::Part, 1.0 - translucency.max(0.0))

@@ -71,7 +71,7 @@ impl Overlays {
 pub(super) fn lines(all: &[PosedEntity], moment: &Moment, view: &View) -> Vec<OverlayLine> {
     let mut pen = Pen(Vec::new());
     for posed in all {
-        let shows = |overlay| view.overlays.contains(overlay) && posed.entity.spot.is_some();
+        let shows = |overlay| view.overlays.contains(overlay) && posed.entity.transform.is_some();
         if shows(Overlay::Collision) {
             pen.collision(posed);
         }
@@ -156,7 +156,7 @@ impl Pen {
 
     fn trail(&mut self, posed: &PosedEntity, moment: &Moment, view: &View) {
         let span = Time::from_seconds(TRAIL_SECONDS);
-        let reports = moment.session.world.trail(posed.entity.guid, moment.cursor, span, TRAIL_POINTS);
+        let reports = moment.session.trail(posed.entity.guid, moment.cursor, span, TRAIL_POINTS);
         let mut points: Vec<_> = reports.into_iter().map(|point| view.camera.relative(point) + LIFT).collect();
         points.push(Vec3::from(posed.place.translation) + LIFT);
         points.dedup();
@@ -170,7 +170,7 @@ impl Pen {
 
     fn target(&mut self, posed: &PosedEntity, moment: &Moment, view: &View) {
         let Some(steering) = posed.entity.steering else { return };
-        let pursued = steering.target.and_then(|guid| moment.session.world.spot_at(guid, moment.cursor));
+        let pursued = steering.target.and_then(|guid| moment.session.transform_at(guid, moment.cursor));
         let Some(goal) = pursued.map(|spot| spot.origin).or(steering.goal) else { return };
         let goal = view.camera.relative(goal) + LIFT;
         self.line(Vec3::from(posed.place.translation) + LIFT, goal, colours::TARGET);

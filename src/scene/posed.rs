@@ -5,20 +5,20 @@ use rustc_hash::FxHashMap;
 
 use super::stage::View;
 use crate::assets::{Part, Rig, Sphere};
-use crate::types::{Frame, PhysicsState};
+use crate::types::{LocalTransform, PhysicsState};
 use crate::world::EntityState;
 
 /// How long a chain of holders is followed, which also ends one that is a loop.
 const DEEPEST_HOLD: usize = 4;
 
 /// A frame as a transform. The rotation is normalised, since one from a file can have any length.
-pub(super) fn transform(frame: Frame, scale: Vec3) -> Affine3A {
+pub(super) fn transform(frame: LocalTransform, scale: Vec3) -> Affine3A {
     let rotation = Vec4::from(frame.rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
     Affine3A::from_scale_rotation_translation(scale, rotation, frame.origin)
 }
 
 /// A part's own scale applies only to its mesh. The object's scale also applies to the part's offset.
-pub(super) fn part_transform(object: &Affine3A, frame: Frame, part: &Part) -> Affine3A {
+pub(super) fn part_transform(object: &Affine3A, frame: LocalTransform, part: &Part) -> Affine3A {
     object * transform(frame, part.scale)
 }
 
@@ -27,7 +27,7 @@ pub(super) struct PosedEntity<'a> {
     pub(super) entity: &'a EntityState,
     /// Its position and rotation, without its scale.
     pub(super) place: Affine3A,
-    pub(super) pose: Vec<Frame>,
+    pub(super) pose: Vec<LocalTransform>,
     /// False under NoDraw or Hidden, its own or its holder's.
     pub(super) is_drawn: bool,
 }
@@ -36,7 +36,7 @@ impl<'a> PosedEntity<'a> {
     /// Every entity on the ground, and then what they hold.
     pub(super) fn all(entities: &'a [EntityState], view: &View) -> Vec<Self> {
         let grounded = |entity: &'a EntityState| {
-            let spot = entity.spot?;
+            let spot = entity.transform?;
             let place = Affine3A::from_rotation_translation(spot.rotation, view.camera.relative(spot.origin));
             Some(Self::new(entity, place, true, view))
         };
@@ -80,8 +80,8 @@ impl<'a> PosedEntity<'a> {
     /// Where it holds something; `None` if its Setup has no such holding location.
     fn grip(&self, point: u32) -> Option<Affine3A> {
         let location = self.rig().setup.holding.get(&point)?;
-        let part = self.pose.get(location.part as usize).copied().unwrap_or(Frame::IDENTITY);
-        let part = Frame { origin: part.origin * self.entity.scale, ..part };
+        let part = self.pose.get(location.part as usize).copied().unwrap_or(LocalTransform::IDENTITY);
+        let part = LocalTransform { origin: part.origin * self.entity.scale, ..part };
         Some(self.place * transform(part, Vec3::ONE) * transform(location.frame, Vec3::ONE))
     }
 }

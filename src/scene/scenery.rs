@@ -14,7 +14,7 @@ use super::posed::{part_transform, transform};
 use super::terrain::terrain;
 use crate::assets::{EnvCell, Placement, RigRequest, Setup};
 use crate::motion::Sequencer;
-use crate::types::{Appearance, CellId, DatId, Frame, LANDBLOCK_SIZE, Time};
+use crate::types::{Appearance, CellId, DatId, LANDBLOCK_SIZE, LocalTransform, Time};
 
 const BUDGET: usize = 384 << 20;
 /// No model of a landblock grows past this, whatever a damaged file lists.
@@ -216,7 +216,7 @@ impl<'a> LayerBuilder<'a> {
         }
     }
 
-    fn object(&mut self, id: DatId, frame: Frame, faces: Faces) {
+    fn object(&mut self, id: DatId, frame: LocalTransform, faces: Faces) {
         let parts = self.objects.entry((id, faces)).or_insert_with(|| still_parts(self.factory, id, faces)).clone();
         let object = transform(frame, Vec3::ONE);
         for (model, part) in parts.iter() {
@@ -244,7 +244,7 @@ impl<'a> LayerBuilder<'a> {
 fn still_parts(factory: &ModelFactory, id: DatId, faces: Faces) -> Arc<[PlacedPart]> {
     let rig = factory.assets.rig(&RigRequest { setup: Some(id), ..RigRequest::default() });
     let mut parts = Vec::new();
-    let mut add = |setup: &Setup, pose: &[Frame]| {
+    let mut add = |setup: &Setup, pose: &[LocalTransform]| {
         let models = factory.part_models(setup, &Appearance::default(), faces);
         for ((model, part), &frame) in models.into_iter().zip(&setup.parts).zip(pose) {
             parts.push((model, part_transform(&Affine3A::IDENTITY, frame, part)));

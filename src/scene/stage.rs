@@ -83,7 +83,7 @@ impl Stage {
     }
 
     pub(crate) fn scene(&mut self, moment: &Moment, view: &View) -> Scene {
-        let assets = moment.session.replay.assets();
+        let assets = moment.session.replay().assets();
         self.caches.take_if(|caches| !Arc::ptr_eq(&caches.assets, assets));
         let caches = self.caches.get_or_insert_with(|| SceneCaches::new(assets, &self.workers));
 
@@ -112,7 +112,7 @@ impl Stage {
         }
         for posed in &all {
             let Some(drawn) = caches.entity_models.drawn_entity(posed, moment, view) else { continue };
-            if posed.entity.spot.is_some() {
+            if posed.entity.transform.is_some() {
                 scene.props.extend(self.marks.beneath(&drawn, &posed.place));
             }
             scene.entities.push(drawn);
@@ -138,6 +138,6 @@ fn focus<'a>(all: &'a [PosedEntity<'a>], view: &View) -> Option<&'a PosedEntity<
         let centre: Vec3 = posed.place.transform_point3(extent(posed.entity).centre);
         centre.length() * if view.selected == Some(posed.entity.guid) { 0.25 } else { 1.0 }
     };
-    let grounded = all.iter().filter(|posed| posed.entity.spot.is_some());
+    let grounded = all.iter().filter(|posed| posed.entity.transform.is_some());
     grounded.map(|posed| (distance(posed), posed)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|nearest| nearest.1)
 }

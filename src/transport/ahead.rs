@@ -17,13 +17,13 @@ const LOADS_AHEAD: usize = 3;
 /// What a few buffers of the file hold.
 #[derive(Default)]
 struct Load {
-    steps: Vec<Step>,
+    steps: Vec<QueuedItem>,
     payloads: Vec<u8>,
     progress: Progress,
     start: Option<DateTime<Utc>>,
 }
 
-enum Step {
+enum QueuedItem {
     /// With the length of its payload, which lies in the load.
     Datagram(Datagram<'static>, usize),
     Skipped(u32, Time, Skip),
@@ -53,14 +53,14 @@ impl Load {
             Item::Frame(frame) => match network.datagram(&frame) {
                 Ok(Datagram { frame, time, source, target, payload, missing }) => {
                     self.payloads.extend_from_slice(payload);
-                    Step::Datagram(Datagram { frame, time, source, target, payload: &[], missing }, payload.len())
+                    QueuedItem::Datagram(Datagram { frame, time, source, target, payload: &[], missing }, payload.len())
                 }
-                Err(why) => Step::Skipped(frame.number, frame.time, why),
+                Err(why) => QueuedItem::Skipped(frame.number, frame.time, why),
             },
-            Item::Comment(text) => Step::Other(Item::Comment(text)),
-            Item::Misstamp(misstamp) => Step::Other(Item::Misstamp(misstamp)),
-            Item::Damage(text) => Step::Other(Item::Damage(text)),
-            Item::Cut(text) => Step::Other(Item::Cut(text)),
+            Item::Comment(text) => QueuedItem::Other(Item::Comment(text)),
+            Item::Misstamp(misstamp) => QueuedItem::Other(Item::Misstamp(misstamp)),
+            Item::Damage(text) => QueuedItem::Other(Item::Damage(text)),
+            Item::Cut(text) => QueuedItem::Other(Item::Cut(text)),
         });
     }
 }
@@ -91,14 +91,14 @@ impl Reader {
                 let (mut rationed, mut payloads) = (Rationed { sink, ration }, &load.payloads[..]);
                 for step in load.steps.drain(..) {
                     match step {
-                        Step::Datagram(datagram, length) => {
+                        QueuedItem::Datagram(datagram, length) => {
                             let payload;
                             (payload, payloads) = payloads.split_at(length);
                             let datagram = Datagram { payload, ..datagram };
                             pipeline.frame(datagram.frame, datagram.time, Ok(&datagram), &mut rationed);
                         }
-                        Step::Skipped(number, time, why) => pipeline.frame(number, time, Err(why), &mut rationed),
-                        Step::Other(item) => pipeline.remark(item, &mut rationed),
+                        QueuedItem::Skipped(number, time, why) => pipeline.frame(number, time, Err(why), &mut rationed),
+                        QueuedItem::Other(item) => pipeline.remark(item, &mut rationed),
                     }
                 }
                 let goes_on = between(sink, load.progress, load.start);

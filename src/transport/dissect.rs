@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, SocketAddrV4};
 use std::ops::Range;
 
-use super::packet::{Cause, HEADER_SIZE, View, bits, flag, u16_at, u32_at};
+use super::packet::{HEADER_SIZE, PacketFault, View, bits, flag, u16_at, u32_at};
 use crate::types::may_be_text;
 
 /// Where a well-formed LoginRequest has the account, which can have the password joined to it.
@@ -155,12 +155,14 @@ fn secrets_start(view: &View<'_>) -> usize {
     match view.fault {
         None if is_regular => ACCOUNT_OFFSET,
         // Bytes may be missing anywhere after the flags.
-        Some((_, Cause::Size { .. })) if header.flags == flag::LOGIN && header.sequence == 0 => 8,
-        Some((_, Cause::Size { .. })) if is_numbered && !header.has(flag::LOGIN) && view.fragments().count() > 0 => {
+        Some((_, PacketFault::Size { .. })) if header.flags == flag::LOGIN && header.sequence == 0 => 8,
+        Some((_, PacketFault::Size { .. }))
+            if is_numbered && !header.has(flag::LOGIN) && view.fragments().count() > 0 =>
+        {
             view.fragments.end
         }
         // With no believable header, anything can be anywhere.
-        Some((_, Cause::NoHeader | Cause::Flags(_) | Cause::Size { .. })) => 0,
+        Some((_, PacketFault::NoHeader | PacketFault::Flags(_) | PacketFault::Size { .. })) => 0,
         _ if header.has(flag::LOGIN) => HEADER_SIZE,
         Some(_) if !is_numbered => HEADER_SIZE,
         _ => bytes.len(),

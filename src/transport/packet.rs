@@ -133,14 +133,14 @@ pub(super) struct Fragment<'a> {
 
 impl<'a> Fragment<'a> {
     #[inline]
-    fn read(bytes: &'a [u8]) -> Result<Self, Cause> {
-        let header = bytes.first_chunk::<FRAGMENT_HEADER_SIZE>().ok_or(Cause::FragmentOverrun)?;
+    fn read(bytes: &'a [u8]) -> Result<Self, PacketFault> {
+        let header = bytes.first_chunk::<FRAGMENT_HEADER_SIZE>().ok_or(PacketFault::FragmentOverrun)?;
         let (count, size, index, queue) =
             (u16_at(header, 8), u16_at(header, 10), u16_at(header, 12), u16_at(header, 14));
         if usize::from(size) < FRAGMENT_HEADER_SIZE || index >= count {
-            return Err(Cause::FragmentHeader);
+            return Err(PacketFault::FragmentHeader);
         }
-        let data = bytes.get(FRAGMENT_HEADER_SIZE..size.into()).ok_or(Cause::FragmentOverrun)?;
+        let data = bytes.get(FRAGMENT_HEADER_SIZE..size.into()).ok_or(PacketFault::FragmentOverrun)?;
         Ok(Self { sequence: u32_at(header, 0), id: u32_at(header, 4), count, index, queue, data })
     }
 
@@ -161,7 +161,7 @@ impl<'a> Fragment<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub(super) enum Cause {
+pub(super) enum PacketFault {
     #[error("it is shorter than a header")]
     NoHeader,
     #[error("its header gives a size of {stated} bytes, but {actual} follow")]
@@ -187,7 +187,7 @@ pub(super) struct View<'a> {
     /// Where the whole fragments lie.
     pub(super) fragments: Range<usize>,
     /// The first thing wrong, and its offset. Running into bytes that were not recorded is no fault.
-    pub(super) fault: Option<(usize, Cause)>,
+    pub(super) fault: Option<(usize, PacketFault)>,
 }
 
 impl<'a> View<'a> {
@@ -195,17 +195,19 @@ impl<'a> View<'a> {
     #[inline]
     pub(super) fn new(bytes: &'a [u8], missing: usize) -> Self {
         let Some(header) = bytes.first_chunk().map(Header::read) else {
-            let fault = Some((0, Cause::NoHeader));
+            let fault = Some((0, PacketFault::NoHeader));
             return Self { bytes, header: Header::default(), present: 0, fragments: 0..0, fault };
         };
         let mut view = Self { bytes, header, present: 0, fragments: HEADER_SIZE..HEADER_SIZE, fault: None };
-        let is_cut = |cause: &Cause| missing > 0 && matches!(cause, Cause::SectionOverrun(_) | Cause::FragmentOverrun);
+        let is_cut = |cause: &PacketFault| {
+            missing > 0 && matches!(cause, PacketFault::SectionOverrun(_) | PacketFault::FragmentOverrun)
+        };
         let body = view.walk().err().filter(|cause| !is_cut(cause));
         let actual = bytes.len() + missing - HEADER_SIZE;
         view.fault = if header.has(!flag::KNOWN) {
-            Some((4, Cause::Flags(header.flags & !flag::KNOWN)))
+            Some((4, PacketFault::Flags(header.flags & !flag::KNOWN)))
         } else if usize::from(header.size) != actual {
-            Some((16, Cause::Size { stated: header.size, actual }))
+            Some((16, PacketFault::Size { stated: header.size, actual }))
         } else {
             body.map(|cause| (view.fragments.end, cause))
         };
@@ -216,7 +218,7 @@ impl<'a> View<'a> {
     #[inline]
     pub(super) fn as_received(bytes: &'a [u8], missing: usize) -> Self {
         let mut view = Self::new(bytes, missing);
-        if matches!(view.fault, Some((_, Cause::Surplus))) && view.can_ignore_surplus() {
+        if matches!(view.fault, Some((_, PacketFault::Surplus))) && view.can_ignore_surplus() {
             view.fault = None;
         }
         view
@@ -236,16 +238,17 @@ impl<'a> View<'a> {
     }
 
     #[inline]
-    fn walk(&mut self) -> Result<(), Cause> {
+    fn walk(&mut self) -> Result<(), PacketFault> {
         for bit in bits(self.header.flags & SECTION_FLAGS) {
             let rest = &self.bytes[self.fragments.end..];
-            let end = self.fragments.end + rest.get(..section_size(bit, rest)).ok_or(Cause::SectionOverrun(bit))?.len();
+            let end =
+                self.fragments.end + rest.get(..section_size(bit, rest)).ok_or(PacketFault::SectionOverrun(bit))?.len();
             self.fragments = end..end;
             self.present |= bit;
         }
         while self.fragments.end < self.bytes.len() {
             if !self.header.has(flag::FRAGMENTS) {
-                return Err(Cause::Surplus);
+                return Err(PacketFault::Surplus);
             }
             self.fragments.end += Fragment::read(&self.bytes[self.fragments.end..])?.size();
         }
@@ -317,7 +320,7 @@ mod tests {
     #[test]
     fn an_oversized_retransmit_request_is_a_fault() {
         let bytes = packet(0x1000, &[0xFF; 4]);
-        assert_eq!(View::new(&bytes, 0).fault, Some((20, Cause::SectionOverrun(0x1000))));
+        assert_eq!(View::new(&bytes, 0).fault, Some((20, PacketFault::SectionOverrun(0x1000))));
     }
 
     #[test]

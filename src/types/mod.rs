@@ -27,7 +27,7 @@ pub use message::{Direction, MessageHeader, MessageId, SessionId};
 pub(crate) use movement::{Action, MotionState, MoveParameters, Movement, Paced, RawMotionState, RawSlot};
 pub(crate) use pasted_hex::parse_pasted_hex;
 pub use position::Position;
-pub(crate) use position::{Frame, LANDBLOCK_SIZE};
+pub(crate) use position::{LANDBLOCK_SIZE, LocalTransform};
 pub(crate) use spelling::suggestion;
 pub(crate) use text::{counted, grouped, printable};
 pub(crate) use text_runs::{may_be_text, text_runs};

@@ -9,12 +9,12 @@ pub(crate) const LANDBLOCK_SIZE: f32 = 192.0;
 
 /// An origin and a rotation in some parent space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Frame {
+pub(crate) struct LocalTransform {
     pub(crate) origin: Vec3,
     pub(crate) rotation: Quat,
 }
 
-impl Frame {
+impl LocalTransform {
     pub(crate) const IDENTITY: Self = Self { origin: Vec3::ZERO, rotation: Quat::IDENTITY };
 
     /// The rotation in the wire's order.

@@ -255,7 +255,7 @@ impl Viewer {
             Question::GoTo => {
                 let cursor = {
                     let replay = self.model.document.replay.read();
-                    let cursor = replay.recording().resolve(text.parse::<TimeSpec>()?)?;
+                    let cursor = replay.resolve(text.parse::<TimeSpec>()?)?;
                     if cursor.time > replay.end() {
                         return Err(format!("the capture ends at {} s", replay.end()));
                     }
@@ -288,7 +288,7 @@ impl Viewer {
         self.expecting = Some(self.model.workers.spawn(move |outlet| {
             let replay = shared.read();
             let session = replay.session_or_empty(id);
-            let Some(&used) = session.world.uses().iter().find(|used| used.cursor.message == message) else {
+            let Some(&used) = session.uses().iter().find(|used| used.cursor.message == message) else {
                 return outlet.send(Err("An expectation can be written only from a Use.".to_owned()));
             };
             let added = regression::expect_use(&source, session, used).map_err(|error| error.to_string());

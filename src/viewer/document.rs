@@ -51,7 +51,7 @@ impl Document {
         }
         let (old, load) = (self.replay.clone(), self.load.clone());
         Some(Self::filled_by(self.source.clone(), reading, false, workers, move |replay, _| {
-            let recording = old.read().recording().clone();
+            let recording = old.read().to_batch();
             let Reading { schema, assets } = Reading::of(&replay.read());
             let mut fresh = Replay::empty(schema, assets);
             fresh.append(recording);

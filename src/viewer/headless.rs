@@ -22,7 +22,7 @@ impl Headless {
         let (cursor, player) = {
             let replay = window.viewer.model.document.replay.read();
             let cursor = replay.cursor_at(replay.end() - Time::from_seconds(before_end));
-            (cursor, replay.main_session().world.player_at(cursor))
+            (cursor, replay.main_session().player_at(cursor))
         };
         window.viewer.apply(Move::Jump(cursor, player).into(), &window.ctx);
         window.settle();
@@ -41,7 +41,7 @@ impl Headless {
 
     pub(crate) fn entities_in_scene(&self) -> usize {
         let model = &self.viewer.model;
-        model.session(&model.document.replay.read()).world.scene_at(model.cursor).len()
+        model.session(&model.document.replay.read()).guids_in_scene(model.cursor).len()
     }
 
     /// All that a frame takes, up to the triangles that would go to OpenGL. It stands for 1/60 s.

@@ -37,7 +37,7 @@ impl Index {
         let mut marks = None;
         let lay_checkpoints = move |replay: &Replay| {
             let session = replay.session_or_empty(session);
-            if replay.recording().is_complete {
+            if replay.is_complete() {
                 let marks = marks.get_or_insert_with(|| session.checkpoint_marks().into_iter());
                 return Scanned {
                     found: None,

@@ -108,7 +108,7 @@ impl Workers {
                 let replay = shared.read();
                 let Scanned { found, more } = step(&replay);
                 found.into_iter().for_each(|found| outlet.send(found));
-                if !more && replay.recording().is_complete {
+                if !more && replay.is_complete() {
                     break;
                 }
                 let seen = shared.version().clone();
@@ -201,7 +201,7 @@ mod tests {
     fn a_scan_that_slept_through_a_change_is_waited_for() {
         let shared = SharedReplay::new(Replay::empty(Schema::builtin(), Assets::stand_ins()));
         let workers = Workers::default();
-        let job = workers.scan(&shared, |replay| Scanned { found: Some(replay.recording().is_complete), more: false });
+        let job = workers.scan(&shared, |replay| Scanned { found: Some(replay.is_complete()), more: false });
         let settled = || {
             while !(shared.is_scanned() && workers.are_idle()) {
                 std::thread::yield_now();

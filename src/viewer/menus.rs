@@ -24,7 +24,7 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, workspace: &Workspace) {
         commands(ui, view, Group::Help);
         ui.weak(concat!("acreplay ", env!("CARGO_PKG_VERSION")));
     });
-    if view.replay.recording().sessions.len() > 1 {
+    if view.replay.transport_sessions().len() > 1 {
         ui.menu_button(format!("Session {} ▾", view.model.session), |ui| sessions(ui, view));
     }
     ui.add_space(8.0);
@@ -88,7 +88,7 @@ fn layouts(ui: &mut Ui, view: &View<'_>, workspace: &Workspace) {
 }
 
 fn sessions(ui: &mut Ui, view: &View<'_>) {
-    let sessions = &view.replay.recording().sessions;
+    let sessions = view.replay.transport_sessions();
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
     egui::ScrollArea::vertical().max_height(400.0).show_rows(
         ui,
@@ -96,8 +96,8 @@ fn sessions(ui: &mut Ui, view: &View<'_>) {
         sessions.len(),
         |ui, rows| {
             for session in &sessions[rows] {
-                let (world, end) = (view.replay.session_or_empty(session.id).world, view.replay.cursor_at(session.end));
-                let player = world.player_at(end).and_then(|guid| world.description_at(guid, end));
+                let (replayed, end) = (view.replay.session_or_empty(session.id), view.replay.cursor_at(session.end));
+                let player = replayed.player_at(end).and_then(|guid| replayed.description_at(guid, end));
                 let who =
                     player.map_or_else(|| session.client.to_string(), |player| printable(&player.name).into_owned());
                 let messages = counted(session.messages as usize, "message");

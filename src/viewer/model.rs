@@ -82,7 +82,7 @@ impl Model {
     /// Reads the notes beside the capture, and returns what went wrong.
     pub(super) fn load_notes(&mut self) -> Vec<String> {
         let own = self.notes.load().map_err(|error| error.to_string());
-        let start = self.document.replay.read().recording().start;
+        let start = self.document.replay.read().start_clock();
         let recorded = recorder_notes(&self.document.source).map_err(|error| error.to_string()).map(|notes| {
             for note in notes {
                 let time = Time((note.clock - start).num_nanoseconds().unwrap_or(0).max(0));
@@ -148,7 +148,7 @@ impl Model {
             return Ok(());
         }
         // An empty file that is being followed has nothing to go to yet.
-        if replay.recording().message_count() > 0 || replay.recording().is_complete {
+        if replay.message_count() > 0 || replay.is_complete() {
             self.goal = None;
             return outcome;
         }
@@ -156,34 +156,33 @@ impl Model {
     }
 
     fn try_goal(&mut self, goal: &Goal, replay: &Replay) -> Result<(), String> {
-        let recording = replay.recording();
         let of_message = match goal.at {
-            Some(TimeSpec::Message(id)) => recording.message(id).map(|(header, _)| header.session),
+            Some(TimeSpec::Message(id)) => replay.raw_message(id).map(|(header, _)| header.session),
             _ => None,
         };
-        let wanted = goal.session.or(of_message).unwrap_or_else(|| recording.busiest_session());
+        let wanted = goal.session.or(of_message).unwrap_or_else(|| replay.busiest_session());
         let is_there = replay.session(wanted).is_some();
-        self.set_session(if is_there { wanted } else { recording.busiest_session() }, replay);
+        self.set_session(if is_there { wanted } else { replay.busiest_session() }, replay);
         let session = self.session(replay);
-        let first_use = session.world.uses().first().filter(|_| goal.first_use);
+        let first_use = session.uses().first().filter(|_| goal.first_use);
         // A name is looked for once, as that visits every entity.
         let named = goal.entity.as_deref().filter(|_| !self.document.is_loading()).map(|text| session.find(text));
         let entity = named.clone().and_then(Result::ok).or(first_use.map(|used| used.target));
-        let asked = goal.at.map(|spec| recording.resolve(spec));
+        let asked = goal.at.map(|spec| replay.resolve(spec));
         let cursor = match (asked.clone().and_then(Result::ok), first_use) {
-            (Some(cursor), _) => cursor.min(recording.cursor_at(replay.end())),
+            (Some(cursor), _) => cursor.min(replay.cursor_at(replay.end())),
             (None, Some(used)) => used.cursor,
             (None, None) => opening_cursor(session, entity),
         };
-        let used = || session.world.use_at(cursor).filter(|_| goal.at.is_some()).map(|used| used.target);
-        let place = (cursor, entity.or_else(used).or_else(|| session.world.player_at(cursor)));
+        let used = || session.use_at(cursor).filter(|_| goal.at.is_some()).map(|used| used.target);
+        let place = (cursor, entity.or_else(used).or_else(|| session.player_at(cursor)));
         if place != (self.cursor, self.selected) {
             (self.cursor, self.selected) = place;
             self.framings += 1;
             self.use_jumps += u64::from(goal.at.is_some() || goal.first_use);
         }
         if !is_there {
-            return Err(format!("there is no session {wanted}; the last is {}", recording.sessions.len()));
+            return Err(format!("there is no session {wanted}; the last is {}", replay.transport_sessions().len()));
         }
         named.transpose()?;
         match asked.transpose()? {
@@ -198,15 +197,16 @@ impl Model {
 /// The first moment with something to see: a little after the entity, or else the world, appears.
 fn opening_cursor(session: Session<'_>, entity: Option<Guid>) -> Cursor {
     let [start, end] = session.span();
-    let appears = entity.and_then(|guid| session.world.first_mention(guid)).or(session.world.first_placement());
+    let appears = entity.and_then(|guid| session.first_mention(guid)).or(session.first_placement());
     let time = appears.map_or(start, |appears| {
         // A player is hidden in portal space until the client has loaded the surroundings.
-        let soon = (1..=20).map(|seconds| session.replay.cursor_at(appears.time + Time::from_seconds(seconds.into())));
+        let soon =
+            (1..=20).map(|seconds| session.replay().cursor_at(appears.time + Time::from_seconds(seconds.into())));
         let is_visible = |cursor: &Cursor| {
-            let player = session.world.player_at(*cursor).and_then(|guid| session.entity_at(guid, *cursor));
+            let player = session.player_at(*cursor).and_then(|guid| session.entity_at(guid, *cursor));
             !player.and_then(|it| it.physics_state).unwrap_or_default().contains(PhysicsState::HIDDEN)
         };
         soon.into_iter().find(is_visible).unwrap_or(appears).time
     });
-    session.replay.cursor_at(time.min(end))
+    session.replay().cursor_at(time.min(end))
 }

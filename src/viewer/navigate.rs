@@ -29,8 +29,8 @@ impl Model {
                 None => self.pinned.push(guid),
             },
             Move::InspectPacket(index) => {
-                let frame = replay.recording().packet(index).map(|packet| packet.frame);
-                if let Some(cursor) = frame.and_then(|frame| replay.recording().cursor_after_frame(frame)) {
+                let frame = replay.packet(index).map(|packet| packet.frame);
+                if let Some(cursor) = frame.and_then(|frame| replay.cursor_after_frame(frame)) {
                     self.step(cursor, replay);
                     self.packet = Some(index);
                 }
@@ -42,7 +42,7 @@ impl Model {
             Move::StepMessage { forward } => {
                 if let Some(cursor) = self.adjacent_message(forward, replay).and_then(|id| replay.cursor_after(id)) {
                     // Among a filter's matches the next Use can be far away, so its target is brought into view.
-                    match self.filter.is_some() && session.world.use_at(cursor).is_some() {
+                    match self.filter.is_some() && session.use_at(cursor).is_some() {
                         true => self.jump(cursor, None, replay),
                         false => self.step(cursor, replay),
                     }
@@ -62,7 +62,7 @@ impl Model {
                 }
             }
             Move::TogglePlay => {
-                if !self.playback.is_playing() && self.cursor.time >= replay.end() && replay.recording().is_complete {
+                if !self.playback.is_playing() && self.cursor.time >= replay.end() && replay.is_complete() {
                     self.seek(replay.cursor_at(session.span()[0]), replay);
                 }
                 self.playback.set_playing(!self.playback.is_playing());
@@ -103,7 +103,7 @@ impl Model {
 
     fn seek(&mut self, cursor: Cursor, replay: &Replay) {
         let time = cursor.time.clamp(Time::ZERO, replay.end());
-        (self.cursor, self.packet) = (replay.recording().settle(Cursor { time, ..cursor }), None);
+        (self.cursor, self.packet) = (replay.settle(Cursor { time, ..cursor }), None);
     }
 
     fn step(&mut self, cursor: Cursor, replay: &Replay) {
@@ -114,7 +114,7 @@ impl Model {
     fn jump(&mut self, cursor: Cursor, entity: Option<Guid>, replay: &Replay) {
         let here = (self.cursor, self.selected);
         self.step(cursor, replay);
-        let used = self.session(replay).world.use_at(self.cursor).map(|used| used.target);
+        let used = self.session(replay).use_at(self.cursor).map(|used| used.target);
         self.use_jumps += u64::from(used.is_some());
         if let Some(entity) = entity.or(used) {
             self.framings += u64::from(used.is_some() || self.selected != Some(entity));
@@ -141,7 +141,7 @@ impl Model {
 
     /// A filter that lets some Uses through narrows them to those.
     fn step_use(&mut self, forward: bool, replay: &Replay) {
-        let uses = self.session(replay).world.uses();
+        let uses = self.session(replay).uses();
         let matches = |id| self.index.rows().ids.binary_search(&id).is_ok();
         let narrows = self.filter.is_some() && uses.iter().any(|used| matches(used.cursor.message));
         let mut eligible = uses.iter().filter(|used| !narrows || matches(used.cursor.message));
@@ -169,7 +169,7 @@ impl Model {
             }
         }
         self.seek(next, replay);
-        if time >= replay.end() && replay.recording().is_complete && self.playback.looped.is_none() {
+        if time >= replay.end() && replay.is_complete() && self.playback.looped.is_none() {
             self.playback.set_playing(false);
         }
     }

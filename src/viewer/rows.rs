@@ -40,7 +40,7 @@ impl Rows {
         let step = move |replay: &Replay| {
             let mut matcher = filter.as_ref().map(|filter| filter.on(replay));
             let mut found = Found { reached, ..Found::default() };
-            for (header, bytes) in replay.recording().messages_after(reached).take(STEP) {
+            for (header, bytes) in replay.raw_messages_after(reached).take(STEP) {
                 found.reached = header.id;
                 if header.session == session && matcher.as_mut().is_none_or(|matcher| matcher.matches(&header, bytes)) {
                     found.ids.push(header.id);
@@ -54,7 +54,7 @@ impl Rows {
                 }
             }
             let is_new = std::mem::replace(&mut reached, found.reached) != found.reached;
-            Scanned { found: is_new.then_some(found), more: reached.0 < replay.recording().message_count() }
+            Scanned { found: is_new.then_some(found), more: reached.0 < replay.message_count() }
         };
         Self { found: Found::default(), job: workers.scan(replay, step) }
     }

@@ -54,8 +54,8 @@ impl<'a> View<'a> {
 
     /// The name that an entity had at a cursor, or else the first that it will get.
     pub(super) fn name_at(&self, guid: Guid, cursor: Cursor) -> Option<String> {
-        let world = self.session.world;
-        let description = world.description_at(guid, cursor).or_else(|| Some(world.next_creation(guid, cursor)?.1));
+        let description =
+            self.session.description_at(guid, cursor).or_else(|| Some(self.session.next_creation(guid, cursor)?.1));
         description.map(|description| printable(&description.name).into_owned())
     }
 
@@ -66,7 +66,7 @@ impl<'a> View<'a> {
 
     /// The local wall clock at a time.
     pub(super) fn clock(&self, time: Time, format: &str) -> String {
-        self.replay.recording().clock(time).with_timezone(&chrono::Local).format(format).to_string()
+        self.replay.clock(time).with_timezone(&chrono::Local).format(format).to_string()
     }
 
     /// A link that jumps to what set a value.
@@ -93,7 +93,7 @@ impl<'a> View<'a> {
         self.button(ui, pin, Move::TogglePin(guid));
         self.button(ui, "Filter by this entity", Move::SetFilter(format!("entity == {guid}")));
         copy_button(ui, "Copy the guid", || guid.to_string());
-        if let Some(position) = self.session.world.position_at(guid, self.cursor) {
+        if let Some(position) = self.session.position_at(guid, self.cursor) {
             copy_button(ui, "Copy the position as @teleloc", || position.teleloc());
         }
     }

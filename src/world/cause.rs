@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Replay;
-use super::range::DISPUTE;
+use super::reported::range::DISPUTE;
 use crate::types::{Cursor, DatId, MessageId, Time};
 
 /// What set a value, and when.
@@ -44,7 +44,7 @@ pub enum CauseKind {
 }
 
 impl Cause {
-    pub(super) fn of<T>(record: &super::history::Record<T>) -> Self {
+    pub(super) fn of<T>(record: &super::reported::history::Record<T>) -> Self {
         // Only the passing of time makes a record with no message in its cursor.
         let kind = if record.since.message == MessageId(0) { CauseKind::OutOfRange } else { CauseKind::Message };
         Self { kind, message: record.cause, at: record.since }

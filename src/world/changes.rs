@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::cause::Cause;
-use super::client::Happening;
-use super::entity::{Entity, Place, Status};
-use super::history::{History, Record};
+use super::client::object::ClientEvent;
+use super::reported::entity::{Entity, Place, Status};
+use super::reported::history::{History, Record};
 use super::session::Session;
 use crate::types::{Cursor, Guid, MessageId, MotionCommand, PhysicsState, Position, Stance, Time};
 
@@ -106,12 +106,12 @@ impl Session<'_> {
         let mut last = before.map_or([None; 3], |it| {
             [it.stance.map(Value::Stance), it.cycle.map(Value::Cycle), it.physics_state.map(Value::PhysicsState)]
         });
-        self.follow(guid, from, to, |happening| {
-            let (slot, to, cause) = match happening {
-                Happening::Stance(stance, cause) => (0, Value::Stance(stance), cause),
-                Happening::Cycle(cycle, cause) => (1, Value::Cycle(cycle), cause),
-                Happening::Physics(state, cause) => (2, Value::PhysicsState(state), cause),
-                Happening::Hook(..) | Happening::Command(..) => return,
+        self.follow(guid, from, to, |event| {
+            let (slot, to, cause) = match event {
+                ClientEvent::Stance(stance, cause) => (0, Value::Stance(stance), cause),
+                ClientEvent::Cycle(cycle, cause) => (1, Value::Cycle(cycle), cause),
+                ClientEvent::Physics(state, cause) => (2, Value::PhysicsState(state), cause),
+                ClientEvent::Hook(..) | ClientEvent::Command(..) => return,
             };
             let from = last[slot].replace(to);
             changes.extend((from != Some(to)).then_some(Change { from, to, cause }));
@@ -122,7 +122,7 @@ impl Session<'_> {
 
     /// The entity's first change after the cursor, or its last one before it.
     pub(crate) fn adjacent_change(&self, guid: Guid, cursor: Cursor, forward: bool) -> Option<Change> {
-        let (first, end) = (self.world.first_mention(guid)?.time, self.replay.end());
+        let (first, end) = (self.first_mention(guid)?.time, self.replay.end());
         let at = |time| self.replay.cursor_at(time);
         // Widening steps keep the cost near that of the stretch that is crossed.
         let (mut near, mut reach) = (cursor, Time::from_seconds(1.0));
@@ -131,7 +131,7 @@ impl Session<'_> {
             let found = if forward {
                 self.changes_between(guid, near, far).first().copied()
             } else {
-                let is_earlier = |change: &Change| self.replay.recording.settle(change.cause.at) < cursor;
+                let is_earlier = |change: &Change| self.replay.settle(change.cause.at) < cursor;
                 self.changes_between(guid, far, near).into_iter().rfind(is_earlier)
             };
             if found.is_some() || (if forward { far.time >= end } else { far.time < first }) {

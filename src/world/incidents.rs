@@ -2,9 +2,9 @@
 
 use super::cause::{Cause, CauseKind};
 use super::changes::Change;
-use super::client::Happening;
+use super::client::object::ClientEvent;
+use super::reported::outcome::Handling;
 use super::session::Session;
-use super::verdict::Verdict;
 use crate::assets::HookEffect;
 use crate::types::{Cursor, Guid, Severity};
 
@@ -12,7 +12,7 @@ use crate::types::{Cursor, Guid, Severity};
 pub(crate) enum Incident {
     Change(Change),
     Hook(Cause, HookEffect),
-    Dropped(Cause, Verdict),
+    Dropped(Cause, Handling),
 }
 
 impl Incident {
@@ -34,10 +34,10 @@ impl Incident {
         match self {
             Self::Change(change) => change.summary(),
             Self::Hook(_, effect) => hook_label(effect),
-            Self::Dropped(_, Verdict::Stale(stale)) => {
+            Self::Dropped(_, Handling::Stale(stale)) => {
                 format!("stale: {} stamp {} after {}", stale.stamp, stale.sent, stale.current)
             }
-            Self::Dropped(_, verdict) => verdict.label().to_owned(),
+            Self::Dropped(_, handling) => handling.label().to_owned(),
         }
     }
 }
@@ -56,19 +56,22 @@ impl Session<'_> {
     /// The incidents that `to` sees and `from` does not, in order.
     pub(crate) fn incidents_between(&self, guid: Guid, from: Cursor, to: Cursor) -> Vec<Incident> {
         let mut incidents = Vec::new();
-        self.follow(guid, from, to, |happening| {
-            if let Happening::Hook(hook, cause) = happening {
+        self.follow(guid, from, to, |event| {
+            if let ClientEvent::Hook(hook, cause) = event {
                 incidents.push(Incident::Hook(cause, hook.effect));
             }
         });
         incidents.extend(self.changes_between(guid, from, to).into_iter().map(Incident::Change));
-        let rulings = self.world.rulings();
-        let rulings = &rulings[rulings.partition_point(|ruling| ruling.message <= from.message)..];
-        for ruling in rulings.iter().take_while(|ruling| ruling.message <= to.message) {
-            if ruling.entity == guid && ruling.verdict.severity() > Severity::Note {
-                let cause = |at| Cause { kind: CauseKind::Message, message: ruling.message, at };
+        let apply_outcomes = self.apply_outcomes();
+        let apply_outcomes =
+            &apply_outcomes[apply_outcomes.partition_point(|apply_outcome| apply_outcome.message <= from.message)..];
+        for apply_outcome in apply_outcomes.iter().take_while(|apply_outcome| apply_outcome.message <= to.message) {
+            if apply_outcome.entity == guid && apply_outcome.handling.severity() > Severity::Note {
+                let cause = |at| Cause { kind: CauseKind::Message, message: apply_outcome.message, at };
                 incidents.extend(
-                    self.replay.cursor_after(ruling.message).map(|at| Incident::Dropped(cause(at), ruling.verdict)),
+                    self.replay
+                        .cursor_after(apply_outcome.message)
+                        .map(|at| Incident::Dropped(cause(at), apply_outcome.handling)),
                 );
             }
         }

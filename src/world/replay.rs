@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
-use super::checkpoints::Client;
-use super::loader::{Keep, Loader};
-use super::recording::Recording;
+use super::client::checkpoints::Client;
+use super::reported::world::World;
 use super::session::Session;
-use super::wire::World;
+use super::store::loader::{Keep, Loader};
+use super::store::recording::Recording;
 use crate::assets::Assets;
 use crate::capture::{Error, Source};
 use crate::protocol::{EventReader, Schema};
@@ -113,6 +113,11 @@ impl Replay {
         }
     }
 
+    /// All the stored messages and packets as one batch, for another replay to [append](Self::append).
+    pub(crate) fn to_batch(&self) -> Recording {
+        self.recording.clone()
+    }
+
     /// Changes what animates the entities, and drops all that was worked out with the old assets.
     pub(crate) fn set_assets(&mut self, assets: Arc<Assets>) {
         self.client = Client::new(assets);
@@ -145,28 +150,9 @@ impl Replay {
         &self.schema
     }
 
-    pub(crate) fn recording(&self) -> &Recording {
-        &self.recording
-    }
-
     /// The first of the messages that the replay should have acted on, but could not read.
     pub(crate) fn undecoded(&self) -> &[Finding] {
         &self.undecoded
-    }
-
-    /// The time of the last frame.
-    pub fn end(&self) -> Time {
-        self.recording.end()
-    }
-
-    /// The cursor at a time, after every message of that very time.
-    pub fn cursor_at(&self, time: Time) -> Cursor {
-        self.recording.cursor_at(time)
-    }
-
-    /// The cursor just after a message, and before any other that shares its time.
-    pub fn cursor_after(&self, message: MessageId) -> Option<Cursor> {
-        self.recording.cursor_after(message)
     }
 
     /// Every session, in the order of their first packets.
@@ -181,7 +167,7 @@ impl Replay {
 
     /// The session with the most messages.
     pub fn main_session(&self) -> Session<'_> {
-        self.session_or_empty(self.recording.busiest_session())
+        self.session_or_empty(self.busiest_session())
     }
 
     /// A session that may not have been read yet.

@@ -1,32 +1,37 @@
 //! One session of a replay: its world together with the client that animates it.
 
 use super::Cause;
-use super::checkpoints::{Patience, SPACING};
-use super::client::Happening;
+use super::client::checkpoints::{RigLoading, SPACING};
+use super::client::object::ClientEvent;
 use super::replay::Replay;
+use super::reported::world::World;
 use super::state::EntityState;
-use super::wire::World;
-use crate::motion::Step;
+use crate::motion::LookupStep;
 use crate::transport;
 use crate::types::{Cursor, Direction, Guid, MessageId, SessionId, Time};
 
 /// One client's view of the game. Each answer depends on its cursor alone, not on what was asked before.
 #[derive(Clone, Copy)]
 pub struct Session<'a> {
-    pub(crate) replay: &'a Replay,
-    pub(crate) world: &'a World,
+    pub(super) replay: &'a Replay,
+    pub(super) world: &'a World,
     pub(super) id: SessionId,
-    pub(super) patience: Patience,
+    pub(super) rig_loading: RigLoading,
 }
 
 impl<'a> Session<'a> {
     pub(super) fn new(replay: &'a Replay, id: SessionId, world: &'a World) -> Self {
-        Self { replay, world, id, patience: Patience::Wait }
+        Self { replay, world, id, rig_loading: RigLoading::Wait }
     }
 
     /// The same session for a thread that must not wait: a rig still to be read is a stand-in meanwhile.
     pub(crate) fn without_waiting(self) -> Self {
-        Self { patience: Patience::StandIn, ..self }
+        Self { rig_loading: RigLoading::StandIn, ..self }
+    }
+
+    /// The replay that it is a part of.
+    pub(crate) fn replay(&self) -> &'a Replay {
+        self.replay
     }
 
     /// Its number in the capture.
@@ -51,7 +56,7 @@ impl<'a> Session<'a> {
     pub(crate) fn scene_in_play(&self, cursor: Cursor) -> Vec<EntityState> {
         let present: Vec<_> = self.world.present_at(cursor).collect();
         let mut states = Vec::with_capacity(present.len());
-        self.replay.client.play(self.id, present.into_iter(), cursor, self.patience, |entity, object| {
+        self.replay.client.play(self.id, present.into_iter(), cursor, self.rig_loading, |entity, object| {
             states.extend(EntityState::of(self, entity, cursor, object));
         });
         states
@@ -60,7 +65,7 @@ impl<'a> Session<'a> {
     /// Every entity mentioned so far, in the scene or not.
     pub fn entities_at(&self, cursor: Cursor) -> impl Iterator<Item = EntityState> + use<'a> {
         let session = *self;
-        self.world.mentioned_at(cursor).filter_map(move |guid| session.entity_at(guid, cursor))
+        self.mentioned_at(cursor).filter_map(move |guid| session.entity_at(guid, cursor))
     }
 
     /// The entity that a person means by a guid or a unique name, or why there is none.
@@ -69,7 +74,7 @@ impl<'a> Session<'a> {
         if let Some(guid) = guid.filter(|&guid| self.world.entity(guid).is_some()) {
             return Ok(guid);
         }
-        match (&self.world.named(text.trim())[..], guid) {
+        match (&self.entities_named(text.trim())[..], guid) {
             (&[guid], _) => Ok(guid),
             ([], Some(guid)) => Err(format!("no message of session {} mentions the entity {guid}", self.id)),
             ([], None) => Err(format!("no entity of session {} is named \"{text}\"", self.id)),
@@ -84,20 +89,20 @@ impl<'a> Session<'a> {
     /// Tells `observer` all that the client does with the entity after `from` and until `to`.
     ///
     /// Of the whole laps of a cycle between two commands, only the first and last report their hooks.
-    pub(crate) fn follow(&self, guid: Guid, from: Cursor, to: Cursor, mut observer: impl FnMut(Happening<'_>)) {
+    pub(crate) fn follow(&self, guid: Guid, from: Cursor, to: Cursor, mut observer: impl FnMut(ClientEvent<'_>)) {
         let Some(entity) = self.world.entity(guid) else { return };
-        self.replay.client.follow(self.id, entity, from, to, self.patience, &mut observer);
+        self.replay.client.follow(self.id, entity, from, to, self.rig_loading, &mut observer);
     }
 
     /// How the entity's last motion command was resolved against its table, and where it came from.
-    pub(crate) fn last_resolution(&self, guid: Guid, cursor: Cursor) -> Option<(Vec<Step>, Cause)> {
+    pub(crate) fn last_resolution(&self, guid: Guid, cursor: Cursor) -> Option<(Vec<LookupStep>, Cause)> {
         let entity = self.world.entity(guid)?;
-        let cue = self.replay.client.object_at(self.id, entity, cursor, self.patience).last_command?;
-        let since = entity.cues[cue].since;
+        let input = self.replay.client.object_at(self.id, entity, cursor, self.rig_loading).last_command?;
+        let since = entity.inputs[input].since;
         let before = Cursor { message: MessageId(since.message.0.saturating_sub(1)), ..since };
         let mut last = None;
-        self.follow(guid, before, since, |happening| {
-            if let Happening::Command(sequencer, state, sender, cause) = happening {
+        self.follow(guid, before, since, |event| {
+            if let ClientEvent::Command(sequencer, state, sender, cause) = event {
                 last = Some((sequencer.explain(state, sender), cause));
             }
         });
@@ -110,12 +115,12 @@ impl<'a> Session<'a> {
         const STRIDE: usize = 2000;
         let mut marks = Vec::new();
         for entity in &self.world.entities {
-            let ends = entity.spawns.iter().map(|&spawn| spawn as usize).chain([entity.cues.len()]);
+            let ends = entity.spawns.iter().map(|&spawn| spawn as usize).chain([entity.inputs.len()]);
             let mut start = 0;
             for end in ends {
-                let life = &entity.cues[std::mem::replace(&mut start, end)..end];
+                let life = &entity.inputs[std::mem::replace(&mut start, end)..end];
                 let lasts = life.chunks(STRIDE).filter_map(|stretch| stretch.last()).filter(|_| life.len() > SPACING);
-                marks.extend(lasts.map(|cue| (entity.guid, cue.since)));
+                marks.extend(lasts.map(|input| (entity.guid, input.since)));
             }
         }
         marks

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use super::cause::Cause;
-use super::client::ClientObject;
-use super::effects::{Effects, turned};
-use super::entity::{Description, Entity, Place, Status};
+use super::client::effects::{Effects, turned};
+use super::client::object::ClientObject;
+use super::reported::entity::{Description, Entity, Place, Status};
+use super::reported::travel::WorldTransform;
 use super::session::Session;
-use super::travel::Spot;
 use crate::assets::{Fallback, Placement, RigSource};
 use crate::motion::Sequencer;
 use crate::protocol::event::Attachment;
@@ -52,7 +52,7 @@ pub struct EntityState {
     /// After hooks.
     pub(crate) scale: f32,
     /// Where it is drawn, if it is on the ground. Between reports this is inferred.
-    pub(crate) spot: Option<Spot>,
+    pub(crate) transform: Option<WorldTransform>,
     pub(crate) attachment: Option<Attachment>,
     /// The message that holds its ObjDesc; see [`super::Replay::appearance`].
     pub(crate) appearance: Option<MessageId>,
@@ -104,7 +104,7 @@ pub(crate) struct Steering {
 
 impl EntityState {
     pub(super) fn at(session: &Session<'_>, entity: &Entity, cursor: Cursor) -> Option<Self> {
-        let object = session.replay.client.object_at(session.id, entity, cursor, session.patience);
+        let object = session.replay.client.object_at(session.id, entity, cursor, session.rig_loading);
         Self::of(session, entity, cursor, object)
     }
 
@@ -120,15 +120,15 @@ impl EntityState {
         let vectors = entity.vectors.at(cursor);
         let physics_state = object.physics.map(|physics| physics.value);
 
-        let mut spot = if place == Place::Ground { entity.spot_at(cursor) } else { None };
-        if let Some((spot, report)) = spot.as_mut().zip(report) {
+        let mut transform = if place == Place::Ground { entity.transform_at(cursor) } else { None };
+        if let Some((transform, report)) = transform.as_mut().zip(report) {
             if let Some(vectors) = vectors {
                 let since = vectors.since.time.max(report.since.time);
-                spot.rotation = turned(vectors.value.omega, cursor.time - since) * spot.rotation;
+                transform.rotation = turned(vectors.value.omega, cursor.time - since) * transform.rotation;
             }
-            spot.rotation = object.effects.spin(cursor.time) * spot.rotation;
+            transform.rotation = object.effects.spin(cursor.time) * transform.rotation;
             if physics_state.is_some_and(|state| state.contains(PhysicsState::MISSILE)) {
-                spot.origin = report.value.position.world() + entity.flight_at(cursor).as_dvec3();
+                transform.origin = report.value.position.world() + entity.flight_at(cursor).as_dvec3();
             }
         }
         let steer = entity.steers.at(cursor).filter(|_| object.is_steering());
@@ -158,7 +158,7 @@ impl EntityState {
             description,
             sequencer: object.sequencer,
             effects: object.effects,
-            spot,
+            transform,
             attachment,
             appearance: entity.looks.at(cursor).map(|record| record.cause),
             velocity: vectors.map_or(Vec3::ZERO, |record| record.value.velocity),

@@ -49,8 +49,8 @@ fn lay_checkpoints(replay: &Replay) -> Duration {
 
 pub(super) fn seeks(inputs: &Inputs) -> anyhow::Result<()> {
     let (mut small, mut large) = (Replay::open(inputs.grown(R, 1)?)?, Replay::open(inputs.grown(R, 1000)?)?);
-    let round = small.recording().message_count();
-    let rounds = large.recording().message_count() / round;
+    let round = small.message_count();
+    let rounds = large.message_count() / round;
     let far =
         |salt| scattered(round, salt).zip(scattered(rounds, !salt)).map(|(message, which)| which * round + message);
     let first_visit = |replay: &mut Replay, messages: &mut dyn Iterator<Item = u32>| {

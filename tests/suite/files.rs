@@ -103,7 +103,12 @@ fn a_missing_temporary_folder_is_not_blamed_on_the_capture() {
         assert_eq!(message_count(&folder.path().join(archive)), message_count(&sample("inn-door.pcap")));
         for subcommand in ["info", "messages", "findings", "state --at 1", "bless", "check"] {
             let mut command = acreplay();
-            command.current_dir(&folder).env("TMPDIR", &missing).env("TMP", &missing).args(subcommand.split(' ')).arg(archive);
+            command
+                .current_dir(&folder)
+                .env("TMPDIR", &missing)
+                .env("TMP", &missing)
+                .args(subcommand.split(' '))
+                .arg(archive);
 
             let told = stderr(&mut command, 2);
 

@@ -26,7 +26,7 @@ pub(crate) struct StreamMatcher {
 
 impl Filter {
     pub(crate) fn on<'a>(&'a self, replay: &'a Replay) -> Matcher<'a> {
-        Matcher { filter: self, replay, clocks: self.clocks(replay.recording().start) }
+        Matcher { filter: self, replay, clocks: self.clocks(replay.start_clock()) }
     }
 
     /// For one capture, whose first frame has this wall clock.
@@ -80,12 +80,12 @@ impl Matcher<'_> {
     }
 
     pub(crate) fn message(&self, id: MessageId) -> bool {
-        self.replay.recording().message(id).is_some_and(|(header, bytes)| self.matches(&header, bytes))
+        self.replay.raw_message(id).is_some_and(|(header, bytes)| self.matches(&header, bytes))
     }
 
     /// A finding goes by its message, or without one by its time, frame and session. Words also search its text.
     pub(crate) fn finding(&self, finding: &Finding) -> bool {
-        if let Some((header, bytes)) = finding.message.and_then(|id| self.replay.recording().message(id)) {
+        if let Some((header, bytes)) = finding.message.and_then(|id| self.replay.raw_message(id)) {
             return self.examine(&header, bytes, Some(finding));
         }
         let &Finding { time, frame, session, .. } = finding;
@@ -107,9 +107,9 @@ impl Matcher<'_> {
     }
 
     fn examine(&self, header: &MessageHeader, bytes: &[u8], finding: Option<&Finding>) -> bool {
-        let world = self.replay.session_or_empty(header.session).world;
+        let session = self.replay.session_or_empty(header.session);
         let cursor = Cursor { time: header.time, message: header.id };
-        let describe = |guid| world.description_at(guid, cursor).map(|description| &**description);
+        let describe = |guid| session.description_at(guid, cursor).map(|description| &**description);
         self.filter.examine(header, bytes, Context { finding, clocks: &self.clocks, describe: &describe })
     }
 }

@@ -34,8 +34,8 @@ fn recorded(name: &str) -> Replay {
 
 /// The messages that match, on which the replay and the stream must agree.
 fn hits(replay: &Replay, filter: &Filter) -> Vec<MessageId> {
-    let (matcher, mut stream) = (filter.on(replay), filter.stream(replay.recording().start));
-    let messages = replay.recording().messages_after(MessageId(0)).filter(|(header, bytes)| {
+    let (matcher, mut stream) = (filter.on(replay), filter.stream(replay.start_clock()));
+    let messages = replay.raw_messages_after(MessageId(0)).filter(|(header, bytes)| {
         let matches = matcher.matches(header, bytes);
         assert_eq!(stream.matches(header, bytes), matches, "{filter:?} on message {}", header.id);
         matches
@@ -48,7 +48,7 @@ fn list(replay: &Replay, text: &str) -> String {
     let filter = Filter::parse(text, replay.schema()).unwrap_or_else(|error| panic!("{}", error.pointed(text)));
     let named = hits(replay, &filter)
         .into_iter()
-        .filter_map(|id| replay.recording().message(id))
+        .filter_map(|id| replay.raw_message(id))
         .map(|(it, bytes)| format!("{}@{:.0}", replay.schema().identify(it.direction, bytes).name(), it.time));
     named.collect::<Vec<_>>().join(" ")
 }
@@ -195,7 +195,7 @@ fn completion_offers_what_can_stand_at_the_caret() {
 /// Tries "filter by this" on each field path of each type, with the first `most` values that it has.
 fn check_filter_by(replay: &Replay, most: usize) -> usize {
     let mut tried = rustc_hash::FxHashMap::<_, Vec<String>>::default();
-    for (header, bytes) in replay.recording().messages_after(MessageId(0)) {
+    for (header, bytes) in replay.raw_messages_after(MessageId(0)) {
         let message = replay.schema().identify(header.direction, bytes);
         let tree = message.tree(Secrets::Masked);
         let mut nodes: Vec<&FieldNode> = vec![&tree.root];
@@ -250,7 +250,7 @@ fn a_summary_gives_the_entity_and_the_telling_fields() {
         ("type == Talk", None, "\"@passwd ***************\""),
     ] {
         let first = hits(&replay, &Filter::parse(text, replay.schema()).unwrap())[0];
-        let (header, bytes) = replay.recording().message(first).unwrap();
+        let (header, bytes) = replay.raw_message(first).unwrap();
         let found = summarizer.summarize(&replay, &header, bytes);
         assert_eq!((found.entity, found.text.as_str()), (entity, summary));
     }

@@ -7,7 +7,7 @@ use glam::DVec3;
 use crate::analysis::seen::Seen;
 use crate::protocol::event::Event;
 use crate::types::{Cursor, Guid, ItemType, Time};
-use crate::world::World;
+use crate::world::Session;
 
 /// The side of a cube of space, in metres.
 const SIDE: f64 = 0.5;
@@ -25,43 +25,43 @@ pub(super) struct Bystanders {
 
 impl Bystanders {
     /// Starts from where everyone is at the moments of the first question.
-    pub(super) fn new(world: &World, moments: [Cursor; 2]) -> Self {
+    pub(super) fn new(session: Session<'_>, moments: [Cursor; 2]) -> Self {
         let mut bystanders = Self::default();
         for cursor in moments {
-            world.mentioned_at(cursor).for_each(|guid| bystanders.note(world, guid, cursor));
+            session.mentioned_at(cursor).for_each(|guid| bystanders.note(session, guid, cursor));
         }
         bystanders
     }
 
     pub(super) fn see(&mut self, seen: &Seen<'_>) {
-        let world = seen.session.world;
+        let session = seen.session;
         let mover = match seen.event {
-            Some(Event::OwnMovement { .. }) => world.player_at(seen.cursor()),
+            Some(Event::OwnMovement { .. }) => session.player_at(seen.cursor()),
             _ => seen.object(),
         };
         if let Some(guid) = mover {
-            self.note(world, guid, seen.cursor());
+            self.note(session, guid, seen.cursor());
         }
     }
 
-    fn note(&mut self, world: &World, guid: Guid, cursor: Cursor) {
-        if is_creature_about(world, guid, cursor) {
-            self.visits.extend(world.stops_at(guid, cursor).map(|point| ((cube_of(point), guid), cursor.time)));
+    fn note(&mut self, session: Session<'_>, guid: Guid, cursor: Cursor) {
+        if is_creature_about(session, guid, cursor) {
+            self.visits.extend(session.stops_at(guid, cursor).map(|point| ((cube_of(point), guid), cursor.time)));
         }
     }
 
     /// Whether a creature is within `reach` of `point` at either moment, as reported or as drawn. The earlier is first.
-    pub(super) fn any_within(&mut self, world: &World, point: DVec3, reach: f64, moments: [Cursor; 2]) -> bool {
+    pub(super) fn any_within(&mut self, session: Session<'_>, point: DVec3, reach: f64, moments: [Cursor; 2]) -> bool {
         let is_near = |guid: Guid, cursor: Cursor| {
-            let reported = world.position_at(guid, cursor).map(|position| position.world());
-            let drawn = world.spot_at(guid, cursor).map(|spot| spot.origin);
-            is_creature_about(world, guid, cursor)
+            let reported = session.position_at(guid, cursor).map(|position| position.world());
+            let drawn = session.transform_at(guid, cursor).map(|spot| spot.origin);
+            is_creature_about(session, guid, cursor)
                 && reported.into_iter().chain(drawn).any(|place| place.distance(point) < reach)
         };
         let earlier = moments[0];
         let has_left = |cube: Cube, guid: Guid, noted: Time| {
-            let is_there = world.stops_at(guid, earlier).any(|stop| cube_of(stop) == cube);
-            noted < earlier.time && !(is_there && is_creature_about(world, guid, earlier))
+            let is_there = session.stops_at(guid, earlier).any(|stop| cube_of(stop) == cube);
+            noted < earlier.time && !(is_there && is_creature_about(session, guid, earlier))
         };
 
         let mut departed = Vec::new();
@@ -84,10 +84,10 @@ impl Bystanders {
     }
 }
 
-fn is_creature_about(world: &World, guid: Guid, cursor: Cursor) -> bool {
+fn is_creature_about(session: Session<'_>, guid: Guid, cursor: Cursor) -> bool {
     // What moves before its CreateObject is a creature.
-    let is_creature = world.description_at(guid, cursor).is_none_or(|it| it.item_type.is(ItemType::CREATURE));
-    is_creature && world.may_be_present(guid, cursor)
+    let is_creature = session.description_at(guid, cursor).is_none_or(|it| it.item_type.is(ItemType::CREATURE));
+    is_creature && session.may_be_present(guid, cursor)
 }
 
 fn cube_of(point: DVec3) -> Cube {

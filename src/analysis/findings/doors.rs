@@ -46,10 +46,10 @@ impl Doors {
         }
         let sets_state = matches!(seen.event, Some(Event::SetState { .. }));
         let Some(guid) = seen.object().filter(|_| sets_state || seen.cycle().is_some()) else { return };
-        let description = seen.session.world.description_at(guid, seen.cursor());
+        let description = seen.session.description_at(guid, seen.cursor());
         if description.is_some_and(|it| it.flags.contains(DescriptionFlags::DOOR)) && seen.rejection().is_none() {
             let stir = Stir { header: seen.header, creates: matches!(seen.event, Some(Event::Create { .. })) };
-            if stir.creates && !seen.rulings.is_empty() {
+            if stir.creates && !seen.apply_outcomes.is_empty() {
                 return;
             }
             self.sets_state |= sets_state;
@@ -82,7 +82,7 @@ impl Doors {
 
     /// Returns false if the door is still swinging.
     fn look(&mut self, session: Session<'_>, guid: Guid, stir: Stir, time: Time, log: &mut Log) -> bool {
-        let cursor = session.replay.cursor_at(time);
+        let cursor = session.replay().cursor_at(time);
         let Some(door) = session.entity_at(guid, cursor).filter(|door| door.status == Status::Created) else {
             return true;
         };
@@ -90,7 +90,7 @@ impl Doors {
             return false;
         }
         if let Some((reason, text)) = self.judge(session, &door, stir) {
-            let site = Site { replay: session.replay, header: &stir.header, entity: Some(guid) };
+            let site = Site { replay: session.replay(), header: &stir.header, entity: Some(guid) };
             log.raise(reason, site, || format!("{} {text}", name_at(session, guid, cursor)));
         }
         true
@@ -110,7 +110,7 @@ impl Doors {
             (true, true) => return None,
             (false, _) if stir.creates => (&kinds::DOOR_EXCUSED, format!("is created {pose} and {wrong}.")),
             (false, _) => {
-                let cause = session.replay.name_cause(&door.causes.physics_state?);
+                let cause = session.replay().name_cause(&door.causes.physics_state?);
                 (&kinds::DOOR_DISAGREES, format!("rests {pose}, but is {wrong}. Its PhysicsState comes from {cause}."))
             }
             (true, false) if !self.sets_state => (
@@ -132,8 +132,8 @@ impl Doors {
     fn is_blocked(&mut self, session: Session<'_>, door: &EntityState) -> bool {
         let Some(position) = door.position else { return false };
         // ACE looks once a second, so someone who has just stepped out still counts.
-        let moments = [session.replay.cursor_at(door.cursor.time - SHORTEST_REST), door.cursor];
-        let bystanders = self.bystanders.get_or_insert_with(|| Bystanders::new(session.world, moments));
-        bystanders.any_within(session.world, position.world(), DOORWAY, moments)
+        let moments = [session.replay().cursor_at(door.cursor.time - SHORTEST_REST), door.cursor];
+        let bystanders = self.bystanders.get_or_insert_with(|| Bystanders::new(session, moments));
+        bystanders.any_within(session, position.world(), DOORWAY, moments)
     }
 }

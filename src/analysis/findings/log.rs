@@ -65,7 +65,7 @@ impl Log {
     /// `text` is called only if the finding is kept or filtered.
     pub(in crate::analysis) fn raise(&mut self, reason: &Reason, site: Site<'_>, text: impl FnOnce() -> String) {
         let (Reason { kind, severity, title }, Site { replay, header, entity }) = (reason, site);
-        let Some((_, bytes)) = replay.recording().message(header.id) else { return };
+        let Some((_, bytes)) = replay.raw_message(header.id) else { return };
         let message = replay.schema().identify(header.direction, bytes);
         let mut key = (*kind, *severity, *title, Some(message.code));
         if self.groups.len() >= MOST_GROUPS && !self.groups.contains_key(&key) {

@@ -1,18 +1,18 @@
 //! What is wrong or worth a note in a session's messages. [`Checks`] raises findings, and [`Log`] groups them.
 
+mod apply_outcomes;
 mod bystanders;
 mod doors;
 pub(super) mod kinds;
 mod log;
 mod motions;
 mod recent;
-mod rulings;
 #[cfg(test)]
 mod tests;
 
+pub(super) use apply_outcomes::Memory;
 pub(crate) use log::{Group, Selection};
 pub(super) use log::{Log, Site};
-pub(super) use rulings::Memory;
 
 use super::code_text;
 use super::seen::Seen;
@@ -23,13 +23,13 @@ use crate::world::{Replay, Session};
 /// The checks that must remember something of their session.
 #[derive(Default)]
 pub(super) struct Checks {
-    rulings: rulings::Rulings,
+    apply_outcomes: apply_outcomes::Rulings,
     doors: doors::Doors,
 }
 
 impl Checks {
     pub(super) fn see(&mut self, seen: &Seen<'_>, memory: &mut Memory, log: &mut Log) {
-        self.rulings.see(seen, memory, log);
+        self.apply_outcomes.see(seen, memory, log);
         self.doors.see(seen);
         motions::check(seen, log);
     }
@@ -37,12 +37,12 @@ impl Checks {
     /// Makes the checks that were waiting for a time before `now`.
     #[inline]
     pub(super) fn pass_time(&mut self, session: Session<'_>, now: Time, log: &mut Log) {
-        self.rulings.pass_time(session, now, log);
+        self.apply_outcomes.pass_time(session, now, log);
         self.doors.pass_time(session, now, log);
     }
 
     pub(super) fn finish(&mut self, session: Session<'_>, end: Time, log: &mut Log) {
-        self.rulings.pass_time(session, Time::MAX, log);
+        self.apply_outcomes.pass_time(session, Time::MAX, log);
         self.doors.finish(session, end, log);
     }
 }

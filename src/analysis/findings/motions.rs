@@ -4,14 +4,14 @@ use super::{Log, Site, kinds};
 use crate::analysis::seen::Seen;
 use crate::motion::{Refusal, Request};
 use crate::types::{Guid, MotionCommand, MotionState, Movement, Stance};
-use crate::world::Happening;
+use crate::world::ClientEvent;
 
 /// The top byte of every stance. The two commands of class 0x85 have its bit, and are none.
 const STANCE_CLASS: u32 = 0x80;
 
 pub(super) fn check(seen: &Seen<'_>, log: &mut Log) {
     let (Some(guid), Some(movement)) = (seen.object(), seen.movement()) else { return };
-    let site = Site { replay: seen.session.replay, header: &seen.header, entity: Some(guid) };
+    let site = Site { replay: seen.session.replay(), header: &seen.header, entity: Some(guid) };
     let about = || format!("{} for {}", seen.message.name(), seen.name_of(guid));
     // What no table has needs no table to tell, and a stand-in's would prove nothing.
     let mut stances = seen.leading_stance().into_iter().chain([movement.stance()]);
@@ -51,12 +51,12 @@ fn can_play(command: MotionCommand) -> bool {
 
 /// What the game's own table lacks for the message, and which table that is.
 fn refusal(seen: &Seen<'_>, guid: Guid) -> Option<(Refusal, String)> {
-    if !seen.session.replay.assets().has_files() {
+    if !seen.session.replay().assets().has_files() {
         return None;
     }
     let mut found = None;
-    seen.session.follow(guid, seen.before(), seen.cursor(), |happening| {
-        let Happening::Command(sequencer, state, sender, cause) = happening else { return };
+    seen.session.follow(guid, seen.before(), seen.cursor(), |event| {
+        let ClientEvent::Command(sequencer, state, sender, cause) = event else { return };
         if cause.message != seen.header.id
             || sequencer.rig().is_stand_in()
             || sequencer.clone().apply_from(state, sender).is_none()

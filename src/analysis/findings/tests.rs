@@ -212,7 +212,7 @@ fn no_damage_to_messages_makes_the_analysis_or_a_summary_panic() {
     let config = ProptestConfig { failure_persistence: None, ..ProptestConfig::with_cases(100) };
     let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let outcome = runner.run(&prop::collection::vec(any::<(Index, Index, u8)>(), 1..30), |changes| {
-        let messages = sound.recording().messages_after(MessageId(0));
+        let messages = sound.raw_messages_after(MessageId(0));
         let mut messages: Vec<_> = messages.map(|(header, bytes)| (header, bytes.to_vec())).collect();
         for (message, byte, value) in changes {
             *byte.get_mut(&mut message.get_mut(&mut messages).1) = value;
@@ -224,7 +224,7 @@ fn no_damage_to_messages_makes_the_analysis_or_a_summary_panic() {
         }
         let replay = load(conversation);
         prop_assert!(Report::of(&replay).findings.is_sorted_by_key(|finding| finding.time));
-        for (header, bytes) in replay.recording().messages_after(MessageId(0)) {
+        for (header, bytes) in replay.raw_messages_after(MessageId(0)) {
             prop_assert!(!summarizer.summarize(&replay, &header, bytes).text.contains(char::is_control));
         }
         Ok(())

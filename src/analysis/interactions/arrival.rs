@@ -8,7 +8,7 @@ use crate::analysis::Summarizer;
 use crate::analysis::seen::Seen;
 use crate::protocol::event::Event;
 use crate::types::{Direction, Guid, MotionCommand, Movement, PhysicsState};
-use crate::world::Verdict;
+use crate::world::Handling;
 
 /// One message on its way into an interaction.
 pub(super) struct Arrival<'a> {
@@ -42,7 +42,7 @@ impl Arrival<'_> {
                 open.reacted
                     && !open.approached
                     && is_entity
-                    && self.seen.rulings.iter().all(|it| it.verdict == Verdict::Unknown)
+                    && self.seen.apply_outcomes.iter().all(|it| it.handling == Handling::Unknown)
             }
             (Appraisal, Role::Appraised) => open.answered.is_none() && is_entity,
             (Appraisal, Role::AppraisalDone) => open.answered.is_none(),
@@ -62,7 +62,7 @@ impl Arrival<'_> {
             Movement::TurnTo { target, .. } => ("turn", *target),
             Movement::State(_) => return None,
         };
-        let player = self.seen.session.world.player_at(self.seen.cursor());
+        let player = self.seen.session.player_at(self.seen.cursor());
         (self.links.guid == player).then_some(steering)
     }
 
@@ -158,7 +158,7 @@ impl Arrival<'_> {
         if matches!(self.role, Role::UseDone | Role::AppraisalDone) && self.links.complaint.is_none() {
             return kind.to_owned();
         }
-        let summary = self.summarizer.summarize(seen.session.replay, &seen.header, seen.bytes);
+        let summary = self.summarizer.summarize(seen.session.replay(), &seen.header, seen.bytes);
         let link = if seen.header.direction == Direction::ToServer { "on" } else { "for" };
         let who = summary.entity.map(|guid| format!(" {link} {}", seen.name_of(guid))).unwrap_or_default();
         format!("{kind}{who}{}{}", if summary.text.is_empty() { "" } else { ": " }, summary.text)

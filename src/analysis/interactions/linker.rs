@@ -41,11 +41,11 @@ impl Linker {
         }
         for open in &mut self.open {
             if let Some(due) = open.hooks_due().filter(|&due| due < now) {
-                open.list_hooks(all.edit(open.index), session, session.replay.cursor_at(due));
+                open.list_hooks(all.edit(open.index), session, session.replay().cursor_at(due));
             }
         }
         for open in self.open.extract_if(.., |open| open.end() < now) {
-            let (interaction, end) = (all.edit(open.index), session.replay.cursor_at(open.end()));
+            let (interaction, end) = (all.edit(open.index), session.replay().cursor_at(open.end()));
             open.close(interaction, session, end, log);
         }
         self.next_due = self.open.iter().map(due).min().unwrap_or(Time::MAX);
@@ -59,7 +59,7 @@ impl Linker {
         log: &mut Log,
     ) {
         self.rivals.clear();
-        self.close_where(|_| true, session, session.replay.cursor_at(end), all, log);
+        self.close_where(|_| true, session, session.replay().cursor_at(end), all, log);
     }
 
     fn close_where(
@@ -126,7 +126,7 @@ impl Linker {
     ) -> usize {
         let (seen, &Links { guid, other, .. }) = (arrival.seen, &arrival.links);
         let (entity, other) = match kind {
-            Teleport => (seen.session.world.player_at(seen.cursor()), None),
+            Teleport => (seen.session.player_at(seen.cursor()), None),
             Use if other.is_some() => (other, guid),
             _ => (guid, other),
         };

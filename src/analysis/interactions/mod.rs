@@ -29,7 +29,7 @@ pub(crate) struct Interaction {
     /// From the client's request to the server's first message about it.
     pub(crate) answer: Option<Time>,
     /// In order. The first is the request.
-    pub(crate) steps: Vec<Step>,
+    pub(crate) steps: Vec<InteractionStep>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +42,7 @@ pub(crate) enum InteractionKind {
 
 /// A message, or a hook of an animation that a message started.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Step {
+pub(crate) struct InteractionStep {
     pub(crate) at: Cursor,
     /// Since the interaction's start.
     pub(crate) delay: Time,

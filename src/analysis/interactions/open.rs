@@ -1,11 +1,11 @@
 //! One interaction that can still get steps: what it has heard, how long it waits, and how it comes out.
 
-use super::{Interaction, InteractionKind, Outcome, Step};
+use super::{Interaction, InteractionKind, InteractionStep, Outcome};
 use crate::analysis::findings::{Log, Site, kinds};
 use crate::analysis::seen::{Seen, millis};
 use crate::assets::HookEffect;
 use crate::types::{Cursor, Direction, Guid, MessageHeader, PhysicsState, Time};
-use crate::world::{Happening, Session, animation_label};
+use crate::world::{ClientEvent, Session, animation_label};
 
 /// How long an answer can take, a long approach or a teleport included.
 const PATIENCE: Time = millis(60_000);
@@ -106,12 +106,12 @@ impl Open {
         if self.request.direction == Direction::ToServer && seen.header.direction == Direction::ToClient {
             interaction.answer.get_or_insert(delay);
         }
-        if let Some(verdict) = seen.rejection() {
-            text += &format!(", but {verdict}");
+        if let Some(handling) = seen.rejection() {
+            text += &format!(", but {handling}");
         }
         if interaction.steps.len() < MOST_STEPS || self.answered == Some(seen.header.time) {
             interaction.end = seen.cursor();
-            interaction.steps.push(Step {
+            interaction.steps.push(InteractionStep {
                 at: seen.cursor(),
                 delay,
                 message: seen.header.id,
@@ -128,11 +128,11 @@ impl Open {
         let (Some(from), Some(guid)) = (self.hooks_after.take(), self.entity) else { return };
         let mut hooks = Vec::new();
         let mut physics = session.entity_at(guid, from).and_then(|entity| entity.physics_state);
-        session.follow(guid, from, until, |happening| {
-            if let Happening::Physics(state, _) = happening {
+        session.follow(guid, from, until, |event| {
+            if let ClientEvent::Physics(state, _) = event {
                 physics = Some(state);
             }
-            let Happening::Hook(hook, cause) = happening else { return };
+            let ClientEvent::Hook(hook, cause) = event else { return };
             let is_ours = interaction.steps.iter().any(|step| step.message == cause.message);
             if !is_ours || hooks.len() == MOST_HOOKS || hook.effect == HookEffect::AnimationDone {
                 return;
@@ -141,8 +141,8 @@ impl Open {
             let whose = if cause.is_inferred() { "the stand-in's" } else { "animation" };
             let (name, frame, animation) = (hook.effect.name(), hook.frame, animation_label(hook.animation));
             let text = format!("{name} hook {effect}, on frame {frame} of {whose} {animation}");
-            let (at, delay) = (session.replay.recording().settle(cause.at), cause.at.time - self.request.time);
-            hooks.push(Step { at, delay, message: cause.message, is_hook: true, entity: Some(guid), text });
+            let (at, delay) = (session.replay().settle(cause.at), cause.at.time - self.request.time);
+            hooks.push(InteractionStep { at, delay, message: cause.message, is_hook: true, entity: Some(guid), text });
         });
         interaction.steps.extend(hooks);
         interaction.steps.sort_by_key(|step| (step.at.time, step.at.message.max(step.message), step.is_hook));
@@ -166,7 +166,7 @@ impl Open {
             };
         }
         let (title, site) =
-            (&interaction.title, Site { replay: session.replay, header: &self.request, entity: self.entity });
+            (&interaction.title, Site { replay: session.replay(), header: &self.request, entity: self.entity });
         match &interaction.outcome {
             _ if self.kind != InteractionKind::Use => {}
             _ if is_overdue => log.raise(&kinds::UNANSWERED, site, || {

@@ -206,9 +206,9 @@ fn nothing_is_unanswered_where_the_servers_side_was_not_recorded() {
     conversation.acknowledge(seconds(100.0), ToServer);
     conversation.datagrams.retain(|sent| sent.source == Conversation::CLIENT);
 
-    let verdict = verdict_on(&Source::memory("half.pcap", pcap_of(conversation)));
+    let handling = verdict_on(&Source::memory("half.pcap", pcap_of(conversation)));
 
-    assert_eq!(verdict, (vec!["missing-side"], vec![Outcome::Unrecorded; 2]));
+    assert_eq!(handling, (vec!["missing-side"], vec![Outcome::Unrecorded; 2]));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use glam::{Quat, Vec2, Vec3};
 
 use super::{Damage, Parsed};
 use crate::assets::Sphere;
-use crate::types::{DatId, Frame};
+use crate::types::{DatId, LocalTransform};
 
 #[derive(Clone)]
 pub(super) struct FieldReader<'a> {
@@ -104,10 +104,10 @@ impl<'a> FieldReader<'a> {
         self.array(Self::f32).map(Vec3::from_array)
     }
 
-    pub(super) fn frame(&mut self) -> Parsed<Frame> {
+    pub(super) fn frame(&mut self) -> Parsed<LocalTransform> {
         let origin = self.vec3()?;
         let [w, x, y, z] = self.array(Self::f32)?;
-        Ok(Frame { origin, rotation: Quat::from_xyzw(x, y, z, w) })
+        Ok(LocalTransform { origin, rotation: Quat::from_xyzw(x, y, z, w) })
     }
 
     pub(super) fn sphere(&mut self) -> Parsed<Sphere> {

@@ -5,7 +5,7 @@ use glam::{EulerRot, Quat, Vec3, vec3};
 use super::poses::{self, Pose};
 use super::table::{StandInClip, complete_table, setup, stances};
 use crate::assets::{AttachmentPoint, MotionKey, MotionTable, PlainModel, Rig};
-use crate::types::{Frame, MotionCommand, Stance};
+use crate::types::{LocalTransform, MotionCommand, Stance};
 
 // The parts: pelvis, torso, head; then for the left side and the right: upper arm, forearm, thigh, shin, foot.
 const PELVIS: u32 = 0;
@@ -129,8 +129,8 @@ impl Body {
     }
 }
 
-fn joint(parent: Frame, offset: Vec3, rotation: Quat) -> Frame {
-    Frame { origin: parent.origin + parent.rotation * offset, rotation: parent.rotation * rotation }
+fn joint(parent: LocalTransform, offset: Vec3, rotation: Quat) -> LocalTransform {
+    LocalTransform { origin: parent.origin + parent.rotation * offset, rotation: parent.rotation * rotation }
 }
 
 fn pitch(degrees: f32) -> Quat {
@@ -139,12 +139,12 @@ fn pitch(degrees: f32) -> Quat {
 
 impl Skeleton {
     /// The frame of each part, with the body's lowest point on the ground.
-    fn frames(&self, pose: Pose) -> Vec<Frame> {
+    fn frames(&self, pose: Pose) -> Vec<LocalTransform> {
         let hunch = self.hunch * (1.0 - pose.topple / 90.0);
         let bend = |angles: Vec3| {
             Quat::from_euler(EulerRot::ZYX, angles.z.to_radians(), angles.y.to_radians(), -angles.x.to_radians())
         };
-        let pelvis = Frame { origin: Vec3::ZERO, rotation: pitch(pose.topple) };
+        let pelvis = LocalTransform { origin: Vec3::ZERO, rotation: pitch(pose.topple) };
         let torso = joint(pelvis, Vec3::ZERO, bend(pose.torso + Vec3::X * hunch));
         let mut frames = vec![pelvis, torso, joint(torso, self.neck, bend(pose.head - Vec3::X * hunch))];
         let mut lowest = -self.girth;
@@ -156,17 +156,18 @@ impl Skeleton {
             let thigh = joint(pelvis, self.right_hip * mirror, swing(leg));
             let shin = joint(thigh, Vec3::NEG_Z * self.thigh, pitch(-leg.z - hunch * 1.6));
             let ankle = joint(shin, Vec3::NEG_Z * self.shin, Quat::IDENTITY).origin;
-            let foot = Frame { origin: ankle, rotation: pelvis.rotation * Quat::from_rotation_z(-side * 0.15) };
+            let foot =
+                LocalTransform { origin: ankle, rotation: pelvis.rotation * Quat::from_rotation_z(-side * 0.15) };
             lowest = lowest.min(ankle.z - self.ankle);
             frames.extend([upper_arm, forearm, thigh, shin, foot]);
         }
         let lift = pose.shift - Vec3::Z * lowest;
-        frames.into_iter().map(|frame| Frame { origin: frame.origin + lift, ..frame }).collect()
+        frames.into_iter().map(|frame| LocalTransform { origin: frame.origin + lift, ..frame }).collect()
     }
 
     /// Right hand, left hand, shield, belt, quiver and left weapon. What is held points forward from the fist.
     fn holding(&self) -> [(u32, AttachmentPoint); 6] {
-        let at = |part, origin, rotation| AttachmentPoint { part, frame: Frame { origin, rotation } };
+        let at = |part, origin, rotation| AttachmentPoint { part, frame: LocalTransform { origin, rotation } };
         let fist = |part| at(part, Vec3::NEG_Z * self.forearm, pitch(-90.0));
         [
             (1, fist(RIGHT_FOREARM)),

@@ -7,7 +7,7 @@ use glam::{Quat, Vec2, vec2, vec3};
 use super::shape::{ShapeBuilder, paint, upright};
 use super::table::{StandInClip, complete_table, ease, setup, stances};
 use crate::assets::{Animation, Hook, HookDirection, HookEffect, MotionKey, MotionTable, PlainModel, Rig, Surface};
-use crate::types::{DatId, Frame, MotionCommand};
+use crate::types::{DatId, LocalTransform, MotionCommand};
 
 const SWING_FRAMES: u16 = 32;
 const LEAF_WIDTH: f32 = 1.3;
@@ -26,7 +26,11 @@ pub(super) fn door() -> Rig {
         let hinge = vec3(-LEAF_WIDTH / 2.0, 0.06, 0.0);
         let rotation = Quat::from_rotation_z(open * 100f32.to_radians());
         let handle = hinge + rotation * vec3(LEAF_WIDTH - 0.13, 0.0, 1.1);
-        vec![Frame::IDENTITY, Frame { origin: hinge, rotation }, Frame { origin: handle, rotation }]
+        vec![
+            LocalTransform::IDENTITY,
+            LocalTransform { origin: hinge, rotation },
+            LocalTransform { origin: handle, rotation },
+        ]
     };
     let (id, mut animation) = swing(pose);
     animation.frames[1].hooks = vec![
@@ -40,13 +44,16 @@ pub(super) fn door() -> Rig {
 /// Parts: box, lid. The lock faces +y.
 pub(super) fn chest() -> Rig {
     let pose = |open: f32| {
-        let lid = Frame { origin: vec3(0.0, -0.29, 0.45), rotation: Quat::from_rotation_x(open * 105f32.to_radians()) };
-        vec![Frame::IDENTITY, lid]
+        let lid = LocalTransform {
+            origin: vec3(0.0, -0.29, 0.45),
+            rotation: Quat::from_rotation_x(open * 105f32.to_radians()),
+        };
+        vec![LocalTransform::IDENTITY, lid]
     };
     Rig::stand_in("chest", setup(pose(0.0), 0.5, 0.7), Some(table()), [swing(pose)], vec![chest_box(), chest_lid()])
 }
 
-fn swing(pose: impl Fn(f32) -> Vec<Frame>) -> (DatId, Animation) {
+fn swing(pose: impl Fn(f32) -> Vec<LocalTransform>) -> (DatId, Animation) {
     let count = f32::from(SWING_FRAMES);
     StandInClip::Swing.animate(SWING_FRAMES, |phase| pose(ease(phase * count / (count - 1.0))))
 }

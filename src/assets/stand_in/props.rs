@@ -7,7 +7,7 @@ use glam::{Affine3A, Quat, Vec2, vec2, vec3};
 use super::shape::{ShapeBuilder, glow, paint, upright};
 use super::table::{StandInClip, complete_table, setup};
 use crate::assets::{PlainModel, Rig, Surface};
-use crate::types::{Frame, MotionCommand};
+use crate::types::{LocalTransform, MotionCommand};
 
 /// Parts: ring, swirl.
 pub(super) fn portal() -> Rig {
@@ -28,12 +28,12 @@ pub(super) fn portal() -> Rig {
             swirl.limb(glow(0xE6D2FF, 1.0), from, to, [start, end]);
         }
     }
-    let turned = |phase| Frame { origin: CENTRE.into(), rotation: Quat::from_rotation_y(phase * TAU / 3.0) };
+    let turned = |phase| LocalTransform { origin: CENTRE.into(), rotation: Quat::from_rotation_y(phase * TAU / 3.0) };
     looping(
         "portal",
         [0.95, 2.2],
         45,
-        |phase| vec![Frame::IDENTITY, turned(phase)],
+        |phase| vec![LocalTransform::IDENTITY, turned(phase)],
         vec![ring.finish(), swirl.finish()],
     )
 }
@@ -47,21 +47,21 @@ pub(super) fn lifestone() -> Rig {
         ShapeBuilder::default().gem([glow(0x3D8BFF, 0.4), glow(0x79B6FF, 0.4)], 0.34, [0.0, 0.55, 1.5]).finish();
     let pose = |phase: f32| {
         let origin = vec3(0.0, 0.0, 0.46 + 0.03 * (phase * TAU).sin());
-        vec![Frame::IDENTITY, Frame { origin, rotation: Quat::from_rotation_z(phase * TAU / 3.0) }]
+        vec![LocalTransform::IDENTITY, LocalTransform { origin, rotation: Quat::from_rotation_z(phase * TAU / 3.0) }]
     };
     looping("lifestone", [0.6, 2.0], 90, pose, vec![plinth, crystal])
 }
 
 pub(super) fn marker() -> Rig {
     let gem = ShapeBuilder::default().gem([glow(0xF0A832, 0.15), glow(0xFFCB5C, 0.15)], 0.11, [0.0, 0.2, 0.3]).finish();
-    looping("marker", [0.15, 0.3], 1, |_| vec![Frame::IDENTITY], vec![gem])
+    looping("marker", [0.15, 0.3], 1, |_| vec![LocalTransform::IDENTITY], vec![gem])
 }
 
 fn looping(
     name: &'static str,
     [radius, height]: [f32; 2],
     frames: u16,
-    pose: impl Fn(f32) -> Vec<Frame>,
+    pose: impl Fn(f32) -> Vec<LocalTransform>,
     models: Vec<PlainModel>,
 ) -> Rig {
     let cycle = if frames > 1 { StandInClip::Idle.forward() } else { StandInClip::Idle.played(0, 0.0) };

@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::assets::{
     Animation, ClipSpec, Cylinder, KeyFrame, MotionData, MotionKey, MotionTable, Part, Placement, Setup, Sphere,
 };
-use crate::types::{DatId, Frame, MotionCommand, Stance};
+use crate::types::{DatId, LocalTransform, MotionCommand, Stance};
 
 /// No record of the game's files has an id that starts like these.
 const FIRST_MODEL: u32 = 0xFF01_0000;
@@ -52,7 +52,7 @@ impl StandInClip {
     }
 
     /// An animation of `count` frames, posed by a phase that would reach 1 on the frame after the last.
-    pub(super) fn animate(self, count: u16, pose: impl Fn(f32) -> Vec<Frame>) -> (DatId, Animation) {
+    pub(super) fn animate(self, count: u16, pose: impl Fn(f32) -> Vec<LocalTransform>) -> (DatId, Animation) {
         let key_frame = |frame| KeyFrame { parts: pose(f32::from(frame) / f32::from(count)), hooks: Vec::new() };
         (self.id(), Animation { frames: (0..count).map(key_frame).collect(), root_motion: Vec::new() })
     }
@@ -87,7 +87,7 @@ pub(super) fn complete_table(rest: MotionCommand, cycle: impl Fn(Stance, MotionC
 }
 
 /// A Setup with a part for each frame of its still pose, and one collision cylinder.
-pub(super) fn setup(still: Vec<Frame>, radius: f32, height: f32) -> Setup {
+pub(super) fn setup(still: Vec<LocalTransform>, radius: f32, height: f32) -> Setup {
     Setup {
         parts: (FIRST_MODEL..).take(still.len()).map(|id| Part::new(DatId(id))).collect(),
         placements: [(Placement::DEFAULT, KeyFrame { parts: still, hooks: Vec::new() })].into(),

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::assets::HookEffect;
-use crate::types::Frame;
+use crate::types::LocalTransform;
 
-pub(super) fn frame(frame: &Frame) -> Value {
+pub(super) fn frame(frame: &LocalTransform) -> Value {
     json!({ "origin": frame.origin.to_array(), "rotation": frame.wxyz() })
 }
 

@@ -58,10 +58,10 @@ impl ReplayOptions {
         let replay = Replay::load(&source, self.schema.load()?, self.dat.assets()?)?;
         self.session.check(replay.sessions().count())?;
         let mut warnings = Warnings::default();
-        replay.recording().findings.iter().chain(replay.undecoded()).for_each(|finding| warnings.finding(finding));
+        replay.transport_findings().iter().chain(replay.undecoded()).for_each(|finding| warnings.finding(finding));
         warnings.tell(&source);
         let session = self.session.get().and_then(|id| replay.session(id)).unwrap_or_else(|| replay.main_session());
-        let count = replay.recording().sessions.iter().filter(|session| session.messages > 0).count();
+        let count = replay.transport_sessions().iter().filter(|session| session.messages > 0).count();
         if self.session.get().is_none() && count > 1 {
             let (id, [start, end]) = (session.id(), session.span());
             let chosen = format!("session {id}, from {start} s to {end} s");
@@ -81,8 +81,8 @@ pub(super) fn find_entity(session: Session<'_>, text: &str) -> anyhow::Result<Gu
 
 /// The cursor for a time, with a warning if it is past the end or in another session.
 pub(super) fn find_cursor(session: Session<'_>, spec: TimeSpec) -> anyhow::Result<Cursor> {
-    let replay = session.replay;
-    let cursor = replay.recording().resolve(spec).map_err(|cause| anyhow!(cause))?;
+    let replay = session.replay();
+    let cursor = replay.resolve(spec).map_err(|cause| anyhow!(cause))?;
     if cursor.time > replay.end() {
         tell("warning", format_args!("{} s is past the capture's end, at {} s", cursor.time, replay.end()));
     }

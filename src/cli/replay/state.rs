@@ -47,12 +47,12 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         if args.json {
             write_json(&mut out, session, cursor, entities)?;
         } else {
-            let clock = session.replay.recording().clock(cursor.time).with_timezone(&chrono::Local);
+            let clock = session.replay().clock(cursor.time).with_timezone(&chrono::Local);
             let clock = clock.format("%Y-%m-%d %H:%M:%S%.3f");
             writeln!(out, "{} s ({clock}), after message {}, session {}\n", cursor.time, cursor.message, session.id())?;
             match args.entity {
                 Some(_) => {
-                    entities.into_iter().try_for_each(|entity| write_details(&mut out, session.replay, &entity))?
+                    entities.into_iter().try_for_each(|entity| write_details(&mut out, session.replay(), &entity))?
                 }
                 None => write_table(&mut out, entities)?,
             }
@@ -64,7 +64,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
 fn one_entity(session: Session<'_>, text: &str, cursor: Cursor) -> anyhow::Result<EntityState> {
     let guid = find_entity(session, text)?;
     session.entity_at(guid, cursor).with_context(|| {
-        let first = session.world.first_mention(guid).map_or(Time::ZERO, |first| first.time);
+        let first = session.first_mention(guid).map_or(Time::ZERO, |first| first.time);
         format!("{guid} does not exist yet at {} s; it is first mentioned at {first:.6} s", cursor.time)
     })
 }
@@ -75,8 +75,8 @@ fn write_json(
     cursor: Cursor,
     entities: impl Iterator<Item = EntityState>,
 ) -> anyhow::Result<()> {
-    let clock = session.replay.recording().clock(cursor.time).to_rfc3339_opts(chrono::SecondsFormat::Micros, true);
-    let (time, message, player) = (json!(cursor.time), cursor.message, json!(session.world.player_at(cursor)));
+    let clock = session.replay().clock(cursor.time).to_rfc3339_opts(chrono::SecondsFormat::Micros, true);
+    let (time, message, player) = (json!(cursor.time), cursor.message, json!(session.player_at(cursor)));
     let id = session.id();
     write!(
         out,
@@ -84,7 +84,7 @@ fn write_json(
     )?;
     for (index, entity) in entities.enumerate() {
         out.write_all(if index == 0 { b"" } else { b"," })?;
-        serde_json::to_writer(&mut *out, &entity_json(session.replay, &entity))?;
+        serde_json::to_writer(&mut *out, &entity_json(session.replay(), &entity))?;
     }
     Ok(writeln!(out, "]}}")?)
 }
@@ -192,7 +192,7 @@ fn table_row(entity: &EntityState) -> [String; 7] {
 
 /// The compass heading at which it is drawn, to a tenth of a degree.
 fn drawn_heading(entity: &EntityState) -> Option<f32> {
-    entity.spot.map(|spot| (spot.heading() * 10.0).round() % 3600.0 / 10.0 + 0.0)
+    entity.transform.map(|spot| (spot.heading() * 10.0).round() % 3600.0 / 10.0 + 0.0)
 }
 
 fn write_details(out: &mut impl Write, replay: &Replay, entity: &EntityState) -> io::Result<()> {

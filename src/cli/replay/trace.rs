@@ -34,7 +34,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
 }
 
 fn incidents(session: Session<'_>, guid: Guid) -> Vec<Incident> {
-    session.incidents_between(guid, BEGINNING, session.replay.cursor_at(session.replay.end()))
+    session.incidents_between(guid, BEGINNING, session.replay().cursor_at(session.replay().end()))
 }
 
 #[derive(serde::Serialize)]
@@ -49,7 +49,7 @@ struct Line<'a, T> {
 fn print_json(session: Session<'_>, guid: Guid, events: bool) -> anyhow::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     for incident in incidents(session, guid) {
-        let (cause, property) = (session.replay.name_cause(&incident.cause()), incident.property());
+        let (cause, property) = (session.replay().name_cause(&incident.cause()), incident.property());
         let time = cause.time;
         match incident {
             Incident::Change(Change { from, to, .. }) => {
@@ -67,14 +67,14 @@ fn print_json(session: Session<'_>, guid: Guid, events: bool) -> anyhow::Result<
 
 pub(in crate::cli) fn print_text(session: Session<'_>, guid: Guid, events: bool) -> anyhow::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
-    let description = session.world.description_at(guid, session.replay.cursor_at(Time::MAX));
+    let description = session.description_at(guid, session.replay().cursor_at(Time::MAX));
     writeln!(out, "{guid} {}", description.map_or("(never created)".into(), |it| printable(&it.name)))?;
     let mut incidents = incidents(session, guid);
     incidents.retain(|incident| events || !matches!(incident, Incident::Hook(..)));
     let width = incidents.iter().map(|incident| incident.summary().chars().count()).max().unwrap_or(0).min(48);
     writeln!(out, "{:>12}  {:13}  {:width$}  cause", "time", "property", "change")?;
     for incident in incidents {
-        let cause = session.replay.name_cause(&incident.cause());
+        let cause = session.replay().name_cause(&incident.cause());
         // Rounded up, so that `state --at` this time shows the change.
         let time = Time((cause.time + Time(999)).0 / 1000 * 1000);
         writeln!(out, "{time:12.6}  {:13}  {:width$}  {cause}", incident.property(), incident.summary())?;

@@ -18,7 +18,7 @@ const OTHERS: [&str; 5] = ["slot", "clock", "unread", "fields", "bytes"];
 
 /// One step through a message's JSON.
 #[derive(PartialEq)]
-enum Step {
+enum PathSegment {
     Key(String),
     /// Of a list.
     Item(usize),
@@ -26,7 +26,7 @@ enum Step {
     Component(usize),
 }
 
-type Path = Vec<Step>;
+type Path = Vec<PathSegment>;
 
 /// Each column's name as given, and its paths. The first that a message has fills the cell.
 pub(super) struct Columns(Vec<(String, Vec<Path>)>);
@@ -75,7 +75,7 @@ impl Columns {
 fn paths_of(name: &str, filter: &Filter) -> anyhow::Result<Vec<Path>> {
     let name = if name.eq_ignore_ascii_case("type") { "name".to_owned() } else { name.to_ascii_lowercase() };
     if USUAL.contains(&&*name) || OTHERS.contains(&&*name) {
-        return Ok(vec![vec![Step::Key(name)]]);
+        return Ok(vec![vec![PathSegment::Key(name)]]);
     }
     let words = name.strip_prefix("fields.").unwrap_or(&name).split(['.', '[', ']']).filter(|word| !word.is_empty());
     let names = Vec::from_iter(words.clone().filter(|word| word.parse::<usize>().is_err()));
@@ -87,13 +87,13 @@ fn paths_of(name: &str, filter: &Filter) -> anyhow::Result<Vec<Path>> {
     found.sort_by_key(|(field, _)| field.path.matches('.').count());
     let mut paths = Vec::new();
     for (field, component) in found {
-        let keys = ["fields"].into_iter().chain(field.path.split('.')).map(|key| Step::Key(key.to_owned()));
-        let mut path = Path::from_iter(keys.chain(component.map(Step::Component)));
+        let keys = ["fields"].into_iter().chain(field.path.split('.')).map(|key| PathSegment::Key(key.to_owned()));
+        let mut path = Path::from_iter(keys.chain(component.map(PathSegment::Component)));
         // The names given are the end of the schema's path, and each index goes where it was written among them.
         let unsaid = path.len() - names.len();
         for (place, word) in words.clone().enumerate() {
             if let Ok(index) = word.parse() {
-                path.insert(unsaid + place, Step::Item(index));
+                path.insert(unsaid + place, PathSegment::Item(index));
             }
         }
         if !paths.contains(&path) {
@@ -104,14 +104,14 @@ fn paths_of(name: &str, filter: &Filter) -> anyhow::Result<Vec<Path>> {
 }
 
 /// A key or component that follows a list picks from each of its items.
-fn pick(value: &Value, path: &[Step]) -> Value {
+fn pick(value: &Value, path: &[PathSegment]) -> Value {
     let Some((step, rest)) = path.split_first() else { return value.clone() };
     let from_each = |items: &[Value]| items.iter().map(|item| pick(item, path)).collect();
     match (value, step) {
-        (Value::Array(items), Step::Key(_)) => from_each(items),
-        (Value::Array(items), Step::Component(_)) if items.iter().all(Value::is_array) => from_each(items),
-        (_, Step::Item(index) | Step::Component(index)) => pick(&value[index], rest),
-        (_, Step::Key(key)) => pick(&value[key], rest),
+        (Value::Array(items), PathSegment::Key(_)) => from_each(items),
+        (Value::Array(items), PathSegment::Component(_)) if items.iter().all(Value::is_array) => from_each(items),
+        (_, PathSegment::Item(index) | PathSegment::Component(index)) => pick(&value[index], rest),
+        (_, PathSegment::Key(key)) => pick(&value[key], rest),
     }
 }
 

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::syntax::{Entry, Message, NameRows, SchemaFile, Span};
+use super::syntax::{Entry, MessageSyntax, NameRows, SchemaFile, Span};
 use super::{Checked, Source, check_name, mistake};
 use crate::protocol::{Code, Names};
 use crate::types::Direction;
 
 pub(super) struct Definitions<'a> {
-    pub(super) messages: BTreeMap<Code, (&'a Source, &'a Message)>,
+    pub(super) messages: BTreeMap<Code, (&'a Source, &'a MessageSyntax)>,
     codes: FxHashMap<(Direction, String), Code>,
     pub(super) structs: Namespace<'a, &'a [Entry]>,
     pub(super) enums: Namespace<'a, Arc<Names>>,
@@ -74,8 +74,8 @@ impl<'a> Definitions<'a> {
     }
 
     /// A message replaces those of a lower rank that have its code or its name.
-    fn define_message(&mut self, source: &'a Source, message: &'a Message) -> Checked<()> {
-        let key = |message: &Message| (message.code.direction(), message.name.span().text.to_ascii_lowercase());
+    fn define_message(&mut self, source: &'a Source, message: &'a MessageSyntax) -> Checked<()> {
+        let key = |message: &MessageSyntax| (message.code.direction(), message.name.span().text.to_ascii_lowercase());
         let name = message.name.span();
         std::iter::once(name).chain(message.alias.span().words()).try_for_each(check_name)?;
         if matches!(message.code, Code::S2c(Code::EVENT_OPCODE) | Code::C2s(Code::ACTION_OPCODE)) {

@@ -20,7 +20,7 @@ pub(super) fn message(
     definitions: &Definitions<'_>,
     fields: &mut Vec<Field>,
     types_in_schema: &mut usize,
-    message: &syntax::Message,
+    message: &syntax::MessageSyntax,
 ) -> Checked<Vec<Node>> {
     let mut lowerer = Lowerer { definitions, fields, scope: Scope::default(), registers: 0, depth: 0, types: 0 };
     let envelope = |text| Slot::named(Span { text, ..message.name.span() });

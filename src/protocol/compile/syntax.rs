@@ -13,7 +13,7 @@ pub(super) struct SchemaFile {
     #[serde(rename = "version")]
     _version: u32,
     #[serde(default)]
-    pub(super) messages: Vec<Message>,
+    pub(super) messages: Vec<MessageSyntax>,
     #[serde(default)]
     pub(super) structs: Pairs<Word, Vec<Entry>>,
     #[serde(default)]
@@ -27,7 +27,7 @@ pub(super) type NameRows = Pairs<i64, Word>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Message {
+pub(super) struct MessageSyntax {
     pub(super) code: Code,
     pub(super) name: Word,
     /// Other names, with spaces between.

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use self::bindings::{BINDINGS, Binding, Shape, Slot};
 use super::event::{Creation, Event};
-use super::message::Cause;
+use super::message::DecodeFault;
 use super::{DecodeError, Field, FieldKind, Meaning, Plan, Schema, Sink, Value};
 use crate::types::{Action, Appearance, DatId, Direction, Guid, MotionCommand, PaletteSwap, PartSwap, TextureSwap};
 
@@ -61,7 +61,7 @@ impl EventReader {
         let binding = self.fill(direction, bytes, false)?;
         build::event(binding.shape, &mut self.values, &mut self.creation).unwrap_or_else(|slot| {
             let path = binding.path(slot).unwrap_or_default();
-            self.error = Some(Box::new(DecodeError { offset: 0, path, cause: Cause::Missing }));
+            self.error = Some(Box::new(DecodeError { offset: 0, path, cause: DecodeFault::Missing }));
             None
         })
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::judge::{follows, frame_of};
-use super::language::{Conditions, Flag, Seconds, State, Step};
+use super::language::{Conditions, ExpectedStep, Flag, Seconds, State};
 use super::{Expectations, VERSION};
 use crate::capture::Source;
 use crate::files;
@@ -52,8 +52,8 @@ fn entry(session: Session<'_>, interaction: Use) -> Result<String, Error> {
     if steps.is_empty() {
         return Err(Error::Other(format!("the capture shows no state of {target} after this Use")));
     }
-    let name = session.world.description_at(target, cursor).map_or("an object", |it| &it.name);
-    let (name, time, frame) = (printable(name), cursor.time, frame_of(session.replay, &interaction));
+    let name = session.description_at(target, cursor).map_or("an object", |it| &it.name);
+    let (name, time, frame) = (printable(name), cursor.time, frame_of(session.replay(), &interaction));
     let head = format!("AfterUse(of: {target}, frame: {frame}, then: [");
     Ok(format!(
         "    // The Use of {name} at {time} s. Without `frame` it speaks of every Use.\n    {head}\n{steps}    ]),\n"
@@ -61,18 +61,22 @@ fn entry(session: Session<'_>, interaction: Use) -> Result<String, Error> {
 }
 
 /// A step for each change up to the entity's next Use. All of them are met by this replay.
-fn steps(session: Session<'_>, interaction: Use) -> Vec<Step> {
+fn steps(session: Session<'_>, interaction: Use) -> Vec<ExpectedStep> {
     let Use { cursor, target } = interaction;
-    let next = session.world.uses().iter().find(|it| it.target == target && it.cursor > cursor);
-    let end = session.replay.cursor_at((cursor.time + REACH).min(session.span()[1]));
+    let next = session.uses().iter().find(|it| it.target == target && it.cursor > cursor);
+    let end = session.replay().cursor_at((cursor.time + REACH).min(session.span()[1]));
     let end = next.map_or(end, |next| next.cursor.min(end)).max(cursor);
-    let is_met = |step: &Step| follows(session, interaction, step) == Some(Ok(()));
+    let is_met = |step: &ExpectedStep| follows(session, interaction, step) == Some(Ok(()));
     let tenths = |time: Time| Seconds(Time(time.0.max(0) / 100_000_000 * 100_000_000));
     let step_of = |change: &Change| {
         let (state, delay) =
             (State::try_from(conditions(change.from, change.to)).ok()?, change.cause.at.time - cursor.time);
         let (from, to) = (tenths(delay - MARGIN), tenths(delay + MARGIN));
-        Some(if from.0 == Time::ZERO { Step::Within(to, state) } else { Step::Between(from, to, state) })
+        Some(if from.0 == Time::ZERO {
+            ExpectedStep::Within(to, state)
+        } else {
+            ExpectedStep::Between(from, to, state)
+        })
     };
     let changes = session.changes_between(target, cursor, end);
     let steps: Vec<_> = changes.iter().filter_map(step_of).filter(is_met).take(MOST_STEPS).collect();
@@ -83,7 +87,7 @@ fn steps(session: Session<'_>, interaction: Use) -> Vec<Step> {
         let conditions =
             Conditions { cycle: entity.cycle.map(Named), has: flag(true), lacks: flag(false), ..Default::default() };
         let until = tenths((end.time - cursor.time).min(STILLNESS));
-        Some(Step::Throughout(Seconds(Time::ZERO), until, conditions.try_into().ok()?)).filter(is_met)
+        Some(ExpectedStep::Throughout(Seconds(Time::ZERO), until, conditions.try_into().ok()?)).filter(is_met)
     };
     if steps.is_empty() { Vec::from_iter(stillness()) } else { steps }
 }
@@ -102,11 +106,11 @@ fn conditions(from: Option<Value>, to: Value) -> Conditions {
     }
 }
 
-fn step_text(step: &Step) -> String {
+fn step_text(step: &ExpectedStep) -> String {
     let (head, State(state)) = match step {
-        Step::Within(to, state) => (format!("Within({to}"), state),
-        Step::Between(from, to, state) => (format!("Between({from}, {to}"), state),
-        Step::Throughout(from, to, state) => (format!("Throughout({from}, {to}"), state),
+        ExpectedStep::Within(to, state) => (format!("Within({to}"), state),
+        ExpectedStep::Between(from, to, state) => (format!("Between({from}, {to}"), state),
+        ExpectedStep::Throughout(from, to, state) => (format!("Throughout({from}, {to}"), state),
     };
     let commands = [("stance", state.stance), ("cycle", state.cycle)];
     let mut parts = Vec::from_iter(commands.iter().filter_map(|(key, it)| Some(format!("{key}: \"{}\"", (*it)?.0))));

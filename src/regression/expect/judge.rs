@@ -1,6 +1,6 @@
 //! Holds a capture to an expectation. One that finds nothing to judge fails.
 
-use super::language::{Expectation, Seconds, State, Step, Who};
+use super::language::{Expectation, ExpectedStep, Seconds, State, Who};
 use crate::regression::comparison::Decoding;
 use crate::regression::error::Error;
 use crate::regression::reading::Reading;
@@ -19,7 +19,7 @@ pub(super) fn failure(expectation: &Expectation, decoding: Decoding<'_>) -> Resu
                         && frame.is_none_or(|frame| frame == frame_of(replay, it))
                         && when.as_ref().is_none_or(|state| holds(session, guid, state, it.cursor))
                 };
-                uses.extend(session.world.uses().iter().filter(is_meant).map(|it| (session, *it)));
+                uses.extend(session.uses().iter().filter(is_meant).map(|it| (session, *it)));
             }
             after_uses(&uses, then)
         }
@@ -35,14 +35,14 @@ pub(super) fn failure(expectation: &Expectation, decoding: Decoding<'_>) -> Resu
 }
 
 pub(super) fn frame_of(replay: &Replay, interaction: &Use) -> u32 {
-    replay.recording().message(interaction.cursor.message).map_or(0, |(header, _)| header.frame)
+    replay.raw_message(interaction.cursor.message).map_or(0, |(header, _)| header.frame)
 }
 
 fn entities<'a>(replay: &'a Replay, who: &Who, only: Option<u32>) -> Vec<(Session<'a>, Guid)> {
     let sessions = replay.sessions().filter(|session| only.is_none_or(|id| id == session.id().0));
     let of = |session: Session<'a>| {
         let guids = match (who.guid(), who) {
-            (None, Who::Name(name)) => session.world.named(name),
+            (None, Who::Name(name)) => session.entities_named(name),
             (guid, _) => Vec::from_iter(guid),
         };
         guids.into_iter().map(move |guid| (session, guid))
@@ -68,7 +68,7 @@ fn at(replay: &Replay, entities: &[(Session<'_>, Guid)], time: Time, state: &Sta
         .map(|entity| format!("{} is {}", entity.guid, state.as_found(&entity)))
 }
 
-fn after_uses(uses: &[(Session<'_>, Use)], steps: &[Step]) -> Option<String> {
+fn after_uses(uses: &[(Session<'_>, Use)], steps: &[ExpectedStep]) -> Option<String> {
     if uses.is_empty() {
         return Some("it matches nothing: the capture has no such Use".to_owned());
     } else if steps.is_empty() {
@@ -84,7 +84,7 @@ fn after_uses(uses: &[(Session<'_>, Use)], steps: &[Step]) -> Option<String> {
                 .is_empty()
                 .then(|| format!("it matches nothing: the session ends too soon to tell whether {step}"));
         };
-        let (Use { cursor, target }, frame) = (first, frame_of(session.replay, first));
+        let (Use { cursor, target }, frame) = (first, frame_of(session.replay(), first));
         let others = match failed.count() {
             0 => String::new(),
             count => format!(" (and likewise after {})", counted(count, "other Use")),
@@ -94,34 +94,33 @@ fn after_uses(uses: &[(Session<'_>, Use)], steps: &[Step]) -> Option<String> {
 }
 
 /// Whether the step follows one Use, or what happened instead; `None` if the session ends too soon to tell.
-pub(super) fn follows(session: Session<'_>, interaction: Use, step: &Step) -> Option<Result<(), String>> {
+pub(super) fn follows(session: Session<'_>, interaction: Use, step: &ExpectedStep) -> Option<Result<(), String>> {
     let Use { cursor: start, target } = interaction;
     let (from, to, state) = match step {
-        Step::Within(to, state) => (Time::ZERO, to.0, state),
-        Step::Between(Seconds(from), Seconds(to), state) | Step::Throughout(Seconds(from), Seconds(to), state) => {
-            (*from, *to, state)
-        }
+        ExpectedStep::Within(to, state) => (Time::ZERO, to.0, state),
+        ExpectedStep::Between(Seconds(from), Seconds(to), state)
+        | ExpectedStep::Throughout(Seconds(from), Seconds(to), state) => (*from, *to, state),
     };
     if from > to {
         return Some(Err(format!("cannot meet \"{step}\", whose times are the wrong way round")));
     }
-    let (replay, end) = (session.replay, session.span()[1].max(start.time));
+    let (replay, end) = (session.replay(), session.span()[1].max(start.time));
     let (opens, closes) = (start.time + from, start.time + to);
     if opens > end {
         return None;
     }
     let (before, last) = (replay.cursor_at(opens - Time(1)).max(start), replay.cursor_at(closes.min(end)));
     let changes = session.changes_between(target, before, last);
-    let mut moments = changes.iter().map(|change| replay.recording().settle(change.cause.at));
+    let mut moments = changes.iter().map(|change| replay.settle(change.cause.at));
     let holds = |cursor: &Cursor| holds(session, target, state, *cursor);
     let instead = |cursor: Cursor| {
         let found = session.entity_at(target, cursor).map_or("unknown".to_owned(), |entity| state.as_found(&entity));
         format!("is {found} at {} s", cursor.time)
     };
     let is_met = match step {
-        Step::Within(..) => holds(&before) || moments.any(|cursor| holds(&cursor)),
-        Step::Between(..) => [before].into_iter().chain(moments).skip_while(holds).any(|cursor| holds(&cursor)),
-        Step::Throughout(..) => {
+        ExpectedStep::Within(..) => holds(&before) || moments.any(|cursor| holds(&cursor)),
+        ExpectedStep::Between(..) => [before].into_iter().chain(moments).skip_while(holds).any(|cursor| holds(&cursor)),
+        ExpectedStep::Throughout(..) => {
             let first = if from == Time::ZERO { start } else { replay.cursor_at(opens) };
             let broken = [first].into_iter().chain(moments.filter(|cursor| *cursor > first)).find(|it| !holds(it));
             return broken.map(|cursor| Err(instead(cursor))).or((closes <= end).then_some(Ok(())));
@@ -139,7 +138,7 @@ fn count(replay: &Replay, name: &str, expected: u64) -> Option<String> {
     if !schema.types().iter().any(|kind| kind.is_called(name)) {
         return Some(format!("it matches nothing: there is no message type {name}"));
     }
-    let messages = replay.recording().messages_after(MessageId(0));
+    let messages = replay.raw_messages_after(MessageId(0));
     let kinds = messages.filter_map(|(header, bytes)| schema.identify(header.direction, bytes).kind);
     let found = kinds.filter(|kind| kind.is_called(name)).count() as u64;
     (found != expected).then(|| format!("it has {found}"))

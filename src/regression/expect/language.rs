@@ -18,7 +18,7 @@ pub(super) enum Expectation {
         session: Option<u32>,
         /// Only the Uses that find the entity so.
         when: Option<State>,
-        then: Vec<Step>,
+        then: Vec<ExpectedStep>,
     },
     At {
         time: Seconds,
@@ -36,7 +36,7 @@ pub(super) enum Expectation {
 
 /// What follows a Use. Times are counted from it.
 #[derive(Clone, Deserialize)]
-pub(super) enum Step {
+pub(super) enum ExpectedStep {
     /// The state holds at some moment up to this time.
     Within(Seconds, State),
     /// The state sets in between these times.
@@ -189,7 +189,7 @@ impl fmt::Display for State {
     }
 }
 
-impl fmt::Display for Step {
+impl fmt::Display for ExpectedStep {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Within(to, state) => write!(f, "within {to} s it is {state}"),
@@ -209,7 +209,7 @@ impl fmt::Display for Expectation {
                     None => write!(f, "after each Use of {of}{}", scope(session))?,
                 }
                 when.iter().try_for_each(|state| write!(f, " that finds it {state}"))?;
-                write!(f, ", {}", then.iter().map(Step::to_string).collect::<Vec<_>>().join("; "))
+                write!(f, ", {}", then.iter().map(ExpectedStep::to_string).collect::<Vec<_>>().join("; "))
             }
             Self::At { time, entity, is, session } => write!(f, "at {time} s{}, {entity} is {is}", scope(session)),
             Self::Count { message, is } => write!(f, "the capture has {}", counted(*is, format!("{message} message"))),

@@ -27,7 +27,7 @@ pub(super) struct Expectations {
 
 /// How one expectation came out.
 #[derive(serde::Serialize)]
-pub(crate) struct Verdict {
+pub(crate) struct ExpectationResult {
     /// The expectation in words.
     pub(crate) text: String,
     pub(crate) failure: Option<String>,
@@ -42,7 +42,7 @@ impl Expectations {
         if path.exists() { files::load_ron(path, VERSION) } else { Ok(none) }
     }
 
-    pub(super) fn judge(&self, decoding: Decoding<'_>) -> Result<Vec<Verdict>, Error> {
+    pub(super) fn judge(&self, decoding: Decoding<'_>) -> Result<Vec<ExpectationResult>, Error> {
         if self.expect.is_empty() {
             return Ok(Vec::new());
         }
@@ -54,7 +54,11 @@ impl Expectations {
             };
             // What does not judge the decoder must still hold for the capture.
             let judged = if not_judged.is_some() { Decoding { listing: None, ..decoding } } else { decoding };
-            Ok(Verdict { text: expectation.to_string(), failure: judge::failure(expectation, judged)?, not_judged })
+            Ok(ExpectationResult {
+                text: expectation.to_string(),
+                failure: judge::failure(expectation, judged)?,
+                not_judged,
+            })
         };
         self.expect.iter().map(verdict).collect()
     }

@@ -112,7 +112,7 @@ struct Intake {
 impl Intake {
     fn new(replay: &Replay) -> io::Result<Self> {
         let (mut secrets, mut message_bytes) = (Vec::new(), 0);
-        for (header, bytes) in replay.recording().messages_after(MessageId(0)) {
+        for (header, bytes) in replay.raw_messages_after(MessageId(0)) {
             message_bytes += bytes.len() as u64;
             let message = replay.schema().identify(header.direction, bytes);
             let masked = message.bytes(Secrets::Masked);
@@ -124,7 +124,7 @@ impl Intake {
                 secrets.push(Secret { frame: header.frame, slot: header.slot, opcode: message.code.opcode(), text });
             }
         }
-        let (spool, messages) = (BufWriter::new(tempfile::tempfile()?), replay.recording().message_count().into());
+        let (spool, messages) = (BufWriter::new(tempfile::tempfile()?), replay.message_count().into());
         let (index, coverage) = Default::default();
         Ok(Self {
             spool,

@@ -26,18 +26,16 @@ pub(super) struct Detail {
 
 impl Detail {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
-        let (recording, rows) = (view.replay.recording(), view.model.index.rows());
+        let (replay, rows) = (view.replay, view.model.index.rows());
         // A jump to a message that the filter hides still shows that message.
-        let landed = recording.message(view.cursor.message).map(|(header, _)| header);
+        let landed = replay.raw_message(view.cursor.message).map(|(header, _)| header);
         let landed = landed.filter(|header| header.time == view.cursor.time && header.session == view.model.session);
         let message = landed.map(|header| header.id).or(rows.row_at(view.cursor.message).map(|row| rows.ids[row]));
         if std::mem::replace(&mut self.subject, (message, view.model.packet)) != (message, view.model.packet) {
             self.fields = Fields::default();
         }
-        match (
-            view.model.packet.and_then(|index| recording.packet(index)),
-            message.and_then(|id| recording.message(id)),
-        ) {
+        match (view.model.packet.and_then(|index| replay.packet(index)), message.and_then(|id| replay.raw_message(id)))
+        {
             (Some(packet), _) => self.packet(ui, view, &packet),
             (None, Some((header, bytes))) => self.message(ui, view, &header, bytes),
             (None, None) => hint(ui, "No message has arrived yet."),
@@ -65,13 +63,11 @@ impl Detail {
                     header.id
                 ));
                 if ui.link(format!("frame {}", header.frame)).on_hover_text("Show its packet").clicked() {
-                    view.ask(Move::InspectPacket(
-                        view.replay.recording().packets_through(header.frame).saturating_sub(1),
-                    ));
+                    view.ask(Move::InspectPacket(view.replay.packets_through(header.frame).saturating_sub(1)));
                 }
             });
-            if let Some(ruling) = view.session.world.ruling(header.id) {
-                let text = format!("{} · {}.", view.label(ruling.entity, at), ruling.verdict);
+            if let Some(outcome) = view.session.apply_outcome(header.id) {
+                let text = format!("{} · {}.", view.label(outcome.entity, at), outcome.handling);
                 ui.colored_label(palette.severity(view.model.index.severity(header)), text);
             }
             match (&tree.error, message.kind) {
@@ -95,7 +91,7 @@ impl Detail {
     }
 
     fn packet(&mut self, ui: &mut Ui, view: &View<'_>, packet: &Packet<'_>) {
-        let recording = view.replay.recording();
+        let replay = view.replay;
         let mut dissection = dissect(packet.bytes, view.model.secrets == Secrets::Shown);
         dissection.show_messages(packet.bytes, |message| {
             view.replay.schema().identify(packet.direction, message).bytes(Secrets::Masked).into_owned()
@@ -117,7 +113,7 @@ impl Detail {
             }
             ui.horizontal_wrapped(|ui| {
                 for (header, bytes) in
-                    recording.messages_of_frame(packet.frame).filter_map(|id| recording.message(MessageId(id)))
+                    replay.messages_of_frame(packet.frame).filter_map(|id| replay.raw_message(MessageId(id)))
                 {
                     if ui.link(view.replay.schema().identify(header.direction, bytes).name()).clicked() {
                         view.ask(Move::Jump(Cursor { time: header.time, message: header.id }, None));
@@ -155,7 +151,7 @@ fn remarks(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
 
 /// Each value that the message changed, before and after.
 fn changes(ui: &mut Ui, view: &View<'_>, message: &Message<'_>, at: Cursor) {
-    let mut guids = Vec::from_iter(view.session.world.player_at(at));
+    let mut guids = Vec::from_iter(view.session.player_at(at));
     message.guids(|guid| guids.extend((guids.len() < MOST_ENTITIES && !guids.contains(&guid)).then_some(guid)));
     let before = Cursor { message: MessageId(at.message.0 - 1), ..at };
     for guid in guids {

@@ -69,7 +69,7 @@ impl Differences {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
         ui.spacing_mut().item_spacing.y = 0.0;
         toolbar(ui, |ui| self.controls(ui, view));
-        if !view.replay.recording().is_complete {
+        if !view.replay.is_complete() {
             return hint(ui, "The capture is compared once it has been read to its end.");
         }
         if self.job.is_none() && self.outcome.is_none() {

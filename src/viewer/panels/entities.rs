@@ -38,11 +38,14 @@ impl Entities {
             let search = TextEdit::singleline(&mut self.search).hint_text("Name or guid");
             ui.add(search.desired_width(ui.available_size_before_wrap().x - 8.0)).accessible_name("Entity search");
         });
-        let (world, search) = (view.session.world, self.search.trim().to_lowercase());
+        let search = self.search.trim().to_lowercase();
         let (number, matching) = (parse_number(&search), view.model.index.matching.as_ref());
         let is_listed = |guid: &Guid| {
-            let is_named =
-                || world.description_at(*guid, view.cursor).is_some_and(|it| it.name.to_lowercase().contains(&search));
+            let is_named = || {
+                view.session
+                    .description_at(*guid, view.cursor)
+                    .is_some_and(|it| it.name.to_lowercase().contains(&search))
+            };
             matching.is_none_or(|rows| rows.mentioned.contains(guid))
                 && (search.is_empty()
                     || number == Some(guid.0)
@@ -51,12 +54,16 @@ impl Entities {
         };
         let scene: Vec<_>;
         let guids = if self.lists_all {
-            let key =
-                (world.count_at(view.cursor), search.clone(), view.model.edition, view.model.index.rows().reached);
+            let key = (
+                view.session.mention_count_at(view.cursor),
+                search.clone(),
+                view.model.edition,
+                view.model.index.rows().reached,
+            );
             self.all.take_if(|all| all.0 != key);
-            &self.all.get_or_insert_with(|| (key, world.mentioned_at(view.cursor).filter(is_listed).collect())).1
+            &self.all.get_or_insert_with(|| (key, view.session.mentioned_at(view.cursor).filter(is_listed).collect())).1
         } else {
-            scene = world.scene_at(view.cursor).into_iter().filter(is_listed).collect();
+            scene = view.session.guids_in_scene(view.cursor).into_iter().filter(is_listed).collect();
             &scene
         };
         if guids.is_empty() {
@@ -80,7 +87,7 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, entity: &EntityState, cursor: Cursor
     let palette = view.palette;
     let ink = if entity.in_scene { palette.text } else { palette.weak };
     let name = view.name_at(entity.guid, cursor).unwrap_or_else(|| "(not created)".to_owned());
-    let is_player = view.session.world.player_at(cursor) == Some(entity.guid);
+    let is_player = view.session.player_at(cursor) == Some(entity.guid);
     row.text(if is_player { format!("{name} (player)") } else { name }, ink);
     row.mono(entity.guid, palette.weak);
     row.text(entity.stance.map(|stance| stance.to_string()).unwrap_or_default(), ink);

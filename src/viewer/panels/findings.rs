@@ -9,7 +9,7 @@ use crate::types::{Cursor, Finding, Severity, counted, grouped, printable};
 use crate::viewer::action::Move;
 use crate::viewer::view::View;
 use crate::viewer::widgets::{Column, Table, hint};
-use crate::world::Recording;
+use crate::world::Replay;
 
 const COLUMNS: [Column; 2] = [Column::fixed("", 88.0), Column::flexible("", 1.0)];
 
@@ -27,10 +27,10 @@ pub(super) struct Findings {
 }
 
 /// The moment to see a finding at.
-pub(super) fn moment(finding: &Finding, recording: &Recording) -> Cursor {
-    let after_message = finding.message.and_then(|id| recording.cursor_after(id));
-    let exact = after_message.or_else(|| recording.cursor_after_frame(finding.frame));
-    exact.filter(|cursor| cursor.time >= finding.time).unwrap_or_else(|| recording.cursor_at(finding.time))
+pub(super) fn moment(finding: &Finding, replay: &Replay) -> Cursor {
+    let after_message = finding.message.and_then(|id| replay.cursor_after(id));
+    let exact = after_message.or_else(|| replay.cursor_after_frame(finding.frame));
+    exact.filter(|cursor| cursor.time >= finding.time).unwrap_or_else(|| replay.cursor_at(finding.time))
 }
 
 impl Findings {
@@ -74,7 +74,7 @@ impl Findings {
                 }
             }
             Ok(finding) => {
-                let at = moment(finding, view.replay.recording());
+                let at = moment(finding, view.replay);
                 row.indent(0, None);
                 row.mono(finding.time, view.ink(at));
                 row.text(printable(&finding.text), view.ink(at));

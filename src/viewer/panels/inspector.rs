@@ -50,7 +50,7 @@ pub(super) fn absent(ui: &mut Ui, view: &View<'_>) {
     let Some(guid) = view.model.selected else {
         return hint(ui, "Select an entity in the viewport or the list, or press U for the next Use.");
     };
-    let Some(first) = view.session.world.first_mention(guid) else {
+    let Some(first) = view.session.first_mention(guid) else {
         return hint(ui, &format!("No message creates or moves {guid}."));
     };
     hint(ui, &format!("{} does not exist yet.", view.label(guid, view.cursor)));
@@ -260,7 +260,7 @@ fn place(ui: &mut Ui, view: &View<'_>, entity: &EntityState) {
             copy_button(ui, "Copy as @teleloc", || position.teleloc());
         });
         ui.weak(format!("{} · {:.0}°", position.cell, position.heading().round() % 360.0));
-        if entity.spot.is_some_and(|spot| spot.origin.distance(position.world()) > 0.01) {
+        if entity.transform.is_some_and(|spot| spot.origin.distance(position.world()) > 0.01) {
             chip(ui, "drawn ahead", view.palette.weak).on_hover_text("The viewport infers its way between reports");
         }
         contrast(ui, view, "old", old.and_then(|old| old.position), Some(position));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use eframe::egui::{Color32, Ui};
 
-use crate::analysis::{Interaction, InteractionKind, Step, Tone};
+use crate::analysis::{Interaction, InteractionKind, InteractionStep, Tone};
 use crate::types::{Cursor, Time, printable};
 use crate::viewer::action::{Action, Move};
 use crate::viewer::theme::Palette;
@@ -74,9 +74,9 @@ impl Interactions {
             let place = place_at(start)?;
             listed(place).filter(|it| it.start == start).map(|it| (place, &it.steps[..]))
         });
-        let opened: Vec<(usize, &[Step])> = opened.collect();
+        let opened: Vec<(usize, &[InteractionStep])> = opened.collect();
         let current = latest.map(|latest| {
-            let passed = |&(place, steps): &(usize, &[Step])| match place.cmp(&latest) {
+            let passed = |&(place, steps): &(usize, &[InteractionStep])| match place.cmp(&latest) {
                 std::cmp::Ordering::Less => steps.len(),
                 std::cmp::Ordering::Equal => steps.iter().filter(|step| step.at <= view.cursor).count(),
                 std::cmp::Ordering::Greater => 0,
@@ -124,7 +124,7 @@ impl Interactions {
 }
 
 /// The place in the list that a row belongs to, and its step if it is one.
-fn locate<'a>(mut row: usize, opened: &[(usize, &'a [Step])]) -> (usize, Option<&'a Step>) {
+fn locate<'a>(mut row: usize, opened: &[(usize, &'a [InteractionStep])]) -> (usize, Option<&'a InteractionStep>) {
     for &(place, steps) in opened {
         match row.checked_sub(place + 1).map(|offset| steps.get(offset)) {
             None => break,
@@ -152,7 +152,7 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, interaction: &Interaction, is_open: 
         );
         if interaction.kind == InteractionKind::Use {
             let button = view.button(ui, "Save as an expectation", Action::Expect(interaction.start.message));
-            button.on_hover_text("`acreplay check` will then require that it goes on happening like this");
+            button.on_hover_text("`acreplay check` will then require that it goes on event like this");
         }
         if let Some(guid) = interaction.entity {
             ui.separator();
@@ -162,7 +162,7 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, interaction: &Interaction, is_open: 
     row.response.clicked()
 }
 
-fn draw_step(row: &mut Row<'_>, view: &View<'_>, step: &Step) {
+fn draw_step(row: &mut Row<'_>, view: &View<'_>, step: &InteractionStep) {
     row.indent(0, None);
     row.mono(format!("+{}", delay(step.delay)), view.palette.weak);
     row.span_the_rest();

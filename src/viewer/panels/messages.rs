@@ -39,7 +39,7 @@ impl Messages {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
         let rows = view.model.index.rows();
         if rows.ids.is_empty() {
-            let is_done = rows.reached.0 >= view.replay.recording().message_count();
+            let is_done = rows.reached.0 >= view.replay.message_count();
             return match (&view.model.filter, is_done) {
                 (_, false) => hint(ui, "Looking…"),
                 (Some(_), true) => hint(ui, "No message matches the filter."),
@@ -48,7 +48,7 @@ impl Messages {
         }
         let summarizer = self.summarizer.get_or_insert_with(|| Summarizer::new(view.replay.schema()));
         self.table.show(ui, &COLUMNS, rows.ids.len(), rows.row_at(view.cursor.message), |row| {
-            if let Some((header, bytes)) = view.replay.recording().message(rows.ids[row.index]) {
+            if let Some((header, bytes)) = view.replay.raw_message(rows.ids[row.index]) {
                 draw(row, view, &header, bytes, summarizer.summarize(view.replay, &header, bytes));
             }
         });
@@ -59,7 +59,7 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, header: &MessageHeader, bytes: &[u8]
     let (palette, at) = (view.palette, Cursor { time: header.time, message: header.id });
     let (ink, message) = (view.ink(at), view.replay.schema().identify(header.direction, bytes));
     let decoded = message.validate();
-    let verdict = view.session.world.ruling(header.id).map(|ruling| ruling.verdict);
+    let verdict = view.session.apply_outcome(header.id).map(|outcome| outcome.handling);
     let remark = match &decoded.error {
         Some(_) => Some(("cannot be decoded", Severity::Error)),
         None if message.kind.is_some() && decoded.unread > 0 => Some(("unread bytes", Severity::Warning)),

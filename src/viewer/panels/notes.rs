@@ -31,18 +31,17 @@ impl Entry<'_> {
 
 /// In cursor order.
 pub(super) fn entries<'a>(view: &View<'a>) -> Vec<Entry<'a>> {
-    let recording = view.replay.recording();
+    let replay = view.replay;
     let note = |author, is_own: bool| {
         move |note: &'a Note| Entry {
-            at: recording.settle(note.cursor()),
+            at: replay.settle(note.cursor()),
             text: &note.text,
             author,
             own: is_own.then_some(note),
         }
     };
-    let comments = recording.comments.iter().map(|comment| {
-        let at =
-            recording.cursor_after_frame(comment.frame).unwrap_or(Cursor { time: comment.time, ..Cursor::default() });
+    let comments = replay.comments().iter().map(|comment| {
+        let at = replay.cursor_after_frame(comment.frame).unwrap_or(Cursor { time: comment.time, ..Cursor::default() });
         Entry { at, text: &comment.text, author: "pcapng", own: None }
     });
     let own = view.model.notes.all.iter().map(note("you", true));

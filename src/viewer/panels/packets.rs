@@ -34,7 +34,7 @@ pub(super) struct Packets {
 
 impl Packets {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
-        let (model, recording) = (view.model, view.replay.recording());
+        let (model, replay) = (view.model, view.replay);
         let rows = self.rows.about(model.edition, || find(view));
         if rows.is_empty() {
             return hint(
@@ -42,13 +42,13 @@ impl Packets {
                 if model.filter.is_some() { "No packet completes a message that matches." } else { "No packets." },
             );
         }
-        let message = recording.message(view.cursor.message).filter(|(header, _)| header.time == view.cursor.time);
-        let frame = message.map_or_else(|| recording.frame_at(view.cursor.time), |(header, _)| header.frame);
-        let seen = model.packet.map_or_else(|| recording.packets_through(frame), |index| index + 1);
+        let message = replay.raw_message(view.cursor.message).filter(|(header, _)| header.time == view.cursor.time);
+        let frame = message.map_or_else(|| replay.frame_at(view.cursor.time), |(header, _)| header.frame);
+        let seen = model.packet.map_or_else(|| replay.packets_through(frame), |index| index + 1);
         let current = rows.partition_point(|&index| (index as usize) < seen).checked_sub(1);
         self.table.show(ui, &COLUMNS, rows.len(), current, |row| {
             let index = rows[row.index] as usize;
-            recording.packet(index).into_iter().for_each(|packet| draw(row, view, &packet, index < seen));
+            replay.packet(index).into_iter().for_each(|packet| draw(row, view, &packet, index < seen));
             if row.response.clicked() {
                 view.ask(Move::InspectPacket(index));
                 view.ask(Action::Reveal(Pane::Detail));
@@ -60,17 +60,17 @@ impl Packets {
 fn find(view: &View<'_>) -> Job<Vec<u32>> {
     let (session, filter, mut next) = (view.model.session, view.model.filter.clone(), 0);
     view.model.workers.scan(&view.model.document.replay, move |replay: &Replay| {
-        let (recording, mut matcher) = (replay.recording(), filter.as_ref().map(|filter| filter.on(replay)));
+        let mut matcher = filter.as_ref().map(|filter| filter.on(replay));
         let mut is_listed = |packet: Packet<'_>| {
-            let mut messages = recording.messages_of_frame(packet.frame);
+            let mut messages = replay.messages_of_frame(packet.frame);
             packet.session == session
                 && matcher.as_mut().is_none_or(|matcher| messages.any(|id| matcher.message(MessageId(id))))
         };
-        let range = next..recording.packet_count().min(next + STEP);
+        let range = next..replay.packet_count().min(next + STEP);
         next = range.end;
         let found: Vec<_> =
-            range.filter(|&index| recording.packet(index).is_some_and(&mut is_listed)).map(|it| it as u32).collect();
-        Scanned { found: (!found.is_empty()).then_some(found), more: next < recording.packet_count() }
+            range.filter(|&index| replay.packet(index).is_some_and(&mut is_listed)).map(|it| it as u32).collect();
+        Scanned { found: (!found.is_empty()).then_some(found), more: next < replay.packet_count() }
     })
 }
 
@@ -79,8 +79,8 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, packet: &Packet<'_>, has_come: bool)
     let ink = if has_come { palette.text } else { palette.weak };
     let fields = dissect(packet.bytes, false).fields;
     let sequence = fields.first().and_then(|header| header.children.iter().find(|field| field.name == "sequence"));
-    let recording = view.replay.recording();
-    let messages = recording.messages_of_frame(packet.frame).filter_map(|id| recording.message(MessageId(id)));
+    let replay = view.replay;
+    let messages = replay.messages_of_frame(packet.frame).filter_map(|id| replay.raw_message(MessageId(id)));
     let names: Vec<_> =
         messages.map(|(header, bytes)| view.replay.schema().identify(header.direction, bytes).name()).collect();
     let mut sections: Vec<_> = fields.iter().skip(1).map(|field| field.name).collect();

@@ -58,18 +58,18 @@ impl Properties {
 fn gather(view: &View<'_>, guid: Guid) -> Job<Vec<(Key, Setting)>> {
     let (session, mut reached, mut stamps) = (view.model.session, MessageId(0), BTreeMap::new());
     view.model.workers.scan(&view.model.document.replay, move |replay: &Replay| {
-        let (world, mut found) = (replay.session_or_empty(session).world, Vec::new());
-        for (header, bytes) in replay.recording().messages_after(reached).take(STEP) {
+        let (replayed, mut found) = (replay.session_or_empty(session), Vec::new());
+        for (header, bytes) in replay.raw_messages_after(reached).take(STEP) {
             reached = header.id;
             let (message, at) =
                 (replay.schema().identify(header.direction, bytes), Cursor { time: header.time, message: header.id });
             if header.session != session || !message.kind.is_some_and(|kind| kind.has_properties) {
                 continue;
             }
-            let (player, mut is_named) = (world.player_at(at), false);
+            let (player, mut is_named) = (replayed.player_at(at), false);
             message.guids(|named| is_named |= named == guid);
             let updates = if is_named || player == Some(guid) { message.property_updates() } else { Vec::new() };
-            let life = world.spawns_at(guid, at);
+            let life = replayed.spawns_at(guid, at);
             for PropertyUpdate { kind, key, name, value, stamp, .. } in
                 updates.into_iter().filter(|it| it.guid.or(player) == Some(guid))
             {
@@ -84,7 +84,7 @@ fn gather(view: &View<'_>, guid: Guid) -> Job<Vec<(Key, Setting)>> {
                 found.push(((name, kind), (at, value.as_ref().map(in_one_line))));
             }
         }
-        Scanned { found: (!found.is_empty()).then_some(found), more: reached.0 < replay.recording().message_count() }
+        Scanned { found: (!found.is_empty()).then_some(found), more: reached.0 < replay.message_count() }
     })
 }
 

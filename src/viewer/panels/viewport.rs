@@ -100,11 +100,13 @@ impl Viewport {
     }
 
     fn aim(&mut self, view: &View<'_>, stage: &mut Stage, moment: &Moment<'_>) {
-        let world = view.session.world;
         let is_present = |guid: &Guid| moment.entities.iter().any(|entity| entity.guid == *guid);
-        let fallback = || world.player_at(view.cursor).filter(is_present).or(moment.entities.first().map(|it| it.guid));
+        let fallback =
+            || view.session.player_at(view.cursor).filter(is_present).or(moment.entities.first().map(|it| it.guid));
         let subject = view.model.selected.filter(is_present);
-        let place = |guid| Some((guid, world.spot_at(guid, view.cursor)?.origin)).filter(|place| place.1.is_finite());
+        let place = |guid| {
+            Some((guid, view.session.transform_at(guid, view.cursor)?.origin)).filter(|place| place.1.is_finite())
+        };
         let anchor = subject.or_else(fallback).and_then(place);
         let camera = &mut self.look.camera;
         if let Some(((guid, now), (was, before))) = anchor.zip(self.anchor)
@@ -114,13 +116,14 @@ impl Viewport {
             camera.target += now - before;
         }
         self.anchor = anchor;
-        let is_near = |entity: &EntityState| entity.spot.is_some_and(|spot| spot.origin.distance(camera.target) < LOST);
+        let is_near =
+            |entity: &EntityState| entity.transform.is_some_and(|spot| spot.origin.distance(camera.target) < LOST);
         let is_lost = self.follows && !moment.entities.iter().any(is_near);
         if (self.framed != view.model.framings || is_lost)
             && let Some(aimed) = anchor.and_then(|anchor| stage.aim(moment, anchor.0))
         {
             // The panel's switches and labels need a margin, and what matters about the player is what is around.
-            let is_player = anchor.map(|anchor| anchor.0) == world.player_at(view.cursor);
+            let is_player = anchor.map(|anchor| anchor.0) == view.session.player_at(view.cursor);
             *camera = scene::Camera { distance: aimed.distance * if is_player { 2.4 } else { 1.15 }, ..aimed };
             // A stand-in's size, or a model that is still being read, would frame it wrongly for good.
             if !stage.is_loading() && !self.awaits_rigs {

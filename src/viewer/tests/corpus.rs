@@ -30,7 +30,7 @@ fn next_use_reaches_all_nine_doors_among_63_uses() {
     for _ in 0..70 {
         model.apply(Move::StepUse { forward: true }, &replay).unwrap();
         stops.insert(model.cursor);
-        let description = model.session(&replay).world.description_at(model.selected.unwrap(), model.cursor);
+        let description = model.session(&replay).description_at(model.selected.unwrap(), model.cursor);
         doors
             .extend(model.selected.filter(|_| description.is_some_and(|it| it.flags.contains(DescriptionFlags::DOOR))));
     }

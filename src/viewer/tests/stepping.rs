@@ -196,7 +196,7 @@ proptest! {
         }
 
         let fresh = Replay::load(&sample::source(), reading.schema, reading.assets).unwrap();
-        prop_assert_eq!(replay.recording().settle(model.cursor), model.cursor);
+        prop_assert_eq!(replay.settle(model.cursor), model.cursor);
         prop_assert_eq!(model.session(&replay).scene_at(model.cursor), fresh.main_session().scene_at(model.cursor));
     }
 }

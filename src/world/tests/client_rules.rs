@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{DRUDGE, state, verdicts};
+use super::{DRUDGE, handlings, state};
 use crate::testing::{DOOR, Object, PLAYER, Story, corpus, held, spot};
 use crate::types::{CellId, Guid, MotionCommand, Position};
-use crate::world::{Replay, Stale, Stamp, Status, Verdict};
+use crate::world::{Handling, Replay, Stale, Stamp, Status};
 
 const NPC: Guid = Guid(0x8000_0100);
 
@@ -35,7 +35,7 @@ fn east(replay: &Replay, guid: Guid, time: f64) -> f32 {
 }
 
 fn facing(replay: &Replay, guid: Guid, time: f64) -> f32 {
-    state(replay, guid, time).spot.unwrap().heading().round() % 360.0
+    state(replay, guid, time).transform.unwrap().heading().round() % 360.0
 }
 
 fn physics(replay: &Replay, guid: Guid, time: f64) -> [u32; 2] {
@@ -79,7 +79,7 @@ fn a_motion_dropped_for_its_server_control_stamp_still_stores_its_movement_stamp
     let replay = story.server("UpdateMotion", motion(3, 4)).server("UpdateMotion", motion(2, 5)).replay();
 
     assert_eq!(state(&replay, DRUDGE, 2.0).cycle, Some(MotionCommand::READY));
-    assert_eq!(verdicts(&replay)[1], Verdict::Stale(Stale { stamp: Stamp::Movement, sent: 2, current: 3 }));
+    assert_eq!(handlings(&replay)[1], Handling::Stale(Stale { stamp: Stamp::Movement, sent: 2, current: 3 }));
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn a_report_that_crosses_a_teleport_or_a_forced_position_does_not_move_the_playe
             let replay = report(crossed.at(2.3), kind, 11.0, [teleport, force]).replay();
 
             assert_eq!([2.2, 2.4].map(|time| east(&replay, PLAYER, time)), [10.0, 11.0], "{kind}");
-            assert_eq!(verdicts(&replay), [Verdict::Crossed]);
+            assert_eq!(handlings(&replay), [Handling::Crossed]);
         }
     }
 }
@@ -123,7 +123,7 @@ fn the_own_player_is_not_deleted() {
     let replay = with_drudge().delete(PLAYER).replay();
 
     assert!(state(&replay, PLAYER, 2.0).in_scene);
-    assert_eq!(verdicts(&replay), [Verdict::OwnPlayer]);
+    assert_eq!(handlings(&replay), [Handling::OwnPlayer]);
 }
 
 /// A MoveToPosition at a walk, with flags besides those.
@@ -168,7 +168,7 @@ fn forgetting_for_distance_says_that_sources_disagree() {
     let replay = with_drudge().position(PLAYER, far).at(40.0).motion(DRUDGE, "Crouch").replay();
 
     assert_eq!([25.0, 27.0].map(|time| explains_the_dispute(&replay, DRUDGE, time)), [false, true]);
-    assert_eq!(verdicts(&replay), [Verdict::OutOfRange]);
+    assert_eq!(handlings(&replay), [Handling::OutOfRange]);
 }
 
 #[test]

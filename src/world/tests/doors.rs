@@ -1,10 +1,10 @@
 use serde_json::json;
 
-use super::{door, state, verdicts};
+use super::{door, handlings, state};
 use crate::testing::{DOOR, Object, Story, held, seconds};
 use crate::types::{MessageId, MotionCommand, Time};
-use crate::world::stamps::{Stale, Stamp};
-use crate::world::{CauseKind, Value, Verdict};
+use crate::world::{CauseKind, Handling, Value};
+use crate::world::{Stale, Stamp};
 
 const ON: MotionCommand = MotionCommand::ON;
 const OFF: MotionCommand = MotionCommand::OFF;
@@ -63,7 +63,7 @@ fn a_stale_message_is_noted_and_not_applied() {
     let replay = Story::new().door(DOOR).at(10.0).use_object(DOOR).at(21.0).server("SetState", stale).replay();
 
     assert_eq!(door(&state(&replay, DOOR, 22.0)), (ON, true));
-    assert_eq!(verdicts(&replay), [Verdict::Stale(Stale { stamp: Stamp::State, sent: 0, current: 1 })]);
+    assert_eq!(handlings(&replay), [Handling::Stale(Stale { stamp: Stamp::State, sent: 0, current: 1 })]);
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn an_older_server_control_stamp_drops_a_newer_motion() {
     let replay = story.at(1.0).server("UpdateMotion", motion).replay();
 
     assert_eq!(state(&replay, DOOR, 2.0).cycle, Some(OFF));
-    assert_eq!(verdicts(&replay), [Verdict::Stale(Stale { stamp: Stamp::ServerControl, sent: 4, current: 5 })]);
+    assert_eq!(handlings(&replay), [Handling::Stale(Stale { stamp: Stamp::ServerControl, sent: 4, current: 5 })]);
 }
 
 #[test]
@@ -83,8 +83,7 @@ fn stepping_by_change_visits_each_moment_in_both_directions() {
     let replay = Story::new().door(DOOR).at(10.0).use_object_as_retail(DOOR).replay();
     let session = replay.main_session();
     let walk = |from: f64, forward| {
-        let next =
-            |cursor| session.adjacent_change(DOOR, cursor, forward).map(|it| replay.recording().settle(it.cause.at));
+        let next = |cursor| session.adjacent_change(DOOR, cursor, forward).map(|it| replay.settle(it.cause.at));
         let steps = std::iter::successors(next(replay.cursor_at(seconds(from))), |&cursor| next(cursor));
         steps.map(|cursor| cursor.time.to_string()).collect::<Vec<_>>()
     };

@@ -29,7 +29,7 @@ fn a_nan_position_is_reported_as_sent_and_harms_nothing_after_it() {
     let replay = steered.at(4.0).position(DRUDGE, spot(0.0, 0.0, 0.0)).position(DRUDGE, spot(6.0, 6.0, 0.0)).replay();
 
     assert!(state(&replay, DRUDGE, 2.5).position.unwrap().origin[0].is_nan());
-    assert!(state(&replay, PLAYER, 2.5).spot.unwrap().rotation.is_finite());
-    assert_eq!(state(&replay, DRUDGE, 5.0).spot.unwrap().origin, spot(6.0, 6.0, 0.0).world());
+    assert!(state(&replay, PLAYER, 2.5).transform.unwrap().rotation.is_finite());
+    assert_eq!(state(&replay, DRUDGE, 5.0).transform.unwrap().origin, spot(6.0, 6.0, 0.0).world());
     assert_eq!(replay.main_session().scene_at(replay.cursor_at(Time::MAX)).len(), 2);
 }

@@ -1,14 +1,14 @@
 use serde_json::json;
 
-use super::{DRUDGE, door, state, verdicts};
+use super::{DRUDGE, door, handlings, state};
 use crate::testing::{DOOR, Object, PLAYER, Story, held, seconds, spot};
 use crate::types::{CellId, Guid, MotionCommand, Position};
-use crate::world::{CauseKind, Replay, Status, Verdict};
+use crate::world::{CauseKind, Handling, Replay, Status};
 
 const SWORD: Guid = Guid(0x8000_0200);
 
 fn scene(replay: &Replay, time: f64) -> Vec<Guid> {
-    replay.main_session().world.scene_at(replay.cursor_at(seconds(time)))
+    replay.main_session().guids_in_scene(replay.cursor_at(seconds(time)))
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn an_update_for_a_later_instance_waits_for_it() {
     let replay = story.at(2.0).create(Object::door(DOOR).set("physics.instance_stamp", 1)).at(3.0).door(DOOR).replay();
 
     assert_eq!([1.5, 2.5, 3.5].map(|time| state(&replay, DOOR, time).cycle.unwrap().to_string()), ["Off", "On", "On"]);
-    assert!(matches!(verdicts(&replay)[..], [Verdict::Early { sent: 1, current: 0 }, Verdict::Stale(_)]));
+    assert!(matches!(handlings(&replay)[..], [Handling::Early { sent: 1, current: 0 }, Handling::Stale(_)]));
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn a_repeated_creation_does_not_undo_later_updates() {
     let replay = story.at(6.0).create(Object::chest(DOOR)).replay();
 
     assert_eq!(door(&state(&replay, DOOR, 5.5)), (MotionCommand::ON, true));
-    assert_eq!(verdicts(&replay), [Verdict::Repeated, Verdict::Reused]);
+    assert_eq!(handlings(&replay), [Handling::Repeated, Handling::Reused]);
 }
 
 #[test]
@@ -135,5 +135,5 @@ fn the_guid_of_an_item_that_was_used_up_can_go_to_a_creature() {
 
     let replay = story.at(2.0).create(Object::creature(DRUDGE, "Drudge").at(spot(90.0, 9.0, 0.0))).replay();
 
-    assert!(scene(&replay, 3.0).contains(&DRUDGE) && verdicts(&replay).is_empty());
+    assert!(scene(&replay, 3.0).contains(&DRUDGE) && handlings(&replay).is_empty());
 }

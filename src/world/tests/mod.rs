@@ -7,7 +7,7 @@ mod lifetimes;
 mod movement;
 mod purity;
 
-use super::{EntityState, Replay, Verdict};
+use super::{EntityState, Handling, Replay};
 use crate::testing::seconds;
 use crate::types::{Guid, MotionCommand, PhysicsState};
 
@@ -22,6 +22,6 @@ fn door(state: &EntityState) -> (MotionCommand, bool) {
     (state.cycle.unwrap(), state.physics_state.unwrap().contains(PhysicsState::ETHEREAL))
 }
 
-fn verdicts(replay: &Replay) -> Vec<Verdict> {
-    replay.main_session().world.rulings().iter().map(|ruling| ruling.verdict).collect()
+fn handlings(replay: &Replay) -> Vec<Handling> {
+    replay.main_session().apply_outcomes().iter().map(|apply_outcome| apply_outcome.handling).collect()
 }

@@ -1,9 +1,9 @@
 use serde_json::json;
 
-use super::{DRUDGE, state, verdicts};
+use super::{DRUDGE, handlings, state};
 use crate::testing::{DOOR, Object, PLAYER, Story, held, spot};
 use crate::types::{Guid, MotionCommand};
-use crate::world::{CauseKind, Replay, Verdict};
+use crate::world::{CauseKind, Handling, Replay};
 
 fn with_drudge() -> Story {
     Story::new().create(Object::creature(DRUDGE, "Drudge").at(spot(100.0, 0.0, 0.0)))
@@ -12,7 +12,7 @@ fn with_drudge() -> Story {
 /// How far north it is reported, and how far it is drawn.
 fn north(replay: &Replay, guid: Guid, time: f64) -> (f32, f32) {
     let state = state(replay, guid, time);
-    (state.position.unwrap().origin[1], (state.spot.unwrap().origin.y - spot(0.0, 0.0, 0.0).world().y) as f32)
+    (state.position.unwrap().origin[1], (state.transform.unwrap().origin.y - spot(0.0, 0.0, 0.0).world().y) as f32)
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_turn_to_faces_its_target_with_no_report() {
     let [turning, turned] = [1.5, 3.0].map(|time| state(&replay, DRUDGE, time));
 
     assert_eq!((turning.cycle, turned.cycle), (Some(MotionCommand::TURN_RIGHT), Some(MotionCommand::READY)));
-    assert!((turned.spot.unwrap().rotation * glam::Vec3::Y).abs_diff_eq(glam::Vec3::X, 1e-4));
+    assert!((turned.transform.unwrap().rotation * glam::Vec3::Y).abs_diff_eq(glam::Vec3::X, 1e-4));
     assert_eq!(turned.position.unwrap().heading(), 0.0);
 }
 
@@ -74,5 +74,5 @@ fn the_client_owns_its_players_movement_and_echoes_are_ignored() {
         (cycles, north(&replay, PLAYER, 3.0)),
         ([MotionCommand::WALK_FORWARD, MotionCommand::READY], (15.0, 15.0))
     );
-    assert_eq!(verdicts(&replay), [Verdict::Echo; 2]);
+    assert_eq!(handlings(&replay), [Handling::Echo; 2]);
 }

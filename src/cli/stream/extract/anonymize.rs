@@ -11,7 +11,7 @@ use super::prose::{Glossary, MASK, bare};
 use super::texts::{FoundText, Role, TextReader, Texts};
 use crate::protocol::{Decoded, Schema, Secrets};
 use crate::types::{Direction, Guid, MessageId, text_runs};
-use crate::world::Recording;
+use crate::world::Replay;
 
 const PLAYER_GUIDS: RangeInclusive<u32> = 0x5000_0000..=0x5FFF_FFFF;
 const HOUSES: [&str; 4] = ["Apartment", "Cottage", "Villa", "Mansion"];
@@ -28,7 +28,7 @@ pub(super) struct Anonymizer<'s> {
 
 impl<'s> Anonymizer<'s> {
     /// Learns from the whole capture, since a name in the range may be known for a player's only outside it.
-    pub(super) fn learn(builtin: &'s Schema, chosen: &'s Schema, recording: &Recording) -> Self {
+    pub(super) fn learn(builtin: &'s Schema, chosen: &'s Schema, replay: &Replay) -> Self {
         let mut this = Self {
             builtin: TextReader::new(builtin),
             chosen: TextReader::new(chosen),
@@ -36,7 +36,7 @@ impl<'s> Anonymizer<'s> {
             other_players: FxHashSet::default(),
         };
         let mut owners = Vec::new();
-        for (header, bytes) in recording.messages_after(MessageId(0)) {
+        for (header, bytes) in replay.raw_messages_after(MessageId(0)) {
             owners.extend(this.learn_objects(header.direction, bytes));
         }
         for owner in owners {
@@ -44,7 +44,7 @@ impl<'s> Anonymizer<'s> {
                 this.glossary.add_person(&owner);
             }
         }
-        for (header, bytes) in recording.messages_after(MessageId(0)) {
+        for (header, bytes) in replay.raw_messages_after(MessageId(0)) {
             this.learn_people(header.direction, bytes);
         }
         this

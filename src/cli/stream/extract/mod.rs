@@ -25,7 +25,7 @@ use crate::files::{is_input, write_atomically};
 use crate::protocol::{Schema, Secrets};
 use crate::transport::Conversation;
 use crate::types::{Cursor, Direction, MessageHeader, MessageId, SessionId, Time, TimeSpec};
-use crate::world::{Recording, Replay};
+use crate::world::Replay;
 
 pub(super) const EXAMPLES: &str = "\
 TIME is seconds (438.9), minutes and seconds (7:18.9), a clock time, frame:810 or msg:123.
@@ -69,14 +69,13 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     );
     let source = Source::new(&args.capture);
     let replay = Replay::load(&source, args.schema.load()?, Assets::stand_ins())?;
-    let recording = replay.recording();
     let mut warnings = Warnings::default();
-    recording.findings.iter().for_each(|finding| warnings.finding(finding));
+    replay.transport_findings().iter().for_each(|finding| warnings.finding(finding));
     warnings.tell(&source);
-    args.session.check(recording.sessions.len())?;
+    args.session.check(replay.transport_sessions().len())?;
 
-    let (before, last) = range(args, recording)?;
-    let within = recording.messages_after(before.message).take_while(|(header, _)| header.id <= last.message);
+    let (before, last) = range(args, &replay)?;
+    let within = replay.raw_messages_after(before.message).take_while(|(header, _)| header.id <= last.message);
     let within: Vec<_> = within.filter(|(header, _)| args.session.includes(header.session)).collect();
     let mut kept = prelude::needed(&replay, before, &within, args.session.get());
     let earlier = kept.len();
@@ -84,7 +83,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     ensure!(!kept.is_empty(), "{source} has no messages from {} s to {} s", before.time, last.time);
 
     let builtin = Schema::builtin();
-    let anonymizer = args.anonymize.then(|| Anonymizer::learn(&builtin, replay.schema(), recording));
+    let anonymizer = args.anonymize.then(|| Anonymizer::learn(&builtin, replay.schema(), &replay));
     let write = |out: &mut dyn Write| write_pcap(out, &replay, &kept, last.time, anonymizer.as_ref());
     if to_stdout {
         return Ok(write_buffered(io::stdout().lock(), write)?);
@@ -108,14 +107,14 @@ fn write_buffered(out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Res
 }
 
 /// The cursor just before the range, and the one at its end.
-fn range(args: &Args, recording: &Recording) -> anyhow::Result<(Cursor, Cursor)> {
-    let resolve = |flag, spec| recording.resolve(spec).map_err(|cause| anyhow!("{flag}: {cause}"));
+fn range(args: &Args, replay: &Replay) -> anyhow::Result<(Cursor, Cursor)> {
+    let resolve = |flag, spec| replay.resolve(spec).map_err(|cause| anyhow!("{flag}: {cause}"));
     let from = args.from.unwrap_or(TimeSpec::Elapsed(Time::ZERO));
-    let (first, end) = (resolve("--from", from)?, recording.end());
+    let (first, end) = (resolve("--from", from)?, replay.end());
     let message = match from {
         TimeSpec::Message(id) => MessageId(id.0 - 1),
-        TimeSpec::Frame(frame) => recording.cursor_after_frame(frame - 1).unwrap_or_default().message,
-        _ => recording.cursor_at(first.time - Time(1)).message,
+        TimeSpec::Frame(frame) => replay.cursor_after_frame(frame - 1).unwrap_or_default().message,
+        _ => replay.cursor_at(first.time - Time(1)).message,
     };
     let last = resolve("--to", args.to.unwrap_or(TimeSpec::Elapsed(end)))?;
     ensure!(first.time <= end, "--from: {} s is after the capture ends, at {end} s", first.time);
@@ -130,18 +129,18 @@ fn write_pcap(
     end: Time,
     anonymizer: Option<&Anonymizer<'_>>,
 ) -> io::Result<()> {
-    let (recording, schema) = (replay.recording(), replay.schema());
+    let schema = replay.schema();
     let is_fine = |nanos: i64| nanos % 1000 != 0;
     let nanoseconds =
-        is_fine(recording.start.timestamp_subsec_nanos().into()) || kept.iter().any(|kept| is_fine(kept.0.time.0));
-    let mut out = PcapWriter::new(out, recording.start, nanoseconds)?;
+        is_fine(replay.start_clock().timestamp_subsec_nanos().into()) || kept.iter().any(|kept| is_fine(kept.0.time.0));
+    let mut out = PcapWriter::new(out, replay.start_clock(), nanoseconds)?;
     let (mut conversations, mut clients) = (BTreeMap::<SessionId, Conversation>::new(), Vec::new());
     for frame in kept.chunk_by(|a, b| a.0.frame == b.0.frame) {
         let MessageHeader { session, time, direction, .. } = frame[0].0;
         // With the first login at the source's time zero, a time means the same moment in both files.
         let login = if conversations.is_empty() { Time::ZERO } else { time };
         let conversation = conversations.entry(session).or_insert_with(|| {
-            let about = &recording.sessions[session.0 as usize - 1];
+            let about = &replay.transport_sessions()[session.0 as usize - 1];
             let real = about.servers.first().filter(|_| anonymizer.is_none()).map(|&server| (about.client, server));
             let (client, server) = real.unwrap_or((Conversation::CLIENT, Conversation::SERVER));
             let mut conversation = Conversation::new(unused(client, &mut clients), server);

@@ -25,13 +25,13 @@ pub(super) fn needed<'a>(
     within: &[Kept<'_>],
     chosen: Option<SessionId>,
 ) -> Vec<Kept<'a>> {
-    let recording = replay.recording();
-    let open = recording.sessions.iter().filter(|session| session.start <= before.time && before.time <= session.end);
+    let open =
+        replay.transport_sessions().iter().filter(|session| session.start <= before.time && before.time <= session.end);
     let sessions: BTreeSet<_> = match chosen {
         Some(chosen) => [chosen].into(),
         None => open.map(|session| session.id).chain(within.iter().map(|(header, _)| header.session)).collect(),
     };
-    let mut earlier: Vec<_> = recording.messages_after(MessageId(0)).take(before.message.0 as usize).collect();
+    let mut earlier: Vec<_> = replay.raw_messages_after(MessageId(0)).take(before.message.0 as usize).collect();
     earlier.retain(|(header, _)| sessions.contains(&header.session));
     earlier.sort_by_key(|(header, _)| header.session);
     let mut events = EventReader::new(replay.schema());
@@ -62,7 +62,7 @@ fn of_session<'a>(
     within: &[Kept<'_>],
     events: &mut EventReader,
 ) -> Vec<Kept<'a>> {
-    let identify = |(header, bytes): &Kept<'a>| session.replay.schema().identify(header.direction, bytes);
+    let identify = |(header, bytes): &Kept<'a>| session.replay().schema().identify(header.direction, bytes);
     let mut cast: Vec<_> =
         earlier.iter().map(|kept| (*kept, role(&identify(kept), events.read(kept.0.direction, kept.1)))).collect();
     match cast.iter().rfind(|(_, role)| *role == Role::EntersWorld).map(|(kept, _)| kept.0.time) {
@@ -76,10 +76,10 @@ fn of_session<'a>(
             .for_each(|first| first.1 = Role::Own),
     }
 
-    let mut entities = FxHashSet::from_iter(session.world.scene_at(before));
-    entities.extend(session.world.player_at(before));
+    let mut entities = FxHashSet::from_iter(session.guids_in_scene(before));
+    entities.extend(session.player_at(before));
     for (header, bytes) in within.iter().filter(|(header, _)| header.session == session.id()) {
-        session.replay.schema().identify(header.direction, bytes).guids(|guid| _ = entities.insert(guid));
+        session.replay().schema().identify(header.direction, bytes).guids(|guid| _ = entities.insert(guid));
     }
     let is_kept = |role, entities: &FxHashSet<Guid>| match role {
         Role::EntersWorld | Role::Own => true,

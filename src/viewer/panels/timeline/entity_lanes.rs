@@ -9,7 +9,7 @@ use crate::types::{Cursor, Guid, PhysicsState, Time};
 use crate::viewer::action::Move;
 use crate::viewer::labels::clip_label;
 use crate::viewer::view::View;
-use crate::world::{BEGINNING, Cause, EntityState, Happening, Status, hook_label};
+use crate::world::{BEGINNING, Cause, ClientEvent, EntityState, Status, hook_label};
 
 /// Points between samples.
 const SAMPLING: f32 = 3.0;
@@ -89,15 +89,15 @@ impl EntityLanes {
         let changing = changing_flags(view, guid, &samples).flags().map(|flag| (flag, Track::default()));
         let (stance, cycle, clip, hooks) = Default::default();
         let mut lanes = Self { key, stance, cycle, clip, flags: changing.collect(), hooks };
-        let follows = session.world.cues_between(guid, cursors[0], lanes.key.through) <= MOST_FOLLOWED;
+        let follows = session.inputs_between(guid, cursors[0], lanes.key.through) <= MOST_FOLLOWED;
         for (pair, sample) in cursors.windows(2).zip(&samples) {
             let Some(entity) = sample else { continue };
             lanes.push([pair[0].time, pair[1].time], entity);
             if follows {
                 let before = lanes.hooks.len();
                 // There is room for one hook a sample, and a change of state matters more than a sound.
-                session.follow(guid, pair[0], pair[1], |happening| {
-                    let Happening::Hook(hook, cause) = happening else { return };
+                session.follow(guid, pair[0], pair[1], |event| {
+                    let ClientEvent::Hook(hook, cause) = event else { return };
                     if lanes.hooks.len() == before
                         || matches!(hook.effect, HookEffect::Ethereal(_) | HookEffect::NoDraw(_))
                     {
@@ -197,9 +197,9 @@ fn changing_flags(view: &View<'_>, guid: Guid, samples: &[Option<EntityState>]) 
     let mut note = |state: PhysicsState| (any, all) = (any | state.0, all & state.0);
     samples.iter().flatten().filter_map(|entity| entity.physics_state).for_each(&mut note);
     let end = view.replay.cursor_at(view.replay.end());
-    if view.session.world.cues_between(guid, BEGINNING, end) <= MOST_FOLLOWED {
-        view.session.follow(guid, BEGINNING, end, |happening| {
-            if let Happening::Physics(state, _) = happening {
+    if view.session.inputs_between(guid, BEGINNING, end) <= MOST_FOLLOWED {
+        view.session.follow(guid, BEGINNING, end, |event| {
+            if let ClientEvent::Physics(state, _) = event {
                 note(state);
             }
         });

@@ -86,7 +86,7 @@ impl SessionLanes {
     /// The scrubber's messages, with a tick for each Use.
     pub(super) fn paint_overview(&mut self, painter: &Painter, view: &View<'_>, axis: &Axis, rect: Rect) {
         self.overview.paint(painter, view, axis, rect.shrink(1.0), false, view.palette.weak.gamma_multiply(0.55));
-        for used in self.uses.of(axis, view.session.world.uses(), view.model.edition, |used| used.cursor.time) {
+        for used in self.uses.of(axis, view.session.uses(), view.model.edition, |used| used.cursor.time) {
             painter.vline(axis.x(used.cursor.time), rect.top()..=rect.top() + 5.0, (1.5, view.palette.good));
         }
     }
@@ -118,7 +118,7 @@ impl SessionLanes {
         let notes = notes::entries(view);
         let report = &view.model.index.report;
         let has_findings = report.count(Severity::Warning) + report.count(Severity::Error) > 0;
-        if has_findings || !notes.is_empty() || !view.session.world.teleports().is_empty() {
+        if has_findings || !notes.is_empty() || !view.session.teleports().is_empty() {
             self.marks(&mut lanes.add("Marks", palette.weak, 0.0), view, axis, &notes);
         }
     }
@@ -169,9 +169,7 @@ impl SessionLanes {
 
     fn marks(&mut self, lane: &mut Lane<'_>, view: &View<'_>, axis: &Axis, notes: &[notes::Entry<'_>]) {
         let palette = view.palette;
-        for teleport in
-            self.teleports.of(axis, view.session.world.teleports(), view.model.edition, |cursor| cursor.time)
-        {
+        for teleport in self.teleports.of(axis, view.session.teleports(), view.model.edition, |cursor| cursor.time) {
             if lane.mark(teleport.time, palette.hook, || "Teleport".to_owned()) {
                 view.ask(Move::Jump(*teleport, None));
             }
@@ -183,7 +181,7 @@ impl SessionLanes {
             |finding| finding.time,
         ) {
             if lane.mark(finding.time, palette.severity(finding.severity), || printable(&finding.text).into_owned()) {
-                view.ask(Move::Jump(findings::moment(finding, view.replay.recording()), finding.entity));
+                view.ask(Move::Jump(findings::moment(finding, view.replay), finding.entity));
             }
         }
         for note in Thinning::default().of(axis, notes, 0, |note| note.at.time) {

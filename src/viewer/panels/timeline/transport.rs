@@ -34,7 +34,7 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, window: &mut Option<[f64; 2]>) 
             }
         });
         ui.add_space(10.0);
-        let uses = view.session.world.uses();
+        let uses = view.session.uses();
         let has_one = [
             uses.first().is_some_and(|it| it.cursor < view.cursor),
             uses.last().is_some_and(|it| it.cursor > view.cursor),

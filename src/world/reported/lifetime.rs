@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::entity::{Cue, Description, Entity, EntityIndex, Life, Place, Spawn, Status, Vectors, Whereabouts};
+use super::entity::{ClientInput, Description, Entity, EntityIndex, Life, Place, Spawn, Status, Vectors, Whereabouts};
 use super::history::Origin;
+use super::outcome::Handling;
 use super::stamps::{Stale, Stamp, StampSet, Update, is_newer};
-use super::verdict::Verdict;
-use super::wire::World;
+use super::world::World;
 use crate::protocol::event::{Attachment, Creation, MotionUpdate};
 use crate::types::{Guid, Movement, Time};
 
@@ -34,7 +34,7 @@ impl World {
     }
 
     /// CreateObject, or with `rebuild` UpdateObject.
-    pub(super) fn create(&mut self, object: &Creation, rebuild: bool, origin: Origin) -> Option<Verdict> {
+    pub(super) fn create(&mut self, object: &Creation, rebuild: bool, origin: Origin) -> Option<Handling> {
         let description = Arc::new(Description::from(object));
         let life = || Life { status: Status::Created, description: Some(description.clone()) };
         let (index, first) = self.find_or_add(object.guid, origin, life);
@@ -46,15 +46,15 @@ impl World {
         let was_given_up = std::mem::take(&mut entity.is_given_up);
         let existing = existing.filter(|old| !was_given_up || old.wcid == object.wcid);
         if let Some(old) = existing.as_ref().filter(|old| old.instance != sent) {
-            return Some(Verdict::Stale(Stale { stamp: Stamp::Instance, sent, current: old.instance }));
+            return Some(Handling::Stale(Stale { stamp: Stamp::Instance, sent, current: old.instance }));
         }
         if !first {
             entity.lives.push(origin, life());
         }
-        let verdict = match existing {
+        let handling = match existing {
             Some(old) => {
                 self.refresh(index, object, origin);
-                Some(if old.wcid == object.wcid { Verdict::Repeated } else { Verdict::Reused })
+                Some(if old.wcid == object.wcid { Handling::Repeated } else { Handling::Reused })
             }
             None => {
                 self.spawn(index, object, description, origin);
@@ -62,7 +62,7 @@ impl World {
             }
         };
         self.adopt(object, origin);
-        verdict
+        handling
     }
 
     fn spawn(&mut self, index: EntityIndex, object: &Creation, description: Arc<Description>, origin: Origin) {
@@ -75,8 +75,8 @@ impl World {
             Some(Movement::State(state)) => Some(state.clone()),
             _ => None,
         };
-        entity.spawns.push(entity.cues.len() as u32);
-        entity.cues.push(origin, Cue::Spawn(Box::new(Spawn { description, state: object.state, motion })));
+        entity.spawns.push(entity.inputs.len() as u32);
+        entity.inputs.push(origin, ClientInput::Spawn(Box::new(Spawn { description, state: object.state, motion })));
         self.put_as_created(index, object, origin);
         self.set_vectors(index, vectors_of(object), origin);
         if let Some(steering) = object.movement.as_ref().filter(|movement| !matches!(movement, Movement::State(_))) {
@@ -196,7 +196,7 @@ impl World {
     }
 
     /// Forgets the objects that have been out of range for too long by `now`.
-    pub(super) fn pass_time(&mut self, now: Time) {
+    pub(crate) fn pass_time(&mut self, now: Time) {
         while let Some((index, origin)) = self.range.pop_due(now) {
             self.remove(index, Status::Forgotten, origin);
         }

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::cause::{Cause, CauseKind};
 use super::history::{History, LongHistory, Origin, RareHistory};
 use super::stamps::{StampSet, Update};
-use super::travel::{Spot, Steer, share};
+use super::travel::{Steer, WorldTransform, share};
 use crate::motion::Sender;
 use crate::protocol::event::{Attachment, Creation};
 use crate::types::{
     Cursor, DatId, DescriptionFlags, Guid, ItemType, MessageId, MotionState, PhysicsState, Position, Time,
 };
+use crate::world::cause::{Cause, CauseKind};
 
 /// An entity's place in its world's list, which is in order of first mention.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -90,14 +90,14 @@ impl fmt::Display for Status {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Life {
-    pub(super) status: Status,
+pub(crate) struct Life {
+    pub(crate) status: Status,
     /// The last one given. It outlives the object.
-    pub(super) description: Option<Arc<Description>>,
+    pub(crate) description: Option<Arc<Description>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Place {
+pub(crate) enum Place {
     /// In a container, or gone.
     #[default]
     Nowhere,
@@ -106,28 +106,28 @@ pub(super) enum Place {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Whereabouts {
-    pub(super) place: Place,
+pub(crate) struct Whereabouts {
+    pub(crate) place: Place,
     /// The resting pose that a message asked for.
-    pub(super) placement: Option<u32>,
+    pub(crate) placement: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Report {
-    pub(super) position: Position,
+pub(crate) struct Report {
+    pub(crate) position: Position,
     /// Seconds before the report at which the entity sets off towards it.
-    pub(super) glide: f32,
+    pub(crate) glide: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Vectors {
-    pub(super) velocity: Vec3,
-    pub(super) omega: Vec3,
+pub(crate) struct Vectors {
+    pub(crate) velocity: Vec3,
+    pub(crate) omega: Vec3,
 }
 
 /// An input to the client's animation and physics state of an object.
 #[derive(Clone, Debug)]
-pub(super) enum Cue {
+pub(crate) enum ClientInput {
     Spawn(Box<Spawn>),
     Motion(MotionState, Sender),
     /// An index into the entity's steers.
@@ -136,50 +136,50 @@ pub(super) enum Cue {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Spawn {
-    pub(super) description: Arc<Description>,
-    pub(super) state: PhysicsState,
-    pub(super) motion: Option<MotionState>,
+pub(crate) struct Spawn {
+    pub(crate) description: Arc<Description>,
+    pub(crate) state: PhysicsState,
+    pub(crate) motion: Option<MotionState>,
 }
 
 /// An update that waits for its object, or for a later instance of it.
 #[derive(Clone, Debug)]
-pub(super) struct Held {
-    pub(super) instance: Option<u16>,
-    pub(super) message: MessageId,
-    pub(super) update: Update,
+pub(crate) struct Held {
+    pub(crate) instance: Option<u16>,
+    pub(crate) message: MessageId,
+    pub(crate) update: Update,
 }
 
 /// The histories of one guid, over all its lifetimes.
-pub(super) struct Entity {
-    pub(super) guid: Guid,
+pub(crate) struct Entity {
+    pub(crate) guid: Guid,
     /// Never empty: the first record is the first mention.
-    pub(super) lives: History<Life>,
-    pub(super) whereabouts: History<Whereabouts>,
-    pub(super) reports: History<Report>,
-    pub(super) steers: RareHistory<Steer>,
-    pub(super) vectors: RareHistory<Vectors>,
+    pub(crate) lives: History<Life>,
+    pub(crate) whereabouts: History<Whereabouts>,
+    pub(crate) reports: History<Report>,
+    pub(crate) steers: RareHistory<Steer>,
+    pub(crate) vectors: RareHistory<Vectors>,
     /// The messages that hold its ObjDesc.
-    pub(super) looks: History<()>,
-    pub(super) cues: LongHistory<Cue>,
-    /// Which cues are spawns.
-    pub(super) spawns: SmallVec<[u32; 2]>,
+    pub(crate) looks: History<()>,
+    pub(crate) inputs: LongHistory<ClientInput>,
+    /// Which inputs are spawns.
+    pub(crate) spawns: SmallVec<[u32; 2]>,
 
     // The rest is as after the last message, and serves only to apply the next.
-    pub(super) stamps: StampSet,
-    pub(super) held: Vec<Held>,
+    pub(crate) stamps: StampSet,
+    pub(crate) held: Vec<Held>,
     /// When commands set it moving, if they have since its last report or still do.
-    pub(super) set_off: Option<Time>,
-    pub(super) travelling: bool,
+    pub(crate) set_off: Option<Time>,
+    pub(crate) travelling: bool,
     /// Whether it has left the player's inventory, and no message has put it elsewhere.
-    pub(super) is_given_up: bool,
+    pub(crate) is_given_up: bool,
 }
 
 /// How long, in seconds, a missile is drawn flying with no word of it.
 const LONGEST_FLIGHT: f64 = 5.0;
 
 impl Entity {
-    pub(super) fn new(guid: Guid, origin: Origin, life: Life) -> Self {
+    pub(crate) fn new(guid: Guid, origin: Origin, life: Life) -> Self {
         let mut lives = History::default();
         lives.push(origin, life);
         Self {
@@ -190,7 +190,7 @@ impl Entity {
             steers: History::default(),
             vectors: History::default(),
             looks: History::default(),
-            cues: LongHistory::default(),
+            inputs: LongHistory::default(),
             spawns: SmallVec::new(),
             stamps: StampSet::default(),
             held: Vec::new(),
@@ -201,40 +201,40 @@ impl Entity {
     }
 
     /// When its last CreateObject came, if the client has it.
-    pub(super) fn created_at(&self) -> Option<Time> {
+    pub(crate) fn created_at(&self) -> Option<Time> {
         self.lives.last().filter(|life| life.value.status == Status::Created).map(|life| life.since.time)
     }
 
-    pub(super) fn life(&self) -> &Life {
+    pub(crate) fn life(&self) -> &Life {
         &self.lives[self.lives.len() - 1].value
     }
 
     /// Whether it has been forgotten for its distance.
-    pub(super) fn is_out_of_range_at(&self, cursor: Cursor) -> bool {
+    pub(crate) fn is_out_of_range_at(&self, cursor: Cursor) -> bool {
         self.lives.at(cursor).is_some_and(|life| Cause::of(life).kind == CauseKind::OutOfRange)
     }
 
-    pub(super) fn first_mention(&self) -> Cursor {
+    pub(crate) fn first_mention(&self) -> Cursor {
         self.lives[0].since
     }
 
-    pub(super) fn place(&self) -> Place {
+    pub(crate) fn place(&self) -> Place {
         self.whereabouts.latest().map_or(Place::Nowhere, |whereabouts| whereabouts.place)
     }
 
-    pub(super) fn place_at(&self, cursor: Cursor) -> Place {
+    pub(crate) fn place_at(&self, cursor: Cursor) -> Place {
         self.whereabouts.at(cursor).map_or(Place::Nowhere, |record| record.value.place)
     }
 
     /// Where it is drawn, if it ever had a position.
-    pub(super) fn spot_at(&self, cursor: Cursor) -> Option<Spot> {
+    pub(crate) fn transform_at(&self, cursor: Cursor) -> Option<WorldTransform> {
         let seen = self.reports.count_at(cursor);
         let last = self.reports[..seen].last()?;
         let steered = |time: Time| {
-            let reported = || Spot::from(&last.value.position);
+            let reported = || WorldTransform::from(&last.value.position);
             match self.steers.at(Cursor { time, ..cursor }) {
                 Some(steer) if steer.since >= last.since => {
-                    steer.value.turn_on_arrival(steer.value.spot(time).unwrap_or_else(reported), time)
+                    steer.value.turn_on_arrival(steer.value.transform(time).unwrap_or_else(reported), time)
                 }
                 // A report on the way corrects the place, and the last turn is still to come.
                 Some(steer) if steer.value.is_active(last.since.time) => steer.value.turn_on_arrival(reported(), time),
@@ -245,14 +245,14 @@ impl Entity {
             let start = last.since.time.max(next.since.time - Time::from_seconds(next.value.glide.into()));
             if cursor.time > start {
                 let share = share(start, next.since.time, cursor.time);
-                return Some(steered(start).towards(Spot::from(&next.value.position), share));
+                return Some(steered(start).towards(WorldTransform::from(&next.value.position), share));
             }
         }
         Some(steered(cursor.time))
     }
 
     /// How far a missile has flown since its last report. The server reports little more than the launch.
-    pub(super) fn flight_at(&self, cursor: Cursor) -> Vec3 {
+    pub(crate) fn flight_at(&self, cursor: Cursor) -> Vec3 {
         let Some(launch) = self.reports.at(cursor) else { return Vec3::ZERO };
         let seen = self.vectors.count_at(cursor);
         let mut end = cursor.time.min(launch.since.time + Time::from_seconds(LONGEST_FLIGHT));

@@ -11,7 +11,7 @@ use crate::protocol::EventReader;
 use crate::protocol::event::{Creation, Event};
 use crate::transport::LATEST_RESEND;
 use crate::types::{Cursor, Guid, MessageHeader, MotionCommand, MotionState, Movement, Time};
-use crate::world::{EntityState, Ruling, Session, Stale, Stamp, Verdict};
+use crate::world::{ApplyOutcome, EntityState, Handling, Session, Stale, Stamp};
 
 /// A lost packet is asked for and sent again within this time, so a message can be this late through no fault.
 const DELAY: Time = millis(5000);
@@ -41,7 +41,7 @@ pub(in crate::analysis) struct Memory {
 
 struct Held {
     header: MessageHeader,
-    ruling: Ruling,
+    apply_outcome: ApplyOutcome,
     /// Whether the capture holds the character's entry.
     entered: bool,
     /// Whether its effect would last, unlike that of a step or a position.
@@ -53,8 +53,8 @@ impl Rulings {
         self.entered |= matches!(seen.event, Some(Event::CreatePlayer { .. }));
         let Some(guid) = seen.object() else { return };
         let mut harmless = true;
-        for ruling in seen.rulings {
-            harmless &= self.judge(seen, ruling, memory, log);
+        for apply_outcome in seen.apply_outcomes {
+            harmless &= self.judge(seen, apply_outcome, memory, log);
         }
         if harmless {
             memory.delivered.note(&seen.header, seen.bytes);
@@ -64,8 +64,8 @@ impl Rulings {
                 memory.applied.note(&seen.header, key);
             }
         }
-        if let (Some(Event::Create { object, rebuild: false }), []) = (&seen.event, seen.rulings)
-            && let Some(old) = seen.session.world.description_at(guid, seen.before())
+        if let (Some(Event::Create { object, rebuild: false }), []) = (&seen.event, seen.apply_outcomes)
+            && let Some(old) = seen.session.description_at(guid, seen.before())
             && old.instance == object.stamps.instance
             && old.wcid != object.wcid
         {
@@ -77,24 +77,29 @@ impl Rulings {
     }
 
     /// Returns whether the message is harmless.
-    fn judge(&mut self, seen: &Seen<'_>, ruling: &Ruling, memory: &mut Memory, log: &mut Log) -> bool {
-        let (guid, verdict) = (ruling.entity, ruling.verdict);
+    fn judge(&mut self, seen: &Seen<'_>, apply_outcome: &ApplyOutcome, memory: &mut Memory, log: &mut Log) -> bool {
+        let (guid, handling) = (apply_outcome.entity, apply_outcome.handling);
         let site = site(seen, guid);
         let about = || format!("{} for {}", seen.message.name(), seen.name_of(guid));
-        match verdict {
-            Verdict::Stale(stale) => return memory.judge_stale(seen, guid, stale, self.entered, log),
-            Verdict::Echo | Verdict::Crossed | Verdict::OwnPlayer => {}
-            Verdict::Repeated => log.raise(&kinds::CREATED_AGAIN, site, || format!("{}: {verdict}.", about())),
-            Verdict::Reused => log.raise(&kinds::GUID_IN_USE, site, || {
+        match handling {
+            Handling::Stale(stale) => return memory.judge_stale(seen, guid, stale, self.entered, log),
+            Handling::Echo | Handling::Crossed | Handling::OwnPlayer => {}
+            Handling::Repeated => log.raise(&kinds::CREATED_AGAIN, site, || format!("{}: {handling}.", about())),
+            Handling::Reused => log.raise(&kinds::GUID_IN_USE, site, || {
                 let old = name_at(seen.session, guid, seen.before());
-                format!("{} reuses the guid of {old}: {verdict}.", about())
+                format!("{} reuses the guid of {old}: {handling}.", about())
             }),
-            Verdict::Unknown | Verdict::Gone | Verdict::OutOfRange | Verdict::Early { .. } => {
+            Handling::Unknown | Handling::Gone | Handling::OutOfRange | Handling::Early { .. } => {
                 let lasts = matches!(seen.event, Some(Event::SetState { .. })) || seen.cycle().is_some();
-                let key = (guid, seen.message.code, verdict.label(), lasts);
+                let key = (guid, seen.message.code, handling.label(), lasts);
                 if memory.told.last(&seen.header, key).is_none() {
                     memory.told.note(&seen.header, key);
-                    self.held.push_back(Held { header: seen.header, ruling: *ruling, entered: self.entered, lasts });
+                    self.held.push_back(Held {
+                        header: seen.header,
+                        apply_outcome: *apply_outcome,
+                        entered: self.entered,
+                        lasts,
+                    });
                 }
             }
         }
@@ -112,24 +117,24 @@ impl Rulings {
 impl Memory {
     /// Returns whether the message is harmless.
     fn judge_stale(&mut self, seen: &Seen<'_>, guid: Guid, stale: Stale, entered: bool, log: &mut Log) -> bool {
-        let (site, now, verdict) = (site(seen, guid), seen.header.time, Verdict::Stale(stale));
+        let (site, now, handling) = (site(seen, guid), seen.header.time, Handling::Stale(stale));
         let about = || format!("{} for {}", seen.message.name(), seen.name_of(guid));
         if let Some(first) = self.delivered.last(&seen.header, seen.bytes) {
             log.raise(&kinds::SENT_AGAIN, site, || {
-                format!("{} came {} s earlier too, so {verdict}.", about(), now - first)
+                format!("{} came {} s earlier too, so {handling}.", about(), now - first)
             });
         } else if changes_nothing(seen, guid) || self.looks_the_same(seen, guid) {
-            log.raise(&kinds::REDUNDANT, site, || format!("{} would change nothing, and {verdict}.", about()));
+            log.raise(&kinds::REDUNDANT, site, || format!("{} would change nothing, and {handling}.", about()));
         } else if let Some(newer) = self.overtaken(seen, guid, stale) {
             log.raise(&kinds::OVERTAKEN, site, || {
-                format!("{} comes {} s after a newer update, so {verdict}.", about(), now - newer)
+                format!("{} comes {} s after a newer update, so {handling}.", about(), now - newer)
             });
         } else if !entered && may_be_resent(seen, guid, stale) {
             log.raise(&kinds::PERHAPS_SENT_AGAIN, site, || {
-                format!("{} may repeat one from before the capture starts, and {verdict}.", about())
+                format!("{} may repeat one from before the capture starts, and {handling}.", about())
             });
         } else {
-            log.raise(&kinds::STALE, site, || format!("{} is stale, so {verdict}.", about()));
+            log.raise(&kinds::STALE, site, || format!("{} is stale, so {handling}.", about()));
             return false;
         }
         true
@@ -148,27 +153,27 @@ impl Memory {
     /// Whether it is an ObjDescEvent with the looks that the object has.
     fn looks_the_same(&mut self, seen: &Seen<'_>, guid: Guid) -> bool {
         let Some(Event::Appearance { .. }) = seen.event else { return false };
-        let replay = seen.session.replay;
+        let replay = seen.session.replay();
         let source = seen.session.without_waiting().entity_at(guid, seen.cursor()).and_then(|state| state.appearance);
         let reader = self.reader.get_or_insert_with(|| EventReader::new(replay.schema()));
-        let known = source.and_then(|id| reader.appearance(replay.recording().message(id)?.1));
+        let known = source.and_then(|id| reader.appearance(replay.raw_message(id)?.1));
         known.is_some() && known == reader.appearance(seen.bytes)
     }
 }
 
 impl Held {
     fn judge(&self, session: Session<'_>, log: &mut Log) {
-        let Self { header, ruling: Ruling { entity, verdict, .. }, .. } = *self;
+        let Self { header, apply_outcome: ApplyOutcome { entity, handling, .. }, .. } = *self;
         let cursor = Cursor { time: header.time, message: header.id };
-        let creation = session.world.next_creation(entity, cursor).filter(|(at, description)| {
+        let creation = session.next_creation(entity, cursor).filter(|(at, description)| {
             at.time <= header.time + DELAY
-                && !matches!(verdict, Verdict::Early { sent, .. } if sent != description.instance)
+                && !matches!(handling, Handling::Early { sent, .. } if sent != description.instance)
         });
-        let (reason, sequel) = match (creation, verdict) {
+        let (reason, sequel) = match (creation, handling) {
             (Some((at, _)), _) => (&kinds::HELD_BRIEFLY, format!(" It is created {} s later.", at.time - header.time)),
-            (None, Verdict::Gone) => (&kinds::GONE, String::new()),
-            (None, Verdict::OutOfRange) => (&kinds::OUT_OF_RANGE, String::new()),
-            (None, Verdict::Early { .. }) => {
+            (None, Handling::Gone) => (&kinds::GONE, String::new()),
+            (None, Handling::OutOfRange) => (&kinds::OUT_OF_RANGE, String::new()),
+            (None, Handling::Early { .. }) => {
                 (&kinds::HELD_IN_VAIN, format!(" That instance does not come within {DELAY:.0} s."))
             }
             _ if !self.entered => {
@@ -179,16 +184,16 @@ impl Held {
                 format!(" No CreateObject comes within {DELAY:.0} s."),
             ),
         };
-        log.raise(reason, Site { replay: session.replay, header: &header, entity: Some(entity) }, || {
-            let bytes = session.replay.recording().message(header.id).map_or(&[][..], |(_, bytes)| bytes);
-            let kind = session.replay.schema().identify(header.direction, bytes).name();
-            format!("{kind} for {}: {verdict}.{sequel}", name_at(session, entity, creation.map_or(cursor, |it| it.0)))
+        log.raise(reason, Site { replay: session.replay(), header: &header, entity: Some(entity) }, || {
+            let bytes = session.replay().raw_message(header.id).map_or(&[][..], |(_, bytes)| bytes);
+            let kind = session.replay().schema().identify(header.direction, bytes).name();
+            format!("{kind} for {}: {handling}.{sequel}", name_at(session, entity, creation.map_or(cursor, |it| it.0)))
         });
     }
 }
 
 fn site<'a>(seen: &'a Seen<'_>, guid: Guid) -> Site<'a> {
-    Site { replay: seen.session.replay, header: &seen.header, entity: Some(guid) }
+    Site { replay: seen.session.replay(), header: &seen.header, entity: Some(guid) }
 }
 
 /// The stamps of those updates that the next of their kind makes worthless.
@@ -217,7 +222,7 @@ fn fleeting_stamps(seen: &Seen<'_>) -> SmallVec<[(Stamp, u16); 4]> {
 fn may_be_resent(seen: &Seen<'_>, guid: Guid, stale: Stale) -> bool {
     let is_early = seen.header.time - seen.session.span()[0] <= LATEST_RESEND;
     let swings = matches!(seen.cycle(), Some(MotionCommand::ON | MotionCommand::OFF));
-    let is_known = seen.session.world.description_at(guid, seen.cursor()).is_some();
+    let is_known = seen.session.description_at(guid, seen.cursor()).is_some();
     is_early && stale.sent != stale.current && !swings && (!is_known || stale.stamp == Stamp::Position)
 }
 
@@ -228,7 +233,7 @@ fn changes_nothing(seen: &Seen<'_>, guid: Guid) -> bool {
     let is_new = |it: &EntityState| seen.header.time - it.causes.status.at.time <= millis(1000);
     match (&seen.event, seen.movement()) {
         (Some(Event::Position { update, .. }), _) => {
-            let known = seen.session.world.position_at(guid, seen.cursor());
+            let known = seen.session.position_at(guid, seen.cursor());
             known.is_some_and(|known| known.world().distance(update.position.world()) < 0.01)
         }
         (Some(Event::SetState { state: sent, .. }), _) => {

@@ -12,14 +12,14 @@ use super::history::Origin;
 use crate::types::{Cursor, MessageId, Time};
 
 /// How long the client keeps an object that is out of range.
-pub(super) const GRACE: Time = Time(25_000_000_000);
+pub(crate) const GRACE: Time = Time(25_000_000_000);
 /// What is said wherever such an object is explained.
-pub(super) const DISPUTE: &str = "sources disagree on whether a client forgets an object for its distance";
+pub(crate) const DISPUTE: &str = "sources disagree on whether a client forgets an object for its distance";
 
 #[derive(Default)]
-pub(super) struct Range {
+pub(crate) struct Range {
     /// The player's landblock.
-    pub(super) centre: Option<[u8; 2]>,
+    pub(crate) centre: Option<[u8; 2]>,
     /// When each far entity goes, and the message that made it far.
     far: FxHashMap<EntityIndex, (Time, MessageId)>,
     /// In order of time. An entry that `far` no longer agrees with is void.
@@ -28,7 +28,7 @@ pub(super) struct Range {
 
 impl Range {
     /// Starts or stops the entity's countdown. `None` is for one that is not on the ground.
-    pub(super) fn note(&mut self, entity: EntityIndex, landblock: Option<[u8; 2]>, now: Cursor) {
+    pub(crate) fn note(&mut self, entity: EntityIndex, landblock: Option<[u8; 2]>, now: Cursor) {
         let apart = |([x, y], [px, py]): ([u8; 2], [u8; 2])| x.abs_diff(px) > 1 || y.abs_diff(py) > 1;
         if landblock.zip(self.centre).is_some_and(apart) {
             self.far.entry(entity).or_insert_with(|| {
@@ -40,19 +40,19 @@ impl Range {
         }
     }
 
-    pub(super) fn release(&mut self, entity: EntityIndex) {
+    pub(crate) fn release(&mut self, entity: EntityIndex) {
         if !self.far.is_empty() {
             self.far.remove(&entity);
         }
     }
 
     /// When the latest countdown runs out.
-    pub(super) fn last_due(&self) -> Option<Time> {
+    pub(crate) fn last_due(&self) -> Option<Time> {
         self.queue.back().map(|entry| entry.0)
     }
 
     /// The next entity whose countdown has run out by `now`.
-    pub(super) fn pop_due(&mut self, now: Time) -> Option<(EntityIndex, Origin)> {
+    pub(crate) fn pop_due(&mut self, now: Time) -> Option<(EntityIndex, Origin)> {
         while let Some((time, entity)) = self.queue.pop_front_if(|entry| entry.0 <= now) {
             if let Some(&(_, cause)) = self.far.get(&entity).filter(|due| due.0 == time) {
                 self.far.remove(&entity);

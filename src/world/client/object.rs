@@ -1,24 +1,24 @@
-//! What the client makes of an entity's cues: clips, hooks, and the PhysicsState that results.
+//! What the client makes of an entity's inputs: clips, hooks, and the PhysicsState that results.
 
 use std::sync::Arc;
 
-use super::cause::{Cause, CauseKind};
 use super::effects::Effects;
-use super::entity::{Cue, Entity, Spawn};
-use super::history::Record;
 use crate::assets::{HookEffect, Rig};
 use crate::motion::{FiredHook, Sender, Sequencer};
 use crate::types::{MessageId, MotionCommand, MotionState, PhysicsState, Stance, Time};
+use crate::world::cause::{Cause, CauseKind};
+use crate::world::reported::entity::{ClientInput, Entity, Spawn};
+use crate::world::reported::history::Record;
 
 /// A value and what set it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Caused<T> {
-    pub(super) value: T,
-    pub(super) cause: Cause,
+pub(crate) struct Caused<T> {
+    pub(crate) value: T,
+    pub(crate) cause: Cause,
 }
 
 /// Something that the client does, as told to whoever follows an entity.
-pub(crate) enum Happening<'a> {
+pub(crate) enum ClientEvent<'a> {
     Stance(Stance, Cause),
     Cycle(MotionCommand, Cause),
     Physics(PhysicsState, Cause),
@@ -27,21 +27,21 @@ pub(crate) enum Happening<'a> {
     Command(&'a Sequencer, &'a MotionState, Sender, Cause),
 }
 
-pub(super) type Observer<'a> = &'a mut dyn FnMut(Happening<'_>);
+pub(crate) type Observer<'a> = &'a mut dyn FnMut(ClientEvent<'_>);
 
 /// One object in the client. A clone of it is a checkpoint.
 #[derive(Clone, Debug)]
-pub(super) struct ClientObject {
-    pub(super) sequencer: Sequencer,
-    pub(super) stance: Option<Caused<Stance>>,
-    pub(super) cycle: Option<Caused<MotionCommand>>,
-    pub(super) physics: Option<Caused<PhysicsState>>,
-    pub(super) effects: Effects,
-    pub(super) wire_physics: Option<PhysicsState>,
-    pub(super) wire_stance: Option<Stance>,
-    pub(super) wire_cycle: Option<MotionCommand>,
-    /// The last cue that gave a motion state.
-    pub(super) last_command: Option<usize>,
+pub(crate) struct ClientObject {
+    pub(crate) sequencer: Sequencer,
+    pub(crate) stance: Option<Caused<Stance>>,
+    pub(crate) cycle: Option<Caused<MotionCommand>>,
+    pub(crate) physics: Option<Caused<PhysicsState>>,
+    pub(crate) effects: Effects,
+    pub(crate) wire_physics: Option<PhysicsState>,
+    pub(crate) wire_stance: Option<Stance>,
+    pub(crate) wire_cycle: Option<MotionCommand>,
+    /// The last input that gave a motion state.
+    pub(crate) last_command: Option<usize>,
     /// The last message that changed the clip queue, to which hooks are credited.
     commander: MessageId,
     /// The steer that has yet to arrive.
@@ -51,7 +51,7 @@ pub(super) struct ClientObject {
 
 impl ClientObject {
     /// An object of which nothing is known yet.
-    pub(super) fn new(rig: Arc<Rig>, time: Time) -> Self {
+    pub(crate) fn new(rig: Arc<Rig>, time: Time) -> Self {
         Self {
             sequencer: Sequencer::start(rig, time),
             stance: None,
@@ -68,26 +68,26 @@ impl ClientObject {
         }
     }
 
-    /// Advances to the cue and applies it. For a spawn, `self` must be new.
-    pub(super) fn take_cue(&mut self, entity: &Entity, index: usize, observer: Observer<'_>) {
-        let record = &entity.cues[index];
+    /// Advances to the input and applies it. For a spawn, `self` must be new.
+    pub(crate) fn take_input(&mut self, entity: &Entity, index: usize, observer: Observer<'_>) {
+        let record = &entity.inputs[index];
         let cause = Cause::of(record);
         self.advance_to(entity, record.since.time, observer);
         match &record.value {
-            Cue::Spawn(spawn) => self.spawn(spawn, cause, observer),
-            Cue::Motion(state, sender) => {
+            ClientInput::Spawn(spawn) => self.spawn(spawn, cause, observer),
+            ClientInput::Motion(state, sender) => {
                 self.hear(state);
                 self.steering = None;
                 self.command(state, *sender, cause, observer);
             }
-            Cue::Steer(number) => {
+            ClientInput::Steer(number) => {
                 let steer = &entity.steers[*number as usize].value;
                 (self.wire_stance, self.wire_cycle) = (Some(steer.stance), None);
                 self.steering = Some(*number).filter(|_| steer.sets_off);
                 let state = if steer.sets_off { steer.underway() } else { steer.arrived() };
                 self.command(&state, Sender::Server, cause, observer);
             }
-            Cue::State(state) => return self.set_state(*state, cause, observer),
+            ClientInput::State(state) => return self.set_state(*state, cause, observer),
         }
         self.last_command = Some(index);
     }
@@ -97,7 +97,7 @@ impl ClientObject {
         self.commander = cause.message;
         if let Some(state) = &spawn.motion {
             self.hear(state);
-            observer(Happening::Command(&self.sequencer, state, Sender::Server, cause));
+            observer(ClientEvent::Command(&self.sequencer, state, Sender::Server, cause));
             self.sequencer.apply(state);
         }
         self.sequencer.enter_world();
@@ -114,7 +114,7 @@ impl ClientObject {
         } else {
             sent.with(PhysicsState::IGNORE_COLLISIONS, is_hidden).with(PhysicsState::REPORT_COLLISIONS, !is_hidden)
         };
-        set(&mut self.physics, state, cause, Happening::Physics, observer);
+        set(&mut self.physics, state, cause, ClientEvent::Physics, observer);
     }
 
     fn hear(&mut self, state: &MotionState) {
@@ -122,7 +122,7 @@ impl ClientObject {
     }
 
     fn command(&mut self, state: &MotionState, sender: Sender, cause: Cause, observer: Observer<'_>) {
-        observer(Happening::Command(&self.sequencer, state, sender, cause));
+        observer(ClientEvent::Command(&self.sequencer, state, sender, cause));
         let shape = |sequencer: &Sequencer| (sequencer.queue().len(), sequencer.stance(), sequencer.substate());
         let before = shape(&self.sequencer);
         self.sequencer.apply_from(state, sender);
@@ -134,17 +134,17 @@ impl ClientObject {
 
     fn note_motion(&mut self, cause: Cause, observer: Observer<'_>) {
         if let Some((stance, cycle)) = self.sequencer.stance().zip(self.sequencer.substate()) {
-            set(&mut self.stance, stance, cause, Happening::Stance, observer);
-            set(&mut self.cycle, cycle.command, cause, Happening::Cycle, observer);
+            set(&mut self.stance, stance, cause, ClientEvent::Stance, observer);
+            set(&mut self.cycle, cycle.command, cause, ClientEvent::Cycle, observer);
         }
     }
 
-    pub(super) fn is_steering(&self) -> bool {
+    pub(crate) fn is_steering(&self) -> bool {
         self.steering.is_some()
     }
 
-    /// Lets time pass, with no cue on the way.
-    pub(super) fn advance_to(&mut self, entity: &Entity, time: Time, observer: Observer<'_>) {
+    /// Lets time pass, with no input on the way.
+    pub(crate) fn advance_to(&mut self, entity: &Entity, time: Time, observer: Observer<'_>) {
         let steer = self.steering.map(|number| &entity.steers[number as usize]);
         if let Some(Record { value: steer, cause, .. }) = steer.filter(|steer| steer.value.until <= time) {
             self.steering = None;
@@ -167,14 +167,14 @@ impl ClientObject {
             let kind =
                 CauseKind::Hook { name: effect.name(), animation: fired.animation, frame: fired.frame, stand_in };
             let cause = Cause::timed(kind, *commander, fired.time);
-            observer(Happening::Hook(&fired, cause));
+            observer(ClientEvent::Hook(&fired, cause));
             let (flag, on) = match *effect {
                 HookEffect::Ethereal(on) => (PhysicsState::ETHEREAL, on),
                 HookEffect::NoDraw(on) => (PhysicsState::NO_DRAW, on),
                 _ => return effects.apply(effect, fired.time, *scale),
             };
             if let Some(old) = *physics {
-                set(physics, old.value.with(flag, on), cause, Happening::Physics, observer);
+                set(physics, old.value.with(flag, on), cause, ClientEvent::Physics, observer);
             }
         });
     }
@@ -185,11 +185,11 @@ fn set<T: Copy + PartialEq>(
     slot: &mut Option<Caused<T>>,
     value: T,
     cause: Cause,
-    happening: fn(T, Cause) -> Happening<'static>,
+    event: fn(T, Cause) -> ClientEvent<'static>,
     observer: Observer<'_>,
 ) {
     if slot.is_none_or(|old| old.value != value) {
         *slot = Some(Caused { value, cause });
-        observer(happening(value, cause));
+        observer(event(value, cause));
     }
 }

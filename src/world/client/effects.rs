@@ -2,9 +2,9 @@
 
 use glam::{Quat, Vec3};
 
-use super::travel::share;
 use crate::assets::HookEffect;
 use crate::types::{DatId, Time};
+use crate::world::reported::travel::share;
 
 /// A value on its way from one number to another.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +40,7 @@ pub(crate) struct Effects {
 
 impl Effects {
     /// `scale` is the object's own, from its description.
-    pub(super) fn apply(&mut self, effect: &HookEffect, time: Time, scale: f32) {
+    pub(crate) fn apply(&mut self, effect: &HookEffect, time: Time, scale: f32) {
         match *effect {
             HookEffect::ReplaceObject { part, model } => {
                 self.replaced.retain(|old| old.0 != part);
@@ -65,7 +65,7 @@ impl Effects {
         &self.replaced
     }
 
-    pub(super) fn scale(&self, time: Time) -> Option<f32> {
+    pub(crate) fn scale(&self, time: Time) -> Option<f32> {
         self.scale.map(|ramp| ramp.at(time))
     }
 
@@ -75,13 +75,13 @@ impl Effects {
         self.translucency.iter().rev().find(covers).map(|entry| entry.1.at(time))
     }
 
-    pub(super) fn spin(&self, time: Time) -> Quat {
+    pub(crate) fn spin(&self, time: Time) -> Quat {
         self.spin.map_or(Quat::IDENTITY, |(before, omega, since)| (turned(omega, time - since) * before).normalize())
     }
 }
 
 /// The rotation after turning at `omega` for `span`, worked out in `f64` so that hours lose nothing.
-pub(super) fn turned(omega: Vec3, span: Time) -> Quat {
+pub(crate) fn turned(omega: Vec3, span: Time) -> Quat {
     let Some(axis) = omega.try_normalize() else { return Quat::IDENTITY };
     Quat::from_axis_angle(axis, (omega.as_dvec3().length() * span.seconds() % std::f64::consts::TAU) as f32)
 }

@@ -3,15 +3,15 @@
 use rustc_hash::FxHashSet;
 
 use super::entity::EntityIndex;
-use super::search::count_while;
 use crate::types::Cursor;
+use crate::world::search::count_while;
 
 /// The fewest changes between snapshots. A large scene waits longer, so snapshots stay a share of the log.
 const SNAPSHOT_SPACING: usize = 64;
 
 /// A log of comings and goings, with snapshots to replay it from.
 #[derive(Default)]
-pub(super) struct Roster {
+pub(crate) struct Roster {
     log: Vec<(Cursor, EntityIndex, bool)>,
     /// The members, in order, after so many log entries.
     snapshots: Vec<(usize, Box<[EntityIndex]>)>,
@@ -19,7 +19,7 @@ pub(super) struct Roster {
 }
 
 impl Roster {
-    pub(super) fn set(&mut self, since: Cursor, entity: EntityIndex, placed: bool) {
+    pub(crate) fn set(&mut self, since: Cursor, entity: EntityIndex, placed: bool) {
         if !(if placed { self.members.insert(entity) } else { self.members.remove(&entity) }) {
             return;
         }
@@ -30,19 +30,19 @@ impl Roster {
         }
     }
 
-    pub(super) fn first(&self) -> Option<Cursor> {
+    pub(crate) fn first(&self) -> Option<Cursor> {
         self.log.first().map(|entry| entry.0)
     }
 
     /// The members after the last message, in order of first mention.
-    pub(super) fn latest(&self) -> Vec<EntityIndex> {
+    pub(crate) fn latest(&self) -> Vec<EntityIndex> {
         let mut members: Vec<_> = self.members.iter().copied().collect();
         members.sort_unstable();
         members
     }
 
     /// The members at the cursor, in order of first mention.
-    pub(super) fn at(&self, cursor: Cursor) -> Vec<EntityIndex> {
+    pub(crate) fn at(&self, cursor: Cursor) -> Vec<EntityIndex> {
         let end = count_while(&self.log, |entry| entry.0 <= cursor);
         let usable = &self.snapshots[..self.snapshots.partition_point(|snapshot| snapshot.0 <= end)];
         let (start, mut members) = usable.last().map_or((0, Vec::new()), |(start, members)| (*start, members.to_vec()));

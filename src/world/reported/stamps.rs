@@ -44,7 +44,7 @@ pub(crate) struct Stale {
 }
 
 /// Whether `stamp` comes after `current`, with wrap-around. Half-way round, the smaller number wins.
-pub(super) fn is_newer(stamp: u16, current: u16) -> bool {
+pub(crate) fn is_newer(stamp: u16, current: u16) -> bool {
     match stamp.wrapping_sub(current) {
         0x8000 => stamp < current,
         distance => (1..0x8000).contains(&distance),
@@ -57,7 +57,7 @@ fn is_not_older(stamp: u16, current: u16) -> bool {
 
 /// A stamped change to one object.
 #[derive(Clone, Debug)]
-pub(super) enum Update {
+pub(crate) enum Update {
     Position(PositionUpdate),
     Motion(MotionUpdate),
     State { state: PhysicsState, stamp: u16 },
@@ -93,7 +93,7 @@ impl Update {
     }
 
     /// Whether only one of the two can matter in the end, and if so, whether this is the one.
-    pub(super) fn supersedes(&self, other: &Self) -> Option<bool> {
+    pub(crate) fn supersedes(&self, other: &Self) -> Option<bool> {
         match (self.leading(), other.leading()) {
             (Some((kind, stamp)), Some((other_kind, other))) if kind == other_kind => Some(is_newer(stamp, other)),
             (None, None) => Some(false),
@@ -104,7 +104,7 @@ impl Update {
 
 /// The stamps that an object holds. A placeholder knows only those that updates have brought.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct StampSet {
+pub(crate) struct StampSet {
     values: [Option<u16>; 8],
     force_position: Option<u16>,
 }
@@ -120,18 +120,18 @@ impl From<Stamps> for StampSet {
 
 impl StampSet {
     /// A set that knows only its instance.
-    pub(super) fn of_instance(instance: u16) -> Self {
+    pub(crate) fn of_instance(instance: u16) -> Self {
         let mut set = Self::default();
         set.values[Stamp::Instance as usize] = Some(instance);
         set
     }
 
-    pub(super) fn get(&self, stamp: Stamp) -> Option<u16> {
+    pub(crate) fn get(&self, stamp: Stamp) -> Option<u16> {
         self.values[stamp as usize]
     }
 
     /// Whether the client would apply the update. It stores the stamps that the client would.
-    pub(super) fn admit(&mut self, update: &Update) -> Result<(), Stale> {
+    pub(crate) fn admit(&mut self, update: &Update) -> Result<(), Stale> {
         let (leading, guarding) = (update.leading(), update.guarding());
         self.require(leading, is_newer)?;
         // A motion uses up its movement stamp even if its server-control stamp then fails. A position does not.
@@ -146,7 +146,7 @@ impl StampSet {
 
     /// Stores the stamps of a position for the own player, if its force-position stamp is newer. The position stamp
     /// then has no say.
-    pub(super) fn admit_forced(&mut self, update: &PositionUpdate) -> bool {
+    pub(crate) fn admit_forced(&mut self, update: &PositionUpdate) -> bool {
         let teleport = Some((Stamp::Teleport, update.teleport));
         if self.require(teleport, is_not_older).is_err() {
             return false;
@@ -161,7 +161,7 @@ impl StampSet {
     }
 
     /// Whether a client that sends these stamps has yet to take the latest teleport or forced position.
-    pub(super) fn is_ahead_of(&self, teleport: Option<u16>, force: Option<u16>) -> bool {
+    pub(crate) fn is_ahead_of(&self, teleport: Option<u16>, force: Option<u16>) -> bool {
         let is_ahead = |own: Option<u16>, sent| own.zip(sent).is_some_and(|(own, sent)| is_newer(own, sent));
         is_ahead(self.get(Stamp::Teleport), teleport) || is_ahead(self.force_position, force)
     }

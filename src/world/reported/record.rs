@@ -1,9 +1,9 @@
 //! Writing accepted places and movements into an entity's histories.
 
-use super::entity::{Cue, Entity, EntityIndex, Place, Report, Vectors, Whereabouts};
+use super::entity::{ClientInput, Entity, EntityIndex, Place, Report, Vectors, Whereabouts};
 use super::history::Origin;
 use super::travel::{Goal, Steer, glide_seconds};
-use super::wire::World;
+use super::world::World;
 use crate::motion::Sender;
 use crate::types::{Guid, MotionCommand, MotionState, Movement, Position, Time};
 
@@ -72,7 +72,7 @@ impl World {
     /// Records a movement from the server.
     pub(super) fn command(&mut self, index: EntityIndex, movement: Movement, origin: Origin) {
         let time = origin.since.time;
-        let here = |world: &Self| world.entities[index.0 as usize].spot_at(origin.since);
+        let here = |world: &Self| world.entities[index.0 as usize].transform_at(origin.since);
         let steer = match movement {
             Movement::State(state) => {
                 let own = self.client_moves && self.is_player(index);
@@ -93,14 +93,14 @@ impl World {
         if steer.sets_off {
             entity.set_off.get_or_insert(time);
         }
-        entity.cues.push(origin, Cue::Steer(entity.steers.len() as u32));
+        entity.inputs.push(origin, ClientInput::Steer(entity.steers.len() as u32));
         entity.steers.push(origin, steer);
     }
 
     fn locate(&mut self, target: Option<Guid>, origin: Origin) -> Option<glam::DVec3> {
         let index = self.mention(target?, origin);
         let holder = self.grounded_holder(&self.entities[index.0 as usize], origin.since)?;
-        holder.spot_at(origin.since).map(|spot| spot.origin)
+        holder.transform_at(origin.since).map(|transform| transform.origin)
     }
 }
 
@@ -110,7 +110,7 @@ impl Entity {
             || state.sidestep.is_some()
             || state.turn.is_some();
         self.take_command(origin.since.time, travels);
-        self.cues.push(origin, Cue::Motion(state, sender));
+        self.inputs.push(origin, ClientInput::Motion(state, sender));
     }
 
     /// Ends any steering, and notes whether the new command keeps the entity moving.

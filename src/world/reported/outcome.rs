@@ -8,7 +8,7 @@ use crate::types::{Guid, MessageId, Severity};
 
 /// What became of a message, where that is anything but "applied".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Verdict {
+pub(crate) enum Handling {
     Stale(Stale),
     /// The object has not been created. The placeholder shows the update; a client holds it.
     Unknown,
@@ -33,7 +33,7 @@ pub(crate) enum Verdict {
     Reused,
 }
 
-impl Verdict {
+impl Handling {
     /// A warning where the message has less effect than its sender meant.
     pub(crate) fn severity(self) -> Severity {
         if matches!(self, Self::Stale(_) | Self::Reused) { Severity::Warning } else { Severity::Note }
@@ -55,7 +55,7 @@ impl Verdict {
     }
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for Handling {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Stale(Stale { stamp, sent, current }) => {
@@ -82,10 +82,10 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// A verdict, and the message and object that it is about.
+/// A handling, and the message and object that it is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Ruling {
+pub(crate) struct ApplyOutcome {
     pub(crate) message: MessageId,
     pub(crate) entity: Guid,
-    pub(crate) verdict: Verdict,
+    pub(crate) handling: Handling,
 }

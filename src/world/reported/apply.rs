@@ -1,10 +1,10 @@
 //! Applying one message to a world: the instance stamp first, then the update's own.
 
-use super::entity::{Cue, EntityIndex, Held, Place, Status, Vectors, Whereabouts};
+use super::entity::{ClientInput, EntityIndex, Held, Place, Status, Vectors, Whereabouts};
 use super::history::Origin;
+use super::outcome::{ApplyOutcome, Handling};
 use super::stamps::{Stale, Stamp, Update, is_newer};
-use super::verdict::{Ruling, Verdict};
-use super::wire::{Use, World};
+use super::world::{Use, World};
 use crate::motion::{self, Sender};
 use crate::protocol::event::{Event, MotionUpdate, PositionUpdate};
 use crate::types::{Cursor, Guid, MotionCommand, Movement, Time};
@@ -16,13 +16,13 @@ const MOST_HELD: usize = 32;
 const LONGEST_CROSSING: Time = Time(5_000_000_000);
 
 impl World {
-    pub(super) fn apply(&mut self, event: Event<'_>, cursor: Cursor) {
+    pub(crate) fn apply(&mut self, event: Event<'_>, cursor: Cursor) {
         let origin = Origin::message(cursor);
         match event {
             Event::CreatePlayer { guid } => self.enter_world(guid, origin),
             Event::Create { object, rebuild } => {
-                let verdict = self.create(object, rebuild, origin);
-                self.rule(object.guid, verdict, origin);
+                let handling = self.create(object, rebuild, origin);
+                self.rule(object.guid, handling, origin);
             }
             Event::Delete { guid, instance } => self.offer(guid, Some(instance), Update::Delete, origin),
             Event::Position { guid, update } => {
@@ -52,7 +52,7 @@ impl World {
                 match self.entity_mut(holder).stamps.get(Stamp::Instance) {
                     Some(current) if is_newer(current, instance) => {
                         let stale = Stale { stamp: Stamp::Instance, sent: instance, current };
-                        self.rule(attachment.holder, Some(Verdict::Stale(stale)), origin);
+                        self.rule(attachment.holder, Some(Handling::Stale(stale)), origin);
                     }
                     _ => self.offer(child, None, Update::Parent { attachment, placement, stamp }, origin),
                 }
@@ -71,7 +71,7 @@ impl World {
                 self.client_moves = true;
                 let was_just_moved = self.player_moved.is_some_and(|moved| cursor.time - moved <= LONGEST_CROSSING);
                 if was_just_moved && self.entity_mut(index).stamps.is_ahead_of(teleport, force) {
-                    self.rule(player, Some(Verdict::Crossed), origin);
+                    self.rule(player, Some(Handling::Crossed), origin);
                 } else {
                     self.report(index, position, false, origin);
                     self.put_on_ground(index, None, origin);
@@ -92,23 +92,23 @@ impl World {
     }
 
     /// Takes the player from a game event, for a capture that starts after CreatePlayer.
-    pub(super) fn name_player(&mut self, player: Guid, cursor: Cursor) {
+    pub(crate) fn name_player(&mut self, player: Guid, cursor: Cursor) {
         self.mention(player, Origin::message(cursor));
         self.players.push(Origin::message(cursor), player);
     }
 
-    fn rule(&mut self, entity: Guid, verdict: Option<Verdict>, origin: Origin) {
-        self.rulings.extend(verdict.map(|verdict| Ruling { message: origin.cause, entity, verdict }));
+    fn rule(&mut self, entity: Guid, handling: Option<Handling>, origin: Origin) {
+        self.apply_outcomes.extend(handling.map(|handling| ApplyOutcome { message: origin.cause, entity, handling }));
     }
 
     fn offer(&mut self, guid: Guid, instance: Option<u16>, update: Update, origin: Origin) {
         let index = self.mention(guid, origin);
-        let verdict = self.route(index, instance, update, origin);
-        self.rule(guid, verdict, origin);
+        let handling = self.route(index, instance, update, origin);
+        self.rule(guid, handling, origin);
     }
 
     /// Applies, holds or drops an update by the object's status and instance.
-    fn route(&mut self, index: EntityIndex, instance: Option<u16>, update: Update, origin: Origin) -> Option<Verdict> {
+    fn route(&mut self, index: EntityIndex, instance: Option<u16>, update: Update, origin: Origin) -> Option<Handling> {
         let entity = self.entity_mut(index);
         let (status, described) = (entity.life().status, entity.life().description.is_some());
         let current = entity.stamps.get(Stamp::Instance);
@@ -116,14 +116,14 @@ impl World {
         if let Some((sent, current)) = differing.filter(|&(sent, current)| is_newer(current, sent))
             && matches!(status, Status::Created | Status::Placeholder)
         {
-            return Some(Verdict::Stale(Stale { stamp: Stamp::Instance, sent, current }));
+            return Some(Handling::Stale(Stale { stamp: Stamp::Instance, sent, current }));
         }
         let deletes = matches!(update, Update::Delete);
         match (status, differing) {
             (Status::Created, None) => return self.admit(index, update, origin),
             (Status::Created, Some((sent, current))) => {
                 self.hold(index, instance, update, origin);
-                return Some(Verdict::Early { sent, current });
+                return Some(Handling::Early { sent, current });
             }
             // In a capture that starts late, the client did have it.
             (Status::Placeholder, _) if deletes => return self.admit(index, update, origin),
@@ -133,12 +133,12 @@ impl World {
             _ if described || (status == Status::Deleted && differing.is_none()) => {
                 self.hold(index, instance, update, origin);
                 let is_far = self.entity_mut(index).is_out_of_range_at(origin.since);
-                return Some(if is_far { Verdict::OutOfRange } else { Verdict::Gone });
+                return Some(if is_far { Handling::OutOfRange } else { Handling::Gone });
             }
             _ => self.revive_placeholder(index, instance, origin),
         }
         self.hold(index, instance, update.clone(), origin);
-        self.admit(index, update, origin).or(Some(Verdict::Unknown))
+        self.admit(index, update, origin).or(Some(Handling::Unknown))
     }
 
     fn hold(&mut self, index: EntityIndex, instance: Option<u16>, update: Update, origin: Origin) {
@@ -156,13 +156,13 @@ impl World {
     }
 
     /// Applies an update for the right instance, if its own stamps allow.
-    pub(super) fn admit(&mut self, index: EntityIndex, update: Update, origin: Origin) -> Option<Verdict> {
+    pub(super) fn admit(&mut self, index: EntityIndex, update: Update, origin: Origin) -> Option<Handling> {
         let is_player = self.is_player(index);
         let entity = self.entity_mut(index);
         let old_teleport = entity.stamps.get(Stamp::Teleport);
         let is_forced = is_player && matches!(&update, Update::Position(it) if entity.stamps.admit_forced(it));
         if !is_forced && let Err(stale) = entity.stamps.admit(&update) {
-            return Some(Verdict::Stale(stale));
+            return Some(Handling::Stale(stale));
         }
         match update {
             Update::Position(update) => {
@@ -171,11 +171,11 @@ impl World {
             }
             Update::Motion(update) => return self.admit_motion(index, update, origin),
             Update::State { state, .. } => {
-                // A checkpoint after this cue relies on the arrival time, so no report may move it any more.
+                // A checkpoint after this input relies on the arrival time, so no report may move it any more.
                 if let Some(steer) = entity.steers.latest_mut().filter(|steer| steer.value.until <= origin.since.time) {
                     steer.value.open = false;
                 }
-                entity.cues.push(origin, Cue::State(state));
+                entity.inputs.push(origin, ClientInput::State(state));
             }
             Update::Vector { velocity, omega, .. } => self.set_vectors(index, Vectors { velocity, omega }, origin),
             Update::Appearance { .. } => entity.looks.push(origin, ()),
@@ -183,7 +183,7 @@ impl World {
                 self.put(index, Whereabouts { place: Place::Held(attachment), placement: Some(placement) }, origin);
             }
             Update::Pickup { .. } => self.put(index, Whereabouts::default(), origin),
-            Update::Delete if is_player => return Some(Verdict::OwnPlayer),
+            Update::Delete if is_player => return Some(Handling::OwnPlayer),
             Update::Delete => self.remove(index, Status::Deleted, origin),
         }
         None
@@ -196,12 +196,12 @@ impl World {
         update: PositionUpdate,
         snap: bool,
         origin: Origin,
-    ) -> Option<Verdict> {
+    ) -> Option<Handling> {
         if self.is_player(index) {
             if snap {
                 self.player_moved = Some(origin.since.time);
             } else if self.client_moves && self.entity_mut(index).place() == Place::Ground {
-                return Some(Verdict::Echo);
+                return Some(Handling::Echo);
             }
         }
         self.report(index, update.position, snap, origin);
@@ -213,7 +213,7 @@ impl World {
         None
     }
 
-    fn admit_motion(&mut self, index: EntityIndex, update: MotionUpdate, origin: Origin) -> Option<Verdict> {
+    fn admit_motion(&mut self, index: EntityIndex, update: MotionUpdate, origin: Origin) -> Option<Handling> {
         if self.is_player(index) {
             match &update.movement {
                 Movement::State(state) if state.forward.command == MotionCommand::RUN_FORWARD => {
@@ -223,7 +223,7 @@ impl World {
                 _ => {}
             }
             if update.autonomous && self.client_moves {
-                return Some(Verdict::Echo);
+                return Some(Handling::Echo);
             }
         }
         self.command(index, update.movement, origin);

@@ -5,26 +5,26 @@ use std::ops::{Deref, DerefMut};
 
 use smallvec::SmallVec;
 
-use super::search::count_while;
 use crate::types::{Cursor, MessageId};
+use crate::world::search::count_while;
 
 /// One value of a history.
 #[derive(Clone, Debug)]
-pub(super) struct Record<T> {
+pub(crate) struct Record<T> {
     /// The first cursor that sees it.
-    pub(super) since: Cursor,
+    pub(crate) since: Cursor,
     /// The message that gave it. A held update is older than the CreateObject that lets it apply.
-    pub(super) cause: MessageId,
-    pub(super) value: T,
+    pub(crate) cause: MessageId,
+    pub(crate) value: T,
 }
 
 /// Records in cursor order. Most histories never get a second record, so the first lies within its entity, where a
 /// seek finds it with no further cache miss.
 #[derive(Clone, Debug)]
-pub(super) struct History<T, Store = SmallVec<[Record<T>; 1]>>(Store, PhantomData<T>);
+pub(crate) struct History<T, Store = SmallVec<[Record<T>; 1]>>(Store, PhantomData<T>);
 
 /// For records that are large, and that most entities never get.
-pub(super) type RareHistory<T> = History<T, Vec<Record<T>>>;
+pub(crate) type RareHistory<T> = History<T, Vec<Record<T>>>;
 
 impl<T, Store: Default> Default for History<T, Store> {
     fn default() -> Self {
@@ -41,24 +41,24 @@ impl<T, Store: Deref<Target = [Record<T>]>> Deref for History<T, Store> {
 }
 
 impl<T, Store: DerefMut<Target = [Record<T>]> + Extend<Record<T>>> History<T, Store> {
-    pub(super) fn push(&mut self, origin: Origin, value: T) {
+    pub(crate) fn push(&mut self, origin: Origin, value: T) {
         self.0.extend([Record { since: origin.since, cause: origin.cause, value }]);
     }
 
     /// How many records the cursor sees.
-    pub(super) fn count_at(&self, cursor: Cursor) -> usize {
+    pub(crate) fn count_at(&self, cursor: Cursor) -> usize {
         count_while(&self.0, |record| record.since <= cursor)
     }
 
-    pub(super) fn at(&self, cursor: Cursor) -> Option<&Record<T>> {
+    pub(crate) fn at(&self, cursor: Cursor) -> Option<&Record<T>> {
         self.0[..self.count_at(cursor)].last()
     }
 
-    pub(super) fn latest(&self) -> Option<&T> {
+    pub(crate) fn latest(&self) -> Option<&T> {
         self.0.last().map(|record| &record.value)
     }
 
-    pub(super) fn latest_mut(&mut self) -> Option<&mut Record<T>> {
+    pub(crate) fn latest_mut(&mut self) -> Option<&mut Record<T>> {
         self.0.last_mut()
     }
 }
@@ -69,7 +69,7 @@ const STRETCH: usize = 16;
 /// A history of large records that can run to millions. A search goes by signposts, which stay in the processor's
 /// cache, and then visits one stretch of the records.
 #[derive(Clone, Debug)]
-pub(super) struct LongHistory<T> {
+pub(crate) struct LongHistory<T> {
     records: History<T>,
     /// The cursor of each whole stretch's last record.
     signposts: Vec<Cursor>,
@@ -90,7 +90,7 @@ impl<T> Deref for LongHistory<T> {
 }
 
 impl<T> LongHistory<T> {
-    pub(super) fn push(&mut self, origin: Origin, value: T) {
+    pub(crate) fn push(&mut self, origin: Origin, value: T) {
         self.records.push(origin, value);
         if self.len().is_multiple_of(STRETCH) {
             self.signposts.push(origin.since);
@@ -98,7 +98,7 @@ impl<T> LongHistory<T> {
     }
 
     /// How many records the cursor sees.
-    pub(super) fn count_at(&self, cursor: Cursor) -> usize {
+    pub(crate) fn count_at(&self, cursor: Cursor) -> usize {
         let passed = STRETCH * count_while(&self.signposts, |&since| since <= cursor);
         passed + self[passed..].iter().take(STRETCH).filter(|record| record.since <= cursor).count()
     }
@@ -106,13 +106,13 @@ impl<T> LongHistory<T> {
 
 /// When a change takes effect, and the message that it comes from.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Origin {
-    pub(super) since: Cursor,
-    pub(super) cause: MessageId,
+pub(crate) struct Origin {
+    pub(crate) since: Cursor,
+    pub(crate) cause: MessageId,
 }
 
 impl Origin {
-    pub(super) fn message(cursor: Cursor) -> Self {
+    pub(crate) fn message(cursor: Cursor) -> Self {
         Self { since: cursor, cause: cursor.message }
     }
 }

@@ -1,23 +1,23 @@
 //! Reaching any cursor in a bounded number of steps.
 //!
-//! Every path to a cursor takes the same steps, from cue to cue and then to the cursor's time, so a
+//! Every path to a cursor takes the same steps, from input to input and then to the cursor's time, so a
 //! checkpoint changes how long the answer takes and never its bits.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::client::{ClientObject, Observer};
-use super::entity::{Cue, Description, Entity};
+use super::object::{ClientObject, Observer};
 use crate::assets::{Assets, Rig, RigRequest};
 use crate::types::{Cursor, DescriptionFlags, Guid, SessionId};
+use crate::world::reported::entity::{ClientInput, Description, Entity};
 
-/// Cues between checkpoints.
-pub(super) const SPACING: usize = 8;
+/// Inputs between checkpoints.
+pub(crate) const SPACING: usize = 8;
 
 /// What to do about a rig that has not been read from the game files yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Patience {
+pub(crate) enum RigLoading {
     Wait,
     /// Use a stand-in until it has been read in the background.
     StandIn,
@@ -25,21 +25,21 @@ pub(crate) enum Patience {
 
 type Key = (SessionId, Guid);
 
-/// Objects after so many cues.
+/// Objects after so many inputs.
 type Checkpoints = FxHashMap<(Key, usize), Box<ClientObject>>;
 
-/// The objects of one scene, each after its latest cue, with the number of cues taken.
+/// The objects of one scene, each after its latest input, with the number of inputs taken.
 type Playing = FxHashMap<Key, (usize, Box<ClientObject>)>;
 
 /// The client's side of a replay: the assets, and what has been worked out with them.
-pub(super) struct Client {
-    pub(super) assets: Arc<Assets>,
+pub(crate) struct Client {
+    pub(crate) assets: Arc<Assets>,
     checkpoints: Mutex<Checkpoints>,
     playing: Mutex<Playing>,
 }
 
 impl Client {
-    pub(super) fn new(assets: Arc<Assets>) -> Self {
+    pub(crate) fn new(assets: Arc<Assets>) -> Self {
         Self { assets, checkpoints: Mutex::default(), playing: Mutex::default() }
     }
 
@@ -47,36 +47,36 @@ impl Client {
         self.checkpoints.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn object_at(
+    pub(crate) fn object_at(
         &self,
         session: SessionId,
         entity: &Entity,
         cursor: Cursor,
-        patience: Patience,
+        rig_loading: RigLoading,
     ) -> ClientObject {
-        let (mut object, _) = self.after(session, entity, entity.cues.count_at(cursor), patience);
+        let (mut object, _) = self.after(session, entity, entity.inputs.count_at(cursor), rig_loading);
         object.advance_to(entity, cursor.time, &mut |_| {});
         object
     }
 
-    /// As [`Self::object_at`] for each entity, starting from the last call's objects where no cue has come between.
-    pub(super) fn play<'a>(
+    /// As [`Self::object_at`] for each entity, starting from the last call's objects where no input has come between.
+    pub(crate) fn play<'a>(
         &self,
         session: SessionId,
         entities: impl Iterator<Item = &'a Entity>,
         cursor: Cursor,
-        patience: Patience,
+        rig_loading: RigLoading,
         mut take: impl FnMut(&'a Entity, ClientObject),
     ) {
         let playing = || self.playing.lock().unwrap_or_else(PoisonError::into_inner);
         let mut last = std::mem::take(&mut *playing());
         let mut next = Playing::with_capacity_and_hasher(last.len(), Default::default());
         for entity in entities {
-            let (key, count) = ((session, entity.guid), entity.cues.count_at(cursor));
+            let (key, count) = ((session, entity.guid), entity.inputs.count_at(cursor));
             let (start, keep) = match last.remove(&key) {
                 Some((done, start)) if done == count => (start, true),
                 _ => {
-                    let (start, keep) = self.after(session, entity, count, patience);
+                    let (start, keep) = self.after(session, entity, count, rig_loading);
                     (Box::new(start), keep)
                 }
             };
@@ -90,15 +90,21 @@ impl Client {
         *playing() = next;
     }
 
-    /// The object just after its first `count` cues, and whether its rig is the final one.
-    fn after(&self, session: SessionId, entity: &Entity, count: usize, patience: Patience) -> (ClientObject, bool) {
+    /// The object just after its first `count` inputs, and whether its rig is the final one.
+    fn after(
+        &self,
+        session: SessionId,
+        entity: &Entity,
+        count: usize,
+        rig_loading: RigLoading,
+    ) -> (ClientObject, bool) {
         let key = (session, entity.guid);
         let spawn = entity.spawns[..entity.spawns.partition_point(|&spawn| (spawn as usize) < count)].last();
         let first = spawn.map_or(0, |&spawn| spawn as usize);
         let (done, mut object, keep) = match self.nearest(key, first, count) {
             Some((done, object)) => (done, object, true),
             None => {
-                let (object, settled) = self.fresh(entity, spawn.map(|_| first), patience);
+                let (object, settled) = self.fresh(entity, spawn.map(|_| first), rig_loading);
                 (first, object, settled)
             }
         };
@@ -106,11 +112,11 @@ impl Client {
         let done = if keep || count - done <= SPACING {
             done
         } else {
-            object.take_cue(entity, done, &mut |_| {});
+            object.take_input(entity, done, &mut |_| {});
             count - SPACING
         };
         for index in done..count {
-            object.take_cue(entity, index, &mut |_| {});
+            object.take_input(entity, index, &mut |_| {});
             if keep && (index + 1) % SPACING == 0 {
                 self.checkpoints().insert((key, index + 1), Box::new(object.clone()));
             }
@@ -118,24 +124,24 @@ impl Client {
         (object, keep)
     }
 
-    /// The latest checkpoint that has taken cue `first`, and at most `count` cues.
+    /// The latest checkpoint that has taken input `first`, and at most `count` inputs.
     fn nearest(&self, key: Key, first: usize, count: usize) -> Option<(usize, ClientObject)> {
         let mut marks = (first / SPACING + 1..=count / SPACING).rev().map(|mark| mark * SPACING);
         marks.find_map(|done| Some((done, ClientObject::clone(self.checkpoints().get(&(key, done))?))))
     }
 
-    /// The object before its spawn cue, or without one the placeholder; and whether its rig is the final one.
-    fn fresh(&self, entity: &Entity, spawn: Option<usize>, patience: Patience) -> (ClientObject, bool) {
-        let record = spawn.map(|index| &entity.cues[index]);
+    /// The object before its spawn input, or without one the placeholder; and whether its rig is the final one.
+    fn fresh(&self, entity: &Entity, spawn: Option<usize>, rig_loading: RigLoading) -> (ClientObject, bool) {
+        let record = spawn.map(|index| &entity.inputs[index]);
         let description = record.and_then(|record| match &record.value {
-            Cue::Spawn(spawn) => Some(&*spawn.description),
+            ClientInput::Spawn(spawn) => Some(&*spawn.description),
             _ => None,
         });
-        let (rig, settled) = self.rig(entity.guid, description, patience);
+        let (rig, settled) = self.rig(entity.guid, description, rig_loading);
         (ClientObject::new(rig, record.map_or(entity.first_mention(), |record| record.since).time), settled)
     }
 
-    fn rig(&self, guid: Guid, description: Option<&Description>, patience: Patience) -> (Arc<Rig>, bool) {
+    fn rig(&self, guid: Guid, description: Option<&Description>, rig_loading: RigLoading) -> (Arc<Rig>, bool) {
         // Of a placeholder, only its guid tells anything: players' lie in a range of their own.
         let guessed = if guid.0 >> 28 == 5 { DescriptionFlags::PLAYER } else { DescriptionFlags::default() };
         let request = RigRequest {
@@ -144,30 +150,30 @@ impl Client {
             flags: description.map_or(guessed, |description| description.flags),
             item_type: description.map(|description| description.item_type).unwrap_or_default(),
         };
-        let rig = match patience {
-            Patience::Wait => Some(self.assets.rig(&request)),
-            Patience::StandIn => self.assets.try_rig(&request),
+        let rig = match rig_loading {
+            RigLoading::Wait => Some(self.assets.rig(&request)),
+            RigLoading::StandIn => self.assets.try_rig(&request),
         };
         rig.map_or_else(|| (self.assets.rig(&RigRequest { setup: None, ..request }), false), |rig| (rig, true))
     }
 
     /// Tells `observer` what happens to the object after `from` and until `end`.
-    pub(super) fn follow(
+    pub(crate) fn follow(
         &self,
         session: SessionId,
         entity: &Entity,
         from: Cursor,
         end: Cursor,
-        patience: Patience,
+        rig_loading: RigLoading,
         observer: Observer<'_>,
     ) {
-        let mut object = self.object_at(session, entity, from, patience);
-        for index in entity.cues.count_at(from)..entity.cues.count_at(end) {
-            if let Cue::Spawn(_) = entity.cues[index].value {
-                object.advance_to(entity, entity.cues[index].since.time, observer);
-                object = self.fresh(entity, Some(index), patience).0;
+        let mut object = self.object_at(session, entity, from, rig_loading);
+        for index in entity.inputs.count_at(from)..entity.inputs.count_at(end) {
+            if let ClientInput::Spawn(_) = entity.inputs[index].value {
+                object.advance_to(entity, entity.inputs[index].since.time, observer);
+                object = self.fresh(entity, Some(index), rig_loading).0;
             }
-            object.take_cue(entity, index, observer);
+            object.take_input(entity, index, observer);
         }
         object.advance_to(entity, end.time, observer);
     }

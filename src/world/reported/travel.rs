@@ -27,19 +27,19 @@ const MOVE_TOWARDS: u32 = 0x200;
 
 /// A place in world coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Spot {
+pub(crate) struct WorldTransform {
     pub(crate) origin: DVec3,
     pub(crate) rotation: Quat,
 }
 
-impl From<&Position> for Spot {
+impl From<&Position> for WorldTransform {
     fn from(position: &Position) -> Self {
         Self { origin: position.world(), rotation: position.orientation() }
     }
 }
 
-impl Spot {
-    pub(super) fn towards(self, other: Self, share: f64) -> Self {
+impl WorldTransform {
+    pub(crate) fn towards(self, other: Self, share: f64) -> Self {
         Self {
             origin: self.origin.lerp(other.origin, share),
             rotation: self.rotation.slerp(other.rotation, share as f32),
@@ -60,14 +60,14 @@ impl Spot {
 }
 
 /// How far `time` is from `start` to `end`, from 0 to 1.
-pub(super) fn share(start: Time, end: Time, time: Time) -> f64 {
+pub(crate) fn share(start: Time, end: Time, time: Time) -> f64 {
     if time >= end { 1.0 } else { ((time - start).seconds() / (end - start).seconds()).clamp(0.0, 1.0) }
 }
 
 /// How long before a report the entity sets off towards it, in seconds; 0 for a jump.
 ///
 /// `gap` is the time since the report before, and `underway` how long commands have had it moving.
-pub(super) fn glide_seconds(distance: f64, gap: Time, underway: Option<Time>) -> f32 {
+pub(crate) fn glide_seconds(distance: f64, gap: Time, underway: Option<Time>) -> f32 {
     if !(0.0..=SNAP_DISTANCE).contains(&distance) {
         return 0.0;
     }
@@ -88,22 +88,22 @@ pub(crate) struct Steer {
     pub(crate) target: Option<Guid>,
     /// The point that it heads for or turns to.
     pub(crate) goal: Option<DVec3>,
-    pub(super) start: Time,
+    pub(crate) start: Time,
     /// When it is taken to arrive.
-    pub(super) until: Time,
+    pub(crate) until: Time,
     /// When another command or a teleport took over.
-    pub(super) cut: Time,
-    pub(super) stance: Stance,
+    pub(crate) cut: Time,
+    pub(crate) stance: Stance,
     /// Walk, run or turn.
     gait: Paced,
-    path: Option<[Spot; 2]>,
+    path: Option<[WorldTransform; 2]>,
     final_turn: Option<FinalTurn>,
     stop_distance: f64,
     metres_a_second: f64,
     /// Whether it has any way to go.
-    pub(super) sets_off: bool,
+    pub(crate) sets_off: bool,
     /// Whether reports can still move `until`.
-    pub(super) open: bool,
+    pub(crate) open: bool,
 }
 
 /// The turn that ends a MoveTo.
@@ -133,7 +133,13 @@ impl Steer {
         }
     }
 
-    pub(super) fn move_to(start: Time, stance: Stance, from: Option<Spot>, goal: Goal, run_rate: f32) -> Self {
+    pub(crate) fn move_to(
+        start: Time,
+        stance: Stance,
+        from: Option<WorldTransform>,
+        goal: Goal,
+        run_rate: f32,
+    ) -> Self {
         let MoveParameters { flags, stop_distance, speed, run_threshold, heading } = goal.parameters;
         let stop_distance = f64::from(stop_distance.max(0.0));
         let way = from.zip(goal.point).map_or(DVec3::ZERO, |(from, point)| point - from.origin);
@@ -148,7 +154,7 @@ impl Steer {
         let metres_a_second = base_speed * f64::from(gait.speed);
         let path = from.filter(|_| distance.is_finite()).map(|from| {
             let origin = from.origin + way.normalize_or_zero() * distance;
-            [from, Spot { origin, rotation: from.facing(origin).unwrap_or(from.rotation) }]
+            [from, WorldTransform { origin, rotation: from.facing(origin).unwrap_or(from.rotation) }]
         });
         let final_turn = (flags & USE_FINAL_HEADING != 0 && heading.is_finite()).then(|| {
             // Towards an object, the heading counts from the bearing that the object has at the start.
@@ -173,7 +179,7 @@ impl Steer {
     }
 
     /// A turn to face the goal's point, or without one to `heading`.
-    pub(super) fn turn_to(start: Time, stance: Stance, from: Option<Spot>, goal: Goal, heading: f32) -> Self {
+    pub(crate) fn turn_to(start: Time, stance: Stance, from: Option<WorldTransform>, goal: Goal, heading: f32) -> Self {
         let gait = Paced { command: MotionCommand::TURN_RIGHT, speed: usable(goal.parameters.speed) };
         let still = Self::still(start, stance, goal.target, goal.point, gait);
         let Some(from) = from else { return still };
@@ -189,14 +195,14 @@ impl Steer {
         Self {
             until: start + span(f64::from(leftwards.abs() / gait.speed) / TURN_SPEED),
             gait: Paced { speed: gait.speed.copysign(-leftwards), ..gait },
-            path: Some([from, Spot { rotation, ..from }]),
+            path: Some([from, WorldTransform { rotation, ..from }]),
             sets_off: true,
             ..still
         }
     }
 
     /// Lets a report correct the estimate: creatures do not all move at a player's pace.
-    pub(super) fn observe(&mut self, time: Time, previous: Time, from: DVec3, to: DVec3) {
+    pub(crate) fn observe(&mut self, time: Time, previous: Time, from: DVec3, to: DVec3) {
         if !self.open || from.distance(to) < 0.05 {
             return;
         }
@@ -209,7 +215,7 @@ impl Steer {
     }
 
     /// The commands that the client issues on the way.
-    pub(super) fn underway(&self) -> MotionState {
+    pub(crate) fn underway(&self) -> MotionState {
         if self.moves {
             MotionState { forward: self.gait, ..self.arrived() }
         } else {
@@ -217,40 +223,40 @@ impl Steer {
         }
     }
 
-    pub(super) fn arrived(&self) -> MotionState {
+    pub(crate) fn arrived(&self) -> MotionState {
         MotionState { stance: self.stance, ..MotionState::default() }
     }
 
-    pub(super) fn is_active(&self, time: Time) -> bool {
+    pub(crate) fn is_active(&self, time: Time) -> bool {
         time < self.until.min(self.cut)
     }
 
-    /// Turns an object that arrived as `spot` towards the MoveTo's final heading, as far as it has got.
-    pub(super) fn turn_on_arrival(&self, spot: Spot, time: Time) -> Spot {
+    /// Turns an object that arrived as `transform` towards the MoveTo's final heading, as far as it has got.
+    pub(crate) fn turn_on_arrival(&self, transform: WorldTransform, time: Time) -> WorldTransform {
         let time = time.min(self.cut);
         let Some(FinalTurn { rotation, radians_a_second }) = self.final_turn.filter(|_| time > self.until) else {
-            return spot;
+            return transform;
         };
-        let end = self.until + span(f64::from(spot.rotation.angle_between(rotation)) / radians_a_second);
-        spot.towards(Spot { rotation, ..spot }, share(self.until, end, time))
+        let end = self.until + span(f64::from(transform.rotation.angle_between(rotation)) / radians_a_second);
+        transform.towards(WorldTransform { rotation, ..transform }, share(self.until, end, time))
     }
 
     /// Where steering alone has brought the object.
-    pub(super) fn spot(&self, time: Time) -> Option<Spot> {
+    pub(crate) fn transform(&self, time: Time) -> Option<WorldTransform> {
         let [from, to] = self.path?;
         let time = time.min(self.cut);
         let turned = if self.moves { self.until.min(self.start + span(NUDGE)) } else { self.until };
         let rotation = from.towards(to, share(self.start, turned, time)).rotation;
-        Some(Spot { rotation, ..from.towards(to, share(self.start, self.until, time)) })
+        Some(WorldTransform { rotation, ..from.towards(to, share(self.start, self.until, time)) })
     }
 }
 
 /// What a MoveTo or TurnTo aims at.
 #[derive(Clone, Copy)]
-pub(super) struct Goal {
-    pub(super) target: Option<Guid>,
-    pub(super) point: Option<DVec3>,
-    pub(super) parameters: MoveParameters,
+pub(crate) struct Goal {
+    pub(crate) target: Option<Guid>,
+    pub(crate) point: Option<DVec3>,
+    pub(crate) parameters: MoveParameters,
 }
 
 fn usable(speed: f32) -> f32 {

@@ -1,0 +1,14 @@
+//! What the wire said of each object, as histories. This layer needs no assets.
+
+mod apply;
+pub(super) mod entity;
+pub(super) mod history;
+mod lifetime;
+pub(super) mod outcome;
+mod queries;
+pub(super) mod range;
+mod record;
+mod roster;
+pub(super) mod stamps;
+pub(super) mod travel;
+pub(super) mod world;
