@@ -36,7 +36,7 @@ mod files;
 pub mod fuzzing;
 #[cfg(all(test, not(fuzzing)))]
 mod fuzzing;
-mod motion;
+pub mod motion;
 mod protocol;
 mod regression;
 mod sample;
@@ -50,6 +50,7 @@ mod types;
 mod viewer;
 mod world;
 
+pub use assets::{GameFiles, GameFilesError};
 #[cfg(feature = "bench")]
 #[doc(hidden)]
 pub use bench::run as run_benchmarks;
@@ -59,9 +60,8 @@ pub use cli::main as run_command_line;
 pub use regression::{CheckError, check};
 pub use types::{
     CellId, Cursor, DatId, DescriptionFlags, Direction, Finding, FindingKind, Guid, ItemType, MessageHeader, MessageId,
-    MotionCommand, PhysicsState, Position, SessionId, Severity, Stance, Time,
+    MotionCommand, PartPose, PhysicsState, Position, SessionId, Severity, Stance, Time,
 };
 pub use world::{
-    Cause, CauseKind, Causes, Change, Description, EntityState, Fields, Message, PartPose, Replay, Session, Status,
-    Value,
+    Cause, CauseKind, Causes, Change, Description, EntityState, Fields, Message, Replay, Session, Status, Value,
 };

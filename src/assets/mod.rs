@@ -5,6 +5,7 @@
 mod animation;
 mod dat;
 mod folder;
+mod game_files;
 mod hook;
 mod land;
 mod library;
@@ -26,6 +27,7 @@ pub(crate) use animation::{Animation, KeyFrame};
 #[cfg(any(test, fuzzing))]
 pub(crate) use dat::build;
 pub(crate) use dat::{Damage, DatFile, DirectoryEntry, FileKind, Record, RecordKind};
+pub use game_files::{GameFiles, GameFilesError};
 pub(crate) use hook::{Fade, Hook, HookDirection, HookEffect};
 pub(crate) use land::{
     Building, CellPortal, EnvCell, Environment, LandBlock, LandBlockInfo, Region, StaticObject, Structure, Terrain,
@@ -35,7 +37,8 @@ pub(crate) use library::Assets;
 pub(crate) use mesh::{Billboard, Corner, DetailLevel, GfxObj, Mesh, Polygon, PolygonSide, Vertex};
 pub(crate) use motion_table::{ClipSpec, MotionData, MotionKey, MotionTable};
 pub(crate) use problem::Problem;
-pub(crate) use rig::{Fallback, PlainModel, Rig, RigSource};
+pub use rig::Rig;
+pub(crate) use rig::{Fallback, PlainModel, RigSource};
 pub(crate) use rigs::RigRequest;
 pub(crate) use setup::{AttachmentPoint, Cylinder, Part, Placement, Setup, Sphere};
 pub(crate) use surface::{Paint, Surface};

@@ -8,8 +8,11 @@ use rustc_hash::FxHashMap;
 use super::{Animation, KeyFrame, Mesh, MotionTable, Setup, Surface};
 use crate::types::DatId;
 
+/// A Setup, its MotionTable and their animations: all that is needed to animate one kind of object.
+///
+/// Get one from [`GameFiles::rig`](crate::GameFiles::rig) or [`StandInKind::rig`](crate::motion::StandInKind::rig).
 #[derive(Clone, Debug)]
-pub(crate) struct Rig {
+pub struct Rig {
     pub(crate) source: RigSource,
     pub(crate) setup: Arc<Setup>,
     pub(crate) table: Option<Arc<MotionTable>>,

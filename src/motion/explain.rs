@@ -61,25 +61,43 @@ pub(crate) enum Outcome {
 
 /// Why a command changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Refusal {
+#[non_exhaustive]
+pub enum Refusal {
+    /// The rig has no MotionTable.
     NoTable,
     /// The table lacks its own default style, or that style's default cycle.
     NoStart,
+    /// The command's class is none that animates.
     NotAMotion(MotionCommand),
+    /// The table lacks the stance.
     NoStyle(Stance),
+    /// The table has no cycle for the command in this stance.
     NoCycle(Stance, MotionCommand),
+    /// The command's cycle can be entered only from the stance's default command.
+    #[non_exhaustive]
     OnlyFromDefault {
+        /// What was asked for.
         command: MotionCommand,
+        /// The stance's default command.
         default: MotionCommand,
+        /// What the object holds.
         held: MotionCommand,
     },
+    /// The table has no link from the held command to the action.
+    #[non_exhaustive]
     NoLink {
+        /// The object's stance.
         style: Stance,
+        /// What the object holds.
         held: MotionCommand,
+        /// What was asked for.
         action: MotionCommand,
     },
+    /// The cycle of this held command allows no sidestep or turn.
     ExcludesModifiers(MotionCommand),
+    /// The table has no modifier for the command in this stance.
     NoModifier(Stance, MotionCommand),
+    /// The command is in effect and cannot be stopped.
     StillHeld(MotionCommand),
 }
 

@@ -2,25 +2,15 @@
 
 use std::collections::VecDeque;
 
-use super::Clip;
 use super::clip::{TICKS_PER_NANOSECOND, Ticks};
 use super::pending::PendingLinks;
 use super::pose::LeftoverFrames;
+use super::{Clip, FiredHook};
 use crate::assets::{Hook, HookEffect, KeyFrame, Rig};
-use crate::types::{DatId, MotionCommand, Time};
+use crate::types::{MotionCommand, Time};
 
 /// The client's queue has no limit. Ours gives up its oldest links past this, which is minutes of backlog.
 pub(super) const MOST_CLIPS: usize = 256;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct FiredHook {
-    pub(crate) effect: HookEffect,
-    pub(crate) animation: DatId,
-    /// The key frame that play left behind.
-    pub(crate) frame: u32,
-    /// The first nanosecond by which it has fired.
-    pub(crate) time: Time,
-}
 
 /// What a step of time did, besides firing hooks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -7,17 +7,19 @@ use glam::Vec3;
 use super::clip::ticks_between;
 use super::queue::{ClipQueue, TimeStep};
 use super::resolve::{HeldMotion, Resolver};
-use super::{AdvanceCounts, Clip, Entry, FiredHook, LookupStep, MotionSlot, Outcome, Refusal, Request, pose};
+use super::{AdvanceCounts, Clip, Entry, FiredHook, LookupStep, MotionSlot, Outcome, Played, Refusal, Request, pose};
 use crate::assets::{ClipSpec, MotionKey, Placement, Rig};
-use crate::types::{Action, DatId, LocalTransform, MotionCommand, MotionState, Paced, Stance, Time};
+use crate::types::{Action, DatId, LocalTransform, MotionCommand, MotionState, Paced, PartPose, Stance, Time};
 
 /// Speeds are clamped to this, which is far above any that a server sends on purpose.
 const FASTEST_SPEED: f32 = 1e4;
 const DEFAULT_ANIMATION_RATE: f32 = 30.0;
+/// About how many hooks a [`Played`] lists. Laps beyond that are skipped, and their hooks counted.
+pub(super) const MOST_LISTED_HOOKS: u64 = 100_000;
 
 /// Plays one object's motion commands as the client does. A clone is a checkpoint.
 #[derive(Clone, Debug)]
-pub(crate) struct Sequencer {
+pub struct Sequencer {
     rig: Arc<Rig>,
     time: Time,
     /// `None` if there is no table to start from.
@@ -38,16 +40,19 @@ pub(crate) enum Sender {
     Player,
 }
 
+/// A place in an animation.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct PlayingFrame {
-    pub(crate) animation: DatId,
-    /// Its floor is the key frame shown.
-    pub(crate) frame: f64,
+#[non_exhaustive]
+pub struct PlayingFrame {
+    /// The animation's id. A stand-in's ids are acreplay's own.
+    pub animation: DatId,
+    /// A fractional frame number. Its floor is the key frame shown.
+    pub frame: f64,
 }
 
 impl Sequencer {
     /// Starts on the table's default cycle, or else on the Setup's default animation.
-    pub(crate) fn start(rig: Arc<Rig>, time: Time) -> Self {
+    pub fn start(rig: Arc<Rig>, time: Time) -> Self {
         let cycle = rig.table.as_ref().and_then(|table| {
             let command = *table.style_defaults.get(&table.default_style)?;
             Some((
@@ -79,8 +84,8 @@ impl Sequencer {
         Self { rig, time, held, queue, placement: Placement::RESTING, server_stamp: 0, own_stamp: None }
     }
 
-    /// Drops every link, so that an object appears in its final pose.
-    pub(crate) fn enter_world(&mut self) {
+    /// Drops every link, so that an object appears in its final pose. Call it after the state in a CreateObject.
+    pub fn enter_world(&mut self) {
         self.queue.drop_all_links(&self.rig);
     }
 
@@ -89,8 +94,9 @@ impl Sequencer {
         self.placement = placement;
     }
 
-    /// Applies a state from the server at the current time. Returns the first refusal, if there was one.
-    pub(crate) fn apply(&mut self, state: &MotionState) -> Option<Refusal> {
+    /// Applies a state from the server at the current time. A part of it that the table cannot serve is refused and
+    /// changes nothing, while the other parts still apply. Returns the first refusal, if there was one.
+    pub fn apply(&mut self, state: &MotionState) -> Option<Refusal> {
         self.apply_from(state, Sender::Server)
     }
 
@@ -175,6 +181,22 @@ impl Sequencer {
         Ok(outcome)
     }
 
+    /// Plays up to `time`, and returns what happened on the way. An earlier time does nothing: to go back, keep a
+    /// clone. After about 100,000 hooks, whole laps of a cycle are skipped and their hooks only counted.
+    pub fn play_to(&mut self, time: Time) -> Played {
+        let mut played = Played::default();
+        self.play_into(time, MOST_LISTED_HOOKS, &mut played);
+        played
+    }
+
+    /// Plays up to `time`, and adds to `played` until it lists about `most_hooks`.
+    pub(super) fn play_into(&mut self, time: Time, most_hooks: u64, played: &mut Played) {
+        let room = most_hooks.saturating_sub(played.hooks.len() as u64);
+        let counts = self.advance_listing(time, room, &mut |hook| played.hooks.push(hook));
+        played.hooks_skipped = played.hooks_skipped.saturating_add(counts.hooks_skipped);
+        played.links_done = played.links_done.saturating_add(counts.links_done);
+    }
+
     /// Plays up to `time`; an earlier time does nothing. The cost does not grow with the distance: of the
     /// whole laps of a cycle, only the first and the last report their hooks.
     pub(crate) fn advance_to(&mut self, time: Time, on_hook: &mut impl FnMut(FiredHook)) -> AdvanceCounts {
@@ -199,9 +221,14 @@ impl Sequencer {
         &self.rig
     }
 
-    /// `None` without a usable table.
-    pub(crate) fn stance(&self) -> Option<Stance> {
+    /// The current stance; `None` without a usable table.
+    pub fn stance(&self) -> Option<Stance> {
         Some(self.held.as_ref()?.style)
+    }
+
+    /// The held command, such as `Ready` or `On`. Its cycle plays once the queued links have ended.
+    pub fn cycle(&self) -> Option<MotionCommand> {
+        Some(self.substate()?.command)
     }
 
     /// The held command, such as `Ready` or `On`, and its speed.
@@ -229,9 +256,15 @@ impl Sequencer {
         self.queue.clips.iter()
     }
 
-    pub(crate) fn playing(&self) -> Option<PlayingFrame> {
+    /// The animation and frame on show; `None` if the object holds a still pose of its Setup.
+    pub fn playing(&self) -> Option<PlayingFrame> {
         let clip = self.queue.clips.front()?;
         Some(PlayingFrame { animation: clip.animation, frame: clip.position(self.queue.place) })
+    }
+
+    /// Where each part of the Setup is. Like the client, this gives a whole key frame and never a blend of two.
+    pub fn parts(&self) -> Vec<PartPose> {
+        self.pose().into_iter().map(LocalTransform::to_part_pose).collect()
     }
 
     /// A frame for each part of the Setup, in the object's space and unscaled. It is a whole key frame.

@@ -28,14 +28,46 @@ pub(crate) struct Action {
     pub(crate) autonomous: bool,
 }
 
-/// An interpreted motion state. It is complete: each one replaces the last.
+/// An interpreted motion state, as an UpdateMotion carries it. It is complete: each one replaces the last.
+///
+/// The default is Ready in NonCombat.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct MotionState {
+pub struct MotionState {
     pub(crate) stance: Stance,
     pub(crate) forward: Paced,
     pub(crate) sidestep: Option<Paced>,
     pub(crate) turn: Option<Paced>,
     pub(crate) actions: SmallVec<[Action; 1]>,
+}
+
+impl MotionState {
+    /// A stance and the command to hold in it, at speed 1.
+    pub fn new(stance: Stance, command: MotionCommand) -> Self {
+        Self { stance, forward: Paced::normal(command), ..Self::default() }
+    }
+
+    /// Sets the speed of the held command. A negative speed plays it backwards.
+    pub fn with_speed(mut self, speed: f32) -> Self {
+        self.forward.speed = speed;
+        self
+    }
+
+    /// Adds a sidestep to the right, or at a negative speed to the left.
+    pub fn with_sidestep(self, speed: f32) -> Self {
+        Self { sidestep: Some(Paced { command: MotionCommand::SIDESTEP_RIGHT, speed }), ..self }
+    }
+
+    /// Adds a turn to the right, or at a negative speed to the left.
+    pub fn with_turn(self, speed: f32) -> Self {
+        Self { turn: Some(Paced { command: MotionCommand::TURN_RIGHT, speed }), ..self }
+    }
+
+    /// Adds a command that plays once, such as a wave. It plays only if its 15-bit `stamp` is newer than that of the
+    /// object's last action, so count from 1.
+    pub fn with_action(mut self, command: MotionCommand, speed: f32, stamp: u16) -> Self {
+        self.actions.push(Action { command, speed, stamp, autonomous: false });
+        self
+    }
 }
 
 impl Default for MotionState {

@@ -22,6 +22,20 @@ impl LocalTransform {
         let [x, y, z, w] = self.rotation.to_array();
         [w, x, y, z]
     }
+
+    pub(crate) fn to_part_pose(self) -> PartPose {
+        PartPose { origin: self.origin.into(), rotation: self.wxyz() }
+    }
+}
+
+/// One part of a model, in its object's space and unscaled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PartPose {
+    /// In metres.
+    pub origin: [f32; 3],
+    /// A quaternion: w, x, y, z.
+    pub rotation: [f32; 4],
 }
 
 /// A place in the world, exactly as a message gave it: it can hold NaN or a rotation of any length.

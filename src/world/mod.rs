@@ -32,6 +32,6 @@ pub(crate) use reported::stamps::{Stale, Stamp};
 pub(crate) use reported::world::Use;
 pub use session::Session;
 pub(crate) use state::animation_label;
-pub use state::{Causes, EntityState, PartPose};
+pub use state::{Causes, EntityState};
 pub(crate) use store::loader::{Keep, Loader};
 pub(crate) use store::recording::Recording;

@@ -13,7 +13,7 @@ use super::session::Session;
 use crate::assets::{Fallback, Placement, RigSource};
 use crate::motion::Sequencer;
 use crate::protocol::event::Attachment;
-use crate::types::{CellId, Cursor, DatId, Guid, MessageId, MotionCommand, PhysicsState, Position, Stance};
+use crate::types::{CellId, Cursor, DatId, Guid, MessageId, MotionCommand, PartPose, PhysicsState, Position, Stance};
 
 /// An entity at a cursor. A value that nothing has set yet is `None`.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,16 +79,6 @@ pub struct Causes {
     pub stance: Option<Cause>,
     /// What last changed its cycle.
     pub cycle: Option<Cause>,
-}
-
-/// One part of a model, in its entity's space and unscaled.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct PartPose {
-    /// In metres.
-    pub origin: [f32; 3],
-    /// A quaternion: w, x, y, z.
-    pub rotation: [f32; 4],
 }
 
 /// A MoveTo or TurnTo that is under way.
@@ -183,11 +173,7 @@ impl EntityState {
 
     /// Where each part of its model is: a whole key frame, as the client shows it.
     pub fn pose(&self) -> Vec<PartPose> {
-        self.sequencer
-            .pose()
-            .iter()
-            .map(|part| PartPose { origin: part.origin.into(), rotation: part.wxyz() })
-            .collect()
+        self.sequencer.pose().iter().map(|part| part.to_part_pose()).collect()
     }
 
     /// Whether a stand-in animates it, and not the game's own files.

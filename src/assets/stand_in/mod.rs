@@ -19,27 +19,42 @@ pub(crate) use table::animation_name;
 use super::Rig;
 use crate::types::{DescriptionFlags, ItemType};
 
-#[derive(Clone, Copy)]
-enum StandInKind {
+/// The built-in models that stand in for the game's. Their shapes and timings are acreplay's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StandInKind {
+    /// A frame, a leaf and a handle. It swings between Off and On, and fires Ethereal hooks.
     Door,
+    /// A box and a lid, which swings between Off and On.
     Chest,
+    /// An adventurer.
     Player,
+    /// A vendor, or another creature that cannot be attacked.
     Townsperson,
+    /// A creature that can be attacked.
     Creature,
+    /// A body on the ground.
     Corpse,
+    /// A portal.
     Portal,
+    /// A lifestone.
     Lifestone,
+    /// Any other object.
     Marker,
 }
 
-/// The stand-in for an object. Objects of one kind share one rig.
+/// The stand-in for an object.
 pub(crate) fn rig(flags: DescriptionFlags, item_type: ItemType) -> Arc<Rig> {
-    static RIGS: [OnceLock<Arc<Rig>>; StandInKind::Marker as usize + 1] = [const { OnceLock::new() }; _];
-    let kind = StandInKind::of(flags, item_type);
-    RIGS[kind as usize].get_or_init(|| Arc::new(kind.build())).clone()
+    StandInKind::of(flags, item_type).rig()
 }
 
 impl StandInKind {
+    /// The stand-in's rig, which is built once and then shared.
+    pub fn rig(self) -> Arc<Rig> {
+        static RIGS: [OnceLock<Arc<Rig>>; StandInKind::Marker as usize + 1] = [const { OnceLock::new() }; _];
+        RIGS[self as usize].get_or_init(|| Arc::new(self.build())).clone()
+    }
+
     fn of(flags: DescriptionFlags, item_type: ItemType) -> Self {
         let has = |flag| flags.contains(flag);
         match () {

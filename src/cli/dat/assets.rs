@@ -37,9 +37,10 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<Outcome> {
-        let assets = self.dat.required()?;
+        let files = self.dat.required()?;
+        let assets = files.assets();
         let mut out = BufWriter::new(io::stdout().lock());
-        let outcome = if self.ids.is_empty() { self.verify(&assets, &mut out) } else { self.show(&assets, &mut out) };
+        let outcome = if self.ids.is_empty() { self.verify(assets, &mut out) } else { self.show(assets, &mut out) };
         out.flush()?;
         outcome
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::bail;
 
-use crate::assets::{Assets, Problem};
+use crate::assets::{Assets, GameFiles, Problem};
 use crate::cli::tell;
 
 /// More than this many problems with records are counted, not listed.
@@ -36,15 +36,12 @@ impl DatOption {
     }
 
     /// For the subcommands that can do nothing without the files.
-    pub(super) fn required(&self) -> anyhow::Result<Arc<Assets>> {
+    pub(super) fn required(&self) -> anyhow::Result<GameFiles> {
         let assets = Assets::discover(self.folder(), None)?;
         if assets.folder().is_none() {
             bail!("no game files were found; name their folder with --dat DIR or ACREPLAY_DAT");
         }
-        if !assets.has_files() {
-            bail!("no game files can be read\n  {}", lines(&assets.problems()));
-        }
-        Ok(assets)
+        Ok(GameFiles::from_assets(assets)?)
     }
 
     /// Warns of the records that a finished command asked for and did not get.
@@ -59,8 +56,4 @@ impl DatOption {
             }
         }
     }
-}
-
-fn lines(problems: &[Problem]) -> String {
-    problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n  ")
 }

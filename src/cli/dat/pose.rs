@@ -2,7 +2,6 @@
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::Context;
 use serde_json::{Value, json};
@@ -12,8 +11,8 @@ use super::{DatOption, parse_id};
 use crate::assets::{FileKind, Placement, Problem};
 use crate::cli::{Outcome, tell};
 use crate::files;
-use crate::motion::{FiredHook, Refusal, Script, Sequencer};
-use crate::types::{DatId, MotionState, Time, TimeSpec, parse_number};
+use crate::motion::{Script, ScriptEvents, ScriptPlayer, Sequencer};
+use crate::types::{DatId, Time, TimeSpec, parse_number};
 
 pub(super) const EXAMPLES: &str = "\
 A script has one UpdateMotion a line, as JSON: t (seconds), stance, command, speed, sidestep,
@@ -23,9 +22,6 @@ the state at creation.
 Example:
   echo '{\"t\": 1, \"command\": \"On\"}' > open.jsonl
   acreplay pose --setup 0x020019FF --table 0x09000016 --script open.jsonl --at 0.5,1.5,3";
-
-/// About how many hooks are listed for one time. Laps beyond that are skipped, and their hooks counted.
-const MOST_HOOKS: u64 = 100_000;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -58,41 +54,18 @@ fn parse_time(text: &str) -> Result<Time, &'static str> {
     }
 }
 
-/// A script being played.
-#[derive(Clone)]
-struct ScriptPlayer<'a> {
-    sequencer: Sequencer,
-    commands: &'a [(Time, MotionState)],
-}
-
-/// What happened between two times.
-#[derive(Default)]
-struct Events {
-    hooks: Vec<FiredHook>,
-    hooks_skipped: u64,
-    links_done: u64,
-    refusals: Vec<(Time, Refusal)>,
-}
-
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<Outcome> {
         let script = self.read_script()?;
         script.unknown_keys.iter().for_each(|key| tell("warning", format_args!("the script's key {key:?} is unknown")));
-        let start = ScriptPlayer { sequencer: self.enter_world(&script)?, commands: &script.commands };
-        let mut run = start.clone();
-        let mut now = Time::ZERO;
+        let mut player = ScriptPlayer::new(self.enter_world(&script)?, &script.commands);
         let mut out = BufWriter::new(io::stdout().lock());
         for &time in &self.at {
-            if time < now {
-                run = start.clone();
-                run.play_to(time, 0);
-            }
-            now = time;
-            let events = run.play_to(time, MOST_HOOKS);
+            let events = player.seek(time);
             if self.json {
-                writeln!(out, "{}", line(time, &run.sequencer, &events))?;
+                writeln!(out, "{}", line(time, player.sequencer(), &events))?;
             } else {
-                write_text(&mut out, time, &run.sequencer, &events)?;
+                write_text(&mut out, time, player.sequencer(), &events)?;
             }
         }
         out.flush()?;
@@ -110,14 +83,14 @@ impl Args {
     }
 
     fn enter_world(&self, script: &Script) -> anyhow::Result<Sequencer> {
-        let assets = self.dat.required()?;
+        let files = self.dat.required()?;
         // The cell file plays no part here.
-        let problems = assets.problems().into_iter();
+        let problems = files.assets().problems().into_iter();
         let problems = problems.filter(|it| !matches!(it, Problem::MissingFile { kind: FileKind::Cell, .. }));
         problems.for_each(|problem| tell("warning", problem));
-        let rig = assets.read_rig(self.setup, self.table.filter(|id| id.0 != 0))?;
-        DatOption::warn_of_records(&assets);
-        let mut sequencer = Sequencer::start(Arc::new(rig), Time::ZERO);
+        let rig = files.rig(self.setup, self.table)?;
+        DatOption::warn_of_records(files.assets());
+        let mut sequencer = Sequencer::start(rig, Time::ZERO);
         sequencer.set_placement(self.placement.map_or(Placement::RESTING, Placement));
         for refusal in script.at_creation.iter().filter_map(|state| sequencer.apply(state)) {
             tell("warning", format_args!("part of the state at creation is refused, as {refusal}"));
@@ -127,32 +100,16 @@ impl Args {
     }
 }
 
-impl ScriptPlayer<'_> {
-    fn play_to(&mut self, time: Time, most_hooks: u64) -> Events {
-        let mut events = Events::default();
-        let (due, later) = self.commands.split_at(self.commands.partition_point(|command| command.0 <= time));
-        self.commands = later;
-        for (time, state) in due.iter().map(|(time, state)| (*time, Some(state))).chain([(time, None)]) {
-            let room = most_hooks.saturating_sub(events.hooks.len() as u64);
-            let advanced = self.sequencer.advance_listing(time, room, &mut |hook| events.hooks.push(hook));
-            events.hooks_skipped = events.hooks_skipped.saturating_add(advanced.hooks_skipped);
-            events.links_done = events.links_done.saturating_add(advanced.links_done);
-            events.refusals.extend(state.and_then(|state| self.sequencer.apply(state)).map(|refusal| (time, refusal)));
-        }
-        events
-    }
-}
-
-fn line(time: Time, sequencer: &Sequencer, events: &Events) -> Value {
+fn line(time: Time, sequencer: &Sequencer, events: &ScriptEvents) -> Value {
     let playing = sequencer.playing();
     let substate = sequencer.substate();
     let now = json!({
         "time": time, "stance": sequencer.stance(), "cycle": substate.map(|it| it.command),
         "animation": playing.map(|it| it.animation), "animation_frame": playing.map(|it| it.frame),
-        "hooks": list(&events.hooks, |it| {
+        "hooks": list(&events.played.hooks, |it| {
             merged(json::hook(&it.effect), json!({ "time": it.time, "animation": it.animation, "frame": it.frame }))
         }),
-        "hooks_skipped": events.hooks_skipped, "links_done": events.links_done,
+        "hooks_skipped": events.played.hooks_skipped, "links_done": events.played.links_done,
         "refusals": list(&events.refusals, |(time, refusal)| json!({ "time": time, "text": refusal.to_string() })),
     });
     let detail = json!({
@@ -168,10 +125,10 @@ fn line(time: Time, sequencer: &Sequencer, events: &Events) -> Value {
     merged(now, shortened(detail))
 }
 
-fn write_text(out: &mut impl Write, time: Time, sequencer: &Sequencer, events: &Events) -> io::Result<()> {
+fn write_text(out: &mut impl Write, time: Time, sequencer: &Sequencer, events: &ScriptEvents) -> io::Result<()> {
     write!(out, "{time}")?;
-    if let (Some(stance), Some(substate)) = (sequencer.stance(), sequencer.substate()) {
-        write!(out, "  {stance} {}", substate.command)?;
+    if let (Some(stance), Some(cycle)) = (sequencer.stance(), sequencer.cycle()) {
+        write!(out, "  {stance} {cycle}")?;
     }
     match sequencer.playing().zip(sequencer.queue().next()) {
         Some((playing, clip)) => {
@@ -183,14 +140,14 @@ fn write_text(out: &mut impl Write, time: Time, sequencer: &Sequencer, events: &
     for (time, refusal) in &events.refusals {
         writeln!(out, "  refused at {time}: {refusal}")?;
     }
-    for hook in &events.hooks {
-        writeln!(out, "  hook at {}: {} ({} frame {})", hook.time, hook.effect, hook.animation, hook.frame)?;
+    for hook in &events.played.hooks {
+        writeln!(out, "  hook at {}: {hook} ({} frame {})", hook.time, hook.animation, hook.frame)?;
     }
-    if events.hooks_skipped > 0 {
-        writeln!(out, "  {} more hooks, in laps that are not listed", events.hooks_skipped)?;
+    if events.played.hooks_skipped > 0 {
+        writeln!(out, "  {} more hooks, in laps that are not listed", events.played.hooks_skipped)?;
     }
-    for (index, part) in sequencer.pose().iter().enumerate() {
-        writeln!(out, "  part {index:<2}  origin {:7.4?}  rotation {:7.4?}", part.origin.to_array(), part.wxyz())?;
+    for (index, part) in sequencer.parts().iter().enumerate() {
+        writeln!(out, "  part {index:<2}  origin {:7.4?}  rotation {:7.4?}", part.origin, part.rotation)?;
     }
     Ok(())
 }

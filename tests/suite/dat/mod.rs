@@ -1,9 +1,10 @@
-//! `acreplay assets` and `acreplay pose`.
+//! `acreplay assets`, `acreplay pose`, and the library's game files and sequencer.
 
 mod assets;
 #[path = "../../../src/assets/dat/build.rs"]
 mod build;
 mod expected;
+mod library;
 mod pose;
 
 use std::path::Path;
