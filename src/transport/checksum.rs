@@ -3,8 +3,9 @@
 use std::fmt;
 use std::num::Wrapping;
 
-use super::packet::{FRAGMENT_HEADER_SIZE, HEADER_SIZE, View};
+use super::packet::{FRAGMENT_HEADER_SIZE, HEADER_SIZE, PacketView};
 
+/// Whether a packet's checksum is right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ChecksumStatus {
     Valid,
@@ -32,14 +33,15 @@ fn hash(bytes: &[u8]) -> Wrapping<u32> {
 
 /// The two parts of a well-formed packet's checksum.
 #[derive(Clone, Copy)]
-pub(super) struct Sums {
+pub(super) struct ChecksumParts {
     header: u32,
     pub(super) body: u32,
 }
 
-impl Sums {
+impl ChecksumParts {
     #[inline]
-    pub(super) fn of(view: &View<'_>) -> Self {
+    pub(super) fn of(view: &PacketView<'_>) -> Self {
+        // The header is hashed with a constant in place of its checksum.
         let header = hash(&view.bytes[..HEADER_SIZE]) - Wrapping(view.header.checksum) + Wrapping(0xBADD_70DD);
         let mut at = view.fragments.start;
         let mut body = hash(&view.bytes[HEADER_SIZE..at]);
@@ -58,8 +60,8 @@ impl Sums {
 }
 
 /// The checksum that a well-formed packet should carry. A plain one has the key 0.
-pub(super) fn checksum(view: &View<'_>, key: u32) -> u32 {
-    let Sums { header, body } = Sums::of(view);
+pub(super) fn checksum(view: &PacketView<'_>, key: u32) -> u32 {
+    let ChecksumParts { header, body } = ChecksumParts::of(view);
     header.wrapping_add(body ^ key)
 }
 

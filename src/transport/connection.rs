@@ -4,30 +4,32 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::Checksums;
-use super::checksum::{ChecksumStatus, Sums};
+use super::checksum::{ChecksumParts, ChecksumStatus};
 use super::departures::Departures;
-use super::keys::{Keys, Lookup};
+use super::keys::{KeyLookup, KeyWindow};
 use super::kinds::{LOST_PACKET, Moment};
-use super::packet::{Header, View, flag, u32_at};
-use super::sequences::{Gap, Sequences};
+use super::packet::section::{AckSequence, ConnectRequest, RejectRetransmit};
+use super::packet::{PacketHeader, PacketView, flag};
+use super::sequences::{Gap, SequenceTracker};
 use crate::types::{Direction, Finding, SessionId, Time};
 
-/// How many ConnectRequests, and how many damaged packets, are remembered.
+/// The length of each of a connection's short lists: offers, damaged packets, and packets that may be numbered.
 const REMEMBERED: usize = 16;
 
-pub(super) type Cookie = [u32; 2];
+/// The number by which a ConnectResponse names the ConnectRequest that it answers.
+pub(super) type Cookie = u64;
 
 /// A run of logins with no other packet between them, and no answer yet.
-pub(super) struct Logins {
-    /// They are WorldLoginRequests, which carry a session on.
+pub(super) struct UnansweredLogins {
+    /// They are WorldLoginRequests, which continue a session on another server.
     pub(super) to_world: bool,
-    /// They came while a session was under way, and count as its packets until they are answered.
+    /// They came in the middle of a session. They count as its packets unless an answer starts a new one.
     pub(super) are_stray: bool,
-    /// The last is a copy of the login that began the connection.
+    /// The last of them is a copy of the login that began the connection.
     pub(super) is_repeat: bool,
-    /// The start of the last.
+    /// The first bytes of the last of them.
     pub(super) packet: Arc<[u8]>,
-    /// The checksum of the last one's body.
+    /// A CRC of the last one's body, by which a copy is recognised.
     pub(super) fingerprint: u32,
     pub(super) first: Moment,
     pub(super) last: Moment,
@@ -43,42 +45,41 @@ pub(super) struct Offer {
 }
 
 impl Offer {
-    pub(super) fn read(section: &[u8]) -> Self {
-        let [low, high, server_seed, client_seed] = [8, 12, 20, 24].map(|at| u32_at(section, at));
-        Self { cookie: [low, high], server_seed, client_seed }
+    pub(super) fn of(request: &ConnectRequest) -> Self {
+        Self { cookie: request.cookie, server_seed: request.server_seed, client_seed: request.client_seed }
     }
 }
 
 /// One direction of a connection.
 #[derive(Default)]
-pub(super) struct Side {
-    pub(super) sequences: Sequences,
-    pub(super) keys: Option<Keys>,
-    /// Packets that were not whole, each with the number of fragments that it gave. A later copy gives the rest.
+pub(super) struct HalfConnection {
+    pub(super) sequences: SequenceTracker,
+    pub(super) keys: Option<KeyWindow>,
+    /// The number of each damaged packet, and how many of its fragments were delivered. An intact copy adds the rest.
     salvaged: VecDeque<(u32, usize)>,
-    /// Packets that may have a number of their own, until the next keyed checksum tells.
-    doubted: Vec<(Header, Moment)>,
-    /// Those that have been noted.
+    /// Plain packets that may have taken a sequence number. The next keyed checksum shows whether they did.
+    maybe_numbered: Vec<(PacketHeader, Moment)>,
+    /// The departures from retail that have been reported.
     pub(super) departures: Departures,
 }
 
-impl Side {
-    /// ACE gives a RejectRetransmit a number of its own and no key. Retail repeats the last number, and that looks
-    /// the same if the last packet was lost.
-    pub(super) fn doubt(&mut self, header: Header, now: Moment) {
+impl HalfConnection {
+    /// Remembers a RejectRetransmit whose number is new. ACE gives it a number of its own and no key. Retail repeats
+    /// the number of the packet before, which looks the same if that packet was lost.
+    pub(super) fn add_maybe_numbered(&mut self, header: PacketHeader, now: Moment) {
         let is_new = self.sequences.is_ahead(header.sequence)
-            && self.doubted.last().is_none_or(|it| it.0.sequence < header.sequence);
-        if is_new && self.doubted.len() < REMEMBERED {
-            self.doubted.push((header, now));
+            && self.maybe_numbered.last().is_none_or(|it| it.0.sequence < header.sequence);
+        if is_new && self.maybe_numbered.len() < REMEMBERED {
+            self.maybe_numbered.push((header, now));
         }
     }
 
-    /// A packet has shown that so many of the numbers before it drew no key.
+    /// A keyed packet has shown that `unkeyed` of the numbers before it took no key, so those are not lost packets.
     #[cold]
-    fn settle_doubts(&mut self, unkeyed: usize) {
-        let doubted = std::mem::take(&mut self.doubted);
-        if doubted.len() <= unkeyed {
-            doubted.iter().for_each(|(header, moment)| self.sequences.record(header, *moment));
+    fn settle_maybe_numbered(&mut self, unkeyed: usize) {
+        let maybe_numbered = std::mem::take(&mut self.maybe_numbered);
+        if maybe_numbered.len() <= unkeyed {
+            maybe_numbered.iter().for_each(|(header, moment)| self.sequences.record(header, *moment));
         }
     }
 
@@ -89,7 +90,7 @@ impl Side {
         self.salvaged.push_back((sequence, fragments));
     }
 
-    /// How many fragments a damaged copy of this packet gave, if there was one.
+    /// How many fragments were delivered from a damaged copy of this packet, if there was one.
     pub(super) fn take_salvaged(&mut self, sequence: u32) -> Option<usize> {
         let place = self.salvaged.iter().position(|entry| entry.0 == sequence)?;
         self.salvaged.remove(place).map(|entry| entry.1)
@@ -102,18 +103,19 @@ pub(super) struct Connection {
     pub(super) session: SessionId,
     /// Whether a numbered packet has passed, which ends the handshake.
     pub(super) established: bool,
+    /// The frame of its latest packet.
     pub(super) last_active: u32,
-    /// The session in whose list of servers it stands, under its first port.
+    /// The session whose list of servers has this server's first port.
     pub(super) listed: Option<SessionId>,
     /// By [`Direction`].
-    pub(super) sides: [Side; 2],
-    /// Whether the tracker's sweep comes by for its gaps.
-    pub(super) is_swept: bool,
-    /// For so many more packets, it can turn out to be another connection under translated addresses.
-    pub(super) unproven: u8,
+    pub(super) sides: [HalfConnection; 2],
+    /// Whether it is in the tracker's set of connections with gaps.
+    pub(super) is_listed_with_gaps: bool,
+    /// How many more of its packets are checked for being copies from another connection, with translated addresses.
+    pub(super) copy_checks_left: u8,
     /// The fingerprint and time of the login that began it.
     pub(super) login: Option<(u32, Time)>,
-    pub(super) unanswered: Option<Box<Logins>>,
+    pub(super) unanswered: Option<Box<UnansweredLogins>>,
     offers: Vec<Offer>,
     /// The cookie of the ConnectResponse.
     pub(super) accepted: Option<Cookie>,
@@ -128,8 +130,8 @@ impl Connection {
             last_active: 0,
             listed: None,
             sides: Default::default(),
-            is_swept: false,
-            unproven: 0,
+            is_listed_with_gaps: false,
+            copy_checks_left: 0,
             login: None,
             unanswered: None,
             offers: Vec::new(),
@@ -138,16 +140,16 @@ impl Connection {
     }
 
     #[inline]
-    pub(super) fn side(&mut self, direction: Direction) -> &mut Side {
+    pub(super) fn side(&mut self, direction: Direction) -> &mut HalfConnection {
         &mut self.sides[direction as usize]
     }
 
-    /// Judges the checksum of a packet that is whole and well-formed, and tells whether its sender passed over keys.
+    /// Checks the checksum of an intact packet. The flag says whether its sender skipped keys.
     #[inline]
-    pub(super) fn verify(&mut self, view: &View<'_>, direction: Direction) -> (ChecksumStatus, bool) {
+    pub(super) fn verify(&mut self, view: &PacketView<'_>, direction: Direction) -> (ChecksumStatus, bool) {
         let header = &view.header;
         if !header.has(flag::ENCRYPTED_CHECKSUM) {
-            let is_right = Sums::of(view).key(header.checksum) == 0;
+            let is_right = ChecksumParts::of(view).key(header.checksum) == 0;
             return (if is_right { ChecksumStatus::Valid } else { ChecksumStatus::Invalid }, false);
         }
         let acknowledged = self.sides[1 - direction as usize].sequences.acknowledged;
@@ -155,18 +157,18 @@ impl Connection {
         let Some(keys) = &mut side.keys else { return (ChecksumStatus::Unverifiable, false) };
         // A sender that keys its acknowledgements may have sent one for each packet since the last that we saw.
         let keys_needlessly = side.departures.has_needless_keys();
-        let ack = if keys_needlessly { view.section(flag::ACK) } else { None };
-        let unseen = ack.map_or(0, |ack| u32_at(ack, 0).saturating_sub(acknowledged).saturating_sub(1));
-        match keys.take(header, Sums::of(view), unseen as usize) {
-            Lookup::Ahead { keys, numbers } => {
-                if side.doubted.last().is_some_and(|it| it.0.sequence < header.sequence) {
-                    side.settle_doubts(numbers.saturating_sub(keys));
+        let ack = if keys_needlessly { view.section::<AckSequence>() } else { None };
+        let unseen = ack.map_or(0, |ack| ack.sequence.saturating_sub(acknowledged).saturating_sub(1));
+        match keys.take(header, ChecksumParts::of(view), unseen as usize) {
+            KeyLookup::Ahead { keys, numbers } => {
+                if side.maybe_numbered.last().is_some_and(|it| it.0.sequence < header.sequence) {
+                    side.settle_maybe_numbered(numbers.saturating_sub(keys));
                 }
                 (ChecksumStatus::Valid, keys > numbers && !keys_needlessly)
             }
-            Lookup::Behind => (ChecksumStatus::Valid, false),
-            Lookup::Wrong => (ChecksumStatus::Invalid, false),
-            Lookup::OutOfReach => (ChecksumStatus::Unverifiable, false),
+            KeyLookup::Behind => (ChecksumStatus::Valid, false),
+            KeyLookup::Wrong => (ChecksumStatus::Invalid, false),
+            KeyLookup::OutOfReach => (ChecksumStatus::Unverifiable, false),
         }
     }
 
@@ -206,36 +208,31 @@ impl Connection {
         for (direction, seed) in [(Direction::ToClient, offer.server_seed), (Direction::ToServer, offer.client_seed)] {
             let side = self.side(direction);
             if side.keys.as_ref().is_none_or(|keys| keys.seed != seed) {
-                side.keys = Some(Keys::new(seed));
+                side.keys = Some(KeyWindow::new(seed));
             }
             side.sequences.start();
         }
     }
 
-    /// Notes what a packet says of the packets before it.
+    /// Notes which packets this one acknowledges, and which it refuses to send again.
     #[inline]
-    pub(super) fn read_receipts(&mut self, view: &View<'_>, direction: Direction) {
-        if let Some(ack) = view.section(flag::ACK) {
-            self.sides[1 - direction as usize].sequences.acknowledged = u32_at(ack, 0);
+    pub(super) fn read_ack_and_refusals(&mut self, view: &PacketView<'_>, direction: Direction) {
+        if let Some(AckSequence { sequence }) = view.section() {
+            self.sides[1 - direction as usize].sequences.acknowledged = sequence;
         }
-        if let Some(list) = view.section(flag::REJECT_RETRANSMIT) {
+        if let Some(RejectRetransmit { sequences: refused }) = view.section() {
             let sequences = &mut self.side(direction).sequences;
-            list.chunks(4).skip(1).for_each(|number| sequences.refuse(u32_at(number, 0)));
+            refused.into_iter().for_each(|number| sequences.refuse(number));
         }
     }
 
-    /// The next loss that was noticed by `deadline`, and the number of packets in it.
+    /// Stops waiting for the oldest gap, if it was noticed by `deadline`. Returns its finding and its number of packets.
     #[inline]
     pub(super) fn give_up(&mut self, direction: Direction, deadline: Time) -> Option<(Finding, u64)> {
         let sequences = &mut self.side(direction).sequences;
         let gap = sequences.give_up(deadline)?;
         Some(describe_loss(gap, direction, sequences.acknowledged))
     }
-}
-
-/// The cookie of a ConnectResponse.
-pub(super) fn cookie_of(view: &View<'_>) -> Option<Cookie> {
-    view.section(flag::CONNECT_RESPONSE).map(|section| [u32_at(section, 0), u32_at(section, 4)])
 }
 
 fn describe_loss(gap: Gap, direction: Direction, acknowledged: u32) -> (Finding, u64) {
@@ -245,12 +242,12 @@ fn describe_loss(gap: Gap, direction: Direction, acknowledged: u32) -> (Finding,
         0 => (format!("Packet {first}"), "is", "it"),
         _ => (format!("Packets {first} to {last}"), "are", "them"),
     };
-    let sequel = match refused {
+    let outcome = match refused {
         true => format!("the {sender} refused to send {them} again"),
         false if acknowledged >= last => format!("the {receiver} acknowledged {them}, so the recorder missed {them}"),
         false => "no copy follows".to_owned(),
     };
-    let text = format!("{packets} from the {sender} {are} lost: {sequel}.");
+    let text = format!("{packets} from the {sender} {are} lost: {outcome}.");
     (LOST_PACKET.at(noticed, text), u64::from(last - first) + 1)
 }
 

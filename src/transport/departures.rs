@@ -1,8 +1,9 @@
-//! What a sender does differently from the retail client and servers, and ACE accepts. Each is a note, once.
+//! What a sender does differently from the retail client and servers, and ACE accepts. Each is noted once.
 
+use super::ChecksumStatus;
 use super::connection::parties;
 use super::kinds::{Moment, UNUSUAL_PACKET};
-use super::packet::{Numbering, View, flag};
+use super::packet::{Numbering, PacketView, flag};
 use crate::types::{Direction, Finding};
 
 /// A set of departures.
@@ -13,17 +14,30 @@ const SURPLUS: u8 = 1;
 const NEEDLESS_KEY: u8 = 2;
 const NO_KEY: u8 = 4;
 const SKIPPED_KEYS: u8 = 8;
+const UNCHECKED_CHECKSUM: u8 = 16;
 
-const DEEDS: [(u8, &str); 4] = [
-    (SURPLUS, "sends bytes after a packet's last section, outside its checksum"),
+const DESCRIPTIONS: [(u8, &str); 5] = [
+    (SURPLUS, "sends bytes after a packet's last section or fragment, outside its checksum"),
     (NEEDLESS_KEY, "keys the checksum of a bare acknowledgement, or of another packet that needs no number"),
     (NO_KEY, "sends messages or clock packets with a plain checksum"),
     (SKIPPED_KEYS, "passes over checksum keys"),
+    (UNCHECKED_CHECKSUM, "sends a wrong checksum to the server's second port"),
 ];
 
+/// ACE checks no checksum at its second port, which takes only the ConnectResponse and keep-alives.
+pub(super) fn is_checksum_ignored(view: &PacketView<'_>, direction: Direction) -> bool {
+    let contents = view.header.flags & !flag::ENCRYPTED_CHECKSUM;
+    direction == Direction::ToServer && matches!(contents, flag::CONNECT_RESPONSE | flag::COMMAND)
+}
+
 impl Departures {
+    /// Those of an intact packet.
     #[inline]
-    pub(super) fn of(view: &View<'_>, skips_keys: bool) -> Self {
+    pub(super) fn of(view: &PacketView<'_>, direction: Direction, checksum: ChecksumStatus, skips_keys: bool) -> Self {
+        if checksum == ChecksumStatus::Invalid {
+            // Anything else in such a packet may be damage.
+            return Self(if is_checksum_ignored(view, direction) { UNCHECKED_CHECKSUM } else { 0 });
+        }
         let is_keyed = view.header.has(flag::ENCRYPTED_CHECKSUM);
         let when = |holds: bool, departure: u8| if holds { departure } else { 0 };
         Self(
@@ -48,12 +62,14 @@ impl Departures {
     #[cold]
     pub(super) fn add(&mut self, more: Self, direction: Direction, now: Moment, mut report: impl FnMut(Finding)) {
         let (sender, _) = parties(direction);
-        let verdict = match direction {
+        let consequence = match direction {
             Direction::ToServer => "ACE accepts that, but the retail client does not do it",
             Direction::ToClient => "ACE does not do that, and the retail client may not accept it",
         };
-        for (_, deed) in DEEDS.iter().filter(|(departure, _)| more.0 & !self.0 & departure != 0) {
-            report(UNUSUAL_PACKET.at(now, format!("The {sender} {deed}. {verdict}. Only the first is noted.")));
+        for (_, description) in DESCRIPTIONS.iter().filter(|(departure, _)| more.0 & !self.0 & departure != 0) {
+            report(
+                UNUSUAL_PACKET.at(now, format!("The {sender} {description}. {consequence}. Only the first is noted.")),
+            );
         }
         self.0 |= more.0;
     }

@@ -1,9 +1,12 @@
 //! A packet as a tree of named fields, for people to look at.
 
-use std::net::{Ipv4Addr, SocketAddrV4};
 use std::ops::Range;
 
-use super::packet::{HEADER_SIZE, PacketFault, View, bits, flag, u16_at, u32_at};
+use super::packet::section::SectionLayout;
+use super::packet::{
+    FieldLayout, FragmentHeader, HEADER_SIZE, PacketFault, PacketHeader, PacketPart, PacketView, flag, flag_names,
+    u32_at,
+};
 use crate::types::may_be_text;
 
 /// Where a well-formed LoginRequest has the account, which can have the password joined to it.
@@ -40,73 +43,9 @@ impl Dissection {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Form {
-    U16,
-    U32,
-    Hex32,
-    Hex64,
-    F32,
-    F64,
-    Address,
-    /// Bytes with no meaning.
-    Junk(usize),
-    /// A 16-bit length, the text, and padding to four bytes.
-    Text,
-    /// 32-bit numbers up to the end.
-    Numbers,
-    /// A 32-bit length and text up to the end.
-    Secret,
-}
-
-use Form::*;
-
-type Layout = &'static [(&'static str, Form)];
-
-const HEADER: Layout = &[
-    ("sequence", U32),
-    ("flags", Hex32),
-    ("checksum", Hex32),
-    ("id", U16),
-    ("time", U16),
-    ("size", U16),
-    ("iteration", U16),
-];
-const FRAGMENT: Layout =
-    &[("sequence", U32), ("id", Hex32), ("count", U16), ("size", U16), ("index", U16), ("queue", U16)];
-
-/// Each flag's name, and the layout of its section.
-#[rustfmt::skip]
-const SECTIONS: &[(u32, &str, Layout)] = &[
-    (flag::RETRANSMISSION, "Retransmission", &[]),
-    (flag::ENCRYPTED_CHECKSUM, "EncryptedChecksum", &[]),
-    (flag::FRAGMENTS, "BlobFragments", &[]),
-    (flag::SERVER_SWITCH, "ServerSwitch", &[("counter", U32), ("kind", U32)]),
-    (0x200, "LogonServerAddr", &[("address", Address)]),
-    (0x400, "EmptyHeader1", &[]),
-    (flag::REFERRAL, "Referral", &[("cookie", Hex64), ("address", Address), ("server_id", U16), ("padding", Junk(6))]),
-    (0x1000, "RequestRetransmit", &[("count", U32), ("sequences", Numbers)]),
-    (flag::REJECT_RETRANSMIT, "RejectRetransmit", &[("count", U32), ("sequences", Numbers)]),
-    (flag::ACK, "AckSequence", &[("sequence", U32)]),
-    (0x8000, "Disconnect", &[]),
-    (flag::LOGIN, "LoginRequest", &[("client_version", Text), ("size", U32), ("auth_type", Hex32), ("auth_flags", Hex32),
-        ("unix_time", U32), ("account", Text), ("log_in_as", Text), ("password", Secret)]),
-    (flag::WORLD_LOGIN, "WorldLoginRequest", &[("cookie", Hex64)]),
-    (flag::CONNECT_REQUEST, "ConnectRequest", &[("server_time", F64), ("cookie", Hex64), ("net_id", U32),
-        ("server_seed", Hex32), ("client_seed", Hex32), ("padding", Junk(4))]),
-    (flag::CONNECT_RESPONSE, "ConnectResponse", &[("cookie", Hex64)]),
-    (0x10_0000, "NetError", &[("string_id", Hex32), ("table_id", Hex32)]),
-    (0x20_0000, "NetErrorDisconnect", &[("string_id", Hex32), ("table_id", Hex32)]),
-    (flag::COMMAND, "CICMDCommand", &[("command", U32), ("parameter", U32)]),
-    (0x100_0000, "TimeSync", &[("game_time", F64)]),
-    (flag::ECHO_REQUEST, "EchoRequest", &[("client_time", F32)]),
-    (flag::ECHO_RESPONSE, "EchoResponse", &[("client_time", F32), ("holding_time", F32)]),
-    (0x800_0000, "Flow", &[("bytes", U32), ("interval", U16)]),
-];
-
 /// Takes apart the bytes of a [`super::Packet`], however damaged.
 pub(crate) fn dissect(packet: &[u8], show_secrets: bool) -> Dissection {
-    let view = View::new(packet, 0);
+    let view = PacketView::new(packet, 0);
     let secret = if show_secrets { packet.len() } else { secrets_start(&view).min(packet.len()) };
     let mut bytes = packet.to_vec();
     bytes[secret..].fill(b'*');
@@ -115,24 +54,31 @@ pub(crate) fn dissect(packet: &[u8], show_secrets: bool) -> Dissection {
 
     let mut fields = Vec::new();
     if secret > 0 && packet.len() >= HEADER_SIZE {
-        fields.push(group("Header", flag_names(view.header.flags), HEADER, &bytes, 0..HEADER_SIZE.min(secret)));
+        fields.push(group(
+            "Header",
+            flag_names(view.header.flags),
+            PacketHeader::FIELDS,
+            &bytes,
+            0..HEADER_SIZE.min(secret),
+        ));
     }
     for (bit, range) in view.sections().take_while(|(_, range)| range.start < secret) {
-        let Some(&(_, name, layout)) = SECTIONS.iter().find(|section| section.0 == bit) else { continue };
-        fields.push(group(name, String::new(), layout, &bytes, range.start..range.end.min(secret)));
+        let Some(section) = SectionLayout::of(bit) else { continue };
+        fields.push(group(section.name, String::new(), section.fields, &bytes, range.start..range.end.min(secret)));
     }
     let mut at = view.fragments.start;
     for fragment in view.fragments().take_while(|_| view.fragments.end <= secret) {
         let opcode = fragment.opcode().map(|opcode| format!(", opcode 0x{opcode:04X}")).unwrap_or_default();
         let title = format!("{} of {}{opcode}", fragment.index + 1, fragment.count);
-        fields.push(group("Fragment", title, FRAGMENT, &bytes, at..at + fragment.size()));
+        fields.push(group("Fragment", title, FragmentHeader::FIELDS, &bytes, at..at + fragment.size()));
         at += fragment.size();
     }
     let read = fields.last().map_or(0, |field| field.range.end);
     if let Some((offset, cause)) = view.fault {
         // Numbers read from among the secrets would give some of them away.
         let cause = if offset < secret { cause.to_string() } else { "the rest cannot be read".to_owned() };
-        fields.push(leaf("Damage", cause, read..packet.len()));
+        let name = if PacketView::as_received(packet, 0).fault.is_some() { "Damage" } else { "Ignored" };
+        fields.push(leaf(name, cause, read..packet.len()));
     }
     if secret < packet.len() {
         fields.push(leaf("Secrets", "masked".to_owned(), secret..packet.len()));
@@ -141,7 +87,7 @@ pub(crate) fn dissect(packet: &[u8], show_secrets: bool) -> Dissection {
 }
 
 /// The offset from which a packet may hold an account, a password or a ticket.
-fn secrets_start(view: &View<'_>) -> usize {
+fn secrets_start(view: &PacketView<'_>) -> usize {
     let bytes = view.bytes;
     let is_regular = view.header.flags == flag::LOGIN
         && bytes.get(HEADER_SIZE..HEADER_SIZE + 2) == Some(&[4, 0])
@@ -172,7 +118,7 @@ fn secrets_start(view: &View<'_>) -> usize {
 /// Masks all that could be text in the fragments, and in what cannot be read. Returns where the whole messages lie.
 ///
 /// A part of a message does not tell whether it holds a password, and this layer cannot read a whole one.
-fn mask_message_data(view: &View<'_>, bytes: &mut [u8]) -> Vec<Range<usize>> {
+fn mask_message_data(view: &PacketView<'_>, bytes: &mut [u8]) -> Vec<Range<usize>> {
     let mut mask = |part: Range<usize>| {
         bytes[part].iter_mut().filter(|byte| may_be_text(**byte)).for_each(|byte| *byte = b'*');
     };
@@ -199,61 +145,20 @@ fn leaf(name: &'static str, value: String, range: Range<usize>) -> PacketField {
     PacketField { name, value, range, children: Vec::new() }
 }
 
-fn group(name: &'static str, value: String, layout: Layout, bytes: &[u8], range: Range<usize>) -> PacketField {
+fn group(name: &'static str, value: String, layout: &[FieldLayout], bytes: &[u8], range: Range<usize>) -> PacketField {
     let mut children = Vec::new();
     let mut at = range.start;
-    for &(name, form) in layout {
-        let Some((value, size)) = form.read(&bytes[at..range.end]) else { break };
-        children.push(leaf(name, value, at..at + size));
-        at += size;
+    let mut rest = &bytes[range.clone()];
+    for field in layout {
+        let Some(value) = (field.take_text)(&mut rest) else { break };
+        let end = range.end - rest.len();
+        children.push(leaf(field.name, value, at..end));
+        at = end;
     }
     if at < range.end {
         children.push(leaf("data", format!("{} bytes", range.end - at), at..range.end));
     }
     PacketField { name, value, range, children }
-}
-
-impl Form {
-    /// The value as text, and its size.
-    fn read(self, bytes: &[u8]) -> Option<(String, usize)> {
-        let text = |bytes: &[u8]| format!("\"{}\"", bytes.escape_ascii());
-        let word = u32_at(bytes, 0);
-        let (value, size) = match self {
-            U16 => (u16_at(bytes.get(..2)?, 0).to_string(), 2),
-            U32 => (word.to_string(), 4),
-            Hex32 => (format!("0x{word:08X}"), 4),
-            Hex64 => (format!("0x{:016X}", u64::from_le_bytes(*bytes.first_chunk()?)), 8),
-            F32 => (f32::from_bits(word).to_string(), 4),
-            F64 => (f64::from_le_bytes(*bytes.first_chunk()?).to_string(), 8),
-            Address => {
-                let [_, _, high, low, address @ ..] = *bytes.first_chunk::<8>()?;
-                (SocketAddrV4::new(Ipv4Addr::from(address), u16::from_be_bytes([high, low])).to_string(), 16)
-            }
-            Junk(size) => (String::new(), size),
-            Text => {
-                let end = 2 + usize::from(u16_at(bytes.get(..2)?, 0));
-                (text(bytes.get(2..end)?), end.next_multiple_of(4))
-            }
-            Numbers => {
-                let numbers: Vec<_> = bytes.chunks(4).map(|number| u32_at(number, 0).to_string()).collect();
-                (numbers.join(", "), bytes.len())
-            }
-            Secret => {
-                // The text has a length of its own, in two bytes if it is long.
-                let counted = bytes.get(4..)?;
-                let prefix =
-                    if counted.first().is_some_and(|&first| usize::from(first) + 1 == counted.len()) { 1 } else { 2 };
-                (text(counted.get(prefix..).unwrap_or_default()), bytes.len())
-            }
-        };
-        (size <= bytes.len()).then_some((value, size))
-    }
-}
-
-/// Such as `EncryptedChecksum, BlobFragments`.
-fn flag_names(flags: u32) -> String {
-    let name = |bit| SECTIONS.iter().find(|row| row.0 == bit).map_or_else(|| format!("0x{bit:X}"), |row| row.1.into());
-    bits(flags).map(name).collect::<Vec<_>>().join(", ")
 }
 
 #[cfg(test)]

@@ -1,14 +1,17 @@
 //! Which UDP flows are Asheron's Call, which end is the client, and which flows make one connection.
 //!
 //! A server listens on two ports, P and P + 1, of any value. Nothing here relies on their being 9000 and 9001.
-//! Where addresses are translated, one connection shows between several pairs of ends: its paths.
+//!
+//! A *flow* is the datagrams from one address and port to another. A *path* is a client's address and a server's pair
+//! of ports, so it has up to four flows. A connection has one path, or several where addresses are translated. Its
+//! *slot* is its index in the tracker's list.
 
 use std::net::SocketAddr;
 
 use rustc_hash::FxHashMap;
 
 use super::checksum::checksum;
-use super::packet::{View, flag};
+use super::packet::{HEADER_SIZE, PacketView, flag};
 use crate::capture::Datagram;
 use crate::types::Direction::{self, ToClient, ToServer};
 
@@ -18,9 +21,8 @@ const MAX_PATHS: usize = 8;
 /// Where the datagrams of one flow go.
 #[derive(Clone, Copy)]
 pub(super) struct Route {
-    /// The place of the connection in the caller's list.
     pub(super) slot: usize,
-    /// The place of the path among the connection's.
+    /// The index among the connection's paths.
     pub(super) path: u8,
     pub(super) direction: Direction,
 }
@@ -35,12 +37,12 @@ pub(super) struct Ends {
 }
 
 impl Ends {
-    /// What one packet shows. A client sends to P, except for two kinds of packet; a server sends from either port.
-    pub(super) fn of(datagram: &Datagram<'_>, view: &View<'_>, direction: Direction) -> Self {
+    /// The ends as one packet shows them. A client sends to P, except for two kinds of packet; a server sends from either port.
+    pub(super) fn of(datagram: &Datagram<'_>, view: &PacketView<'_>, direction: Direction) -> Self {
         if direction == ToClient {
             return Self { client: datagram.target, server: datagram.source, certain: false };
         }
-        let to_second = view.header.has(flag::CONNECT_RESPONSE | flag::COMMAND);
+        let to_second = view.header.has(flag::TO_SECOND_PORT);
         let port = datagram.target.port().wrapping_sub(to_second.into());
         Self { client: datagram.source, server: SocketAddr::new(datagram.target.ip(), port), certain: true }
     }
@@ -58,20 +60,20 @@ impl Ends {
 }
 
 /// A source and a target.
-type Flow = (SocketAddr, SocketAddr);
+type UdpFlow = (SocketAddr, SocketAddr);
 
 #[derive(Default)]
-struct Slot {
+struct ConnectionFlows {
     paths: Vec<Ends>,
-    flows: Vec<Flow>,
+    flows: Vec<UdpFlow>,
 }
 
 #[derive(Default)]
 pub(super) struct Flows {
-    routes: FxHashMap<Flow, Route>,
-    /// The flow last seen in each direction, which spares nearly every look-up.
-    latest: [Option<(SocketAddr, SocketAddr, Route)>; 2],
-    slots: Vec<Slot>,
+    routes: FxHashMap<UdpFlow, Route>,
+    /// The flow last seen in each direction. Nearly every datagram belongs to one of them, and needs no look-up.
+    latest: [Option<(UdpFlow, Route)>; 2],
+    slots: Vec<ConnectionFlows>,
     /// The slots of each client.
     clients: FxHashMap<SocketAddr, Vec<usize>>,
 }
@@ -79,12 +81,12 @@ pub(super) struct Flows {
 impl Flows {
     #[inline]
     pub(super) fn route(&mut self, datagram: &Datagram<'_>) -> Option<Route> {
-        let Datagram { source, target, .. } = datagram;
-        if let Some(flow) = self.latest.iter().flatten().find(|flow| flow.0 == *source && flow.1 == *target) {
-            return Some(flow.2);
+        let flow = (datagram.source, datagram.target);
+        if let Some(&(_, route)) = self.latest.iter().flatten().find(|(known, _)| *known == flow) {
+            return Some(route);
         }
-        let route = *self.routes.get(&(*source, *target))?;
-        self.latest[route.direction as usize] = Some((*source, *target, route));
+        let route = *self.routes.get(&flow)?;
+        self.latest[route.direction as usize] = Some((flow, route));
         Some(route)
     }
 
@@ -112,7 +114,7 @@ impl Flows {
     }
 
     /// Adds a new flow to the path that it belongs to, if that is known.
-    pub(super) fn attach(&mut self, datagram: &Datagram<'_>, view: &View<'_>) -> Option<Route> {
+    pub(super) fn attach(&mut self, datagram: &Datagram<'_>, view: &PacketView<'_>) -> Option<Route> {
         let (route, seen) = [ToServer, ToClient].into_iter().find_map(|direction| {
             let seen = Ends::of(datagram, view, direction);
             let is_seen = |path: &Ends| path.client == seen.client && path.has_server_of(&seen);
@@ -131,7 +133,7 @@ impl Flows {
     /// Starts a path with this flow. The slot is one in use, one that was cleared, or the next.
     pub(super) fn add_path(&mut self, datagram: &Datagram<'_>, ends: Ends, slot: usize, direction: Direction) -> Route {
         if slot == self.slots.len() {
-            self.slots.push(Slot::default());
+            self.slots.push(ConnectionFlows::default());
         }
         if !self.has_client(slot, ends.client) {
             self.clients.entry(ends.client).or_default().push(slot);
@@ -152,7 +154,7 @@ impl Flows {
     /// Forgets the paths and flows of a slot.
     pub(super) fn clear(&mut self, slot: usize) {
         self.latest = [None; 2];
-        let Slot { paths, flows } = std::mem::take(&mut self.slots[slot]);
+        let ConnectionFlows { paths, flows } = std::mem::take(&mut self.slots[slot]);
         for flow in flows {
             self.routes.remove(&flow);
         }
@@ -167,20 +169,31 @@ impl Flows {
 }
 
 /// Whether a datagram of an unknown flow has the form of a packet.
-pub(super) fn is_packet(view: &View<'_>, is_whole: bool) -> bool {
+pub(super) fn is_packet(view: &PacketView<'_>, is_whole: bool) -> bool {
+    if view.fault.is_some() {
+        return false;
+    }
+    // Much other traffic would pass for a short keyed packet with bytes after it.
+    let is_padded = view.bytes.len() > HEADER_SIZE + usize::from(view.header.size);
+    let is_keyed = view.header.has(flag::ENCRYPTED_CHECKSUM) && !(is_padded && view.fragments.is_empty());
     // A client under development gets its first checksum wrong, and its author wants to be told.
-    let is_exempt = view.header.has(flag::ENCRYPTED_CHECKSUM) || view.header.flags == flag::LOGIN;
-    let is_marked = view.header.has(flag::FRAGMENTS | flag::LOGIN | flag::CONNECT_REQUEST);
-    view.fault.is_none() && if is_whole { is_exempt || is_proven(view) } else { is_exempt || is_marked }
+    if is_keyed || view.header.flags == flag::LOGIN {
+        return true;
+    }
+    if is_whole {
+        has_plain_checksum(view)
+    } else {
+        view.header.has(flag::FRAGMENTS | flag::LOGIN | flag::CONNECT_REQUEST)
+    }
 }
 
 /// Whether a whole, well-formed packet has a right plain checksum, which no other traffic has by chance.
-pub(super) fn is_proven(view: &View<'_>) -> bool {
+pub(super) fn has_plain_checksum(view: &PacketView<'_>) -> bool {
     checksum(view, 0) == view.header.checksum
 }
 
 /// The direction that a packet's contents show. Acknowledgements and clock packets show none.
-pub(super) fn direction_of(view: &View<'_>) -> Option<Direction> {
+pub(super) fn direction_of(view: &PacketView<'_>) -> Option<Direction> {
     use flag::*;
     if view.header.has(LOGIN | WORLD_LOGIN | CONNECT_RESPONSE | ECHO_REQUEST | COMMAND) {
         return Some(ToServer);

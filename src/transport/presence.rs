@@ -1,7 +1,8 @@
 //! Whether a capture has both sides of a session.
 
 use super::kinds::{MISSING_SIDE, Moment};
-use super::packet::{View, flag, u32_at};
+use super::packet::section::AckSequence;
+use super::packet::{PacketView, flag};
 use super::{SessionSummary, connection::parties};
 use crate::types::Direction::{self, ToClient, ToServer};
 use crate::types::{Finding, Time};
@@ -21,17 +22,17 @@ pub(super) struct Presence {
 
 impl Presence {
     #[inline]
-    pub(super) fn see(&mut self, view: &View<'_>, direction: Direction) {
+    pub(super) fn see(&mut self, view: &PacketView<'_>, direction: Direction) {
         if self.recorded == [true; 2] {
             return;
         }
         self.recorded[direction as usize] |= !view.header.has(flag::HANDSHAKE | flag::COMMAND);
         // An acknowledgement of 1 says that nothing has come yet.
-        let acknowledges = view.section(flag::ACK).is_some_and(|ack| u32_at(ack, 0) > 1);
+        let acknowledges = view.section().is_some_and(|ack: AckSequence| ack.sequence > 1);
         self.answered[1 - direction as usize] |= acknowledges || view.header.has(flag::ECHO_RESPONSE);
     }
 
-    /// A step of the handshake came without the one that it answers.
+    /// Notes that a packet was sent in this direction, since a step of the handshake answers it.
     pub(super) fn infer(&mut self, direction: Direction) {
         self.answered[direction as usize] = true;
     }

@@ -14,16 +14,16 @@ pub(super) const MAX_FRAGMENTS: u16 = 16_384;
 const MAX_UNFINISHED: usize = 4096;
 const MAX_BYTES: usize = 16 << 20;
 
-/// Neither half of a fragment's id is enough: ACE holds one constant, and retail reuses the other.
+/// Both `sequence` and `id` are needed: ACE never changes `id`, and retail uses one `sequence` for many messages.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key {
+struct MessageKey {
     connection: u64,
     direction: Direction,
     sequence: u32,
     id: u32,
 }
 
-struct Unfinished {
+struct PartialMessage {
     since: Moment,
     count: u16,
     opcode: Option<u32>,
@@ -33,7 +33,7 @@ struct Unfinished {
     parts: Vec<(u16, Range<usize>)>,
 }
 
-impl Unfinished {
+impl PartialMessage {
     fn cost(&self) -> usize {
         self.data.len() + self.parts.len() * size_of::<(u16, Range<usize>)>()
     }
@@ -46,7 +46,7 @@ impl Unfinished {
         }
     }
 
-    fn finding(&self, key: Key, why: &str) -> Finding {
+    fn finding(&self, key: MessageKey, why: &str) -> Finding {
         let opcode = self.opcode.map(|opcode| format!(" (opcode 0x{opcode:04X})")).unwrap_or_default();
         let (direction, arrived, count) = (key.direction, self.parts.len(), self.count);
         let text =
@@ -58,7 +58,7 @@ impl Unfinished {
 }
 
 pub(super) struct Reassembly {
-    unfinished: LruCache<Key, Unfinished, FxBuildHasher>,
+    unfinished: LruCache<MessageKey, PartialMessage, FxBuildHasher>,
     bytes: usize,
     joined: Vec<u8>,
 }
@@ -78,9 +78,9 @@ impl Reassembly {
         now: Moment,
         mut report: impl FnMut(Finding),
     ) -> Option<&[u8]> {
-        let key = Key { connection, direction, sequence: fragment.sequence, id: fragment.id };
+        let key = MessageKey { connection, direction, sequence: fragment.sequence, id: fragment.id };
         let fresh =
-            || Unfinished { since: now, count: fragment.count, opcode: None, data: Vec::new(), parts: Vec::new() };
+            || PartialMessage { since: now, count: fragment.count, opcode: None, data: Vec::new(), parts: Vec::new() };
         let mut message = self.unfinished.pop(&key).unwrap_or_else(fresh);
         self.bytes -= message.cost();
         if message.count != fragment.count {

@@ -3,20 +3,20 @@
 use std::collections::VecDeque;
 
 use super::kinds::Moment;
-use super::packet::{Header, Numbering, flag};
+use super::packet::{Numbering, PacketHeader, flag};
 use crate::types::Time;
 
 /// How many of the latest packets can be recognised as copies.
 const WINDOW: u32 = 1024;
 /// Past this many open gaps, the oldest is given up.
 const MAX_GAPS: usize = 256;
-/// A count starts at 2. One first seen at a number up to this is taken to have just started.
+/// Packets are numbered from 2. If the first number seen is at most this, the numbering has just started.
 pub(super) const FIRST_NUMBERS: u32 = 4;
-/// A packet that is not resent does not come this many places late.
+/// A network does not delay a packet by this many places. One that seems so late was resent, or is a new count.
 const OVERTAKEN: u32 = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Arrival {
+pub(super) enum NumberStatus {
     New,
     Duplicate,
     /// It has no messages, and only repeats a number.
@@ -25,38 +25,38 @@ pub(super) enum Arrival {
     Reused,
 }
 
-/// Numbers that were passed over.
+/// A run of numbers that have not come.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Gap {
     pub(super) first: u32,
     pub(super) last: u32,
-    /// The packet that showed it.
+    /// The packet after the gap.
     pub(super) noticed: Moment,
     /// The sender said that it will not send them again.
     pub(super) refused: bool,
 }
 
 #[derive(Clone, Copy)]
-struct Seen {
+struct NumberedPacket {
     sequence: u32,
     checksum: u32,
-    /// If not, the packet that owns the number may be still to come.
+    /// False for a keyed acknowledgement or the like, which may only repeat the number of a packet that is yet to come.
     owns_number: bool,
 }
 
 #[derive(Default)]
-pub(super) struct Sequences {
+pub(super) struct SequenceTracker {
     /// The first number that the capture could hold, and the highest that it does.
     span: Option<(u32, u32)>,
     /// In order of their numbers.
     gaps: VecDeque<Gap>,
     /// Recent packets, each at its number modulo the window.
-    recent: Vec<Seen>,
+    recent: Vec<NumberedPacket>,
     /// The highest number that the receiver says it has.
     pub(super) acknowledged: u32,
 }
 
-impl Sequences {
+impl SequenceTracker {
     /// A handshake was seen, so the count starts at 2.
     pub(super) fn start(&mut self) {
         self.span.get_or_insert((2, 1));
@@ -71,33 +71,34 @@ impl Sequences {
     }
 
     #[inline]
-    pub(super) fn classify(&self, header: &Header) -> Arrival {
-        let (sequence, resent) = (header.sequence, header.has(flag::RETRANSMISSION));
-        let Some((first, highest)) = self.span.filter(|span| sequence <= span.1) else { return Arrival::New };
+    pub(super) fn classify(&self, header: &PacketHeader) -> NumberStatus {
+        let sequence = header.sequence;
+        let resent = header.has(flag::RETRANSMISSION);
+        let Some((first, highest)) = self.span.filter(|span| sequence <= span.1) else { return NumberStatus::New };
         let is_unsure = header.numbering() == Numbering::Unsure;
         match self.recent.get((sequence % WINDOW) as usize).filter(|seen| seen.sequence == sequence) {
-            Some(seen) if seen.checksum == header.checksum => Arrival::Duplicate,
-            Some(seen) if !seen.owns_number && !is_unsure => Arrival::New,
-            Some(_) if resent => Arrival::Duplicate,
-            Some(_) if is_unsure || sequence == highest && !header.has(flag::FRAGMENTS) => Arrival::Unnumbered,
-            Some(_) => Arrival::Reused,
-            None if self.gap_of(sequence).is_some() => Arrival::New,
-            None if is_unsure => Arrival::Unnumbered,
-            None if sequence == 2 && first > 64 && !resent => Arrival::Reused,
-            None if highest - sequence < WINDOW || resent && sequence < first => Arrival::New,
-            None if resent => Arrival::Duplicate,
-            None => Arrival::Reused,
+            Some(seen) if seen.checksum == header.checksum => NumberStatus::Duplicate,
+            Some(seen) if !seen.owns_number && !is_unsure => NumberStatus::New,
+            Some(_) if resent => NumberStatus::Duplicate,
+            Some(_) if is_unsure || sequence == highest && !header.has(flag::FRAGMENTS) => NumberStatus::Unnumbered,
+            Some(_) => NumberStatus::Reused,
+            None if self.gap_of(sequence).is_some() => NumberStatus::New,
+            None if is_unsure => NumberStatus::Unnumbered,
+            None if sequence == 2 && first > 64 && !resent => NumberStatus::Reused,
+            None if highest - sequence < WINDOW || resent && sequence < first => NumberStatus::New,
+            None if resent => NumberStatus::Duplicate,
+            None => NumberStatus::Reused,
         }
     }
 
-    /// Whether a packet with one of the first numbers starts the count again. After a login, less proves it.
-    pub(super) fn is_restarted_by(&self, header: &Header, follows_login: bool) -> bool {
+    /// Whether a packet with one of the first numbers starts the count again. Right after a login, weaker evidence is enough.
+    pub(super) fn is_restarted_by(&self, header: &PacketHeader, follows_login: bool) -> bool {
         let sequence = header.sequence;
         let Some((first, highest)) = self.span else { return false };
         if header.has(flag::RETRANSMISSION) || self.gap_of(sequence).is_some() {
             return false;
         }
-        let is_reused = self.classify(header) == Arrival::Reused;
+        let is_reused = self.classify(header) == NumberStatus::Reused;
         if follows_login {
             is_reused || highest >= sequence + OVERTAKEN
         } else {
@@ -106,7 +107,7 @@ impl Sequences {
     }
 
     #[inline]
-    pub(super) fn record(&mut self, header: &Header, noticed: Moment) {
+    pub(super) fn record(&mut self, header: &PacketHeader, noticed: Moment) {
         let sequence = header.sequence;
         let (_, highest) = self.span.get_or_insert((sequence, sequence));
         if sequence > *highest {
@@ -119,10 +120,10 @@ impl Sequences {
         }
         let slot = (sequence % WINDOW) as usize;
         if self.recent.len() <= slot {
-            self.recent.resize(slot + 1, Seen { sequence: 0, checksum: 0, owns_number: false });
+            self.recent.resize(slot + 1, NumberedPacket { sequence: 0, checksum: 0, owns_number: false });
         }
         self.recent[slot] =
-            Seen { sequence, checksum: header.checksum, owns_number: header.numbering() == Numbering::Own };
+            NumberedPacket { sequence, checksum: header.checksum, owns_number: header.numbering() == Numbering::Own };
     }
 
     fn gap_of(&self, sequence: u32) -> Option<usize> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use super::packet::{View, flag};
+use super::packet::{PacketView, flag};
 use super::presence::Presence;
 use super::{ChecksumStatus, Packet};
 use crate::capture::Skip;
@@ -15,7 +15,7 @@ use crate::types::{Direction, SessionId, Time};
 /// How many of a session's servers are listed.
 const MAX_SERVERS: usize = 64;
 
-/// Packets by the verdict on their checksum.
+/// How many packets have each [`ChecksumStatus`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct Checksums {
     pub(crate) valid: u64,
@@ -24,8 +24,8 @@ pub(crate) struct Checksums {
 }
 
 impl Checksums {
-    pub(super) fn count(&mut self, verdict: ChecksumStatus) {
-        match verdict {
+    pub(super) fn count(&mut self, status: ChecksumStatus) {
+        match status {
             ChecksumStatus::Valid => self.valid += 1,
             ChecksumStatus::Invalid => self.invalid += 1,
             ChecksumStatus::Unverifiable => self.unverifiable += 1,
@@ -48,7 +48,7 @@ pub(crate) struct SessionSummary {
     pub(crate) servers: Vec<SocketAddr>,
     /// Whether the capture has its LoginRequest.
     pub(crate) login: bool,
-    /// The start of that packet, secrets and all.
+    /// The first bytes of that packet, with the account and password in them.
     #[serde(skip)]
     pub(crate) login_packet: Option<Arc<[u8]>>,
     /// LoginRequests from its client to which the capture has no answer.
@@ -65,7 +65,7 @@ pub(crate) struct SessionSummary {
     pub(crate) lost: u64,
     pub(crate) messages: u64,
     pub(crate) checksums: Checksums,
-    /// It belongs to the sequel, which shares the transport. It has no messages and counts as skipped.
+    /// It belongs to Asheron's Call 2, which shares the transport. It has no messages and counts as skipped.
     pub(crate) asherons_call_2: bool,
     /// Set at the end of the capture. Until then, ask [`Self::lacks`].
     pub(crate) missing_direction: Option<Direction>,
@@ -104,7 +104,7 @@ impl SessionSummary {
     }
 
     #[inline]
-    pub(super) fn count(&mut self, packet: &Packet<'_>, view: &View<'_>) {
+    pub(super) fn count(&mut self, packet: &Packet<'_>, view: &PacketView<'_>) {
         if view.fault.is_some() {
             self.damaged += 1;
             return;
@@ -115,7 +115,7 @@ impl SessionSummary {
         self.retransmissions += u64::from(view.header.has(flag::RETRANSMISSION));
     }
 
-    /// Counts packets that another session has given up.
+    /// Counts logins that were first counted in another session.
     pub(super) fn add_packets(&mut self, packets: Checksums) {
         self.packets += packets.total();
         self.checksums.valid += packets.valid;
@@ -130,7 +130,7 @@ impl SessionSummary {
         self.checksums.unverifiable -= packets.unverifiable;
     }
 
-    /// Widens its span to a frame.
+    /// Extends its first and last frame, and its times, to include this frame.
     #[inline]
     pub(super) fn include(&mut self, frame: u32, time: Time) {
         self.first_frame = self.first_frame.min(frame);
@@ -139,7 +139,7 @@ impl SessionSummary {
         self.end = self.end.max(time);
     }
 
-    /// A connection first seen from its second port is known by its first as soon as the client sends.
+    /// Lists a server. One that was listed under its second port is moved to its first, once that is known.
     pub(super) fn note_server(&mut self, server: SocketAddr) {
         if self.servers.contains(&server) {
             return;

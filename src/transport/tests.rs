@@ -10,7 +10,8 @@ use chrono::DateTime;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::packet::flag;
+use super::packet::section::RejectRetransmit;
+use super::packet::{PacketBody, flag};
 use super::*;
 use crate::capture::{Error, Source};
 use crate::testing::corpus;
@@ -18,13 +19,13 @@ use crate::types::Direction::{ToClient, ToServer};
 use crate::types::{Finding, MessageHeader, Severity, Time};
 
 #[derive(Default)]
-struct Seen {
+struct Collected {
     messages: Vec<(MessageHeader, Vec<u8>)>,
     findings: Vec<Finding>,
     packets: Vec<Vec<u8>>,
 }
 
-impl Sink for Seen {
+impl Sink for Collected {
     fn message(&mut self, header: &MessageHeader, bytes: &[u8]) {
         self.messages.push((*header, bytes.to_vec()));
     }
@@ -38,7 +39,7 @@ impl Sink for Seen {
     }
 }
 
-impl Seen {
+impl Collected {
     fn kinds(&self) -> Vec<(&str, u32)> {
         self.findings.iter().map(|finding| (finding.kind.as_str(), finding.frame)).collect()
     }
@@ -79,8 +80,8 @@ fn pcap(talk: Conversation) -> Vec<u8> {
     talk.into_pcap(DateTime::from_timestamp_nanos(1_700_000_000_000_000_000)).unwrap()
 }
 
-fn try_read(file: Vec<u8>) -> (Seen, Result<CaptureSummary, Error>) {
-    let (source, mut seen, mut ahead) = (Source::memory("test.pcap", file), Seen::default(), Seen::default());
+fn try_read(file: Vec<u8>) -> (Collected, Result<CaptureSummary, Error>) {
+    let (source, mut seen, mut ahead) = (Source::memory("test.pcap", file), Collected::default(), Collected::default());
     let summary = read(&source, &mut seen);
     // Every case here must read the same on two threads.
     let other = Reader::open(&source).and_then(|mut reader| {
@@ -94,7 +95,7 @@ fn try_read(file: Vec<u8>) -> (Seen, Result<CaptureSummary, Error>) {
     (seen, summary)
 }
 
-fn listen(talk: Conversation) -> (Seen, CaptureSummary) {
+fn listen(talk: Conversation) -> (Collected, CaptureSummary) {
     let (seen, summary) = try_read(pcap(talk));
     (seen, summary.unwrap())
 }
@@ -235,7 +236,7 @@ fn numbers_that_start_again_without_a_handshake_are_not_taken_for_copies() {
 }
 
 #[test]
-fn the_sequel_is_reported_as_not_ours() {
+fn asherons_call_2_is_reported_as_another_game() {
     let mut sequel = Conversation::new("192.0.2.9:1234".parse().unwrap(), Conversation::SERVER);
     sequel.handshake(at(4.0));
     sequel.send(at(5.0), ToClient, &[message(0x1_0037, 40), message(0x1_0055, 40)]);
@@ -252,9 +253,9 @@ fn the_sequel_is_reported_as_not_ours() {
 fn unfinished_messages_and_fragment_counts_are_bounded() {
     let mut talk = Conversation::default();
     for (sequence, count) in (0..4200).map(|n| (n, 2)).chain([(9999, u16::MAX)]) {
-        let mut body = Vec::new();
-        packet::Fragment { sequence, id: 0, count, index: 0, queue: 9, data: b"part" }.write(&mut body);
-        talk.emit(at(0.0), ToClient, flag::ENCRYPTED_CHECKSUM | flag::FRAGMENTS, &body);
+        let mut body = PacketBody::default();
+        body.push(&packet::Fragment { sequence, id: 0, count, index: 0, queue: 9, data: b"part" });
+        talk.emit(at(0.0), ToClient, &body);
     }
     let (seen, _) = listen(talk);
     let naming = |words| seen.findings.iter().filter(|finding| finding.text.contains(words)).count();
@@ -265,7 +266,7 @@ fn unfinished_messages_and_fragment_counts_are_bounded() {
 fn a_file_that_grows_byte_by_byte_is_followed_and_one_that_shrinks_is_reported() {
     use std::io::Write;
     let mut file = tempfile::NamedTempFile::new().unwrap();
-    let (mut reader, mut seen) = (Reader::open(&Source::new(file.path())).unwrap(), Seen::default());
+    let (mut reader, mut seen) = (Reader::open(&Source::new(file.path())).unwrap(), Collected::default());
     for byte in pcap(talk()) {
         file.write_all(&[byte]).unwrap();
         while reader.pump(&mut seen).unwrap() {}
@@ -351,7 +352,7 @@ fn recorded_captures_give_the_messages_and_checksums_that_other_decoders_do() {
         ("door-use", 48 + 67, 0, 0),
     ];
     for (name, valid, unverifiable, refused) in captures {
-        let mut seen = Seen::default();
+        let mut seen = Collected::default();
         let summary = read(&Source::new(corpus(&format!("captures/{name}.pcap"))), &mut seen).unwrap();
         let expected = std::fs::read(corpus(&format!("captures/{name}.expected.json"))).unwrap();
         let expected: serde_json::Value = serde_json::from_slice(&expected).unwrap();
@@ -384,7 +385,7 @@ fn a_refusal_to_resend_that_takes_a_number_and_no_key_upsets_no_checksum() {
     };
     let refused = |is_ace: bool| {
         let mut talk = talk();
-        talk.emit(at(4.0), ToClient, flag::REJECT_RETRANSMIT, &[1, 0, 0, 0, 2, 0, 0, 0]);
+        talk.emit(at(4.0), ToClient, &PacketBody::of(&RejectRetransmit { sequences: vec![2] }));
         (5..7).for_each(|second| talk.send(at(second.into()), ToClient, &messages()[3..]));
         add(&mut talk.datagrams[8].payload, 5 + u32::from(is_ace));
         talk.datagrams[9..].iter_mut().for_each(|sent| add(&mut sent.payload, is_ace.into()));
@@ -392,7 +393,7 @@ fn a_refusal_to_resend_that_takes_a_number_and_no_key_upsets_no_checksum() {
         if !is_ace {
             talk.datagrams.remove(7);
         }
-        let mut seen = Seen::default();
+        let mut seen = Collected::default();
         let summary = read(&Source::memory("refused", pcap(talk)), &mut seen).unwrap();
         (summary.checksums().invalid, seen.kinds().len())
     };

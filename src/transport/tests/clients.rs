@@ -1,21 +1,20 @@
 //! Clients that frame their packets unlike the retail client, in ways that ACE accepts or does not.
 
 use super::*;
-use crate::transport::checksum::checksum;
 use crate::transport::conversation::Sent;
 use crate::transport::isaac::KeyStream;
-use crate::transport::packet::{Fragment, Header, View, u32_at};
+use crate::transport::packet::{Fragment, PacketHeader, seal, u32_at};
 
 const KEYED: u32 = flag::ENCRYPTED_CHECKSUM;
 
 /// A client that has shaken hands, and sends whatever it is told to.
-struct Client {
+struct TestClient {
     talk: Conversation,
     keys: KeyStream,
     messages: u32,
 }
 
-impl Client {
+impl TestClient {
     fn new() -> Self {
         let mut talk = Conversation::default();
         talk.handshake(at(0.0));
@@ -25,11 +24,7 @@ impl Client {
     }
 
     fn send_with_key(&mut self, sequence: u32, flags: u32, body: &[u8], key: u32) {
-        let mut payload = Vec::new();
-        Header { sequence, flags, size: body.len() as u16, ..Header::default() }.write(&mut payload);
-        payload.extend(body);
-        let sum = checksum(&View::new(&payload, 0), key);
-        payload[8..12].copy_from_slice(&sum.to_le_bytes());
+        let payload = seal(PacketHeader { sequence, flags, ..PacketHeader::default() }, body, key);
         let (source, target) = (Conversation::CLIENT, Conversation::SERVER);
         self.talk.datagrams.push(Sent { time: at(1.0), source, target, payload });
     }
@@ -71,7 +66,7 @@ fn a_keyed_datagram_of_any_sort_takes_the_next_key() {
     ];
     for (flags, body) in sorts {
         for repeats_number in [false, true] {
-            let mut client = Client::new();
+            let mut client = TestClient::new();
             for sequence in 2..6 {
                 client.act(sequence, KEYED);
                 (0..100).for_each(|_| client.send(if repeats_number { sequence } else { 0 }, flags | KEYED, body));
@@ -88,7 +83,7 @@ fn a_keyed_datagram_of_any_sort_takes_the_next_key() {
 
 #[test]
 fn a_keyed_acknowledgement_does_not_stand_in_for_the_packet_whose_number_it_repeats() {
-    let mut client = Client::new();
+    let mut client = TestClient::new();
     client.act(2, KEYED);
     let (body, key) = (client.action(), client.keys.next_key());
     client.send(3, KEYED | flag::ACK, &[2, 0, 0, 0]);
@@ -102,7 +97,7 @@ fn a_keyed_acknowledgement_does_not_stand_in_for_the_packet_whose_number_it_repe
 #[test]
 fn a_key_is_good_only_within_the_next_256() {
     let kinds_after_skipping = |count| {
-        let mut client = Client::new();
+        let mut client = TestClient::new();
         client.skip_keys(count);
         client.act(2, KEYED);
         Vec::from_iter(listen(client.talk).0.findings.iter().map(|found| found.kind.as_str()))
@@ -113,7 +108,7 @@ fn a_key_is_good_only_within_the_next_256() {
 
 #[test]
 fn a_key_is_good_for_one_packet_however_late() {
-    let mut client = Client::new();
+    let mut client = TestClient::new();
     let key = client.keys.next_key();
     client.act(3, KEYED);
     for sequence in [2, 4] {
@@ -126,7 +121,7 @@ fn a_key_is_good_for_one_packet_however_late() {
 
 #[test]
 fn packets_that_the_recorder_missed_spoil_no_later_checksum() {
-    let mut client = Client::new();
+    let mut client = TestClient::new();
     client.send(0, KEYED | flag::ACK, &2_u32.to_le_bytes());
     client.skip_keys(1000);
     client.send(0, KEYED | flag::ACK, &1003_u32.to_le_bytes());
@@ -141,16 +136,19 @@ fn packets_that_the_recorder_missed_spoil_no_later_checksum() {
 
 #[test]
 fn wrong_keys_stay_wrong_however_many_there_are() {
-    let mut client = Client::new();
-    client.keys = KeyStream::new(1);
-    (2..4500).for_each(|sequence| client.act(sequence, KEYED));
+    let mut client = TestClient::new();
+    for sequence in 2..4500 {
+        let body = client.action();
+        let key = client.keys.next_key();
+        client.send_with_key(sequence, KEYED | flag::FRAGMENTS, &body, !key);
+    }
 
     assert_eq!(listen(client.talk).1.checksums(), Checksums { valid: 4, invalid: 4498, unverifiable: 0 });
 }
 
 #[test]
 fn bytes_after_an_acknowledgement_are_no_damage_without_the_handshake_either() {
-    let mut client = Client::new();
+    let mut client = TestClient::new();
     client.send(0, KEYED | flag::ACK, &[2, 0, 0, 0, 2, 0, 0, 0]);
     client.act(2, KEYED);
     client.talk.datagrams.drain(..4);
@@ -163,7 +161,7 @@ fn bytes_after_an_acknowledgement_are_no_damage_without_the_handshake_either() {
 
 #[test]
 fn plain_packets_with_messages_are_numbered_too() {
-    let mut client = Client::new();
+    let mut client = TestClient::new();
     client.act(2, 0);
     client.talk.datagrams.push(client.talk.datagrams[4].clone());
     client.send(0, flag::TIME_SYNC, &[0; 8]);
@@ -172,4 +170,46 @@ fn plain_packets_with_messages_are_numbered_too() {
     let (seen, _) = listen(client.talk);
 
     assert_eq!((seen.messages.len(), seen.kinds()), (3, vec![("unusual-packet", 5), ("lost-packet", 8)]));
+}
+
+#[test]
+fn bytes_past_the_size_in_the_header_are_ignored() {
+    for start in [0, 3] {
+        let mut client = TestClient::new();
+        client.act(2, KEYED);
+        client.send(2, flag::ACK, &[2, 0, 0, 0]);
+        client.act(3, KEYED);
+        for sent in client.talk.datagrams.iter_mut().filter(|sent| sent.source == Conversation::CLIENT) {
+            sent.payload.resize(484, 0);
+        }
+        client.talk.datagrams.drain(..start);
+
+        let (seen, summary) = listen(client.talk);
+
+        assert_eq!((seen.messages.len(), summary.sessions[0].packets), (3, 7 - start as u64));
+        assert_eq!(summary.checksums().invalid, 0);
+        assert_eq!(Vec::from_iter(seen.findings.iter().map(|found| found.kind.as_str())), ["unusual-packet"]);
+    }
+}
+
+#[test]
+fn a_size_that_leaves_out_a_fragment_is_damage() {
+    let mut client = TestClient::new();
+    client.act(2, KEYED);
+    let second = client.action();
+    client.talk.datagrams[4].payload.extend(second);
+
+    assert_eq!(listen(client.talk).0.kinds(), [("damaged-packet", 5)]);
+}
+
+#[test]
+fn a_wrong_checksum_is_a_warning_only_where_ace_checks_it() {
+    let kinds_with_wrong_checksum = |frame: usize| {
+        let mut client = TestClient::new();
+        client.act(2, KEYED);
+        client.talk.datagrams[frame - 1].payload[8] ^= 1;
+        Vec::from_iter(listen(client.talk).0.findings.iter().map(|found| found.kind.as_str()))
+    };
+
+    assert_eq!([1, 3, 5].map(kinds_with_wrong_checksum), [["bad-checksum"], ["unusual-packet"], ["bad-checksum"]]);
 }

@@ -55,7 +55,7 @@ fn messages_by_session(summary: &CaptureSummary) -> Vec<u64> {
     summary.sessions.iter().map(|session| session.messages).collect()
 }
 
-fn warnings(seen: &Seen) -> Vec<&str> {
+fn warnings(seen: &Collected) -> Vec<&str> {
     seen.findings.iter().filter(|found| found.severity > Severity::Note).map(|found| found.kind.as_str()).collect()
 }
 

@@ -4,16 +4,17 @@
 
 use super::{Tracker, numbers_go_back};
 use crate::capture::Datagram;
-use crate::transport::connection::{Cookie, Logins, Offer, cookie_of};
+use crate::transport::connection::{Cookie, Offer, UnansweredLogins};
 use crate::transport::flows::Route;
 use crate::transport::kinds::Moment;
-use crate::transport::packet::{Numbering, View, flag};
+use crate::transport::packet::section::{ConnectRequest, ConnectResponse};
+use crate::transport::packet::{Numbering, PacketView, flag};
 use crate::transport::sequences::FIRST_NUMBERS;
 use crate::transport::{ChecksumStatus, Checksums, Sink};
 use crate::types::Direction::{ToClient, ToServer};
 use crate::types::Time;
 
-/// Room for an account and a ticket.
+/// How many bytes of a login are kept. They hold an account and a ticket.
 const LONGEST_LOGIN: usize = 512;
 /// Within this time, the same login again is a copy of the first.
 const LOGIN_REPEATS: Time = Time(10_000_000_000);
@@ -23,14 +24,14 @@ const LATEST_ANSWER: Time = Time(60_000_000_000);
 const OPEN_HANDSHAKES: usize = 64;
 
 impl Tracker {
-    /// Takes a step of a handshake, or a Referral. Returns whether it is a login that lies outside its session.
+    /// Takes a step of a handshake, or a Referral. Returns whether it is a stray login: one in mid-session.
     #[cold]
     pub(super) fn handshake(
         &mut self,
         datagram: &Datagram<'_>,
-        view: &View<'_>,
+        view: &PacketView<'_>,
         route: Route,
-        sum: ChecksumStatus,
+        checksum: ChecksumStatus,
         sink: &mut impl Sink,
     ) -> bool {
         let slot = route.slot;
@@ -47,12 +48,12 @@ impl Tracker {
             self.handshakes.push_back(slot);
         }
         self.expire_logins(slot, datagram.time);
-        if let Some(body) = view.section(flag::LOGIN).or(view.section(flag::WORLD_LOGIN)) {
-            return route.direction == ToServer && self.log_in(datagram, view, body, slot, sum);
-        } else if let Some(cookie) = cookie_of(view) {
+        if let Some(body) = view.section_bytes(flag::LOGIN).or(view.section_bytes(flag::WORLD_LOGIN)) {
+            return route.direction == ToServer && self.log_in(datagram, view, body, slot, checksum);
+        } else if let Some(ConnectResponse { cookie }) = view.section() {
             self.connect_response(datagram, cookie, slot, sink);
-        } else if let Some(offer) = view.section(flag::CONNECT_REQUEST).filter(|_| sum != ChecksumStatus::Invalid) {
-            self.connect_request(datagram, Offer::read(offer), slot, sink);
+        } else if let Some(request) = view.section::<ConnectRequest>().filter(|_| checksum != ChecksumStatus::Invalid) {
+            self.connect_request(datagram, Offer::of(&request), slot, sink);
         }
         false
     }
@@ -61,14 +62,14 @@ impl Tracker {
         self.connections[slot].unanswered.take_if(|logins| now - logins.last.time > LATEST_ANSWER);
     }
 
-    /// Remembers a login until it is answered. Returns whether a session is under way.
+    /// Remembers a login until it is answered. Returns whether it is a stray.
     fn log_in(
         &mut self,
         datagram: &Datagram<'_>,
-        view: &View<'_>,
+        view: &PacketView<'_>,
         body: &[u8],
         slot: usize,
-        sum: ChecksumStatus,
+        checksum: ChecksumStatus,
     ) -> bool {
         let to_world = !view.header.has(flag::LOGIN);
         let latest = self.current[&self.flows.ends(slot).client];
@@ -81,18 +82,19 @@ impl Tracker {
         }
 
         let now = Moment { frame: datagram.frame, time: datagram.time, session: Some(connection.session) };
-        let goes_on = |run: &Logins| {
+        let is_continued = |run: &UnansweredLogins| {
             let is_alike = run.to_world == to_world && run.are_stray == are_stray && run.last.session == now.session;
             is_alike && (run.last.frame == connection.last_active || !are_stray)
         };
-        let run = connection.unanswered.as_deref().filter(|run| goes_on(run));
+        let run = connection.unanswered.as_deref().filter(|run| is_continued(run));
         let (first, mut checksums) = run.map_or((now, Checksums::default()), |run| (run.first, run.checksums));
-        checksums.count(sum);
+        checksums.count(checksum);
         let fingerprint = crc32fast::hash(body);
         let is_repeat =
             connection.login.is_some_and(|(old, time)| old == fingerprint && now.time - time < LOGIN_REPEATS);
-        let packet = view.bytes[..view.bytes.len().min(LONGEST_LOGIN)].into();
-        let logins = Logins { to_world, are_stray, is_repeat, packet, fingerprint, first, last: now, checksums };
+        let packet = view.bytes[..view.fragments.end.min(LONGEST_LOGIN)].into();
+        let logins =
+            UnansweredLogins { to_world, are_stray, is_repeat, packet, fingerprint, first, last: now, checksums };
 
         let session = &mut self.sessions[connection.session.0 as usize - 1];
         if !to_world {
@@ -120,7 +122,7 @@ impl Tracker {
         }
     }
 
-    /// Where the capture lacks the server's answer, the client's response to it stands in.
+    /// If the capture lacks the server's ConnectRequest, the client's ConnectResponse shows that there was one.
     fn connect_response(&mut self, datagram: &Datagram<'_>, cookie: Cookie, slot: usize, sink: &mut impl Sink) {
         let connection = &self.connections[slot];
         let is_answer = connection.unanswered.as_ref().is_some_and(|logins| {
@@ -141,7 +143,7 @@ impl Tracker {
     pub(super) fn follow_restart(
         &mut self,
         datagram: &Datagram<'_>,
-        view: &View<'_>,
+        view: &PacketView<'_>,
         route: Route,
         sink: &mut impl Sink,
     ) {
@@ -190,8 +192,10 @@ impl Tracker {
     fn answer(&mut self, datagram: &Datagram<'_>, slot: usize, sink: &mut impl Sink) {
         let client = self.flows.ends(slot).client;
         let connection = &mut self.connections[slot];
-        let (logins, was_established) = (connection.unanswered.take(), connection.established);
-        let (old, latest) = (connection.session, self.current[&client]);
+        let logins = connection.unanswered.take();
+        let was_established = connection.established;
+        let old = connection.session;
+        let latest = self.current[&client];
         let starts_session = match &logins {
             Some(logins) => !logins.to_world && (logins.are_stray || was_established),
             None => was_established && !self.session(latest).is_referred,

@@ -14,22 +14,23 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::connection::{Connection, parties};
-use super::copies::{Original, Originals};
-use super::departures::Departures;
+use super::copies::{RecentPacket, RecentPackets};
+use super::departures::{Departures, is_checksum_ignored};
 use super::flows::{Flows, Route};
 use super::kinds::{self, Moment};
-use super::packet::{Numbering, View, flag};
+use super::packet::{Numbering, PacketView, flag};
 use super::reassembly::Reassembly;
-use super::sequences::{Arrival, FIRST_NUMBERS, Sequences};
+use super::sequences::{FIRST_NUMBERS, NumberStatus, SequenceTracker};
 use super::{ChecksumStatus, Packet, SessionSummary, Sink};
 use crate::capture::{Datagram, Skip};
 use crate::types::{Direction, Finding, MessageHeader, MessageId, SessionId, Time};
 
 /// How late a packet can be sent again: a server keeps one for two minutes, and retail for up to three.
 pub(crate) const LATEST_RESEND: Time = Time(180_000_000_000);
+/// How often lost packets and incomplete messages are looked for.
 const SWEEP_INTERVAL: Time = Time(10_000_000_000);
-/// The sequel's opcodes lie here, and none of ours is above 0xFFFF.
-const SEQUEL_OPCODES: Range<u32> = 0x1_0020..0x1_0200;
+/// No opcode of Asheron's Call is above 0xFFFF.
+const ASHERONS_CALL_2_OPCODES: Range<u32> = 0x1_0020..0x1_0200;
 
 #[derive(Default)]
 pub(super) struct Tracker {
@@ -46,11 +47,13 @@ pub(super) struct Tracker {
     handshakes: VecDeque<usize>,
     /// The latest session of each client.
     current: FxHashMap<SocketAddr, SessionId>,
-    /// Datagrams without their payloads, and the payloads.
+    /// Datagrams that wait until their flow shows which end is the client. Each one's payload is kept beside it.
     held: VecDeque<(Datagram<'static>, Vec<u8>)>,
-    originals: Originals,
+    recent_packets: RecentPackets,
     reassembly: Reassembly,
+    /// How many connections have started.
     serials: u64,
+    /// How many messages have been delivered.
     messages: u32,
     next_sweep: Time,
 }
@@ -66,13 +69,13 @@ impl Tracker {
             self.next_sweep = datagram.time + SWEEP_INTERVAL;
             self.sweep(datagram.time - LATEST_RESEND, sink);
         }
-        let view = View::as_received(datagram.payload, datagram.missing);
+        let view = PacketView::as_received(datagram.payload, datagram.missing);
         if let Some(route) = self.flows.route(datagram).or_else(|| self.classify(datagram, &view, sink)) {
             self.packet(datagram, &view, route, sink);
         }
     }
 
-    /// Reports all that is still awaited.
+    /// Ends the capture: reports the packets and fragments that never came, and the sides that are missing.
     pub(super) fn finish(&mut self, sink: &mut impl Sink) {
         while !self.held.is_empty() {
             self.settle_oldest(sink);
@@ -100,12 +103,13 @@ impl Tracker {
         self.connections[slot] = Connection::new(self.serials, session);
     }
 
+    /// Reports the packets and fragments that have been missing since `deadline` or earlier.
     fn sweep(&mut self, deadline: Time, sink: &mut impl Sink) {
         for slot in std::mem::take(&mut self.with_gaps) {
             self.report_losses(slot, deadline, sink);
             let connection = &mut self.connections[slot];
-            connection.is_swept = connection.sides.iter().any(|side| side.sequences.has_gaps());
-            if connection.is_swept {
+            connection.is_listed_with_gaps = connection.sides.iter().any(|side| side.sequences.has_gaps());
+            if connection.is_listed_with_gaps {
                 self.with_gaps.insert(slot);
             }
         }
@@ -124,19 +128,19 @@ impl Tracker {
         }
     }
 
-    fn packet(&mut self, datagram: &Datagram<'_>, view: &View<'_>, route: Route, sink: &mut impl Sink) {
+    fn packet(&mut self, datagram: &Datagram<'_>, view: &PacketView<'_>, route: Route, sink: &mut impl Sink) {
         let Route { slot, direction, .. } = route;
-        let may_be_copy = self.flows.has_several_paths(slot) || self.connections[slot].unproven > 0;
+        let may_be_copy = self.flows.has_several_paths(slot) || self.connections[slot].copy_checks_left > 0;
         if may_be_copy && self.take_copy(datagram, view, route, sink) {
             return;
         }
         let header = &view.header;
         let numbering = header.numbering();
-        let is_sound = view.fault.is_none() && datagram.missing == 0;
-        if header.sequence <= FIRST_NUMBERS && numbering == Numbering::Own && is_sound {
+        let is_intact = view.fault.is_none() && datagram.missing == 0;
+        if header.sequence <= FIRST_NUMBERS && numbering == Numbering::Own && is_intact {
             self.follow_restart(datagram, view, route, sink);
         }
-        let (mut checksum, skips_keys) = if is_sound {
+        let (mut checksum, skips_keys) = if is_intact {
             self.connections[slot].verify(view, direction)
         } else {
             (ChecksumStatus::Unverifiable, false)
@@ -147,52 +151,53 @@ impl Tracker {
         }
         let session = self.connections[slot].session;
         let now = Moment { frame: datagram.frame, time: datagram.time, session: Some(session) };
-        // How many fragments an earlier copy gave; None if it gave them all.
-        let given = match numbering {
+        // How many of its fragments an earlier copy has delivered. None means all, so this is a duplicate.
+        let delivered = match numbering {
             Numbering::None => Some(0),
-            _ => self.number(view, route, &mut checksum, now, sink),
+            _ => self.record_number(view, route, &mut checksum, now, sink),
         };
 
         let connection = &mut self.connections[slot];
         connection.last_active = now.frame;
-        if is_sound {
-            connection.read_receipts(view, direction);
+        if is_intact {
+            connection.read_ack_and_refusals(view, direction);
             let side = connection.side(direction);
             if header.flags == flag::REJECT_RETRANSMIT {
-                side.doubt(*header, now);
+                side.add_maybe_numbered(*header, now);
             }
-            let departures = Departures::of(view, skips_keys);
-            if !side.departures.contains(departures) && checksum != ChecksumStatus::Invalid {
+            let departures = Departures::of(view, direction, checksum, skips_keys);
+            if !side.departures.contains(departures) {
                 side.departures.add(departures, direction, now, |finding| sink.finding(finding));
             }
-        } else if let Some(given) = given.filter(|_| numbering != Numbering::None) {
-            connection.side(direction).salvage(header.sequence, given.max(view.fragments().count()));
+        } else if let Some(delivered) = delivered.filter(|_| numbering != Numbering::None) {
+            connection.side(direction).salvage(header.sequence, delivered.max(view.fragments().count()));
         }
-        self.originals.add(Original { header: *header, time: now.time, route, checksum });
+        self.recent_packets.add(RecentPacket { header: *header, time: now.time, route, checksum });
 
         let Datagram { frame, time, source, target, payload: bytes, .. } = *datagram;
-        let duplicate = given.is_none();
+        let duplicate = delivered.is_none();
         let packet = Packet { frame, time, session, direction, source, target, checksum, duplicate, bytes };
         self.session(session).count(&packet, view);
         if !is_stray {
             self.extend_session(&packet, view, slot);
         }
         sink.packet(&packet);
-        if !is_sound || checksum == ChecksumStatus::Invalid || header.has(flag::RETRANSMISSION) {
-            sink.finding(oddity(&packet, view, datagram.missing, now));
+        let is_dropped = checksum == ChecksumStatus::Invalid && !is_checksum_ignored(view, direction);
+        if !is_intact || is_dropped || header.has(flag::RETRANSMISSION) {
+            sink.finding(packet_finding(&packet, view, datagram.missing, now));
         }
-        if let Some(given) = given {
-            self.deliver(view, given, route, now, sink);
+        if let Some(delivered) = delivered {
+            self.deliver(view, delivered, route, now, sink);
         }
     }
 
-    /// Books a packet's sequence number. Returns how many fragments an earlier copy gave, or None if it gave all.
+    /// Records a packet's sequence number. Returns how many of its fragments an earlier copy delivered, or None for all.
     #[inline]
-    fn number(
+    fn record_number(
         &mut self,
-        view: &View<'_>,
+        view: &PacketView<'_>,
         route: Route,
-        sum: &mut ChecksumStatus,
+        checksum: &mut ChecksumStatus,
         now: Moment,
         sink: &mut impl Sink,
     ) -> Option<usize> {
@@ -202,20 +207,20 @@ impl Tracker {
         }
         let side = self.connections[route.slot].side(route.direction);
         // The number itself may be what is damaged, so it must not upset the count.
-        let is_suspect = view.fault.is_some() || *sum == ChecksumStatus::Invalid && sequence != 2;
+        let is_suspect = view.fault.is_some() || *checksum == ChecksumStatus::Invalid && sequence != 2;
         match side.sequences.classify(&view.header) {
-            Arrival::Duplicate => return side.take_salvaged(sequence),
-            Arrival::Unnumbered => return Some(0),
-            Arrival::Reused if is_suspect => return Some(0),
-            Arrival::New if is_suspect && !side.sequences.is_near(sequence) => return Some(0),
-            Arrival::Reused => self.count_again(sequence, route, sum, now, sink),
-            Arrival::New => {}
+            NumberStatus::Duplicate => return side.take_salvaged(sequence),
+            NumberStatus::Unnumbered => return Some(0),
+            NumberStatus::Reused if is_suspect => return Some(0),
+            NumberStatus::New if is_suspect && !side.sequences.is_near(sequence) => return Some(0),
+            NumberStatus::Reused => self.restart_numbering(sequence, route, checksum, now, sink),
+            NumberStatus::New => {}
         }
         let connection = &mut self.connections[route.slot];
         let sequences = &mut connection.sides[route.direction as usize].sequences;
         sequences.record(&view.header, now);
-        if sequences.has_gaps() && !connection.is_swept {
-            connection.is_swept = true;
+        if sequences.has_gaps() && !connection.is_listed_with_gaps {
+            connection.is_listed_with_gaps = true;
             self.with_gaps.insert(route.slot);
         }
         if sequences.is_crowded() {
@@ -226,26 +231,27 @@ impl Tracker {
 
     /// The numbers of one direction have gone back, within one connection.
     #[cold]
-    fn count_again(
+    fn restart_numbering(
         &mut self,
         sequence: u32,
         route: Route,
-        sum: &mut ChecksumStatus,
+        checksum: &mut ChecksumStatus,
         now: Moment,
         sink: &mut impl Sink,
     ) {
         self.report_losses(route.slot, Time::MAX, sink);
         let side = self.connections[route.slot].side(route.direction);
-        side.sequences = Sequences::default();
-        if *sum != ChecksumStatus::Valid {
-            (side.keys, *sum) = (None, ChecksumStatus::Unverifiable);
+        side.sequences = SequenceTracker::default();
+        if *checksum != ChecksumStatus::Valid {
+            side.keys = None;
+            *checksum = ChecksumStatus::Unverifiable;
         }
         sink.finding(numbers_go_back(sequence, route.direction, now));
     }
 
-    /// Takes a packet into its session's span, servers and sides.
+    /// Updates the session's last frame, its list of servers, and which of its sides were recorded.
     #[inline]
-    fn extend_session(&mut self, packet: &Packet<'_>, view: &View<'_>, slot: usize) {
+    fn extend_session(&mut self, packet: &Packet<'_>, view: &PacketView<'_>, slot: usize) {
         let connection = &mut self.connections[slot];
         let session = &mut self.sessions[packet.session.0 as usize - 1];
         session.include(packet.frame, packet.time);
@@ -257,12 +263,14 @@ impl Tracker {
         }
     }
 
+    /// Hands over the messages that a packet's fragments complete, after skipping those already `delivered`.
     #[inline]
-    fn deliver(&mut self, view: &View<'_>, given: usize, route: Route, now: Moment, sink: &mut impl Sink) {
-        let (connection, direction) = (&self.connections[route.slot], route.direction);
+    fn deliver(&mut self, view: &PacketView<'_>, delivered: usize, route: Route, now: Moment, sink: &mut impl Sink) {
+        let connection = &self.connections[route.slot];
+        let direction = route.direction;
         let session = &mut self.sessions[connection.session.0 as usize - 1];
-        for (slot, fragment) in view.fragments().enumerate().skip(given) {
-            if session.messages == 0 && is_sequel(session, fragment.opcode(), now, sink) {
+        for (slot, fragment) in view.fragments().enumerate().skip(delivered) {
+            if session.messages == 0 && is_asherons_call_2(session, fragment.opcode(), now, sink) {
                 return;
             }
             let bytes = match fragment.count {
@@ -272,16 +280,17 @@ impl Tracker {
             let Some(bytes) = bytes else { continue };
             self.messages = self.messages.saturating_add(1);
             session.messages += 1;
-            let (id, Moment { frame, time, .. }) = (MessageId(self.messages), now);
+            let id = MessageId(self.messages);
+            let Moment { frame, time, .. } = now;
             sink.message(&MessageHeader { id, frame, slot: slot as u16, time, session: session.id, direction }, bytes);
         }
     }
 }
 
-/// Judges a session by its first opcode.
+/// Decides by a session's first opcode whether it belongs to the other game, and reports it once.
 #[cold]
-fn is_sequel(session: &mut SessionSummary, opcode: Option<u32>, now: Moment, sink: &mut impl Sink) -> bool {
-    if !session.asherons_call_2 && opcode.is_some_and(|opcode| SEQUEL_OPCODES.contains(&opcode)) {
+fn is_asherons_call_2(session: &mut SessionSummary, opcode: Option<u32>, now: Moment, sink: &mut impl Sink) -> bool {
+    if !session.asherons_call_2 && opcode.is_some_and(|opcode| ASHERONS_CALL_2_OPCODES.contains(&opcode)) {
         session.asherons_call_2 = true;
         let text = format!("The traffic of {} is Asheron's Call 2, another game, and is passed over.", session.client);
         sink.finding(kinds::ASHERONS_CALL_2.at(now, text));
@@ -289,9 +298,12 @@ fn is_sequel(session: &mut SessionSummary, opcode: Option<u32>, now: Moment, sin
     session.asherons_call_2
 }
 
+/// The finding for a packet that is cut, damaged, badly checksummed or sent again.
 #[cold]
-fn oddity(packet: &Packet<'_>, view: &View<'_>, missing: usize, now: Moment) -> Finding {
-    let ((sender, receiver), sequence, kept) = (parties(packet.direction), view.header.sequence, packet.bytes.len());
+fn packet_finding(packet: &Packet<'_>, view: &PacketView<'_>, missing: usize, now: Moment) -> Finding {
+    let (sender, receiver) = parties(packet.direction);
+    let sequence = view.header.sequence;
+    let kept = packet.bytes.len();
     let (kind, text) = match view.fault {
         _ if missing > 0 => (
             kinds::CUT_PACKET,
@@ -308,8 +320,8 @@ fn oddity(packet: &Packet<'_>, view: &View<'_>, missing: usize, now: Moment) -> 
             format!("Packet {sequence} from the {sender} has an invalid checksum, so the {receiver} would drop it."),
         ),
         None => {
-            let sequel = if packet.duplicate { "its messages count once" } else { "the capture has no earlier copy" };
-            (kinds::RETRANSMISSION, format!("The {sender} sent packet {sequence} again; {sequel}."))
+            let outcome = if packet.duplicate { "its messages count once" } else { "the capture has no earlier copy" };
+            (kinds::RETRANSMISSION, format!("The {sender} sent packet {sequence} again; {outcome}."))
         }
     };
     kind.at(now, text)

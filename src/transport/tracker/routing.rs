@@ -7,21 +7,27 @@ use crate::capture::{Datagram, Skip};
 use crate::transport::Sink;
 use crate::transport::connection::Connection;
 use crate::transport::flows::{self, Ends, Route};
-use crate::transport::packet::{View, flag};
+use crate::transport::packet::{PacketView, flag};
 use crate::types::Direction;
 
 /// Past this many, a connection that has long been quiet is forgotten.
 const MAX_CONNECTIONS: usize = 2048;
-/// How many connections to forget are chosen at once, so that a new one does not cost a look at all.
+/// Connections to forget are chosen in batches of this size, so that a new connection does not need a search of all.
 const CHOSEN_AT_ONCE: usize = 256;
-/// Packets that wait for their flow to show its direction.
+/// How many packets can wait for their flow to show its direction.
 const MAX_HELD: usize = 256;
-/// A capture can start between a packet and its translated copy, which then seems a connection of its own.
-const UNPROVEN_PACKETS: u8 = 4;
+/// How many first packets of a connection are checked for being copies. A capture can start between a packet and its
+/// translated copy, and the copy then opens a connection of its own.
+const COPY_CHECKS: u8 = 4;
 
 impl Tracker {
     /// Finds the route of a new flow, or else holds or skips the datagram.
-    pub(super) fn classify(&mut self, datagram: &Datagram<'_>, view: &View<'_>, sink: &mut impl Sink) -> Option<Route> {
+    pub(super) fn classify(
+        &mut self,
+        datagram: &Datagram<'_>,
+        view: &PacketView<'_>,
+        sink: &mut impl Sink,
+    ) -> Option<Route> {
         if let Some(route) = self.flows.attach(datagram, view) {
             return Some(route);
         }
@@ -29,8 +35,9 @@ impl Tracker {
             self.skip(Skip::OtherUdp);
             return None;
         }
-        // A client sends one keep-alive to all its servers, so it cannot tell a copy from another connection.
-        let is_ambiguous = view.header.has(flag::COMMAND) && self.originals.like(view.header).next().is_some();
+        // A client sends the same keep-alive to each of its servers, so a repeated one may be a copy or a new connection.
+        let is_ambiguous =
+            view.header.has(flag::COMMAND) && self.recent_packets.with_header(view.header).next().is_some();
         if !self.translate(datagram, view, sink) {
             let Some(direction) = flows::direction_of(view).filter(|_| !is_ambiguous) else {
                 self.hold(datagram, sink);
@@ -39,7 +46,7 @@ impl Tracker {
             self.open(datagram, view, direction, sink);
         }
         self.release_held(sink);
-        // Asked anew, as what was held can have joined the new connection to another.
+        // The route is looked up again, since the released packets can have merged the new connection into another.
         let route = self.flows.route(datagram).or_else(|| self.flows.attach(datagram, view));
         if route.is_none() {
             self.skip(Skip::OtherUdp);
@@ -57,7 +64,7 @@ impl Tracker {
     fn release_held(&mut self, sink: &mut impl Sink) {
         for (held, payload) in std::mem::take(&mut self.held) {
             let datagram = Datagram { payload: &payload, ..held };
-            let view = View::as_received(&payload, held.missing);
+            let view = PacketView::as_received(&payload, held.missing);
             match self.flows.route(&datagram).or_else(|| self.flows.attach(&datagram, &view)) {
                 Some(route) => self.packet(&datagram, &view, route, sink),
                 None => self.held.push_back((held, payload)),
@@ -69,8 +76,9 @@ impl Tracker {
     pub(super) fn settle_oldest(&mut self, sink: &mut impl Sink) {
         let Some((held, payload)) = self.held.pop_front() else { return };
         let datagram = Datagram { payload: &payload, ..held };
-        let view = View::as_received(&payload, held.missing);
-        let is_sure = if held.missing == 0 { flows::is_proven(&view) } else { view.header.has(flag::FRAGMENTS) };
+        let view = PacketView::as_received(&payload, held.missing);
+        let is_sure =
+            if held.missing == 0 { flows::has_plain_checksum(&view) } else { view.header.has(flag::FRAGMENTS) };
         if is_sure {
             let direction = flows::direction_of(&view).unwrap_or_else(|| flows::guess_direction(&datagram));
             let route = self.open(&datagram, &view, direction, sink);
@@ -81,7 +89,13 @@ impl Tracker {
         }
     }
 
-    fn open(&mut self, datagram: &Datagram<'_>, view: &View<'_>, direction: Direction, sink: &mut impl Sink) -> Route {
+    fn open(
+        &mut self,
+        datagram: &Datagram<'_>,
+        view: &PacketView<'_>,
+        direction: Direction,
+        sink: &mut impl Sink,
+    ) -> Route {
         let ends = Ends::of(datagram, view, direction);
         let known = self.current.get(&ends.client).copied();
         let session = known.unwrap_or_else(|| self.new_session(ends.client, datagram));
@@ -96,14 +110,14 @@ impl Tracker {
         self.restart(slot, session, sink);
         let connection = &mut self.connections[slot];
         connection.last_active = datagram.frame;
-        connection.unproven = if view.header.has(flag::LOGIN) { 0 } else { UNPROVEN_PACKETS };
+        connection.copy_checks_left = if view.header.has(flag::LOGIN) { 0 } else { COPY_CHECKS };
         self.flows.add_path(datagram, ends, slot, direction)
     }
 
-    /// Makes sure that nothing leads to a slot any more.
+    /// Removes every reference to a slot, so that it can be used again.
     pub(super) fn forget(&mut self, slot: usize) {
         self.flows.clear(slot);
-        self.originals.forget(slot);
+        self.recent_packets.forget(slot);
         self.handshakes.retain(|&other| other != slot);
     }
 
@@ -118,7 +132,7 @@ impl Tracker {
     }
 
     fn choose_quietest(&mut self) {
-        // A flood of logins pushes out its own, and not a session that is merely idle.
+        // In a flood of logins, only unanswered logins are forgotten, and not a session that is merely idle.
         let unanswered = self.connections.iter().filter(|connection| connection.is_unanswered()).count();
         let is_flood = unanswered > MAX_CONNECTIONS / 2;
         let candidates = self.connections.iter().enumerate().filter(|(_, it)| !is_flood || it.is_unanswered());

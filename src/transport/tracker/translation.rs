@@ -1,12 +1,12 @@
-//! Knows a connection again when its addresses have been translated, and counts each of its packets once.
+//! Recognises a connection when its addresses have been translated, and counts each of its packets once.
 
 use super::Tracker;
 use crate::capture::Datagram;
-use crate::transport::connection::cookie_of;
-use crate::transport::copies::Original;
+use crate::transport::copies::RecentPacket;
 use crate::transport::flows::{Ends, Route};
 use crate::transport::kinds::{Moment, TRANSLATED_ADDRESS};
-use crate::transport::packet::{View, flag};
+use crate::transport::packet::section::ConnectResponse;
+use crate::transport::packet::{PacketView, flag};
 use crate::transport::{ChecksumStatus, Packet, Sink};
 use crate::types::Direction::{self, ToClient, ToServer};
 use crate::types::Time;
@@ -15,16 +15,17 @@ use crate::types::Time;
 const COPY_DELAY: Time = Time(1_000_000_000);
 /// The first copy that shows another client address must come sooner, since two clients can send the same login.
 const OTHER_CLIENT_DELAY: Time = Time(5_000_000);
-/// A packet that this many other connections have just had tells nothing.
-const COMMONPLACE: usize = 4;
+/// If this many other connections have just had the same packet, it does not show which of them it is a copy from.
+const MAX_LOOKALIKES: usize = 4;
 
 impl Tracker {
     /// Adds a new flow to a known connection as another path, if it is one.
-    pub(super) fn translate(&mut self, datagram: &Datagram<'_>, view: &View<'_>, sink: &mut impl Sink) -> bool {
+    pub(super) fn translate(&mut self, datagram: &Datagram<'_>, view: &PacketView<'_>, sink: &mut impl Sink) -> bool {
         if let Some(original) = self.original_elsewhere(datagram, view, None) {
             self.add_copied_path(datagram, view, original, sink);
         } else if let Some((slot, direction)) = self.handshake_of(datagram, view) {
-            let (first, ends) = (self.flows.ends(slot), Ends::of(datagram, view, direction));
+            let first = self.flows.ends(slot);
+            let ends = Ends::of(datagram, view, direction);
             self.flows.add_path(datagram, ends, slot, direction);
             let text = format!(
                 "The client {} has another port, {}, for the server's second port. Both count as one client.",
@@ -42,27 +43,28 @@ impl Tracker {
     pub(super) fn take_copy(
         &mut self,
         datagram: &Datagram<'_>,
-        view: &View<'_>,
+        view: &PacketView<'_>,
         route: Route,
         sink: &mut impl Sink,
     ) -> bool {
-        let is_copied = |original: &Original| {
+        let is_copied = |original: &RecentPacket| {
             let Route { slot, path, direction } = original.route;
             let is_timely = delay(original, datagram) < COPY_DELAY;
             slot == route.slot && direction == route.direction && path != route.path && is_timely
         };
-        let original = self.originals.like(view.header).find(is_copied);
-        let Some(original) = original.or_else(|| self.join_unproven(datagram, view, route.slot, sink)) else {
+        let original = self.recent_packets.with_header(view.header).find(is_copied);
+        let Some(original) = original.or_else(|| self.merge_if_copy(datagram, view, route.slot, sink)) else {
             return false;
         };
         let Datagram { frame, time, source, target, payload: bytes, .. } = *datagram;
         let connection = &self.connections[original.route.slot];
         let is_stray = view.header.has(flag::LOGIN | flag::WORLD_LOGIN)
             && connection.unanswered.as_ref().is_some_and(|logins| logins.are_stray);
-        let (session, direction, checksum) = (connection.session, original.route.direction, original.checksum);
+        let session = connection.session;
+        let RecentPacket { route: Route { direction, .. }, checksum, .. } = original;
         let packet = Packet { frame, time, session, direction, source, target, checksum, duplicate: true, bytes };
         let session = self.session(session);
-        // A packet was sent again once, however often it was recorded.
+        // A retransmission counts once, however often it was recorded.
         let retransmissions = session.retransmissions;
         session.count(&packet, view);
         session.retransmissions = retransmissions;
@@ -73,16 +75,16 @@ impl Tracker {
         true
     }
 
-    /// Gives up a connection that has only just shown, if this packet of it is a copy of another connection's.
-    fn join_unproven(
+    /// Merges a new connection into another, if this packet of it is a copy of one of the other's.
+    fn merge_if_copy(
         &mut self,
         datagram: &Datagram<'_>,
-        view: &View<'_>,
+        view: &PacketView<'_>,
         slot: usize,
         sink: &mut impl Sink,
-    ) -> Option<Original> {
+    ) -> Option<RecentPacket> {
         let connection = &mut self.connections[slot];
-        connection.unproven = connection.unproven.checked_sub(1)?;
+        connection.copy_checks_left = connection.copy_checks_left.checked_sub(1)?;
         let original = self.original_elsewhere(datagram, view, Some(slot))?;
         self.forget(slot);
         self.add_copied_path(datagram, view, original, sink);
@@ -90,12 +92,17 @@ impl Tracker {
     }
 
     /// The packet of another connection than `own` that this one is a translated copy of.
-    fn original_elsewhere(&self, datagram: &Datagram<'_>, view: &View<'_>, own: Option<usize>) -> Option<Original> {
+    fn original_elsewhere(
+        &self,
+        datagram: &Datagram<'_>,
+        view: &PacketView<'_>,
+        own: Option<usize>,
+    ) -> Option<RecentPacket> {
         // Plain acknowledgements of two connections can be equal by chance.
         if !view.header.has(flag::ENCRYPTED_CHECKSUM | flag::RELIABLE | flag::HANDSHAKE) {
             return None;
         }
-        let is_translated = |original: &Original| {
+        let is_translated = |original: &RecentPacket| {
             let Route { slot, direction, .. } = original.route;
             let ends = Ends::of(datagram, view, direction);
             let is_same_client = self.flows.has_client(slot, ends.client);
@@ -106,18 +113,26 @@ impl Tracker {
             let is_other_host = !self.flows.has_hosts(slot, &ends);
             Some(slot) != own && is_timely && is_in_flight && is_other_host && self.flows.has_room(slot)
         };
-        let original = self.originals.like(view.header).take(COMMONPLACE).find(is_translated)?;
-        let others = self.originals.like(view.header).filter(|other| other.route.slot != original.route.slot);
+        let original = self.recent_packets.with_header(view.header).take(MAX_LOOKALIKES).find(is_translated)?;
+        let others =
+            self.recent_packets.with_header(view.header).filter(|other| other.route.slot != original.route.slot);
         let client = Ends::of(datagram, view, original.route.direction).client;
-        let is_telling = self.flows.has_client(original.route.slot, client) || others.count() < COMMONPLACE;
-        is_telling.then_some(original)
+        let is_unambiguous = self.flows.has_client(original.route.slot, client) || others.count() < MAX_LOOKALIKES;
+        is_unambiguous.then_some(original)
     }
 
-    fn add_copied_path(&mut self, datagram: &Datagram<'_>, view: &View<'_>, original: Original, sink: &mut impl Sink) {
+    fn add_copied_path(
+        &mut self,
+        datagram: &Datagram<'_>,
+        view: &PacketView<'_>,
+        original: RecentPacket,
+        sink: &mut impl Sink,
+    ) {
         let Route { slot, direction, .. } = original.route;
-        let (first, ends) = (self.flows.ends(slot), Ends::of(datagram, view, direction));
+        let first = self.flows.ends(slot);
+        let ends = Ends::of(datagram, view, direction);
         self.flows.add_path(datagram, ends, slot, direction);
-        self.connections[slot].unproven = 0;
+        self.connections[slot].copy_checks_left = 0;
         let text = format!(
             "The packets between {} and {} are recorded again between {} and {}, as an address is translated. \
              Each counts once.",
@@ -126,9 +141,9 @@ impl Tracker {
         self.note(slot, datagram, text, sink);
     }
 
-    /// The handshake that this packet carries on at the server's second port, with another port of the client.
-    fn handshake_of(&mut self, datagram: &Datagram<'_>, view: &View<'_>) -> Option<(usize, Direction)> {
-        let cookie = cookie_of(view);
+    /// The handshake that this packet continues, if the client uses another port for the server's second port.
+    fn handshake_of(&mut self, datagram: &Datagram<'_>, view: &PacketView<'_>) -> Option<(usize, Direction)> {
+        let cookie = view.section().map(|response: ConnectResponse| response.cookie);
         let direction = match cookie {
             Some(_) => ToServer,
             None if view.header.sequence == 2 && datagram.missing == 0 => ToClient,
@@ -148,7 +163,7 @@ impl Tracker {
                 let offered = slots.clone().find(is_offered);
                 offered.or_else(|| slots.clone().rfind(is_copy)).or_else(|| slots.rfind(is_waiting))
             }
-            // Without the client's side, the key of the server's first packet tells.
+            // Without the client's side, the key of the server's first packet shows which handshake it follows.
             None => slots.find(|&slot| {
                 let connection = &mut connections[slot];
                 let is_open = connection.accepted.is_none() && !connection.established;
@@ -167,6 +182,6 @@ impl Tracker {
 }
 
 /// A packet that was held is handled after later ones, so either can be the earlier.
-fn delay(original: &Original, copy: &Datagram<'_>) -> Time {
+fn delay(original: &RecentPacket, copy: &Datagram<'_>) -> Time {
     (copy.time - original.time).max(original.time - copy.time)
 }
