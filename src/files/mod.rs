@@ -2,10 +2,12 @@
 
 pub(crate) mod lines;
 pub(crate) mod output;
+mod ron_stream;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use output::{is_input, write as write_atomically};
+pub(crate) use ron_stream::{Peeked, RonStream};
 use serde::de::DeserializeOwned;
 
 /// A kept file that cannot be used. It names the file, and the line and column of a mistake.
@@ -48,12 +50,16 @@ pub(crate) fn parse_ron<T: DeserializeOwned>(file: &str, text: &str, known: u32)
         file: file.to_owned(),
         line: error.span.start.line,
         column: error.span.start.col,
-        cause: match error.code {
-            _ if text.trim().is_empty() => "the file is empty".to_owned(),
-            ron::Error::ExceededRecursionLimit => "brackets nest too deep".to_owned(),
-            other => other.to_string(),
-        },
+        cause: if text.trim().is_empty() { "the file is empty".to_owned() } else { describe_mistake(&error.code) },
     })
+}
+
+fn describe_mistake(error: &ron::Error) -> String {
+    match error {
+        ron::Error::ExceededRecursionLimit => "brackets nest too deep".to_owned(),
+        ron::Error::Eof => "the file is cut short".to_owned(),
+        other => other.to_string(),
+    }
 }
 
 /// Reads and parses a kept file.

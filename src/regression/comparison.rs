@@ -9,16 +9,14 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::amend::Amendments;
-use super::baseline::Baseline;
-use super::coverage::Coverage;
+use super::baseline::{Baseline, assets_name};
+use super::decoding::Decoding;
 use super::effects::{self, Effect};
 use super::error::Error;
-use super::external::Listing;
 use super::flags::{Misnamed, flag_names, misnamed};
 use super::messages::{self, Side};
-use super::reading::Reading;
-use super::subject::{Subject, assets_name, replayed_with};
-use super::syntax::Item;
+use super::reading::ReadingLine;
+use super::subject::{Subject, replayed_with};
 use super::track::{OldState, Track, tracks_of};
 use crate::capture::Source;
 use crate::protocol::Schema;
@@ -93,13 +91,13 @@ pub(crate) struct Differing {
     pub(crate) message_type: String,
     /// Indexes into [`Comparison::groups`].
     pub(crate) groups: Vec<usize>,
-    pub(super) readings: [Option<Item>; 2],
+    pub(super) readings: [Option<ReadingLine>; 2],
 }
 
 impl Differing {
     /// The old and the new fields. A side that lacks the message has none.
     pub(crate) fn fields(&self) -> [Option<Value>; 2] {
-        self.readings.each_ref().map(|item| item.as_ref()?.parse::<Reading>("").ok()?.fields)
+        self.readings.each_ref().map(|line| line.as_ref()?.parse().ok()?.fields)
     }
 }
 
@@ -145,36 +143,10 @@ pub(crate) struct Comparison {
     old: BTreeMap<(SessionId, Guid), Track>,
 }
 
-/// A capture as one decoder reads it.
-#[derive(Clone, Copy)]
-pub(super) struct Decoding<'a> {
-    pub(super) replay: &'a Replay,
-    /// An external decoder's output, which then stands in for the replay's messages.
-    pub(super) listing: Option<&'a Listing>,
-}
-
-impl<'a> Decoding<'a> {
-    pub(super) fn side(self, may_leave_out: bool) -> Side<'a> {
-        self.listing.map_or_else(|| Side::of(self.replay), |listing| listing.side(may_leave_out))
-    }
-
-    /// Every reading, for a look at how it ended. Its fields can be left out.
-    pub(super) fn endings(self) -> Box<dyn Iterator<Item = Result<Reading, Error>> + 'a> {
-        if self.listing.is_some() {
-            let Side { file, lines, .. } = self.side(false);
-            return Box::new(lines.map(move |line| Ok(line?.item.parse(&file)?)));
-        }
-        Box::new(self.replay.raw_messages_after(MessageId(0)).map(|(header, bytes)| {
-            let message = self.replay.schema().identify(header.direction, bytes);
-            Ok(Reading::of(&header, &message, bytes.len(), message.validate()))
-        }))
-    }
-}
-
 impl Comparison {
     /// Compares an open capture, as the new side, with its baseline.
     pub(crate) fn with_baseline(source: &Source, replay: &Replay, baselines: Option<&Path>) -> Result<Self, Error> {
-        let baseline = Subject::open(&Subject::only_one(source))?.baseline(baselines)?;
+        let baseline = Baseline::find(&Subject::open(&Subject::only_one(source))?, baselines)?;
         Self { keep: MOST_KEPT, ..Self::default() }.against_baseline(
             baseline,
             Decoding { replay, listing: None },
@@ -202,10 +174,11 @@ impl Comparison {
         let are_ours = old.listing.is_none() && new.listing.is_none();
         let misnamed = if are_ours { misnamed(&flag_names(old.replay), new.replay) } else { Misnamed::new() };
         let guide = if new.listing.is_some() { old.replay } else { new.replay };
-        let amendments = messages::compare([old.side(!strict), new.side(!strict)], guide, misnamed, &mut self)?;
+        let amendments = messages::compare(old.side(!strict), new.side(!strict), guide, misnamed, &mut self)?;
         if are_ours {
             self.replay_compared = true;
-            self.replays(tracks_of(old.replay).map(Ok), tracks_of(new.replay))?;
+            let mut old_tracks = tracks_of(old.replay);
+            self.compare_tracks(|_| Ok(old_tracks.next()), tracks_of(new.replay))?;
         }
         self.finish(guide, &amendments)
     }
@@ -216,19 +189,25 @@ impl Comparison {
         new: Decoding<'_>,
         strict: bool,
     ) -> Result<Self, Error> {
-        let was_external = baseline.header.external;
+        let was_external = baseline.is_external;
         let are_ours = !was_external && new.listing.is_none();
         let misnamed = if are_ours { misnamed(&baseline.flags, new.replay) } else { Misnamed::new() };
-        let coverage: Option<Coverage> = (was_external && !strict).then(|| baseline.coverage()).transpose()?;
+        let coverage = (was_external && !strict).then(|| baseline.coverage()).transpose()?;
+        let old_side = Side { readings: &mut baseline, is_external: was_external, coverage: coverage.as_ref() };
         // What a program reported when it was blessed, it must go on reporting.
-        let sides = [baseline.side(coverage.as_ref()), new.side(!strict && !was_external)];
-        let amendments = messages::compare(sides, new.replay, misnamed, &mut self)?;
-        let [then, now] = [baseline.header.assets.clone(), assets_name(new.replay.assets())];
+        let new_side = new.side(!strict && !was_external);
+        let amendments = messages::compare(old_side, new_side, new.replay, misnamed, &mut self)?;
+        let [then, now] = [baseline.assets.clone(), assets_name(new.replay.assets())];
+        let mut old_tracks = baseline.into_tracks(new.replay)?;
         if are_ours && then == now {
             self.replay_compared = true;
-            self.replays(baseline.tracks(new.replay)?, tracks_of(new.replay))?;
+            self.compare_tracks(|expected| old_tracks.next_track(expected), tracks_of(new.replay))?;
         } else {
-            baseline.tracks(new.replay)?.try_for_each(|track| track.map(drop))?;
+            // The rest is still read, so that a damaged baseline never passes.
+            for expected in tracks_of(new.replay) {
+                old_tracks.next_track(Some(&expected))?;
+            }
+            while old_tracks.next_track(None)?.is_some() {}
             self.mismatches.extend(are_ours.then(|| {
                 format!(
                     "the baseline was made with other DAT files ({then}, and now {now}), so the replay was not \
@@ -239,18 +218,19 @@ impl Comparison {
         self.finish(new.replay, &amendments)
     }
 
-    fn replays(
+    /// `next_old` is told the new side's next track, which is most often what it will find itself.
+    fn compare_tracks(
         &mut self,
-        old: impl Iterator<Item = Result<Track, Error>>,
+        mut next_old: impl FnMut(Option<&Track>) -> Result<Option<Track>, Error>,
         new: impl Iterator<Item = Track>,
     ) -> Result<(), Error> {
         let mut new = new.peekable();
-        for old in old {
-            let old = old?;
+        while let Some(old) = next_old(new.peek())? {
             while let Some(new) = new.next_if(|new| new.key() < old.key()) {
                 self.effects.push(effects::of_presence(&new, "now"));
             }
             match new.next_if(|new| new.key() == old.key()) {
+                Some(new) if new.changes == old.changes => {}
                 Some(new) => self.effects.extend(effects::between(&old, &new)),
                 None => self.effects.push(effects::of_presence(&old, "no longer")),
             }
@@ -265,7 +245,8 @@ impl Comparison {
     fn finish(mut self, replay: &Replay, amendments: &Amendments) -> Result<Self, Error> {
         for tracks in amendments.tracks(replay) {
             let [old, new] = tracks?;
-            self.replays(old.into_iter().map(Ok), new.into_iter())?;
+            let mut old = old.into_iter();
+            self.compare_tracks(|_| Ok(old.next()), new.into_iter())?;
         }
         self.effects.sort_by_key(|effect| (effect.rank, effect.time));
         self.total = replay.message_count().into();

@@ -4,8 +4,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::baseline::{self, damaged};
-use super::comparison::{Comparison, Decoding};
+use super::baseline::{self, Baseline, with_remedy};
+use super::comparison::Comparison;
+use super::decoding::Decoding;
 use super::error::Error;
 use super::expect::Expectations;
 use super::external::{Listing, Program};
@@ -90,7 +91,7 @@ impl Job {
         let subject = Subject::open(source)?;
         let replay = self.replay(&subject)?;
         let expectations = Expectations::load(&subject.place.expectations())?;
-        let baseline = match subject.baseline(self.baselines.as_deref()) {
+        let baseline = match Baseline::find(&subject, self.baselines.as_deref()) {
             Err(Error::Unblessed(advice)) => Err(advice),
             other => Ok(other?),
         };
@@ -99,7 +100,7 @@ impl Job {
         let mut comparison = Comparison::default();
         match baseline {
             Ok(baseline) => {
-                comparison = comparison.against_baseline(baseline, decoding, self.strict).map_err(damaged)?
+                comparison = comparison.against_baseline(baseline, decoding, self.strict).map_err(with_remedy)?
             }
             Err(advice) => {
                 comparison.total = replay.message_count().into();

@@ -1,7 +1,6 @@
-//! Compares two streams of readings, a frame at a time.
+//! Compares two streams of readings: line by line as bytes, and where they differ a frame at a time, by value.
 
 use std::collections::{BTreeSet, HashMap};
-use std::iter::Peekable;
 
 use super::align::align;
 use super::amend::Amendments;
@@ -10,7 +9,7 @@ use super::coverage::Coverage;
 use super::error::Error;
 use super::fields::{self, Difference, Rules, without_indexes};
 use super::flags::Misnamed;
-use super::reading::{Line, Reading, lines_of, message_at};
+use super::reading::{Reading, ReadingLines, ReadingStream, message_at};
 use crate::protocol::{EventReader, Field, MessageType, Schema, Secrets};
 use crate::types::{MessageHeader, Time};
 use crate::world::Replay;
@@ -21,72 +20,61 @@ pub(super) const MOST_IN_A_FRAME: usize = 4096;
 const MOST_GROUPS: usize = 10_000;
 
 /// What one decoder made of a capture.
-pub(super) struct Side<'a> {
-    /// The name to give in an error.
-    pub(super) file: String,
-    pub(super) lines: Box<dyn Iterator<Item = Result<Line, Error>> + 'a>,
+pub(super) struct Side<'a, S> {
+    pub(super) readings: S,
     pub(super) is_external: bool,
     /// Set if it may leave types and fields out.
     pub(super) coverage: Option<&'a Coverage>,
-}
-
-impl<'a> Side<'a> {
-    pub(super) fn of(replay: &'a Replay) -> Self {
-        let lines = Box::new(lines_of(replay).map(Ok));
-        Self { file: "a decoded message".to_owned(), lines, is_external: false, coverage: None }
-    }
 }
 
 /// Fills in the groups and messages of `comparison`. `replay` says where each message and field lies.
 ///
 /// Where another program takes part, it returns what is needed to replay that program's reading.
 pub(super) fn compare(
-    sides: [Side<'_>; 2],
+    old: Side<'_, impl ReadingStream>,
+    new: Side<'_, ReadingLines<'_>>,
     replay: &Replay,
     misnamed: Misnamed,
     comparison: &mut Comparison,
 ) -> Result<Amendments, Error> {
-    let (files, coverage) =
-        (sides.each_ref().map(|side| side.file.clone()), sides.each_ref().map(|side| side.coverage));
-    let lenient = sides.iter().any(|side| side.is_external);
-    let mut streams = sides.map(|side| side.lines.peekable());
-    let (groups, partial, amendments) = Default::default();
-    let events = EventReader::new(replay.schema());
-    let mut tally = Tally { replay, events, lenient, coverage, misnamed, comparison, groups, partial, amendments };
-    let mut lines: [Vec<Line>; 2] = Default::default();
-    // An error has no frame, and comes first.
-    let frame_of = |line: &Result<Line, Error>| line.as_ref().map_or(0, |line| line.frame);
-    while let Some(frame) = streams.iter_mut().filter_map(|stream| stream.peek().map(frame_of)).min() {
-        for (stream, lines) in streams.iter_mut().zip(&mut lines) {
-            take_frame(stream, frame, lines)?;
+    let mut tally = Tally {
+        replay,
+        events: EventReader::new(replay.schema()),
+        lenient: old.is_external || new.is_external,
+        coverage: [old.coverage, new.coverage],
+        misnamed,
+        comparison,
+        groups: HashMap::new(),
+        partial: Partial::default(),
+        amendments: Amendments::default(),
+    };
+    let (mut old, mut new) = (old.readings, new.readings);
+    loop {
+        while let Some(Ok(line)) = new.peek()
+            && old.skip_if_same(line)?
+        {
+            // Equal lines must still be read for a decoder's coverage, and for a flag that has another name.
+            if tally.lenient || tally.misnamed.range((line.frame, 0)..=(line.frame, u16::MAX)).next().is_some() {
+                let reading = line.parse()?;
+                tally.pair(&reading, &reading);
+            } else {
+                tally.comparison.compared += 1;
+            }
+            new.next();
         }
-        let is_same = lines[0].iter().map(|line| &line.item.text).eq(lines[1].iter().map(|line| &line.item.text));
-        if is_same && !lenient && tally.misnamed.range((frame, 0)..=(frame, u16::MAX)).next().is_none() {
-            tally.comparison.compared += lines[0].len() as u64;
-            continue;
-        }
-        let parse = |side: usize| lines[side].iter().map(|line| line.item.parse(&files[side])).collect();
-        let old: Result<Vec<Reading>, _> = parse(0);
-        let new = if is_same { old.clone() } else { parse(1) };
-        tally.frame(&old?, &new?);
+        let Some(frame) = old.next_frame()?.into_iter().chain(new.next_frame()?).min() else { break };
+        tally.frame(&take_frame(&mut old, frame)?, &take_frame(&mut new, frame)?);
     }
-    let Tally { partial, comparison, amendments, .. } = tally;
-    comparison.partial = lenient.then_some(partial);
-    Ok(amendments)
+    tally.comparison.partial = tally.lenient.then_some(tally.partial);
+    Ok(tally.amendments)
 }
 
-fn take_frame(
-    stream: &mut Peekable<impl Iterator<Item = Result<Line, Error>>>,
-    frame: u32,
-    lines: &mut Vec<Line>,
-) -> Result<(), Error> {
-    lines.clear();
-    while lines.len() < MOST_IN_A_FRAME
-        && let Some(line) = stream.next_if(|line| line.as_ref().map_or(true, |line| line.frame == frame))
-    {
-        lines.push(line?);
+fn take_frame(stream: &mut impl ReadingStream, frame: u32) -> Result<Vec<Reading>, Error> {
+    let mut readings = Vec::new();
+    while readings.len() < MOST_IN_A_FRAME && stream.next_frame()? == Some(frame) {
+        readings.extend(stream.next_reading()?);
     }
-    Ok(())
+    Ok(readings)
 }
 
 struct Tally<'a> {
@@ -226,7 +214,7 @@ impl<'a> Tally<'a> {
         }
         self.comparison.differing += 1;
         if self.comparison.messages.len() < self.comparison.keep {
-            let readings = both.map(|reading| reading.map(|reading| reading.line().item));
+            let readings = both.map(|reading| reading.map(Reading::line));
             self.comparison.messages.push(Differing { id, time, frame, message_type, groups, readings });
         }
     }

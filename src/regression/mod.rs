@@ -1,13 +1,14 @@
 //! Baselines, expectations, and the differences between two decoders. Start from [`Job`] and [`Comparison`].
 //!
 //! Whatever decodes, be it a schema, a baseline or another program, gives the same `reading` lines in the order of
-//! their frames. Two such streams are compared a frame at a time, and only lines that differ are parsed.
+//! their frames. Two such streams are compared as bytes, and only the lines that differ are parsed.
 
 mod align;
 mod amend;
 mod baseline;
 mod comparison;
 mod coverage;
+mod decoding;
 mod effects;
 mod error;
 mod expect;
@@ -20,7 +21,6 @@ mod place;
 mod reading;
 mod report;
 mod subject;
-mod syntax;
 #[cfg(test)]
 mod tests;
 mod track;

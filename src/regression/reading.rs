@@ -1,10 +1,12 @@
 //! One message as one decoder read it, and the line of RON that stands for it.
 
-use std::fmt::{Display, Write};
+use std::io::Write;
+use std::iter::Peekable;
 
 use serde_json::Value;
 
-use super::syntax::Item;
+use super::error::Error;
+use crate::files::ron_options;
 use crate::protocol::{Decoded, Message, Secrets};
 use crate::types::{Direction, MessageHeader, MessageId, Time};
 use crate::world::Replay;
@@ -56,45 +58,87 @@ impl From<Columns> for Reading {
     }
 }
 
-/// A reading as text. Two lines of equal text need no parsing to compare.
+/// A reading as RON. Two lines of equal bytes need no parsing to compare.
 #[derive(Clone)]
-pub(super) struct Line {
+pub(super) struct ReadingLine {
     pub(super) frame: u32,
-    pub(super) item: Item,
+    pub(super) text: Vec<u8>,
+}
+
+impl ReadingLine {
+    pub(super) fn parse(&self) -> Result<Reading, Error> {
+        let parsed = ron_options().from_bytes(&self.text);
+        parsed.map_err(|cause| Error::Other(format!("a message of frame {} cannot be compared: {cause}", self.frame)))
+    }
+}
+
+/// One decoder's readings, in the order of their frames.
+pub(super) trait ReadingStream {
+    /// The frame of the next reading.
+    fn next_frame(&mut self) -> Result<Option<u32>, Error>;
+
+    fn next_reading(&mut self) -> Result<Option<Reading>, Error>;
+
+    /// Passes over the next reading, unparsed, if it is spelt exactly as `line`.
+    fn skip_if_same(&mut self, line: &ReadingLine) -> Result<bool, Error>;
+}
+
+/// The lines that a replay or an external decoder gives.
+pub(super) type ReadingLines<'a> = Peekable<Box<dyn Iterator<Item = Result<ReadingLine, Error>> + 'a>>;
+
+impl ReadingStream for ReadingLines<'_> {
+    fn next_frame(&mut self) -> Result<Option<u32>, Error> {
+        self.next_if(Result::is_err).transpose()?;
+        Ok(self.peek().and_then(|line| line.as_ref().ok()).map(|line| line.frame))
+    }
+
+    fn next_reading(&mut self) -> Result<Option<Reading>, Error> {
+        self.next().map(|line| line?.parse()).transpose()
+    }
+
+    fn skip_if_same(&mut self, line: &ReadingLine) -> Result<bool, Error> {
+        Ok(self.next_if(|next| next.as_ref().is_ok_and(|next| next.text == line.text)).is_some())
+    }
 }
 
 impl Reading {
-    /// The line, with `fields` as JSON that holds no null.
-    fn line_with(&self, fields: Option<&str>) -> Line {
-        fn column(text: &mut String, value: Option<impl Display>) {
-            let _ = match value {
-                Some(value) => write!(text, "{value},"),
-                None => text.write_str("None,"),
-            };
-        }
-        let mut text = String::with_capacity(96 + fields.map_or(0, str::len));
-        text.push('(');
-        column(&mut text, Some(self.frame));
-        column(&mut text, self.slot);
-        column(&mut text, self.time.map(Time::seconds));
-        column(&mut text, self.session);
-        column(&mut text, self.direction);
-        let _ = match (self.opcode, self.subtype) {
-            (Some(opcode), Some(subtype)) => write!(text, "[0x{opcode:04X},0x{subtype:04X}],"),
-            (Some(opcode), None) => write!(text, "[0x{opcode:04X}],"),
-            (None, _) => text.write_str("[],"),
-        };
-        column(&mut text, self.name.as_deref().map(quoted));
-        column(&mut text, self.size);
-        column(&mut text, self.unread);
-        column(&mut text, self.error.as_deref().map(quoted));
-        push_as_ron(&mut text, fields.unwrap_or("None"));
-        text.push(')');
-        Line { frame: self.frame, item: Item::new(text) }
+    pub(super) fn line(&self) -> ReadingLine {
+        self.line_with(self.fields.as_ref().map(Value::to_string).as_deref().unwrap_or("None").as_bytes())
     }
 
-    pub(super) fn line(&self) -> Line {
-        self.line_with(self.fields.as_ref().map(Value::to_string).as_deref())
+    /// The line, with `fields` as JSON that holds no null.
+    fn line_with(&self, fields: &[u8]) -> ReadingLine {
+        /// Numbers and strings are written as JSON, which is far quicker than `write!`.
+        fn column(text: &mut Vec<u8>, value: Option<impl serde::Serialize>) {
+            match value {
+                Some(value) => _ = serde_json::to_writer(&mut *text, &value),
+                None => text.extend_from_slice(b"None"),
+            }
+            text.push(b',');
+        }
+        // Writing to a `Vec` cannot fail.
+        let mut text = Vec::with_capacity(128 + fields.len());
+        text.push(b'(');
+        column(&mut text, Some(self.frame));
+        column(&mut text, self.slot);
+        let _ = match self.time {
+            Some(time) => write!(text, "{},", time.seconds()),
+            None => text.write_all(b"None,"),
+        };
+        column(&mut text, self.session);
+        text.extend_from_slice(self.direction.map_or("None", Direction::as_str).as_bytes());
+        let _ = match (self.opcode, self.subtype) {
+            (Some(opcode), Some(subtype)) => write!(text, ",[0x{opcode:04X},0x{subtype:04X}],"),
+            (Some(opcode), None) => write!(text, ",[0x{opcode:04X}],"),
+            (None, _) => text.write_all(b",[],"),
+        };
+        column(&mut text, self.name.as_deref());
+        column(&mut text, self.size);
+        column(&mut text, self.unread);
+        column(&mut text, self.error.as_deref());
+        text.extend_from_slice(fields);
+        text.push(b')');
+        ReadingLine { frame: self.frame, text: with_ron_escapes(text) }
     }
 
     /// Whether the decoder gave up on the message, or did not know its type.
@@ -136,13 +180,13 @@ impl Reading {
 }
 
 /// Every message as the replay's own schema reads it.
-pub(super) fn lines_of(replay: &Replay) -> impl Iterator<Item = Line> {
+pub(super) fn lines_of(replay: &Replay) -> impl Iterator<Item = ReadingLine> {
     let mut json = Vec::new();
     replay.raw_messages_after(MessageId(0)).map(move |(header, bytes)| {
         let message = replay.schema().identify(header.direction, bytes);
         json.clear();
         let decoded = message.write_json(&mut json, Secrets::Masked);
-        Reading::of(&header, &message, bytes.len(), decoded).line_with(Some(&String::from_utf8_lossy(&json)))
+        Reading::of(&header, &message, bytes.len(), decoded).line_with(&json)
     })
 }
 
@@ -155,22 +199,27 @@ pub(super) fn message_at(replay: &Replay, frame: u32, slot: u16) -> Option<(Mess
 
 /// A RON string.
 pub(super) fn quoted(text: &str) -> String {
-    let mut ron = String::new();
-    push_as_ron(&mut ron, &Value::from(text).to_string());
-    ron
+    String::from_utf8_lossy(&with_ron_escapes(Value::from(text).to_string().into_bytes())).into_owned()
 }
 
-/// JSON is RON already, but for three escapes.
-fn push_as_ron(out: &mut String, mut json: &str) {
-    while let Some((before, escape)) = json.split_once('\\') {
-        out.push_str(before);
-        let _ = match escape.split_at(1) {
-            ("u", rest) => write!(out, "\\u{{{}}}", &rest[..4]),
-            ("b", _) => out.write_str("\\u{0008}"),
-            ("f", _) => out.write_str("\\u{000C}"),
-            (other, _) => write!(out, "\\{other}"),
-        };
-        json = &escape[if escape.starts_with('u') { 5 } else { 1 }..];
+/// JSON is valid RON except for three escapes: `\uXXXX`, `\b` and `\f`.
+fn with_ron_escapes(json: Vec<u8>) -> Vec<u8> {
+    if memchr::memchr(b'\\', &json).is_none() {
+        return json;
     }
-    out.push_str(json);
+    let mut ron = Vec::with_capacity(json.len());
+    let mut rest = &json[..];
+    while let Some(at) = memchr::memchr(b'\\', rest) {
+        let size = if rest[at + 1] == b'u' { br"\uXXXX".len() } else { 2 };
+        ron.extend_from_slice(&rest[..at]);
+        match &rest[at..at + size] {
+            [_, b'u', digits @ ..] => ron.extend([br"\u{", digits, b"}"].concat()),
+            br"\b" => ron.extend(br"\u{0008}"),
+            br"\f" => ron.extend(br"\u{000C}"),
+            other => ron.extend(other),
+        }
+        rest = &rest[at + size..];
+    }
+    ron.extend_from_slice(rest);
+    ron
 }

@@ -7,10 +7,8 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use super::baseline::{Baseline, damaged};
 use super::error::Error;
 use super::place::Place;
-use crate::assets::Assets;
 use crate::capture::{self, Source};
 use crate::protocol::Schema;
 use crate::world::Replay;
@@ -41,10 +39,13 @@ impl Subject {
         let mut source = source.clone();
         if source.path().is_none() {
             let mut bytes = Vec::new();
-            // Damage within a member is for the reader to judge.
-            let read = capture::bytes(&source)?.take(LARGEST_HELD).read_to_end(&mut bytes);
-            if read.is_ok_and(|size| (size as u64) < LARGEST_HELD) {
-                source = Source::memory(source.name(), bytes);
+            match capture::bytes(&source)?.take(LARGEST_HELD).read_to_end(&mut bytes) {
+                Ok(size) if (size as u64) < LARGEST_HELD => source = Source::memory(source.name(), bytes),
+                Err(error) if !capture::is_damage(&error) => {
+                    return Err(capture::Error::unreadable(&source, error).into());
+                }
+                // A damaged member is read from the archive again, so that the replay reports the damage.
+                _ => {}
             }
         }
         Ok(Self { source, place })
@@ -59,27 +60,6 @@ impl Subject {
         })?;
         Ok(hash_text(digest))
     }
-
-    /// Opens the baseline that was made of this very content.
-    pub(super) fn baseline(&self, folder: Option<&Path>) -> Result<Baseline, Error> {
-        let hash = self.hash()?;
-        let path = self.place.baseline(folder, &hash);
-        let problem = if path.exists() {
-            let baseline = Baseline::open(&path).map_err(|error| damaged(error.into()))?;
-            if baseline.header.capture == hash {
-                return Ok(baseline);
-            }
-            format!("the capture has changed since {} was made; if that is meant", path.display())
-        } else if let Some(other) = self.place.namesake(folder) {
-            let other = other.display();
-            format!("the capture has changed, or has no baseline: {other} is of other content; to make one")
-        } else {
-            "the capture has no baseline; to make one".to_owned()
-        };
-        let folder = folder.map(|folder| format!(" --baselines {}", shell_word(&folder.to_string_lossy())));
-        let (capture, folder) = (shell_word(self.source.name()), folder.unwrap_or_default());
-        Err(Error::Unblessed(format!("{problem}, run: acreplay bless {capture}{folder}")))
-    }
 }
 
 /// Gives a capture's bytes to `take`, up to any damage. A failure of this machine is an error.
@@ -88,7 +68,7 @@ pub(super) fn read_content(source: &Source, mut take: impl FnMut(&[u8]) -> Resul
     loop {
         match input.read(&mut buffer) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) if error.raw_os_error().is_some() => {
+            Err(error) if !capture::is_damage(&error) => {
                 return Err(capture::Error::unreadable(source, error).into());
             }
             Ok(0) | Err(_) => return Ok(()),
@@ -120,10 +100,6 @@ pub(super) fn shell_word(word: &str) -> String {
         true => word.to_owned(),
         false => shell_words::quote(word).into_owned(),
     }
-}
-
-pub(super) fn assets_name(assets: &Assets) -> String {
-    assets.identity().unwrap_or_else(|| "stand-ins".to_owned())
 }
 
 /// The same recording under another schema.

@@ -134,10 +134,38 @@ fn a_baseline_is_ron_and_loads_after_an_editor() {
     let text = saved.read("baseline");
     ron::from_str::<ron::Value>(&text).unwrap();
 
-    let edited = text.replace("},", "}, /* a /* nested */ ] */").replace(",{", ", // )\n  {").replace('\n', "\r\n");
-    saved.write("baseline", format!("\u{FEFF}{edited}"));
+    let commented = text.replace("},", "}, /* a /* nested */ ] */").replace(",{", ", // )\n  {");
+    let one_line: String = text.lines().filter(|line| !line.starts_with("//")).collect();
+    let forms = [
+        format!("\u{FEFF}{}", text.replace('\n', "\r\n")).into_bytes(),
+        format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        commented.replace('\n', "\r\n").into_bytes(),
+        one_line.replace(",]", "]").replace(",)", ")").into_bytes(),
+        text.replace(",(", ",\n\t(").replace("Entity(", "Entity (").replace("[0xF74C]", "[63308]").into_bytes(),
+    ];
+    for form in forms {
+        saved.write("baseline", form);
+        let report = job().check(&saved.source).unwrap();
+        assert!(report.has_passed() && report.comparison.compared == report.comparison.total, "{report}");
+    }
+}
 
-    assert!(job().check(&saved.source).unwrap().has_passed());
+#[test]
+fn a_line_that_is_lost_or_doubled_is_one_difference() {
+    let saved = Saved::new(door_story());
+    let text = saved.read("baseline");
+    let lines = Vec::from_iter(text.split_inclusive('\n'));
+    let is_message = |line: &str| line.starts_with('(') && line[1..].starts_with(|c: char| c.is_ascii_digit());
+    for at in (0..lines.len()).filter(|&at| is_message(lines[at])) {
+        for copies in [0, 2] {
+            saved.write("baseline", lines[..at].concat() + &lines[at].repeat(copies) + &lines[at + 1..].concat());
+            assert_eq!(job().check(&saved.source).unwrap().comparison.differing, 1, "{copies} of {}", lines[at]);
+        }
+    }
+    for at in (0..lines.len()).filter(|&at| lines[at].starts_with(' ')) {
+        saved.write("baseline", lines[..at].concat() + &lines[at + 1..].concat());
+        assert_eq!(job().check(&saved.source).unwrap().comparison.effects.len(), 1, "without {}", lines[at]);
+    }
 }
 
 #[test]

@@ -104,39 +104,48 @@ impl Track {
         })
     }
 
-    /// Messages are named by frame and slot, which stay the same when another is lost.
-    pub(super) fn write(&self, replay: &Replay, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "Entity({},{},{}),", self.session, self.guid, quoted(&self.noun))?;
-        for &(cursor, value) in &self.changes {
-            let at = match replay.raw_message(cursor.message) {
-                Some((header, _)) => format!("{},{},{}", cursor.time.seconds(), header.frame, header.slot),
-                None => format!("{},0,0", (cursor.time.0 as f64 / MILLISECOND.0 as f64).round() / 1000.0),
-            };
-            match value {
-                Value::Stance(stance) => writeln!(out, " Stance({at},\"{stance}\"),")?,
-                Value::Cycle(cycle) => writeln!(out, " Cycle({at},\"{cycle}\"),")?,
-                Value::PhysicsState(state) => writeln!(out, " Physics({at},{state}),")?,
-                Value::Position(Position { cell, origin, rotation }) => {
-                    writeln!(out, " Position({at},{cell},({}),({})),", floats(&origin), floats(&rotation))?;
-                }
-                _ => {}
-            }
-        }
-        Ok(())
+    /// The baseline's entry that starts this track.
+    pub(super) fn heading(&self) -> String {
+        format!("Entity({},{},{})", self.session, self.guid, quoted(&self.noun))
     }
 }
 
-fn floats(floats: &[f32]) -> String {
-    floats.iter().map(|&float| ryu::Buffer::new().format(float).to_owned()).collect::<Vec<_>>().join(",")
+/// Writes the baseline's entry for a change.
+///
+/// Its message is named by frame and slot, which stay the same when another message is lost.
+pub(super) fn write_change(replay: &Replay, (cursor, value): (Cursor, Value), out: &mut impl Write) -> io::Result<()> {
+    let (seconds, frame, slot) = match replay.raw_message(cursor.message) {
+        Some((header, _)) => (cursor.time.seconds(), header.frame, header.slot),
+        None => ((cursor.time.0 as f64 / MILLISECOND.0 as f64).round() / 1000.0, 0, 0),
+    };
+    match value {
+        Value::Stance(stance) => write!(out, "Stance({seconds},{frame},{slot},\"{stance}\")"),
+        Value::Cycle(cycle) => write!(out, "Cycle({seconds},{frame},{slot},\"{cycle}\")"),
+        Value::PhysicsState(state) => write!(out, "Physics({seconds},{frame},{slot},{state})"),
+        Value::Position(Position { cell, origin, rotation }) => {
+            write!(out, "Position({seconds},{frame},{slot},{cell},")?;
+            write_floats(&origin, out)?;
+            out.write_all(b",")?;
+            write_floats(&rotation, out)?;
+            out.write_all(b")")
+        }
+        other => Err(io::Error::other(format!("a baseline does not keep the {}", other.property()))),
+    }
+}
+
+fn write_floats(floats: &[f32], out: &mut impl Write) -> io::Result<()> {
+    for (index, &float) in floats.iter().enumerate() {
+        out.write_all(if index == 0 { b"(" } else { b"," })?;
+        out.write_all(ryu::Buffer::new().format(float).as_bytes())?;
+    }
+    out.write_all(b")")
 }
 
 impl Entry {
-    /// The change with its cursor in `replay`, or else the empty track that the entry starts.
-    pub(super) fn resolve(self, replay: &Replay) -> Result<(Cursor, Value), Track> {
-        let (time, frame, slot, value) = match self {
-            Self::Entity(session, guid, noun) => {
-                return Err(Track { session: SessionId(session), guid: Guid(guid), noun, changes: Vec::new() });
-            }
+    /// The change with its cursor in `replay`; `None` for an `Entity`.
+    pub(super) fn to_change(&self, replay: &Replay) -> Option<(Cursor, Value)> {
+        let (time, frame, slot, value) = match *self {
+            Self::Entity(..) => return None,
             Self::Stance(time, frame, slot, stance) => (time, frame, slot, Value::Stance(Stance(stance.0.0))),
             Self::Cycle(time, frame, slot, cycle) => (time, frame, slot, Value::Cycle(cycle.0)),
             Self::Physics(time, frame, slot, state) => (time, frame, slot, Value::PhysicsState(PhysicsState(state))),
@@ -145,6 +154,6 @@ impl Entry {
             }
         };
         let message = message_at(replay, frame, slot).map_or(MessageId(0), |(header, _)| header.id);
-        Ok((Cursor { time: Time::from_seconds(time), message }, value))
+        Some((Cursor { time: Time::from_seconds(time), message }, value))
     }
 }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use ron::value::RawValue;
+
 use super::judge::{follows, frame_of};
 use super::language::{Conditions, ExpectedStep, Flag, Seconds, State};
 use super::{Expectations, VERSION};
@@ -10,7 +12,6 @@ use crate::files;
 use crate::regression::error::Error;
 use crate::regression::place::Place;
 use crate::regression::subject::Subject;
-use crate::regression::syntax::{Class, Lexer};
 use crate::regression::track::Named;
 use crate::types::{PhysicsState, Time, printable};
 use crate::world::{Change, Session, Use, Value};
@@ -38,7 +39,8 @@ pub(crate) fn expect_use(source: &Source, session: Session<'_>, interaction: Use
     let file = path.display().to_string();
     files::parse_ron::<Expectations>(&file, &old, VERSION)?;
     if !old.replace("\r\n", "\n").contains(&text) {
-        let new = with_entry(&old, &text);
+        let new =
+            with_entry(&old, &text).ok_or_else(|| Error::Other(format!("{file}: its list cannot be added to")))?;
         files::parse_ron::<Expectations>(&file, &new, VERSION)?;
         files::save_versioned(&path, &new, VERSION)?;
     }
@@ -121,18 +123,27 @@ fn step_text(step: &ExpectedStep) -> String {
     format!("{head}, ({}))", parts.join(", "))
 }
 
-/// Puts `entry` at the end of the list of a sound file, whose last bracket closes that list.
-fn with_entry(old: &str, entry: &str) -> String {
-    let mut lexer = Lexer::default();
-    let classes = old.bytes().enumerate().map(|(at, byte)| (at, byte, lexer.step(byte)));
-    let code: Vec<_> = classes.filter(|(.., class)| matches!(class, Class::Code | Class::Text)).collect();
-    let close = code.iter().rposition(|&(_, byte, class)| (byte, class) == (b']', Class::Code));
-    let Some(&[(last, byte, _), (close, ..)]) = close.and_then(|close| code.get(close.checked_sub(1)?..=close)) else {
-        return old.to_owned();
-    };
-    let comma = if matches!(byte, b',' | b'[') { "" } else { "," };
-    let between = old[last + 1..close].trim_end_matches([' ', '\t']);
-    let entry = format!("{}{entry}", if between.ends_with('\n') { "" } else { "\n" });
+/// Adds `entry` to the end of the list of a valid file, and keeps the file's comments and line ends.
+fn with_entry(old: &str, entry: &str) -> Option<String> {
+    #[derive(serde::Deserialize)]
+    #[serde(rename = "Expectations")]
+    struct Outline<'a> {
+        #[serde(borrow)]
+        expect: &'a RawValue,
+    }
+    // A raw value is a slice of `old`.
+    let end_of = |value: &RawValue| value.trim().get_ron().as_bytes().as_ptr_range().end.addr() - old.as_ptr().addr();
+    let list = ron::from_str::<Outline>(old).ok()?.expect;
+    let close = end_of(list) - 1;
+    let last = list.into_rust::<Vec<&RawValue>>().ok()?.pop().map(end_of);
+
+    let mut new = old[..close].trim_end_matches([' ', '\t']).to_owned();
+    if let Some(last) = last
+        && !ron::Deserializer::from_str(&old[last..]).ok()?.remainder().starts_with(',')
+    {
+        new.insert(last, ',');
+    }
+    let entry = format!("{}{entry}", if new.ends_with('\n') { "" } else { "\n" });
     let entry = if old.contains("\r\n") { entry.replace('\n', "\r\n") } else { entry };
-    [&old[..=last], comma, between, &entry, &old[close..]].concat()
+    Some(new + &entry + &old[close..])
 }

@@ -1,7 +1,7 @@
 //! Holds a capture to an expectation. One that finds nothing to judge fails.
 
 use super::language::{Expectation, ExpectedStep, Seconds, State, Who};
-use crate::regression::comparison::Decoding;
+use crate::regression::decoding::Decoding;
 use crate::regression::error::Error;
 use crate::regression::reading::Reading;
 use crate::types::{Cursor, Guid, MessageId, Time, counted};
@@ -147,7 +147,7 @@ fn count(replay: &Replay, name: &str, expected: u64) -> Option<String> {
 /// Looks at every message of the decoder under test. `flaw` gives `None` for a reading that does not tell.
 fn flawed(decoding: Decoding<'_>, flaw: fn(&Reading) -> Option<Option<String>>) -> Result<Option<String>, Error> {
     let (mut is_reported, mut count, mut first) = (false, 0_u64, None);
-    for reading in decoding.endings() {
+    for reading in decoding.outcomes() {
         let reading = reading?;
         let Some(flaw) = flaw(&reading) else { continue };
         is_reported = true;

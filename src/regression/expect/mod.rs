@@ -11,7 +11,7 @@ pub(crate) use author::expect_use;
 use language::Expectation;
 use scope::Scope;
 
-use super::comparison::Decoding;
+use super::decoding::Decoding;
 use super::error::Error;
 use crate::files::{self, FileError};
 

@@ -3,7 +3,8 @@
 //! Entities and counts come from acreplay's own reading. They speak for a decoder only if it reads the same.
 
 use super::language::Expectation;
-use crate::regression::comparison::{Comparison, Decoding, Partial};
+use crate::regression::comparison::{Comparison, Partial};
+use crate::regression::decoding::Decoding;
 use crate::regression::error::Error;
 use crate::regression::reading::Reading;
 use crate::regression::report::listed;
@@ -47,7 +48,7 @@ impl<'a> Scope<'a> {
     }
 
     fn unless_reported(&self, key: &str, has_it: fn(&Reading) -> bool) -> Result<Option<String>, Error> {
-        for reading in self.decoding.endings() {
+        for reading in self.decoding.outcomes() {
             if has_it(&reading?) {
                 return Ok(None);
             }

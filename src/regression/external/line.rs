@@ -88,7 +88,7 @@ mod tests {
             |depth| format!(r#"{{"frame":1,"slot":0,"fields":{}1{}}}"#, r#"{"a":"#.repeat(depth), "}".repeat(depth));
         for line in [LINE, &nested(DEEPEST - 1)] {
             let reading = parse(line.as_bytes()).unwrap();
-            assert_eq!(reading.line().item.parse(""), Ok(reading));
+            assert_eq!(reading.line().parse().unwrap(), reading);
         }
         assert!(parse(nested(DEEPEST).as_bytes()).unwrap_err().contains("past the limit"));
     }
@@ -101,7 +101,7 @@ mod tests {
             let mut line = LINE.as_bytes().to_vec();
             line[at] = byte;
             if let Ok(reading) = parse(&line) {
-                prop_assert_eq!(reading.line().item.parse::<Reading>("").map(|it| it.fields), Ok(reading.fields));
+                prop_assert_eq!(reading.line().parse().unwrap().fields, reading.fields);
             }
         }
     }

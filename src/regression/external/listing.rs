@@ -12,10 +12,8 @@ use crate::capture::Source;
 use crate::protocol::Secrets;
 use crate::regression::coverage::Coverage;
 use crate::regression::error::Error;
-use crate::regression::messages::Side;
-use crate::regression::reading::{Line, Reading};
+use crate::regression::reading::{Reading, ReadingLine};
 use crate::regression::subject::read_content;
-use crate::regression::syntax::Item;
 use crate::types::MessageId;
 use crate::world::Replay;
 
@@ -60,16 +58,18 @@ impl Listing {
         self.index.len()
     }
 
-    pub(in crate::regression) fn side(&self, may_leave_out: bool) -> Side<'_> {
-        let read = |&(frame, start, size): &(u32, u64, u32)| {
-            let (mut spool, mut text) = (&self.spool, String::with_capacity(size as usize));
-            let read =
-                spool.seek(SeekFrom::Start(start)).and_then(|_| spool.take(size.into()).read_to_string(&mut text));
+    pub(in crate::regression) fn coverage(&self) -> &Coverage {
+        &self.coverage
+    }
+
+    pub(in crate::regression) fn lines(&self) -> impl Iterator<Item = Result<ReadingLine, Error>> {
+        self.index.iter().map(|&(frame, start, size)| {
+            let mut spool = &self.spool;
+            let mut text = vec![0; size as usize];
+            let read = spool.seek(SeekFrom::Start(start)).and_then(|_| spool.read_exact(&mut text));
             read.map_err(|cause| Error::Other(format!("a temporary file cannot be read: {cause}")))?;
-            Ok(Line { frame, item: Item::new(text) })
-        };
-        let (lines, coverage) = (Box::new(self.index.iter().map(read)), may_leave_out.then_some(&self.coverage));
-        Side { file: "the decoder's output".to_owned(), lines, is_external: true, coverage }
+            Ok(ReadingLine { frame, text })
+        })
     }
 }
 
@@ -178,10 +178,10 @@ impl Intake {
             (reading.fields, reading.error) = (None, reading.error.map(|error| self.masked(error)));
         }
         self.coverage.add(&reading);
-        let text = reading.line().item.text;
+        let text = reading.line().text;
         self.index.push((reading.frame, self.spooled, text.len() as u32));
         self.spooled += text.len() as u64;
-        self.spool_failure = self.spool.write_all(text.as_bytes()).err();
+        self.spool_failure = self.spool.write_all(&text).err();
         if self.spool_failure.is_some() { Err("was stopped".to_owned()) } else { Ok(()) }
     }
 }

@@ -1,0 +1,42 @@
+//! A capture as one decoder reads it, whether that is a schema or another program.
+
+use super::error::Error;
+use super::external::Listing;
+use super::messages::Side;
+use super::reading::{Reading, ReadingLines, lines_of};
+use crate::types::MessageId;
+use crate::world::Replay;
+
+#[derive(Clone, Copy)]
+pub(super) struct Decoding<'a> {
+    pub(super) replay: &'a Replay,
+    /// An external decoder's output, which is then used in place of the replay's messages.
+    pub(super) listing: Option<&'a Listing>,
+}
+
+impl<'a> Decoding<'a> {
+    pub(super) fn lines(self) -> ReadingLines<'a> {
+        let lines: Box<dyn Iterator<Item = _>> = match self.listing {
+            Some(listing) => Box::new(listing.lines()),
+            None => Box::new(lines_of(self.replay).map(Ok)),
+        };
+        lines.peekable()
+    }
+
+    /// With `may_leave_out`, a type or field that an external decoder never reports is no difference.
+    pub(super) fn side(self, may_leave_out: bool) -> Side<'a, ReadingLines<'a>> {
+        let coverage = self.listing.filter(|_| may_leave_out).map(Listing::coverage);
+        Side { readings: self.lines(), is_external: self.listing.is_some(), coverage }
+    }
+
+    /// Every reading, for its `unread` and `error`. The fields can be absent.
+    pub(super) fn outcomes(self) -> Box<dyn Iterator<Item = Result<Reading, Error>> + 'a> {
+        if let Some(listing) = self.listing {
+            return Box::new(listing.lines().map(|line| line?.parse()));
+        }
+        Box::new(self.replay.raw_messages_after(MessageId(0)).map(|(header, bytes)| {
+            let message = self.replay.schema().identify(header.direction, bytes);
+            Ok(Reading::of(&header, &message, bytes.len(), message.validate()))
+        }))
+    }
+}
