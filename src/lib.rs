@@ -31,11 +31,13 @@ mod assets;
 mod bench;
 mod capture;
 mod cli;
+mod export;
 mod files;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 #[cfg(all(test, not(fuzzing)))]
 mod fuzzing;
+mod ingest;
 pub mod motion;
 mod protocol;
 mod regression;
@@ -44,7 +46,7 @@ mod sample;
 mod scene;
 #[cfg(any(test, feature = "bench"))]
 mod testing;
-mod transport;
+pub mod transport;
 mod types;
 #[cfg(feature = "window")]
 mod viewer;
@@ -63,5 +65,6 @@ pub use types::{
     MotionCommand, PartPose, PhysicsState, Position, SessionId, Severity, Stance, Time,
 };
 pub use world::{
-    Cause, CauseKind, Causes, Change, Description, EntityState, Fields, Message, Replay, Session, Status, Value,
+    Cause, CauseKind, Causes, Change, Description, EntityState, Fields, Message, Replay, ReplayBuilder, Session,
+    Status, Value,
 };

@@ -6,15 +6,19 @@ mod filter;
 mod findings;
 mod interactions;
 mod pass;
+mod scan;
 mod seen;
 mod summary;
+mod type_counts;
 
 pub(crate) use chunks::Chunks;
-pub(crate) use filter::{Completion, Filter, FilterError, StreamMatcher, complete, filter_by};
-pub(crate) use findings::{Group, Selection};
+pub(crate) use filter::{Completion, Filter, FilterError, complete, filter_by};
+pub(crate) use findings::{Group, MergedFindings, Selection, WarningGroup, Warnings};
 pub(crate) use interactions::{Interaction, InteractionKind, InteractionStep, Tone};
 pub(crate) use pass::{Analysis, Report};
+pub(crate) use scan::{Scan, ScannedCapture};
 pub(crate) use summary::{Summarizer, Summary, code_text};
+pub(crate) use type_counts::{TypeCount, TypeCounts, TypeRow};
 
 use crate::types::Finding;
 use crate::world::Replay;

@@ -6,6 +6,8 @@ use super::findings::{Checks, Group, Log, Memory, Selection, check_decoding};
 use super::interactions::{Interaction, Linker, Roles};
 use super::seen::Seen;
 use super::{Chunks, Summarizer};
+use crate::capture::Error;
+use crate::ingest::Reader;
 use crate::protocol::{EventReader, Plan};
 use crate::types::{Cursor, Finding, MessageHeader, SessionId, Severity};
 use crate::world::{Replay, Session};
@@ -50,7 +52,7 @@ impl Report {
 
     /// How many findings there are of one severity, kept or not.
     pub(crate) fn count(&self, severity: Severity) -> u64 {
-        self.groups.iter().filter(|group| group.severity == severity).map(|group| group.count).sum()
+        self.groups.iter().filter(|group| group.reason.severity == severity).map(|group| group.count).sum()
     }
 }
 
@@ -115,6 +117,15 @@ impl Analysis {
             self.catch_up(replay);
         }
         more
+    }
+
+    /// Reads a whole capture into an empty replay, and analyses each batch while it is still in the processor's cache.
+    pub(crate) fn read(mut self, reader: Reader, replay: &mut Replay) -> Result<Report, Error> {
+        for batch in reader {
+            replay.append(batch?);
+            self.advance(replay, usize::MAX);
+        }
+        Ok(self.report())
     }
 
     pub(crate) fn report(&mut self) -> Report {

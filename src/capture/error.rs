@@ -123,7 +123,7 @@ impl Error {
     }
 
     /// Whether a warning is enough for a file that was found in a folder or archive, and not asked for.
-    pub(super) fn can_be_passed_over(&self) -> bool {
+    pub(crate) fn can_be_passed_over(&self) -> bool {
         matches!(
             self,
             Self::Empty { .. }

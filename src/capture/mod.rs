@@ -1,10 +1,9 @@
 //! Files ⇄ timestamped UDP datagrams.
 //!
-//! Start from [`Source`], which names a capture; [`discover`] finds those in folders and archives, and
-//! [`Batch`] works through many. [`Frames`] reads one capture's records, [`Network`] takes the datagram out
+//! Start from [`Source`], which names a capture; [`discover`] finds those in folders and archives.
+//! [`Frames`] reads one capture's records, [`Network`] takes the datagram out
 //! of each, and [`PcapWriter`] goes the other way.
 
-mod batch;
 mod clock;
 mod compression;
 mod content;
@@ -29,7 +28,6 @@ mod tunnel;
 mod writer;
 mod zip;
 
-pub(crate) use batch::{Batch, Outbox, Tally, cores};
 pub(crate) use clock::Misstamp;
 pub(crate) use discover::{bytes, discover, only_capture};
 pub use error::Error;

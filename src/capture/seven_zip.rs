@@ -12,11 +12,11 @@ use sevenz_rust2::{Archive, BlockDecoder, EncoderMethod, Error, Password};
 use tempfile::SpooledTempFile;
 
 use super::compression::{Checked, Compression};
-use super::cores;
 use super::failure::{Witness, copy_of, is_damage, temporary_folder_failed};
 use super::input::Stream;
 use super::source::{Listing, Place};
 use super::store::{Store, copy_to_temporary};
+use crate::types::cores;
 
 /// Room for a dictionary of 1 GB.
 const MAX_DECODER_KB: usize = 1100 << 10;

@@ -79,6 +79,10 @@ impl Source {
         &self.name
     }
 
+    pub(crate) fn was_found(&self) -> bool {
+        self.found
+    }
+
     /// The file, if the capture is one by itself.
     pub(crate) fn path(&self) -> Option<&Path> {
         match &self.place {

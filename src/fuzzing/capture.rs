@@ -2,43 +2,39 @@
 
 use super::exercise::{explore, load};
 use crate::capture::Source;
+use crate::ingest::Reader;
 use crate::protocol::Schema;
-use crate::transport::{self, Packet, Sink, dissect};
-use crate::types::{Finding, MessageHeader, MessageId, Time};
+use crate::transport::{Keep, dissect};
+use crate::types::{MessageId, Time};
 
 /// A capture file, packed in any way, or an archive of one or of a ring buffer's files. Counts its messages.
 pub fn capture(bytes: &[u8]) -> usize {
-    let mut listener = Listener::default();
-    if transport::read(&Source::memory("input", bytes.to_vec()), &mut listener).is_err() || listener.messages == 0 {
-        return 0;
-    }
+    let Some(count @ 1..) = count_messages(bytes) else { return 0 };
     // Setting up a replay takes far longer than reading a small file, so only one input in eight gets one.
     if bytes.len().is_multiple_of(8) {
         let replay = load(bytes.to_vec(), Schema::builtin()).unwrap();
-        assert_eq!(replay.message_count(), listener.messages);
+        assert_eq!(replay.message_count(), count);
         explore(&replay);
     }
-    listener.messages as usize
+    count as usize
 }
 
-#[derive(Default)]
-struct Listener {
-    messages: u32,
-    time: Time,
-}
-
-impl Sink for Listener {
-    fn message(&mut self, header: &MessageHeader, _: &[u8]) {
-        self.messages += 1;
-        assert_eq!(header.id, MessageId(self.messages));
-        assert!(std::mem::replace(&mut self.time, header.time) <= header.time);
+/// Checks that ids count up, that times never fall, and that every packet can be dissected.
+fn count_messages(bytes: &[u8]) -> Option<u32> {
+    let mut count = 0;
+    let mut time = Time::ZERO;
+    for batch in Reader::open(&Source::memory("input", bytes.to_vec()), Keep::Packets).ok()? {
+        let batch = batch.ok()?;
+        for (header, _) in batch.messages() {
+            count += 1;
+            assert_eq!(header.id, MessageId(count));
+            assert!(std::mem::replace(&mut time, header.time) <= header.time);
+        }
+        for packet in batch.packets() {
+            assert_eq!(dissect(packet.bytes, false).bytes.len(), packet.bytes.len());
+        }
     }
-
-    fn finding(&mut self, _: Finding) {}
-
-    fn packet(&mut self, packet: &Packet<'_>) {
-        assert_eq!(dissect(packet.bytes, false).bytes.len(), packet.bytes.len());
-    }
+    Some(count)
 }
 
 #[cfg(test)]

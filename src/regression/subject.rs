@@ -104,7 +104,5 @@ pub(super) fn shell_word(word: &str) -> String {
 
 /// The same recording under another schema.
 pub(super) fn replayed_with(replay: &Replay, schema: Arc<Schema>) -> Replay {
-    let mut other = Replay::empty(schema, replay.assets().clone());
-    other.append(replay.to_batch());
-    other
+    replay.read_again(schema, replay.assets().clone())
 }

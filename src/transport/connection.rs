@@ -6,11 +6,12 @@ use std::sync::Arc;
 use super::Checksums;
 use super::checksum::{ChecksumParts, ChecksumStatus};
 use super::departures::Departures;
+use super::frame_place::FramePlace;
 use super::keys::{KeyLookup, KeyWindow};
-use super::kinds::{LOST_PACKET, Moment};
 use super::packet::section::{AckSequence, ConnectRequest, RejectRetransmit};
 use super::packet::{PacketHeader, PacketView, flag};
 use super::sequences::{Gap, SequenceTracker};
+use crate::types::reasons::LOST_PACKET;
 use crate::types::{Direction, Finding, SessionId, Time};
 
 /// The length of each of a connection's short lists: offers, damaged packets, and packets that may be numbered.
@@ -31,8 +32,8 @@ pub(super) struct UnansweredLogins {
     pub(super) packet: Arc<[u8]>,
     /// A CRC of the last one's body, by which a copy is recognised.
     pub(super) fingerprint: u32,
-    pub(super) first: Moment,
-    pub(super) last: Moment,
+    pub(super) first: FramePlace,
+    pub(super) last: FramePlace,
     pub(super) checksums: Checksums,
 }
 
@@ -58,7 +59,7 @@ pub(super) struct HalfConnection {
     /// The number of each damaged packet, and how many of its fragments were delivered. An intact copy adds the rest.
     salvaged: VecDeque<(u32, usize)>,
     /// Plain packets that may have taken a sequence number. The next keyed checksum shows whether they did.
-    maybe_numbered: Vec<(PacketHeader, Moment)>,
+    maybe_numbered: Vec<(PacketHeader, FramePlace)>,
     /// The departures from retail that have been reported.
     pub(super) departures: Departures,
 }
@@ -66,7 +67,7 @@ pub(super) struct HalfConnection {
 impl HalfConnection {
     /// Remembers a RejectRetransmit whose number is new. ACE gives it a number of its own and no key. Retail repeats
     /// the number of the packet before, which looks the same if that packet was lost.
-    pub(super) fn add_maybe_numbered(&mut self, header: PacketHeader, now: Moment) {
+    pub(super) fn add_maybe_numbered(&mut self, header: PacketHeader, now: FramePlace) {
         let is_new = self.sequences.is_ahead(header.sequence)
             && self.maybe_numbered.last().is_none_or(|it| it.0.sequence < header.sequence);
         if is_new && self.maybe_numbered.len() < REMEMBERED {

@@ -2,8 +2,9 @@
 
 use super::ChecksumStatus;
 use super::connection::parties;
-use super::kinds::{Moment, UNUSUAL_PACKET};
+use super::frame_place::FramePlace;
 use super::packet::{Numbering, PacketView, flag};
+use crate::types::reasons::UNUSUAL_PACKET;
 use crate::types::{Direction, Finding};
 
 /// A set of departures.
@@ -60,7 +61,7 @@ impl Departures {
 
     /// Adds more, and reports those that are new.
     #[cold]
-    pub(super) fn add(&mut self, more: Self, direction: Direction, now: Moment, mut report: impl FnMut(Finding)) {
+    pub(super) fn add(&mut self, more: Self, direction: Direction, now: FramePlace, mut report: impl FnMut(Finding)) {
         let (sender, _) = parties(direction);
         let consequence = match direction {
             Direction::ToServer => "ACE accepts that, but the retail client does not do it",

@@ -1,23 +1,25 @@
 //! Datagrams ⇄ sessions and whole messages.
 //!
-//! Start from [`Reader`], which pushes a capture's messages into a [`Sink`]. [`Conversation`] goes the
-//! other way, from messages to datagrams.
+//! Start from [`Transport`]: push it datagrams, and take [batches](MessageBatch) of messages.
 
-mod ahead;
+// `Conversation` goes the other way, from messages to datagrams.
+
+mod batch;
 mod checksum;
 mod connection;
 mod conversation;
 mod copies;
+mod credentials;
 mod departures;
 mod dissect;
 mod flows;
+mod frame_place;
 mod isaac;
 mod keys;
-mod kinds;
+mod limiter;
 mod packet;
 mod presence;
-mod ration;
-mod reader;
+mod push;
 mod reassembly;
 mod sequences;
 mod sink;
@@ -26,12 +28,13 @@ mod summary;
 mod tests;
 mod tracker;
 
+pub use batch::MessageBatch;
+pub(crate) use batch::{Comment, Packet};
 pub(crate) use checksum::ChecksumStatus;
 pub(crate) use conversation::Conversation;
 pub(crate) use dissect::{PacketField, dissect};
-pub(crate) use reader::Reader;
-#[cfg(any(test, fuzzing, feature = "bench"))]
-pub(crate) use reader::read;
-pub(crate) use sink::{Packet, Sink};
+pub use push::Transport;
+use sink::Sink;
+pub(crate) use sink::{Keep, MessageTest};
 pub(crate) use summary::{CaptureSummary, Checksums, SessionSummary};
 pub(crate) use tracker::LATEST_RESEND;

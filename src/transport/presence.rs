@@ -1,10 +1,11 @@
 //! Whether a capture has both sides of a session.
 
-use super::kinds::{MISSING_SIDE, Moment};
+use super::frame_place::FramePlace;
 use super::packet::section::AckSequence;
 use super::packet::{PacketView, flag};
 use super::{SessionSummary, connection::parties};
 use crate::types::Direction::{self, ToClient, ToServer};
+use crate::types::reasons::MISSING_SIDE;
 use crate::types::{Finding, Time};
 
 /// Each side acknowledges every two seconds, so a shorter capture can miss one by chance.
@@ -58,6 +59,6 @@ impl SessionSummary {
              Record both directions of both server ports.",
             self.id
         );
-        Some(MISSING_SIDE.at(Moment { frame: self.first_frame, time: self.start, session: Some(self.id) }, text))
+        Some(MISSING_SIDE.at(FramePlace { frame: self.first_frame, time: self.start, session: Some(self.id) }, text))
     }
 }

@@ -5,8 +5,9 @@ use std::ops::Range;
 use lru::LruCache;
 use rustc_hash::FxBuildHasher;
 
-use super::kinds::{INCOMPLETE_MESSAGE, Moment};
+use super::frame_place::FramePlace;
 use super::packet::Fragment;
+use crate::types::reasons::INCOMPLETE_MESSAGE;
 use crate::types::{Direction, Finding, Severity, Time};
 
 /// Enough for a message of 7 MB.
@@ -24,7 +25,7 @@ struct MessageKey {
 }
 
 struct PartialMessage {
-    since: Moment,
+    since: FramePlace,
     count: u16,
     opcode: Option<u32>,
     /// The parts in order of arrival.
@@ -75,7 +76,7 @@ impl Reassembly {
         &mut self,
         (connection, direction): (u64, Direction),
         fragment: &Fragment<'_>,
-        now: Moment,
+        now: FramePlace,
         mut report: impl FnMut(Finding),
     ) -> Option<&[u8]> {
         let key = MessageKey { connection, direction, sequence: fragment.sequence, id: fragment.id };

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::kinds::Moment;
+use super::frame_place::FramePlace;
 use super::packet::{Numbering, PacketHeader, flag};
 use crate::types::Time;
 
@@ -31,7 +31,7 @@ pub(super) struct Gap {
     pub(super) first: u32,
     pub(super) last: u32,
     /// The packet after the gap.
-    pub(super) noticed: Moment,
+    pub(super) noticed: FramePlace,
     /// The sender said that it will not send them again.
     pub(super) refused: bool,
 }
@@ -107,7 +107,7 @@ impl SequenceTracker {
     }
 
     #[inline]
-    pub(super) fn record(&mut self, header: &PacketHeader, noticed: Moment) {
+    pub(super) fn record(&mut self, header: &PacketHeader, noticed: FramePlace) {
         let sequence = header.sequence;
         let (_, highest) = self.span.get_or_insert((sequence, sequence));
         if sequence > *highest {

@@ -1,41 +1,87 @@
-//! Where a reader delivers what it reads.
+//! Collects what the tracker finds into a batch.
 
-use std::net::SocketAddr;
+use super::limiter::{Admission, FindingLimiter};
+use super::{Comment, MessageBatch, Packet, SessionSummary};
+use crate::types::{Finding, MessageHeader, SessionId};
 
-use super::ChecksumStatus;
-use crate::types::{Direction, Finding, MessageHeader, SessionId, Time};
+/// Sees every message in order, and says whether to keep it.
+pub(crate) type MessageTest = Box<dyn FnMut(&MessageHeader, &[u8]) -> bool + Send>;
 
-/// Receives a capture as it is read. A frame comes first, then its packet, then the messages that it completes.
-pub(crate) trait Sink {
-    /// A whole message, opcode first. Ids, frames and times never fall.
-    fn message(&mut self, header: &MessageHeader, bytes: &[u8]);
-
-    /// Findings are not in frame order: a loss is known only when the packet can no longer come.
-    fn finding(&mut self, finding: Finding);
-
-    /// A datagram between a client and a server, sound or not. The first few of a capture that starts in
-    /// mid-session can come late, once a packet has shown which end is the client; they hold no messages.
-    fn packet(&mut self, _packet: &Packet<'_>) {}
-
-    /// Every frame of the file, whatever it holds.
-    fn frame(&mut self, _number: u32, _time: Time) {}
-
-    /// A pcapng comment. Frame 0 stands for the file as a whole.
-    fn comment(&mut self, _frame: u32, _time: Time, _text: &str) {}
+/// Whether to keep whole packets as well as messages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Keep {
+    #[default]
+    Messages,
+    Packets,
 }
 
-/// One datagram of a session.
-#[derive(Clone, Copy)]
-pub(crate) struct Packet<'a> {
-    pub(crate) frame: u32,
-    pub(crate) time: Time,
-    pub(crate) session: SessionId,
-    pub(crate) direction: Direction,
-    pub(crate) source: SocketAddr,
-    pub(crate) target: SocketAddr,
-    pub(crate) checksum: ChecksumStatus,
-    /// An earlier frame brought the same packet, so this one's messages are left out.
-    pub(crate) duplicate: bool,
-    /// The UDP payload. A login's holds the password: show it only through [`super::dissect`].
-    pub(crate) bytes: &'a [u8],
+#[derive(Default)]
+pub(super) struct Sink {
+    pub(super) batch: MessageBatch,
+    pub(super) keep: Keep,
+    pub(super) test: Option<MessageTest>,
+    limiter: FindingLimiter,
+    /// The sessions that the batch has heard of, in no order and with repeats.
+    active_sessions: Vec<SessionId>,
+    /// How many sessions the batches so far have told of.
+    sessions_told: usize,
+}
+
+impl Sink {
+    #[inline]
+    pub(super) fn message(&mut self, header: &MessageHeader, bytes: &[u8]) {
+        self.hear_of(header.session);
+        if self.test.as_mut().is_none_or(|test| test(header, bytes)) {
+            let place = self.batch.store(bytes);
+            self.batch.messages.push((*header, place));
+        }
+    }
+
+    /// A datagram between a client and a server, sound or not.
+    #[inline]
+    pub(super) fn packet(&mut self, packet: &Packet<'_>) {
+        self.hear_of(packet.session);
+        if self.keep == Keep::Packets {
+            let place = self.batch.store(packet.bytes);
+            self.batch.packets.push((Packet { bytes: &[], ..*packet }, place));
+        }
+    }
+
+    pub(super) fn finding(&mut self, finding: Finding) {
+        if let Some(session) = finding.session {
+            self.hear_of(session);
+        }
+        match self.limiter.count(finding.kind.as_str(), "findings", finding.frame, finding.time) {
+            Admission::Admitted => self.batch.findings.push(finding),
+            Admission::FirstRefused(notice) => self.batch.findings.push(notice),
+            Admission::Refused => {}
+        }
+    }
+
+    pub(super) fn comment(&mut self, comment: Comment) {
+        match self.limiter.count("pcapng", "comments", comment.frame, comment.time) {
+            Admission::Admitted => self.batch.comments.push(comment),
+            Admission::FirstRefused(notice) => self.batch.findings.push(notice),
+            Admission::Refused => {}
+        }
+    }
+
+    /// Hands over the batch with those of `sessions` that are new or have had traffic. To copy all would be quadratic.
+    pub(super) fn take_batch(&mut self, sessions: &[SessionSummary]) -> MessageBatch {
+        let (old, new) = sessions.split_at(self.sessions_told);
+        self.sessions_told = sessions.len();
+        self.active_sessions.sort_unstable();
+        self.active_sessions.dedup();
+        let changed = self.active_sessions.drain(..).filter_map(|id| old.get(id.0 as usize - 1));
+        self.batch.sessions = changed.chain(new).cloned().collect();
+        let next = self.batch.successor();
+        std::mem::replace(&mut self.batch, next)
+    }
+
+    #[inline]
+    fn hear_of(&mut self, session: SessionId) {
+        if self.active_sessions.last() != Some(&session) {
+            self.active_sessions.push(session);
+        }
+    }
 }

@@ -14,6 +14,7 @@ use super::packet::section::RejectRetransmit;
 use super::packet::{PacketBody, flag};
 use super::*;
 use crate::capture::{Error, Source};
+use crate::ingest::Reader;
 use crate::testing::corpus;
 use crate::types::Direction::{ToClient, ToServer};
 use crate::types::{Finding, MessageHeader, Severity, Time};
@@ -25,21 +26,13 @@ struct Collected {
     packets: Vec<Vec<u8>>,
 }
 
-impl Sink for Collected {
-    fn message(&mut self, header: &MessageHeader, bytes: &[u8]) {
-        self.messages.push((*header, bytes.to_vec()));
-    }
-
-    fn finding(&mut self, finding: Finding) {
-        self.findings.push(finding);
-    }
-
-    fn packet(&mut self, packet: &Packet<'_>) {
-        self.packets.push(packet.bytes.to_vec());
-    }
-}
-
 impl Collected {
+    fn add(&mut self, batch: &MessageBatch) {
+        self.messages.extend(batch.messages().map(|(header, bytes)| (header, bytes.to_vec())));
+        self.findings.extend_from_slice(batch.findings());
+        self.packets.extend(batch.packets().map(|packet| packet.bytes.to_vec()));
+    }
+
     fn kinds(&self) -> Vec<(&str, u32)> {
         self.findings.iter().map(|finding| (finding.kind.as_str(), finding.frame)).collect()
     }
@@ -80,18 +73,19 @@ fn pcap(talk: Conversation) -> Vec<u8> {
     talk.into_pcap(DateTime::from_timestamp_nanos(1_700_000_000_000_000_000)).unwrap()
 }
 
+fn read(source: &Source, seen: &mut Collected) -> Result<CaptureSummary, Error> {
+    let mut summary = None;
+    for batch in Reader::open(source, Keep::Packets)? {
+        let batch = batch?;
+        seen.add(&batch);
+        summary = batch.summary;
+    }
+    Ok(summary.expect("the last batch has the summary"))
+}
+
 fn try_read(file: Vec<u8>) -> (Collected, Result<CaptureSummary, Error>) {
-    let (source, mut seen, mut ahead) = (Source::memory("test.pcap", file), Collected::default(), Collected::default());
-    let summary = read(&source, &mut seen);
-    // Every case here must read the same on two threads.
-    let other = Reader::open(&source).and_then(|mut reader| {
-        reader.pump_ahead(&mut ahead, |_, _, _| true)?;
-        reader.finish(&mut ahead)
-    });
-    assert_eq!(
-        (&seen.messages, &seen.findings, format!("{summary:?}")),
-        (&ahead.messages, &ahead.findings, format!("{other:?}"))
-    );
+    let mut seen = Collected::default();
+    let summary = read(&Source::memory("test.pcap", file), &mut seen);
     (seen, summary)
 }
 
@@ -263,18 +257,15 @@ fn unfinished_messages_and_fragment_counts_are_bounded() {
 }
 
 #[test]
-fn a_file_that_grows_byte_by_byte_is_followed_and_one_that_shrinks_is_reported() {
-    use std::io::Write;
-    let mut file = tempfile::NamedTempFile::new().unwrap();
-    let (mut reader, mut seen) = (Reader::open(&Source::new(file.path())).unwrap(), Collected::default());
-    for byte in pcap(talk()) {
-        file.write_all(&[byte]).unwrap();
-        while reader.pump(&mut seen).unwrap() {}
+fn pushed_datagrams_give_each_message_as_soon_as_it_is_whole() {
+    let mut transport = Transport::new();
+    let mut counts = Vec::new();
+    for sent in talk().datagrams {
+        transport.push_datagram(sent.time, sent.source, sent.target, &sent.payload);
+        counts.push(transport.take_batch().messages().len());
     }
-    assert_eq!((seen.bodies(), seen.kinds()), (messages().to_vec(), vec![]));
-
-    file.as_file().set_len(100).unwrap();
-    assert!(matches!(reader.pump(&mut seen), Err(Error::Shrank { .. })));
+    assert_eq!(counts, [0, 0, 0, 1, 0, 0, 2, 1]);
+    assert_eq!(transport.finish().findings(), []);
 }
 
 #[test]

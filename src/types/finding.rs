@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::{Guid, MessageHeader, MessageId, SessionId, Time};
+use super::reasons::Reason;
+use super::{Guid, MessageId, SessionId, Time};
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
@@ -26,9 +27,9 @@ impl fmt::Display for Severity {
     }
 }
 
-/// The stable kebab-case name of a kind of finding. Each is declared beside the code that raises it.
+/// The stable kebab-case name of a kind of finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
-pub struct FindingKind(pub(crate) &'static str);
+pub struct FindingKind(pub(super) &'static str);
 
 impl FindingKind {
     /// The name, such as `stale-message`.
@@ -63,18 +64,6 @@ pub struct Finding {
     pub message: Option<MessageId>,
     /// The session concerned.
     pub session: Option<SessionId>,
-}
-
-impl Finding {
-    pub(crate) fn at_frame(kind: FindingKind, severity: Severity, time: Time, frame: u32, text: String) -> Self {
-        Self { time, frame, severity, kind, entity: None, text, message: None, session: None }
-    }
-
-    pub(crate) fn at_message(kind: FindingKind, severity: Severity, header: &MessageHeader, text: String) -> Self {
-        Self {
-            message: Some(header.id),
-            session: Some(header.session),
-            ..Self::at_frame(kind, severity, header.time, header.frame, text)
-        }
-    }
+    #[serde(skip)]
+    pub(crate) reason: &'static Reason,
 }

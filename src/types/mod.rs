@@ -5,6 +5,7 @@
 mod appearance;
 mod command;
 mod command_table;
+mod cores;
 mod finding;
 mod flags;
 mod id;
@@ -12,6 +13,7 @@ mod message;
 mod movement;
 mod pasted_hex;
 mod position;
+pub(crate) mod reasons;
 mod spelling;
 mod text;
 mod text_runs;
@@ -19,6 +21,7 @@ mod time;
 
 pub(crate) use appearance::{Appearance, PaletteSwap, PartSwap, TextureSwap};
 pub use command::{MotionCommand, Stance};
+pub(crate) use cores::cores;
 pub use finding::{Finding, FindingKind, Severity};
 pub use flags::{DescriptionFlags, ItemType, PhysicsState};
 pub(crate) use id::parse_number;

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use super::job::{Job, Outlet, SharedReplay, Workers};
 use crate::assets::Assets;
 use crate::capture::{Error, Progress, Source};
+use crate::ingest::Reader;
 use crate::protocol::Schema;
-use crate::world::{Keep, Loader, Recording, Replay};
+use crate::transport::Keep;
+use crate::world::Replay;
 
 /// How a capture is decoded and animated.
 #[derive(Clone)]
@@ -51,10 +53,8 @@ impl Document {
         }
         let (old, load) = (self.replay.clone(), self.load.clone());
         Some(Self::filled_by(self.source.clone(), reading, false, workers, move |replay, _| {
-            let recording = old.read().to_batch();
             let Reading { schema, assets } = Reading::of(&replay.read());
-            let mut fresh = Replay::empty(schema, assets);
-            fresh.append(recording);
+            let fresh = old.read().read_again(schema, assets);
             replay.change(|replay| *replay = fresh);
             Ok(if load == Load::Stopped { load } else { Load::Done })
         }))
@@ -115,32 +115,32 @@ impl Reading {
 }
 
 fn read(source: &Source, follows: bool, replay: &SharedReplay, outlet: &Outlet<(Load, bool)>) -> Result<Load, Error> {
-    let mut loader = Loader::open(source, Keep::Packets)?;
+    let mut reader = Reader::open(source, Keep::Packets)?;
+    reader.set_following(follows);
     let mut has_messages = false;
-    let mut append = |batch: Recording| {
-        has_messages |= batch.message_count() > 0;
-        replay.change(|replay| replay.append(batch));
-        has_messages
-    };
     let mut load = Load::Reading(Progress::default());
-    while !outlet.is_cancelled() {
-        let (batch, more) = loader.next_batch()?;
-        let grew = !batch.is_empty();
-        let is_ready = grew && append(batch);
-        if !more && !follows {
-            append(loader.finish()?);
-            return Ok(Load::Done);
+    while let Some(batch) = reader.next().transpose()? {
+        let (has_grown, is_last) = (!batch.is_empty(), batch.is_last);
+        has_messages |= batch.messages().len() > 0;
+        if has_grown || is_last {
+            replay.change(|replay| replay.append(batch));
         }
-        let is_caught_up = !more && load != Load::Following;
+        if is_last {
+            continue;
+        }
+        let has_just_caught_up = reader.is_caught_up() && load != Load::Following;
         if load != Load::Following {
-            load = if more { Load::Reading(loader.progress()) } else { Load::Following };
+            load = if reader.is_caught_up() { Load::Following } else { Load::Reading(reader.progress()) };
         }
-        if grew || is_caught_up {
-            outlet.send((load.clone(), is_ready || is_caught_up));
+        if has_grown || has_just_caught_up {
+            outlet.send((load.clone(), has_messages || has_just_caught_up));
         }
-        if !more {
+        if reader.is_caught_up() {
             outlet.rest();
         }
+        if outlet.is_cancelled() {
+            return Ok(Load::Stopped);
+        }
     }
-    Ok(Load::Stopped)
+    Ok(Load::Done)
 }

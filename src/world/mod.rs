@@ -4,6 +4,7 @@
 //! in from outside. Behind them are three layers: `store` keeps the messages, `reported` holds what the wire said, and
 //! `client` works out what the game's client made of it.
 
+mod builder;
 mod cause;
 mod changes;
 mod client;
@@ -18,6 +19,7 @@ mod store;
 #[cfg(test)]
 mod tests;
 
+pub use builder::ReplayBuilder;
 pub(crate) use cause::NamedCause;
 pub use cause::{Cause, CauseKind};
 pub(crate) use changes::BEGINNING;
@@ -33,5 +35,3 @@ pub(crate) use reported::world::Use;
 pub use session::Session;
 pub(crate) use state::animation_label;
 pub use state::{Causes, EntityState};
-pub(crate) use store::loader::{Keep, Loader};
-pub(crate) use store::recording::Recording;

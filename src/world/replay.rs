@@ -2,21 +2,21 @@
 
 use std::collections::VecDeque;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::client::checkpoints::Client;
 use super::reported::world::World;
 use super::session::Session;
-use super::store::loader::{Keep, Loader};
 use super::store::recording::Recording;
 use crate::assets::Assets;
 use crate::capture::{Error, Source};
+use crate::ingest::{Reader, read_ahead};
 use crate::protocol::{EventReader, Schema};
-use crate::types::{
-    Appearance, Cursor, Direction, Finding, FindingKind, Guid, MessageHeader, MessageId, SessionId, Severity, Time,
-};
+use crate::transport::{Keep, MessageBatch};
+use crate::types::{Appearance, Cursor, Direction, Finding, Guid, MessageHeader, MessageId, SessionId, Time, reasons};
 
 const MOST_UNDECODED: usize = 10_000;
+const BATCHES_AHEAD: usize = 4;
 
 /// A capture's messages, and the world that each of its sessions saw.
 pub struct Replay {
@@ -57,29 +57,27 @@ impl Replay {
     /// Reads a whole capture: one thread takes the packets apart while this one applies their messages.
     pub(crate) fn load(source: &Source, schema: Arc<Schema>, assets: Arc<Assets>) -> Result<Self, Error> {
         let mut replay = Self::empty(schema, assets);
-        let (sender, batches) = mpsc::sync_channel(8);
-        let read = move || {
-            let mut loader = Loader::open(source, Keep::Messages)?;
-            let mut more = true;
-            while more {
-                let batch;
-                (batch, more) = loader.next_batch()?;
-                more &= sender.send(batch).is_ok();
-            }
-            loader.finish()
-        };
-        let last = std::thread::scope(|scope| {
-            let reader = scope.spawn(read);
-            batches.into_iter().for_each(|batch| replay.append(batch));
-            reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let reader = Reader::open(source, Keep::Messages)?;
+        std::thread::scope(|scope| {
+            read_ahead(scope, BATCHES_AHEAD, reader).try_for_each(|batch| batch.map(|batch| replay.append(batch)))
         })?;
-        replay.append(last);
         Ok(replay)
     }
 
-    /// Takes the next batch of the capture, or all of another replay's recording.
-    pub(crate) fn append(&mut self, batch: Recording) {
+    /// Takes the next batch from the capture's transport.
+    pub(crate) fn append(&mut self, batch: MessageBatch) {
         self.recording.extend(batch);
+        self.apply_new_messages();
+    }
+
+    /// The same capture under another schema or other assets. The two share their bytes.
+    pub(crate) fn read_again(&self, schema: Arc<Schema>, assets: Arc<Assets>) -> Self {
+        let mut replay = Self { recording: self.recording.clone(), ..Self::empty(schema, assets) };
+        replay.apply_new_messages();
+        replay
+    }
+
+    fn apply_new_messages(&mut self) {
         let Self { recording, worlds, countdowns, events, schema, undecoded, .. } = self;
         let events = events.get_mut().unwrap_or_else(PoisonError::into_inner);
         for (header, bytes) in recording.messages_after(self.applied) {
@@ -103,7 +101,7 @@ impl Replay {
             } else if let Some(error) = events.error().filter(|_| undecoded.len() < MOST_UNDECODED) {
                 let name = schema.identify(header.direction, bytes).name();
                 let text = format!("{name} cannot be decoded, so the replay leaves it out: {error}.");
-                undecoded.push(Finding::at_message(FindingKind("decode-error"), Severity::Error, &header, text));
+                undecoded.push(reasons::DECODE_ERROR.at_message(&header, text));
             }
         }
         self.applied = MessageId(recording.message_count());
@@ -111,11 +109,6 @@ impl Replay {
         while let Some((_, index)) = countdowns.pop_front_if(|countdown| countdown.0 <= now) {
             worlds[index].pass_time(now);
         }
-    }
-
-    /// All the stored messages and packets as one batch, for another replay to [append](Self::append).
-    pub(crate) fn to_batch(&self) -> Recording {
-        self.recording.clone()
     }
 
     /// Changes what animates the entities, and drops all that was worked out with the old assets.

@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 use crate::capture::Source;
 use crate::testing::{DOOR, Object, Story, pcap_of, spot};
 use crate::transport::{self, Conversation};
-use crate::types::{Finding, Guid, MessageHeader};
+use crate::types::{Guid, MessageHeader};
 
 pub(super) const A: &[&str] = &["ace-inventory.pcap", "ace-enter-world.pcap"];
 pub(super) const R: &[&str] = &["retail-academy.pcap"];
@@ -78,7 +78,9 @@ impl Inputs {
     pub(super) fn crowded(&self, megabytes: u32) -> anyhow::Result<PathBuf> {
         let plain = self.grown(R, megabytes)?;
         self.made(format!("{megabytes}-crowded.pcap"), |path| {
-            let summary = transport::read(&Source::new(&plain), &mut Nothing)?;
+            let last =
+                crate::ingest::Reader::open(&Source::new(&plain), transport::Keep::Messages)?.last().transpose()?;
+            let summary = last.and_then(|batch| batch.summary).ok_or_else(|| anyhow::anyhow!("no summary"))?;
             let (client, server) = (summary.sessions[0].client, summary.sessions[0].servers[0]);
             let mut conversation = crowd().conversation();
             for sent in &mut conversation.datagrams {
@@ -113,12 +115,4 @@ fn crowd() -> Story {
         }
     }
     story
-}
-
-struct Nothing;
-
-impl transport::Sink for Nothing {
-    fn message(&mut self, _: &MessageHeader, _: &[u8]) {}
-
-    fn finding(&mut self, _: Finding) {}
 }

@@ -5,11 +5,12 @@ use std::collections::VecDeque;
 use smallvec::{SmallVec, smallvec};
 
 use super::recent::Recent;
-use super::{Log, Site, kinds};
+use super::{Log, Site};
 use crate::analysis::seen::{Seen, millis, name_at};
 use crate::protocol::EventReader;
 use crate::protocol::event::{Creation, Event};
 use crate::transport::LATEST_RESEND;
+use crate::types::reasons;
 use crate::types::{Cursor, Guid, MessageHeader, MotionCommand, MotionState, Movement, Time};
 use crate::world::{ApplyOutcome, EntityState, Handling, Session, Stale, Stamp};
 
@@ -69,7 +70,7 @@ impl Rulings {
             && old.instance == object.stamps.instance
             && old.wcid != object.wcid
         {
-            log.raise(&kinds::GUID_FREED, site(seen, guid), || {
+            log.raise(reasons::GUID_FREED, site(seen, guid), || {
                 let after = "A client that still had the old one would not show the new.";
                 format!("{} takes the guid and instance stamp of {}, which is gone. {after}", object.name, old.name)
             });
@@ -84,8 +85,8 @@ impl Rulings {
         match handling {
             Handling::Stale(stale) => return memory.judge_stale(seen, guid, stale, self.entered, log),
             Handling::Echo | Handling::Crossed | Handling::OwnPlayer => {}
-            Handling::Repeated => log.raise(&kinds::CREATED_AGAIN, site, || format!("{}: {handling}.", about())),
-            Handling::Reused => log.raise(&kinds::GUID_IN_USE, site, || {
+            Handling::Repeated => log.raise(reasons::CREATED_AGAIN, site, || format!("{}: {handling}.", about())),
+            Handling::Reused => log.raise(reasons::GUID_IN_USE, site, || {
                 let old = name_at(seen.session, guid, seen.before());
                 format!("{} reuses the guid of {old}: {handling}.", about())
             }),
@@ -120,21 +121,21 @@ impl Memory {
         let (site, now, handling) = (site(seen, guid), seen.header.time, Handling::Stale(stale));
         let about = || format!("{} for {}", seen.message.name(), seen.name_of(guid));
         if let Some(first) = self.delivered.last(&seen.header, seen.bytes) {
-            log.raise(&kinds::SENT_AGAIN, site, || {
+            log.raise(reasons::SENT_AGAIN, site, || {
                 format!("{} came {} s earlier too, so {handling}.", about(), now - first)
             });
         } else if changes_nothing(seen, guid) || self.looks_the_same(seen, guid) {
-            log.raise(&kinds::REDUNDANT, site, || format!("{} would change nothing, and {handling}.", about()));
+            log.raise(reasons::REDUNDANT, site, || format!("{} would change nothing, and {handling}.", about()));
         } else if let Some(newer) = self.overtaken(seen, guid, stale) {
-            log.raise(&kinds::OVERTAKEN, site, || {
+            log.raise(reasons::OVERTAKEN, site, || {
                 format!("{} comes {} s after a newer update, so {handling}.", about(), now - newer)
             });
         } else if !entered && may_be_resent(seen, guid, stale) {
-            log.raise(&kinds::PERHAPS_SENT_AGAIN, site, || {
+            log.raise(reasons::PERHAPS_SENT_AGAIN, site, || {
                 format!("{} may repeat one from before the capture starts, and {handling}.", about())
             });
         } else {
-            log.raise(&kinds::STALE, site, || format!("{} is stale, so {handling}.", about()));
+            log.raise(reasons::STALE, site, || format!("{} is stale, so {handling}.", about()));
             return false;
         }
         true
@@ -170,17 +171,17 @@ impl Held {
                 && !matches!(handling, Handling::Early { sent, .. } if sent != description.instance)
         });
         let (reason, sequel) = match (creation, handling) {
-            (Some((at, _)), _) => (&kinds::HELD_BRIEFLY, format!(" It is created {} s later.", at.time - header.time)),
-            (None, Handling::Gone) => (&kinds::GONE, String::new()),
-            (None, Handling::OutOfRange) => (&kinds::OUT_OF_RANGE, String::new()),
+            (Some((at, _)), _) => (reasons::HELD_BRIEFLY, format!(" It is created {} s later.", at.time - header.time)),
+            (None, Handling::Gone) => (reasons::GONE, String::new()),
+            (None, Handling::OutOfRange) => (reasons::OUT_OF_RANGE, String::new()),
             (None, Handling::Early { .. }) => {
-                (&kinds::HELD_IN_VAIN, format!(" That instance does not come within {DELAY:.0} s."))
+                (reasons::HELD_IN_VAIN, format!(" That instance does not come within {DELAY:.0} s."))
             }
             _ if !self.entered => {
-                (&kinds::CREATED_EARLIER, " The capture starts in mid-session, so the client may have it.".into())
+                (reasons::CREATED_EARLIER, " The capture starts in mid-session, so the client may have it.".into())
             }
             _ => (
-                if self.lasts { &kinds::NEVER_CREATED } else { &kinds::OUT_OF_SIGHT },
+                if self.lasts { reasons::NEVER_CREATED } else { reasons::OUT_OF_SIGHT },
                 format!(" No CreateObject comes within {DELAY:.0} s."),
             ),
         };

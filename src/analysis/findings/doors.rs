@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::bystanders::Bystanders;
-use super::kinds::{self, Reason};
 use super::{Log, Site};
 use crate::analysis::seen::{Seen, millis, name_at};
 use crate::protocol::event::Event;
+use crate::types::reasons::{self, Reason};
 use crate::types::{DescriptionFlags, Guid, MessageHeader, MotionCommand, PhysicsState, Time};
 use crate::world::{EntityState, Session, Status};
 
@@ -108,21 +108,21 @@ impl Doors {
         let hook = if door.is_stand_in() { "its animation's hook (a stand-in's here)" } else { "its animation's hook" };
         let (reason, text) = match (agrees(door.physics_state)?, agrees(door.wire_physics_state)?) {
             (true, true) => return None,
-            (false, _) if stir.creates => (&kinds::DOOR_EXCUSED, format!("is created {pose} and {wrong}.")),
+            (false, _) if stir.creates => (reasons::DOOR_EXCUSED, format!("is created {pose} and {wrong}.")),
             (false, _) => {
                 let cause = session.replay().name_cause(&door.causes.physics_state?);
-                (&kinds::DOOR_DISAGREES, format!("rests {pose}, but is {wrong}. Its PhysicsState comes from {cause}."))
+                (reasons::DOOR_DISAGREES, format!("rests {pose}, but is {wrong}. Its PhysicsState comes from {cause}."))
             }
             (true, false) if !self.sets_state => (
-                &kinds::HOOK_ONLY,
+                reasons::HOOK_ONLY,
                 format!("is {pose}, and only {hook} makes it {right}. Retail sent no SetState for a door."),
             ),
             (true, false) if !open && self.is_blocked(session, door) => (
-                &kinds::DOOR_EXCUSED,
+                reasons::DOOR_EXCUSED,
                 format!("is {pose}, and the server keeps it {wrong} while someone stands in it."),
             ),
             (true, false) => (
-                &kinds::DOOR_DISAGREES,
+                reasons::DOOR_DISAGREES,
                 format!("rests {pose}, but the server last said that it is {wrong}. Only {hook} makes it {right}."),
             ),
         };

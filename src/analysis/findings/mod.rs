@@ -2,19 +2,24 @@
 
 mod apply_outcomes;
 mod bystanders;
+mod decoding;
 mod doors;
-pub(super) mod kinds;
+mod groups;
 mod log;
+mod merged;
 mod motions;
 mod recent;
 #[cfg(test)]
 mod tests;
+mod warnings;
 
 pub(super) use apply_outcomes::Memory;
 pub(crate) use log::{Group, Selection};
 pub(super) use log::{Log, Site};
+pub(crate) use merged::MergedFindings;
+pub(crate) use warnings::{WarningGroup, Warnings};
 
-use super::code_text;
+use self::decoding::DecodingProblem;
 use super::seen::Seen;
 use crate::protocol::{DecodeError, Message};
 use crate::types::{MessageHeader, Time};
@@ -55,14 +60,8 @@ pub(super) fn check_decoding(
     left_out: Option<&DecodeError>,
     log: &mut Log,
 ) {
-    let (decoded, name, site) = (message.validate(), message.name(), Site { replay, header, entity: None });
-    if let Some(error) = left_out.or(decoded.error.as_deref()) {
-        let effect = if left_out.is_some() { ", so the replay leaves it out" } else { "" };
-        log.raise(&kinds::DECODE_ERROR, site, || format!("{name} cannot be decoded{effect}: {error}."));
-    } else if message.kind.is_none() {
-        let text = || format!("The schema has no {} message {}.", header.direction, code_text(message.code));
-        log.raise(&kinds::UNKNOWN_MESSAGE, site, text);
-    } else if decoded.unread > 0 {
-        log.raise(&kinds::UNREAD_BYTES, site, || format!("{name} has {} bytes after its last field.", decoded.unread));
+    let decoded = message.validate();
+    if let Some(problem) = left_out.map(DecodingProblem::LeftOut).or_else(|| DecodingProblem::of(message, &decoded)) {
+        log.raise(problem.reason(), Site { replay, header, entity: None }, || problem.text(message));
     }
 }

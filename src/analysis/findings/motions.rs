@@ -1,8 +1,9 @@
 //! Stances and commands that an object's MotionTable lacks.
 
-use super::{Log, Site, kinds};
+use super::{Log, Site};
 use crate::analysis::seen::Seen;
 use crate::motion::{Refusal, Request};
+use crate::types::reasons;
 use crate::types::{Guid, MotionCommand, MotionState, Movement, Stance};
 use crate::world::ClientEvent;
 
@@ -16,7 +17,7 @@ pub(super) fn check(seen: &Seen<'_>, log: &mut Log) {
     // What no table has needs no table to tell, and a stand-in's would prove nothing.
     let mut stances = seen.leading_stance().into_iter().chain([movement.stance()]);
     if let Some(stance) = stances.find(|stance| stance.0 >> 24 != STANCE_CLASS || stance.name().is_none()) {
-        return log.raise(&kinds::NO_STYLE, site, || {
+        return log.raise(reasons::NO_STYLE, site, || {
             let (sent, what) = (stance.0 as u16, stance.name().map_or("no known command".into(), |name| format!("{name}, not a stance")));
             let usual = Stance::NON_COMBAT.0 as u16;
             format!("{} sends stance 0x{sent:04X}, and the table has no such style: that is {what}. NonCombat is 0x{usual:04X}.", about())
@@ -24,7 +25,7 @@ pub(super) fn check(seen: &Seen<'_>, log: &mut Log) {
     }
     let Movement::State(state) = movement else { return };
     if let Some(command) = commands(state).find(|&command| !can_play(command)) {
-        return log.raise(&kinds::NO_MOTION, site, || {
+        return log.raise(reasons::NO_MOTION, site, || {
             let what = command.name().map_or("no known command".into(), |name| format!("{name}, not a motion"));
             format!(
                 "{} sends command 0x{:04X}, and the table has no such motion: that is {what}.",
@@ -34,7 +35,7 @@ pub(super) fn check(seen: &Seen<'_>, log: &mut Log) {
         });
     }
     if let Some((refusal, source)) = refusal(seen, guid) {
-        let reason = if matches!(refusal, Refusal::NoStyle(_)) { &kinds::NO_STYLE } else { &kinds::NO_MOTION };
+        let reason = if matches!(refusal, Refusal::NoStyle(_)) { reasons::NO_STYLE } else { reasons::NO_MOTION };
         log.raise(reason, site, || format!("{} is refused, as {refusal} ({source}).", about()));
     }
 }

@@ -5,7 +5,7 @@ use proptest::sample::Index;
 use proptest::test_runner::{RngAlgorithm, TestRng, TestRunner};
 use serde_json::json;
 
-use super::{Selection, kinds};
+use super::Selection;
 use crate::analysis::{Analysis, Filter, Report, Summarizer};
 use crate::assets::Assets;
 use crate::capture::Source;
@@ -13,6 +13,7 @@ use crate::protocol::Schema;
 use crate::testing::{DOOR, Object, PLAYER, Story, corpus, held, pcap_of, seconds, spot};
 use crate::transport::Conversation;
 use crate::types::Direction::ToClient;
+use crate::types::reasons;
 use crate::types::{CellId, Guid, MessageId, Position, SessionId, Severity, Time};
 use crate::world::Replay;
 
@@ -239,7 +240,7 @@ fn the_docs_list_every_kind_with_its_severities() {
         let mut cells = line.strip_prefix("| `")?.split('|').map(|cell| cell.trim_matches([' ', '`']));
         Some((cells.next()?, cells.next()?.to_owned())).filter(|(_, severity)| !severity.contains(' '))
     });
-    let raised = kinds::ALL.iter().map(|reason| (reason.kind.as_str(), reason.severity.to_string()));
+    let raised = reasons::ALL.iter().map(|reason| (reason.kind.as_str(), reason.severity.to_string()));
     assert_eq!(listed.collect::<BTreeSet<_>>(), raised.collect());
 }
 

@@ -1,9 +1,10 @@
 //! One interaction that can still get steps: what it has heard, how long it waits, and how it comes out.
 
 use super::{Interaction, InteractionKind, InteractionStep, Outcome};
-use crate::analysis::findings::{Log, Site, kinds};
+use crate::analysis::findings::{Log, Site};
 use crate::analysis::seen::{Seen, millis};
 use crate::assets::HookEffect;
+use crate::types::reasons;
 use crate::types::{Cursor, Direction, Guid, MessageHeader, PhysicsState, Time};
 use crate::world::{ClientEvent, Session, animation_label};
 
@@ -169,11 +170,11 @@ impl Open {
             (&interaction.title, Site { replay: session.replay(), header: &self.request, entity: self.entity });
         match &interaction.outcome {
             _ if self.kind != InteractionKind::Use => {}
-            _ if is_overdue => log.raise(&kinds::UNANSWERED, site, || {
+            _ if is_overdue => log.raise(reasons::UNANSWERED, site, || {
                 let what = if interaction.answer.is_some() { "UseDone" } else { "answer" };
                 format!("{title} gets no {what} in {waited:.0} s. A client stays busy until UseDone.")
             }),
-            Outcome::Refused(why) => log.raise(&kinds::REFUSED, site, || format!("{title} is refused: {why}")),
+            Outcome::Refused(why) => log.raise(reasons::REFUSED, site, || format!("{title} is refused: {why}")),
             _ => {}
         }
     }

@@ -4,12 +4,14 @@ use super::*;
 use crate::analysis::{Analysis, Filter, Report};
 use crate::assets::Assets;
 use crate::capture::Source;
+use crate::ingest::Reader;
 use crate::protocol::Schema;
 use crate::testing::{DOOR, Object, PLAYER, Story, corpus, held, pcap_of, seconds, spot};
 use crate::transport::Conversation;
+use crate::transport::Keep;
 use crate::types::Direction::ToServer;
 use crate::types::Severity;
-use crate::world::{Keep, Loader, Replay};
+use crate::world::Replay;
 
 const CHEST: Guid = Guid(0x7A9B_4020);
 const KEY: Guid = Guid(0x8000_0001);
@@ -163,18 +165,12 @@ fn appraisals_and_item_moves_are_paired_by_their_items() {
 /// Analyses a capture in small steps while it loads, with a report held all the while.
 fn piecemeal(source: &Source, budget: usize) -> Report {
     let (mut replay, mut analysis) = (Replay::empty(Schema::builtin(), Assets::stand_ins()), Analysis::new(None));
-    let (mut loader, mut more, mut report) = (Loader::open(source, Keep::Messages).unwrap(), true, Report::default());
-    let mut take = |batch| {
-        replay.append(batch);
+    let mut report = Report::default();
+    for batch in Reader::open(source, Keep::Messages).unwrap() {
+        replay.append(batch.unwrap());
         while analysis.advance(&replay, budget) {}
         report = analysis.report();
-    };
-    while more {
-        let batch;
-        (batch, more) = loader.next_batch().unwrap();
-        take(batch);
     }
-    take(loader.finish().unwrap());
     report
 }
 
@@ -195,7 +191,7 @@ fn the_result_does_not_depend_on_the_steps_taken_and_can_be_read_on_the_way() {
 /// The kinds of its findings, and the outcomes of its interactions.
 fn verdict_on(source: &Source) -> (Vec<&'static str>, Vec<Outcome>) {
     let report = piecemeal(source, usize::MAX);
-    let kinds = report.findings.iter().map(|it| it.kind.0).collect();
+    let kinds = report.findings.iter().map(|it| it.kind.as_str()).collect();
     (kinds, report.interactions.iter().map(|it| it.outcome.clone()).collect())
 }
 
@@ -223,13 +219,8 @@ fn a_capture_of_one_direction_has_one_finding() {
 fn sessions_that_ended_batches_ago_are_settled_too() {
     const CLIENTS: u32 = 1500;
     let source = Source::memory("many.pcap", pcap_of(inn().ask_to_use(DOOR).at(20.0).told_by_many(CLIENTS)));
-    let mut loader = Loader::open(&source, Keep::Messages).unwrap();
-    let (mut told, mut more) = (Vec::new(), true);
-    while more {
-        let batch;
-        (batch, more) = loader.next_batch().unwrap();
-        told.extend(batch.sessions.first().map(|session| session.id));
-    }
+    let batches = Reader::open(&source, Keep::Messages).unwrap().map(Result::unwrap).filter(|batch| !batch.is_last);
+    let told = Vec::from_iter(batches.filter_map(|batch| Some(batch.sessions.first()?.id)));
     assert!(told.first() < told.last(), "a batch tells only of the sessions that have changed: {told:?}");
 
     let report = piecemeal(&source, usize::MAX);

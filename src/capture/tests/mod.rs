@@ -15,6 +15,7 @@ use sevenz_rust2::{ArchiveEntry, ArchiveWriter, SourceReader};
 
 use super::notes::Note;
 use super::*;
+use crate::ingest::CaptureSet;
 use crate::types::Time;
 
 /// A capture of one datagram, whose payload is `mark`.
@@ -294,11 +295,11 @@ fn mixed_folder() -> tempfile::TempDir {
 }
 
 #[test]
-fn a_batch_gives_every_capture_in_order_and_goes_on_past_bad_files() {
+fn a_set_gives_every_capture_in_order_and_goes_on_past_bad_files() {
     let folder = mixed_folder();
-    let (batch, mut seen) = (Batch::new(&[folder.path()]), Vec::new());
-    let tally = batch.run(
-        |source, outbox| contents(source).map(|lines| outbox.send(lines.concat())),
+    let (captures, mut seen) = (CaptureSet::new(&[folder.path()]), Vec::new());
+    let tally = captures.map(
+        |source| contents(source).map(|lines| lines.concat()),
         |source, mark| {
             let name = Path::new(source.name()).strip_prefix(folder.path()).unwrap();
             seen.push(format!("{mark} {}", name.display()).replace('\\', "/"));
@@ -312,19 +313,7 @@ fn a_batch_gives_every_capture_in_order_and_goes_on_past_bad_files() {
         (&tally.passed_over[..], &tally.failed[..]),
         ([Error::NotACapture { .. }], [Error::Unreadable { .. }])
     ));
-    assert_eq!(Some(batch.progress().read), batch.progress().total);
-}
-
-#[test]
-fn an_error_from_the_taker_stops_endless_work() {
-    let folder = mixed_folder();
-    let endless = |_: &Source, outbox: &Outbox<'_, ()>| {
-        while outbox.advance(0) {
-            outbox.send(());
-        }
-        Ok(())
-    };
-    assert_eq!(Batch::new(&[folder.path()]).run(endless, |_, ()| Err("closed")).unwrap_err(), "closed");
+    assert_eq!(Some(captures.progress().read), captures.progress().total);
 }
 
 #[test]

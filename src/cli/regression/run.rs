@@ -10,11 +10,12 @@ use serde_json::{Value, json};
 
 use super::junit;
 use super::options::{Common, Judging};
-use crate::capture::{Batch, Source};
+use crate::capture::Source;
 use crate::cli::dat::DatOption;
 use crate::cli::stream::progress::with_progress;
 use crate::cli::{Outcome, tell};
 use crate::files::output;
+use crate::ingest::CaptureSet;
 use crate::regression::{Error, Job, Report, has_baseline, orphans};
 use crate::types::{counted, printable};
 
@@ -62,16 +63,13 @@ pub(super) fn each_capture<T: Send>(
     work: impl Fn(&Source) -> Result<T, Error> + Sync,
     show: impl Fn(&T) -> anyhow::Result<()>,
 ) -> anyhow::Result<Run<T>> {
-    let batch = Batch::new(paths);
+    let captures = CaptureSet::new(paths);
     let (mut run, mut tried) = (Run { done: Vec::new(), errors: Vec::new() }, Vec::new());
-    let tally = with_progress(&batch, |bar| {
-        batch.run(
-            |source, outbox| {
-                match work(source) {
-                    Err(Error::Capture(error)) => return Err(error),
-                    result => outbox.send(result),
-                }
-                Ok(())
+    let tally = with_progress(&captures, |bar| {
+        captures.map(
+            |source| match work(source) {
+                Err(Error::Capture(error)) => Err(error),
+                result => Ok(result),
             },
             |source, result| {
                 tried.push(source.to_string());

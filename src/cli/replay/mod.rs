@@ -9,8 +9,9 @@ use anyhow::anyhow;
 
 use super::dat::DatOption;
 use super::options::{SchemaOption, SessionOption};
-use super::stream::warnings::Warnings;
+use super::stream::warnings::tell_warnings;
 use super::{Outcome, tell};
+use crate::analysis::Warnings;
 use crate::capture::Source;
 use crate::types::{Cursor, Guid, TimeSpec};
 use crate::world::{Replay, Session};
@@ -57,9 +58,7 @@ impl ReplayOptions {
         let source = Source::new(&self.capture);
         let replay = Replay::load(&source, self.schema.load()?, self.dat.assets()?)?;
         self.session.check(replay.sessions().count())?;
-        let mut warnings = Warnings::default();
-        replay.transport_findings().iter().chain(replay.undecoded()).for_each(|finding| warnings.finding(finding));
-        warnings.tell(&source);
+        tell_warnings(&source, &Warnings::of(replay.transport_findings().iter().chain(replay.undecoded())));
         let session = self.session.get().and_then(|id| replay.session(id)).unwrap_or_else(|| replay.main_session());
         let count = replay.transport_sessions().iter().filter(|session| session.messages > 0).count();
         if self.session.get().is_none() && count > 1 {

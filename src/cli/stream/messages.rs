@@ -4,15 +4,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use super::csv::Columns;
-use super::json::JsonLines;
-use super::scan::{Parcel, scan};
+use super::progress::scan_with_progress;
 use super::text;
-use super::warnings::Warnings;
-use crate::analysis::Filter;
-use crate::capture::Batch;
+use crate::analysis::{Filter, Warnings};
+use crate::capture::Source;
 use crate::cli::options::{FilterOption, SchemaOption, SecretsOption, SessionOption};
-use crate::protocol::{Schema, Secrets};
+use crate::export::{Columns, JsonLines, MessageStyle};
+use crate::ingest::CaptureSet;
+use crate::transport::MessageBatch;
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -48,45 +47,37 @@ pub(in crate::cli) struct Args {
     secrets: SecretsOption,
 }
 
-/// What every form of output needs to know.
-#[derive(Clone, Copy)]
-pub(super) struct Style<'a> {
-    pub(super) schema: &'a Schema,
-    pub(super) secrets: Secrets,
-    pub(super) bytes: bool,
-}
-
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let schema = args.schema.load()?;
     let bytes = args.bytes || args.fields.iter().any(|name| name.trim().eq_ignore_ascii_case("bytes"));
-    let style = Style { schema: &schema, secrets: args.secrets.get(), bytes };
+    let style = MessageStyle { schema: &schema, secrets: args.secrets.get(), bytes };
     let filter = args.filter.parse(&schema)?.map(|filter| filter.with_secrets(style.secrets));
     let json = JsonLines::new(style);
     let everything = Filter::parse("", &schema)?;
     let columns =
         args.csv.then(|| Columns::new(&args.fields, filter.as_ref().unwrap_or(&everything), style)).transpose()?;
-    let batch = Batch::new(&args.paths);
-    let several = batch.sources().nth(1).is_some();
+    let captures = CaptureSet::new(&args.paths);
+    let several = captures.has_several();
     let mut heading = match &columns {
         Some(columns) => columns.heading()?,
         None if args.json || several => Vec::new(),
         None => text::HEADING.into(),
     };
 
-    // Buffers go round, since fresh ones of this size cost a page fault for every few lines.
+    // Buffers are reused, since fresh ones of this size cost a page fault for every few lines.
     let spares = Mutex::new(Vec::new());
     let spares = || spares.lock().unwrap_or_else(PoisonError::into_inner);
-    let write = |parcel: &Parcel, warnings: &mut Warnings| {
+    let write = |source: &Source, batch: &MessageBatch, warnings: &mut Warnings| {
         let mut out: Vec<u8> = spares().pop().unwrap_or_default();
         match &columns {
-            Some(columns) => columns.write(&json, parcel, warnings, &mut out)?,
-            None if args.json => json.write(parcel, warnings, &mut out),
-            None => text::write(style, several, parcel, warnings, &mut out)?,
+            Some(columns) => columns.write(&json, source.name(), batch.start, batch.messages(), warnings, &mut out)?,
+            None if args.json => json.write(source.name(), batch.start, batch.messages(), warnings, &mut out),
+            None => text::write(style, several.then(|| source.name()), batch, warnings, &mut out)?,
         }
         anyhow::Ok(out)
     };
     let mut stdout = io::stdout().lock();
-    scan(&batch, &args.session, filter.as_ref(), write, |lines, ended| {
+    scan_with_progress(&captures, &args.session, filter.as_ref(), write, |lines, ended| {
         let mut lines = lines?;
         if !lines.is_empty() || args.csv && ended.is_some_and(|ended| ended.summary.is_some()) {
             stdout.write_all(&std::mem::take(&mut heading))?;

@@ -1,12 +1,9 @@
 //! The subcommands that read captures in one pass and keep nothing, and `extract`, which writes one.
 
-mod csv;
 mod extract;
 mod info;
-mod json;
 mod messages;
 pub(super) mod progress;
-mod scan;
 mod text;
 pub(super) mod warnings;
 

@@ -1,4 +1,4 @@
-//! What a person is told about a batch: a progress bar while it runs, and the bad files at its end.
+//! What a person is told about many captures: a progress bar while they are read, and the bad files at the end.
 
 use std::io::{self, IsTerminal};
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -6,17 +6,44 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::capture::{Batch, Tally};
+use super::warnings::tell_warnings;
+use crate::analysis::{Filter, Scan, ScannedCapture, Warnings};
+use crate::capture::Source;
+use crate::cli::options::SessionOption;
 use crate::cli::tell;
+use crate::ingest::{CaptureSet, Tally};
+use crate::transport::MessageBatch;
 
 /// Work that ends sooner shows no bar.
 const TICK: Duration = Duration::from_millis(300);
 
+/// Runs a [`Scan`] under a bar. It tells the warnings of each capture as it ends, and the bad files after the last.
+pub(in crate::cli) fn scan_with_progress<T: Send>(
+    captures: &CaptureSet,
+    session: &SessionOption,
+    filter: Option<&Filter>,
+    decode: impl Fn(&Source, &MessageBatch, &mut Warnings) -> T + Sync,
+    mut take: impl FnMut(T, Option<&ScannedCapture>) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let mut most_sessions = 0;
+    let mut print = |result, ended: Option<ScannedCapture>| {
+        take(result, ended.as_ref())?;
+        if let Some(ScannedCapture { source, summary, warnings }) = ended {
+            most_sessions = most_sessions.max(summary.map_or(0, |summary| summary.sessions.len()));
+            tell_warnings(source, &warnings);
+        }
+        anyhow::Ok(())
+    };
+    let scan = Scan { captures, session: session.get(), filter };
+    conclude(with_progress(captures, |bar| scan.run(decode, |result, ended| bar.suspend(|| print(result, ended))))?)?;
+    session.check(most_sessions)
+}
+
 /// Runs `work` under a bar, if standard error is a terminal. `work` prints through [`ProgressBar::suspend`].
-pub(in crate::cli) fn with_progress<T>(batch: &Batch, work: impl FnOnce(&ProgressBar) -> T) -> T {
+pub(in crate::cli) fn with_progress<T>(captures: &CaptureSet, work: impl FnOnce(&ProgressBar) -> T) -> T {
     let bar = ProgressBar::hidden();
     // A pipe has no known end, and may be a live capture.
-    let Some(total) = batch.progress().total.filter(|_| io::stderr().is_terminal()) else { return work(&bar) };
+    let Some(total) = captures.progress().total.filter(|_| io::stderr().is_terminal()) else { return work(&bar) };
     bar.set_length(total);
     if let Ok(style) = ProgressStyle::with_template("{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left") {
         bar.set_style(style);
@@ -29,7 +56,7 @@ pub(in crate::cli) fn with_progress<T>(batch: &Batch, work: impl FnOnce(&Progres
                 if bar.is_hidden() {
                     bar.set_draw_target(ProgressDrawTarget::stderr());
                 }
-                bar.set_position(batch.progress().read);
+                bar.set_position(captures.progress().read);
             }
         });
         let _running = running;

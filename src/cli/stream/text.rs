@@ -2,25 +2,23 @@
 
 use std::io::{self, Write};
 
-use super::json::hex;
-use super::messages::Style;
-use super::scan::Parcel;
-use super::warnings::Warnings;
-use crate::analysis::code_text;
+use crate::analysis::{Warnings, code_text};
+use crate::export::MessageStyle;
 use crate::protocol::{Decoded, FieldNode, FieldValue};
+use crate::transport::MessageBatch;
 use crate::types::{MessageHeader, printable};
 
 pub(super) const HEADING: &str = "  index   frame       time  session  dir  message\n";
 
 pub(super) fn write(
-    style: Style<'_>,
-    with_file: bool,
-    parcel: &Parcel,
+    style: MessageStyle<'_>,
+    file: Option<&str>,
+    batch: &MessageBatch,
     warnings: &mut Warnings,
     out: &mut Vec<u8>,
 ) -> io::Result<()> {
-    let file = if with_file { format!("{}:", printable(parcel.source.name())) } else { String::new() };
-    for (header, bytes) in parcel.messages() {
+    let file = file.map(|name| format!("{}:", printable(name))).unwrap_or_default();
+    for (header, bytes) in batch.messages() {
         let message = style.schema.identify(header.direction, bytes);
         let tree = message.tree(style.secrets);
         let MessageHeader { id, frame, time, session, direction, .. } = header;
@@ -38,11 +36,10 @@ pub(super) fn write(
             None => {}
         }
         if style.bytes {
-            out.extend(b"  bytes=");
-            hex(out, &message.bytes(style.secrets));
+            write!(out, "  bytes={}", hex::encode(message.bytes(style.secrets)))?;
         }
         out.push(b'\n');
-        warnings.decoded(header, &message, &Decoded { unread: tree.unread, error: tree.error.map(Box::new) });
+        warnings.check_decoding(&header, &message, &Decoded { unread: tree.unread, error: tree.error.map(Box::new) });
     }
     Ok(())
 }

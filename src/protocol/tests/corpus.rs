@@ -6,38 +6,27 @@ use std::ops::Range;
 use serde_json::{Value as Json, json};
 
 use super::fields;
-use crate::capture::Source;
 use crate::protocol::event::Event;
 use crate::protocol::{
     Code, Decoded, EventReader, Evidence, Field, FieldNode, FieldValue, Message, Schema, Secrets, Value,
 };
 use crate::testing::corpus;
-use crate::transport;
-use crate::types::{Direction, Finding, MessageHeader, MotionCommand, Movement};
+use crate::types::{Direction, MotionCommand, Movement};
 
 const RECORDED: [&str; 3] = ["retail-academy", "ace-enter-world", "ace-inventory"];
 /// Excerpts of recordings, in `cases/recorded`.
 const EXCERPTS: [&str; 7] =
     ["ace-door", "ace-loss", "ace-server-messages", "fellowship", "house-and-trade", "melee", "refused-login"];
 
-struct Messages(Vec<(Direction, Vec<u8>)>);
-
-impl transport::Sink for Messages {
-    fn message(&mut self, header: &MessageHeader, bytes: &[u8]) {
-        self.0.push((header.direction, bytes.to_vec()));
-    }
-
-    fn finding(&mut self, _: Finding) {}
-}
-
 fn messages(capture: &str) -> Vec<(Direction, Vec<u8>)> {
     messages_in("captures", capture)
 }
 
 fn messages_in(folder: &str, capture: &str) -> Vec<(Direction, Vec<u8>)> {
-    let mut messages = Messages(Vec::new());
-    transport::read(&Source::new(corpus(&format!("{folder}/{capture}.pcap"))), &mut messages).unwrap();
-    messages.0
+    let replay = crate::Replay::open(corpus(&format!("{folder}/{capture}.pcap"))).unwrap();
+    Vec::from_iter(
+        replay.raw_messages_after(crate::MessageId(0)).map(|(header, bytes)| (header.direction, bytes.to_vec())),
+    )
 }
 
 fn captures() -> impl Iterator<Item = &'static str> {

@@ -6,7 +6,7 @@ use super::{Tracker, numbers_go_back};
 use crate::capture::Datagram;
 use crate::transport::connection::{Cookie, Offer, UnansweredLogins};
 use crate::transport::flows::Route;
-use crate::transport::kinds::Moment;
+use crate::transport::frame_place::FramePlace;
 use crate::transport::packet::section::{ConnectRequest, ConnectResponse};
 use crate::transport::packet::{Numbering, PacketView, flag};
 use crate::transport::sequences::FIRST_NUMBERS;
@@ -32,7 +32,7 @@ impl Tracker {
         view: &PacketView<'_>,
         route: Route,
         checksum: ChecksumStatus,
-        sink: &mut impl Sink,
+        sink: &mut Sink,
     ) -> bool {
         let slot = route.slot;
         if view.header.has(flag::REFERRAL) {
@@ -81,7 +81,7 @@ impl Tracker {
             connection.session = latest;
         }
 
-        let now = Moment { frame: datagram.frame, time: datagram.time, session: Some(connection.session) };
+        let now = FramePlace { frame: datagram.frame, time: datagram.time, session: Some(connection.session) };
         let is_continued = |run: &UnansweredLogins| {
             let is_alike = run.to_world == to_world && run.are_stray == are_stray && run.last.session == now.session;
             is_alike && (run.last.frame == connection.last_active || !are_stray)
@@ -108,7 +108,7 @@ impl Tracker {
         are_stray
     }
 
-    fn connect_request(&mut self, datagram: &Datagram<'_>, offer: Offer, slot: usize, sink: &mut impl Sink) {
+    fn connect_request(&mut self, datagram: &Datagram<'_>, offer: Offer, slot: usize, sink: &mut Sink) {
         let connection = &self.connections[slot];
         // A test server can make the same offer to every login.
         let is_awaited = connection.unanswered.as_ref().is_some_and(|it| !it.is_repeat || !connection.established);
@@ -123,7 +123,7 @@ impl Tracker {
     }
 
     /// If the capture lacks the server's ConnectRequest, the client's ConnectResponse shows that there was one.
-    fn connect_response(&mut self, datagram: &Datagram<'_>, cookie: Cookie, slot: usize, sink: &mut impl Sink) {
+    fn connect_response(&mut self, datagram: &Datagram<'_>, cookie: Cookie, slot: usize, sink: &mut Sink) {
         let connection = &self.connections[slot];
         let is_answer = connection.unanswered.as_ref().is_some_and(|logins| {
             !connection.established || !connection.knows_cookie(cookie) || !connection.has_offers() && !logins.is_repeat
@@ -145,7 +145,7 @@ impl Tracker {
         datagram: &Datagram<'_>,
         view: &PacketView<'_>,
         route: Route,
-        sink: &mut impl Sink,
+        sink: &mut Sink,
     ) {
         let Route { slot, direction, .. } = route;
         self.expire_logins(slot, datagram.time);
@@ -166,8 +166,11 @@ impl Tracker {
             self.answer(datagram, slot, sink);
         } else if !has_own_key {
             self.answer(datagram, slot, sink);
-            let now =
-                Moment { frame: datagram.frame, time: datagram.time, session: Some(self.connections[slot].session) };
+            let now = FramePlace {
+                frame: datagram.frame,
+                time: datagram.time,
+                session: Some(self.connections[slot].session),
+            };
             sink.finding(numbers_go_back(view.header.sequence, direction, now));
         }
     }
@@ -189,7 +192,7 @@ impl Tracker {
     }
 
     /// A server has answered. That starts a connection, and a session too unless one server hands over to another.
-    fn answer(&mut self, datagram: &Datagram<'_>, slot: usize, sink: &mut impl Sink) {
+    fn answer(&mut self, datagram: &Datagram<'_>, slot: usize, sink: &mut Sink) {
         let client = self.flows.ends(slot).client;
         let connection = &mut self.connections[slot];
         let logins = connection.unanswered.take();

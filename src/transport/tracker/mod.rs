@@ -6,6 +6,7 @@
 mod handshake;
 mod routing;
 mod translation;
+mod whole_messages;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::net::SocketAddr;
@@ -17,12 +18,13 @@ use super::connection::{Connection, parties};
 use super::copies::{RecentPacket, RecentPackets};
 use super::departures::{Departures, is_checksum_ignored};
 use super::flows::{Flows, Route};
-use super::kinds::{self, Moment};
+use super::frame_place::FramePlace;
 use super::packet::{Numbering, PacketView, flag};
 use super::reassembly::Reassembly;
 use super::sequences::{FIRST_NUMBERS, NumberStatus, SequenceTracker};
 use super::{ChecksumStatus, Packet, SessionSummary, Sink};
 use crate::capture::{Datagram, Skip};
+use crate::types::reasons;
 use crate::types::{Direction, Finding, MessageHeader, MessageId, SessionId, Time};
 
 /// How late a packet can be sent again: a server keeps one for two minutes, and retail for up to three.
@@ -49,6 +51,8 @@ pub(super) struct Tracker {
     current: FxHashMap<SocketAddr, SessionId>,
     /// Datagrams that wait until their flow shows which end is the client. Each one's payload is kept beside it.
     held: VecDeque<(Datagram<'static>, Vec<u8>)>,
+    /// The sessions of whole messages, by the numbers that their source gave them.
+    labelled: FxHashMap<SessionId, SessionId>,
     recent_packets: RecentPackets,
     reassembly: Reassembly,
     /// How many connections have started.
@@ -64,7 +68,7 @@ impl Tracker {
     }
 
     #[inline]
-    pub(super) fn datagram(&mut self, datagram: &Datagram<'_>, sink: &mut impl Sink) {
+    pub(super) fn datagram(&mut self, datagram: &Datagram<'_>, sink: &mut Sink) {
         if datagram.time >= self.next_sweep {
             self.next_sweep = datagram.time + SWEEP_INTERVAL;
             self.sweep(datagram.time - LATEST_RESEND, sink);
@@ -76,7 +80,7 @@ impl Tracker {
     }
 
     /// Ends the capture: reports the packets and fragments that never came, and the sides that are missing.
-    pub(super) fn finish(&mut self, sink: &mut impl Sink) {
+    pub(super) fn finish(&mut self, sink: &mut Sink) {
         while !self.held.is_empty() {
             self.settle_oldest(sink);
         }
@@ -97,14 +101,14 @@ impl Tracker {
     }
 
     /// Ends the connection in a slot, and starts another there.
-    fn restart(&mut self, slot: usize, session: SessionId, sink: &mut impl Sink) {
+    fn restart(&mut self, slot: usize, session: SessionId, sink: &mut Sink) {
         self.report_losses(slot, Time::MAX, sink);
         self.serials += 1;
         self.connections[slot] = Connection::new(self.serials, session);
     }
 
     /// Reports the packets and fragments that have been missing since `deadline` or earlier.
-    fn sweep(&mut self, deadline: Time, sink: &mut impl Sink) {
+    fn sweep(&mut self, deadline: Time, sink: &mut Sink) {
         for slot in std::mem::take(&mut self.with_gaps) {
             self.report_losses(slot, deadline, sink);
             let connection = &mut self.connections[slot];
@@ -118,7 +122,7 @@ impl Tracker {
         }
     }
 
-    fn report_losses(&mut self, slot: usize, deadline: Time, sink: &mut impl Sink) {
+    fn report_losses(&mut self, slot: usize, deadline: Time, sink: &mut Sink) {
         let connection = &mut self.connections[slot];
         for direction in [Direction::ToServer, Direction::ToClient] {
             while let Some((finding, count)) = connection.give_up(direction, deadline) {
@@ -128,7 +132,7 @@ impl Tracker {
         }
     }
 
-    fn packet(&mut self, datagram: &Datagram<'_>, view: &PacketView<'_>, route: Route, sink: &mut impl Sink) {
+    fn packet(&mut self, datagram: &Datagram<'_>, view: &PacketView<'_>, route: Route, sink: &mut Sink) {
         let Route { slot, direction, .. } = route;
         let may_be_copy = self.flows.has_several_paths(slot) || self.connections[slot].copy_checks_left > 0;
         if may_be_copy && self.take_copy(datagram, view, route, sink) {
@@ -150,7 +154,7 @@ impl Tracker {
             is_stray = self.handshake(datagram, view, route, checksum, sink);
         }
         let session = self.connections[slot].session;
-        let now = Moment { frame: datagram.frame, time: datagram.time, session: Some(session) };
+        let now = FramePlace { frame: datagram.frame, time: datagram.time, session: Some(session) };
         // How many of its fragments an earlier copy has delivered. None means all, so this is a duplicate.
         let delivered = match numbering {
             Numbering::None => Some(0),
@@ -198,8 +202,8 @@ impl Tracker {
         view: &PacketView<'_>,
         route: Route,
         checksum: &mut ChecksumStatus,
-        now: Moment,
-        sink: &mut impl Sink,
+        now: FramePlace,
+        sink: &mut Sink,
     ) -> Option<usize> {
         let sequence = view.header.sequence;
         if !self.connections[route.slot].established {
@@ -236,8 +240,8 @@ impl Tracker {
         sequence: u32,
         route: Route,
         checksum: &mut ChecksumStatus,
-        now: Moment,
-        sink: &mut impl Sink,
+        now: FramePlace,
+        sink: &mut Sink,
     ) {
         self.report_losses(route.slot, Time::MAX, sink);
         let side = self.connections[route.slot].side(route.direction);
@@ -265,7 +269,7 @@ impl Tracker {
 
     /// Hands over the messages that a packet's fragments complete, after skipping those already `delivered`.
     #[inline]
-    fn deliver(&mut self, view: &PacketView<'_>, delivered: usize, route: Route, now: Moment, sink: &mut impl Sink) {
+    fn deliver(&mut self, view: &PacketView<'_>, delivered: usize, route: Route, now: FramePlace, sink: &mut Sink) {
         let connection = &self.connections[route.slot];
         let direction = route.direction;
         let session = &mut self.sessions[connection.session.0 as usize - 1];
@@ -281,7 +285,7 @@ impl Tracker {
             self.messages = self.messages.saturating_add(1);
             session.messages += 1;
             let id = MessageId(self.messages);
-            let Moment { frame, time, .. } = now;
+            let FramePlace { frame, time, .. } = now;
             sink.message(&MessageHeader { id, frame, slot: slot as u16, time, session: session.id, direction }, bytes);
         }
     }
@@ -289,46 +293,46 @@ impl Tracker {
 
 /// Decides by a session's first opcode whether it belongs to the other game, and reports it once.
 #[cold]
-fn is_asherons_call_2(session: &mut SessionSummary, opcode: Option<u32>, now: Moment, sink: &mut impl Sink) -> bool {
+fn is_asherons_call_2(session: &mut SessionSummary, opcode: Option<u32>, now: FramePlace, sink: &mut Sink) -> bool {
     if !session.asherons_call_2 && opcode.is_some_and(|opcode| ASHERONS_CALL_2_OPCODES.contains(&opcode)) {
         session.asherons_call_2 = true;
         let text = format!("The traffic of {} is Asheron's Call 2, another game, and is passed over.", session.client);
-        sink.finding(kinds::ASHERONS_CALL_2.at(now, text));
+        sink.finding(reasons::ASHERONS_CALL_2.at(now, text));
     }
     session.asherons_call_2
 }
 
 /// The finding for a packet that is cut, damaged, badly checksummed or sent again.
 #[cold]
-fn packet_finding(packet: &Packet<'_>, view: &PacketView<'_>, missing: usize, now: Moment) -> Finding {
+fn packet_finding(packet: &Packet<'_>, view: &PacketView<'_>, missing: usize, now: FramePlace) -> Finding {
     let (sender, receiver) = parties(packet.direction);
     let sequence = view.header.sequence;
     let kept = packet.bytes.len();
     let (kind, text) = match view.fault {
         _ if missing > 0 => (
-            kinds::CUT_PACKET,
+            reasons::CUT_PACKET,
             format!(
                 "A packet from the {sender} is truncated: the capture's snapshot length (snaplen) kept {kept} of its {} bytes.",
                 kept + missing
             ),
         ),
         Some((offset, cause)) => {
-            (kinds::DAMAGED_PACKET, format!("A packet from the {sender} is damaged at offset {offset}: {cause}."))
+            (reasons::DAMAGED_PACKET, format!("A packet from the {sender} is damaged at offset {offset}: {cause}."))
         }
         None if packet.checksum == ChecksumStatus::Invalid => (
-            kinds::BAD_CHECKSUM,
+            reasons::BAD_CHECKSUM,
             format!("Packet {sequence} from the {sender} has an invalid checksum, so the {receiver} would drop it."),
         ),
         None => {
             let outcome = if packet.duplicate { "its messages count once" } else { "the capture has no earlier copy" };
-            (kinds::RETRANSMISSION, format!("The {sender} sent packet {sequence} again; {outcome}."))
+            (reasons::RETRANSMISSION, format!("The {sender} sent packet {sequence} again; {outcome}."))
         }
     };
     kind.at(now, text)
 }
 
-fn numbers_go_back(sequence: u32, direction: Direction, now: Moment) -> Finding {
+fn numbers_go_back(sequence: u32, direction: Direction, now: FramePlace) -> Finding {
     let (sender, _) = parties(direction);
     let text = format!("The {sender}'s packet numbers go back to {sequence}, with no new handshake in the capture.");
-    kinds::SEQUENCE_REUSED.at(now, text)
+    reasons::SEQUENCE_REUSED.at(now, text)
 }

@@ -4,12 +4,13 @@ use super::Tracker;
 use crate::capture::Datagram;
 use crate::transport::copies::RecentPacket;
 use crate::transport::flows::{Ends, Route};
-use crate::transport::kinds::{Moment, TRANSLATED_ADDRESS};
+use crate::transport::frame_place::FramePlace;
 use crate::transport::packet::section::ConnectResponse;
 use crate::transport::packet::{PacketView, flag};
 use crate::transport::{ChecksumStatus, Packet, Sink};
 use crate::types::Direction::{self, ToClient, ToServer};
 use crate::types::Time;
+use crate::types::reasons::TRANSLATED_ADDRESS;
 
 /// A copy comes within this time of its original.
 const COPY_DELAY: Time = Time(1_000_000_000);
@@ -20,7 +21,7 @@ const MAX_LOOKALIKES: usize = 4;
 
 impl Tracker {
     /// Adds a new flow to a known connection as another path, if it is one.
-    pub(super) fn translate(&mut self, datagram: &Datagram<'_>, view: &PacketView<'_>, sink: &mut impl Sink) -> bool {
+    pub(super) fn translate(&mut self, datagram: &Datagram<'_>, view: &PacketView<'_>, sink: &mut Sink) -> bool {
         if let Some(original) = self.original_elsewhere(datagram, view, None) {
             self.add_copied_path(datagram, view, original, sink);
         } else if let Some((slot, direction)) = self.handshake_of(datagram, view) {
@@ -45,7 +46,7 @@ impl Tracker {
         datagram: &Datagram<'_>,
         view: &PacketView<'_>,
         route: Route,
-        sink: &mut impl Sink,
+        sink: &mut Sink,
     ) -> bool {
         let is_copied = |original: &RecentPacket| {
             let Route { slot, path, direction } = original.route;
@@ -81,7 +82,7 @@ impl Tracker {
         datagram: &Datagram<'_>,
         view: &PacketView<'_>,
         slot: usize,
-        sink: &mut impl Sink,
+        sink: &mut Sink,
     ) -> Option<RecentPacket> {
         let connection = &mut self.connections[slot];
         connection.copy_checks_left = connection.copy_checks_left.checked_sub(1)?;
@@ -126,7 +127,7 @@ impl Tracker {
         datagram: &Datagram<'_>,
         view: &PacketView<'_>,
         original: RecentPacket,
-        sink: &mut impl Sink,
+        sink: &mut Sink,
     ) {
         let Route { slot, direction, .. } = original.route;
         let first = self.flows.ends(slot);
@@ -175,8 +176,9 @@ impl Tracker {
         Some((slot?, direction))
     }
 
-    fn note(&self, slot: usize, datagram: &Datagram<'_>, text: String, sink: &mut impl Sink) {
-        let now = Moment { frame: datagram.frame, time: datagram.time, session: Some(self.connections[slot].session) };
+    fn note(&self, slot: usize, datagram: &Datagram<'_>, text: String, sink: &mut Sink) {
+        let now =
+            FramePlace { frame: datagram.frame, time: datagram.time, session: Some(self.connections[slot].session) };
         sink.finding(TRANSLATED_ADDRESS.at(now, text));
     }
 }

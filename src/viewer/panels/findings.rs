@@ -55,7 +55,7 @@ impl Findings {
         for (place, findings) in listed.iter() {
             let group = &groups[*place];
             let is_open =
-                (group.severity > Severity::Note && findings.len() <= 8) != self.toggled.contains(&group.title);
+                (group.reason.severity > Severity::Note && findings.len() <= 8) != self.toggled.contains(&group.title);
             rows.push(Err((group, findings.len(), is_open)));
             rows.extend(findings.iter().filter(|_| is_open).map(Ok));
         }
@@ -67,7 +67,7 @@ impl Findings {
                     false => format!("{} listed of {}", grouped(shown), counted(group.count as usize, "finding")),
                 };
                 row.indent(0, Some(is_open));
-                row.text(group.severity, palette.severity(group.severity));
+                row.text(group.reason.severity, palette.severity(group.reason.severity));
                 row.text(format!("{} ({count})", printable(&group.title)), palette.strong);
                 if row.response.clicked() && !self.toggled.remove(&group.title) {
                     self.toggled.insert(group.title.clone());
@@ -96,6 +96,6 @@ fn list(view: &View<'_>) -> Vec<Listed> {
         .report
         .groups
         .iter()
-        .map(|group| group.findings.iter().filter(|it| matches(it)).cloned().collect());
+        .map(|group| group.kept.iter().filter(|it| matches(it)).cloned().collect());
     groups.enumerate().filter(|listed: &Listed| !listed.1.is_empty()).collect()
 }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use eframe::egui::{self, Key, TextEdit, Ui};
 
-use crate::analysis::{Filter, Summarizer, Summary};
+use crate::analysis::{Filter, Scan, Summarizer, Summary, Warnings};
 use crate::assets::Assets;
-use crate::capture::{Batch, Outbox, Source};
+use crate::capture::Source;
+use crate::ingest::CaptureSet;
 use crate::protocol::Schema;
-use crate::transport::{Reader, Sink};
-use crate::types::{Finding, MessageHeader, counted, printable};
+use crate::transport::MessageBatch;
+use crate::types::{MessageHeader, counted, printable};
 use crate::viewer::action::{Action, Goal, Move};
 use crate::viewer::job::{Job, Outlet};
 use crate::viewer::view::View;
@@ -134,40 +135,23 @@ impl Search {
 }
 
 fn search(folder: &Path, filter: &Filter, schema: &Arc<Schema>, outlet: &Outlet<News>) {
-    let (batch, mut count) = (Batch::new(&[folder]), 0);
+    let captures = CaptureSet::new(&[folder]);
+    let summarizer = Summarizer::new(schema);
     // No world is replayed here, so a summary has guids where a list has names.
-    let (summarizer, nothing) = (Summarizer::new(schema), Replay::empty(schema.clone(), Assets::stand_ins()));
-    let work = |source: &Source, outbox: &Outbox<'_, Vec<Hit>>| {
-        let (mut reader, source) = (Reader::open(source)?, Arc::new(source.clone()));
-        let (mut matcher, mut kept) = (None, Kept::default());
-        let mut report = |kept: &mut Kept, start| {
-            let mut hits = Vec::new();
-            for (header, range) in kept.messages.drain(..) {
-                let bytes = &kept.bytes[range];
-                if matcher.get_or_insert_with(|| filter.stream(start)).matches(&header, bytes) {
-                    let name = schema.identify(header.direction, bytes).name().to_owned();
-                    let Summary { entity, text } = summarizer.summarize(&nothing, &header, bytes);
-                    let summary = entity.map(|guid| format!("{guid}  {text}")).unwrap_or(text);
-                    hits.push(Hit { source: source.clone(), header, name, summary });
-                }
-            }
-            kept.bytes.clear();
-            outbox.send(hits);
-        };
-        let mut more = true;
-        while more && outbox.advance(reader.progress().read) {
-            more = reader.pump(&mut kept)?;
-            report(&mut kept, reader.start_time().unwrap_or_default());
-        }
-        if !more {
-            let start = reader.finish(&mut kept)?.start;
-            report(&mut kept, start);
-        }
-        Ok(())
+    let no_world = Replay::empty(schema.clone(), Assets::stand_ins());
+    let hits_in = |source: &Source, batch: &MessageBatch, _: &mut Warnings| {
+        let source = Arc::new(source.clone());
+        Vec::from_iter(batch.messages().map(|(header, bytes)| {
+            let name = schema.identify(header.direction, bytes).name().to_owned();
+            let Summary { entity, text } = summarizer.summarize(&no_world, &header, bytes);
+            let summary = entity.map(|guid| format!("{guid}  {text}")).unwrap_or(text);
+            Hit { source: source.clone(), header, name, summary }
+        }))
     };
-    let outcome = batch.run(work, |_, hits| {
+    let mut count = 0;
+    let outcome = Scan { captures: &captures, session: None, filter: Some(filter) }.run(hits_in, |hits, _| {
         count += hits.len();
-        let progress = batch.progress();
+        let progress = captures.progress();
         outlet.send(News::Hits(hits, progress.read as f32 / progress.total.unwrap_or(u64::MAX).max(1) as f32));
         if outlet.is_cancelled() || count >= MOST_HITS { Err(()) } else { Ok(()) }
     });
@@ -179,20 +163,4 @@ fn search(folder: &Path, filter: &Filter, schema: &Arc<Schema>, outlet: &Outlet<
         }
         Err(()) => News::Done(format!("Stopped at {hits}; narrow the filter."), Vec::new()),
     });
-}
-
-/// The messages of one buffer, kept until the capture's clock is known.
-#[derive(Default)]
-struct Kept {
-    messages: Vec<(MessageHeader, std::ops::Range<usize>)>,
-    bytes: Vec<u8>,
-}
-
-impl Sink for Kept {
-    fn message(&mut self, header: &MessageHeader, bytes: &[u8]) {
-        self.messages.push((*header, self.bytes.len()..self.bytes.len() + bytes.len()));
-        self.bytes.extend_from_slice(bytes);
-    }
-
-    fn finding(&mut self, _: Finding) {}
 }

@@ -1,5 +1,4 @@
 //! The messages, packets and times of a capture. This layer knows nothing of what they mean.
 
-pub(super) mod loader;
 mod queries;
 pub(super) mod recording;

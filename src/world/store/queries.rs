@@ -2,8 +2,8 @@
 
 use chrono::{DateTime, Local, NaiveDateTime, TimeDelta, TimeZone, Utc};
 
-use super::recording::{Comment, StoredPacket};
-use crate::transport::{CaptureSummary, Packet, SessionSummary};
+use super::recording::StoredPacket;
+use crate::transport::{CaptureSummary, Comment, Packet, SessionSummary};
 use crate::types::{Cursor, Finding, MessageHeader, MessageId, SessionId, Time, TimeSpec};
 use crate::world::Replay;
 use crate::world::search::count_while;

@@ -1,11 +1,13 @@
 //! The compact store of a capture's messages, packets and times. It knows nothing of what they mean.
 
 use std::net::SocketAddr;
+use std::ops::Range;
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
+use rustc_hash::FxHashMap;
 
-use crate::transport::{self, CaptureSummary};
+use crate::transport::{self, CaptureSummary, Comment, MessageBatch, Packet};
 use crate::types::{Direction, Finding, MessageHeader, MessageId, SessionId, Time};
 
 /// Where some bytes lie in the store.
@@ -37,29 +39,22 @@ pub(super) struct StoredPacket {
     pub(super) duplicate: bool,
 }
 
-/// A pcapng comment. Frame 0 stands for the whole file.
-#[derive(Clone, Debug)]
-pub(crate) struct Comment {
-    pub(crate) frame: u32,
-    pub(crate) time: Time,
-    pub(crate) text: String,
-}
-
-/// A capture so far, or one batch of it on its way from the reader. A clone shares the bytes.
+/// A capture so far. A clone shares the bytes.
 #[derive(Clone, Default)]
 pub(crate) struct Recording {
-    pub(super) chunks: Vec<Arc<[u8]>>,
+    pub(super) chunks: Vec<Arc<Vec<u8>>>,
     pub(super) messages: Vec<StoredMessage>,
     /// The messages' times. They lie apart, as every seek searches them.
     pub(super) times: Vec<Time>,
     pub(super) packets: Vec<StoredPacket>,
     pub(super) routes: Vec<[SocketAddr; 2]>,
+    route_places: FxHashMap<[SocketAddr; 2], u32>,
     pub(super) frames: Vec<Time>,
     /// The transport's, in the order raised.
     pub(crate) findings: Vec<Finding>,
     pub(crate) comments: Vec<Comment>,
     pub(crate) start: DateTime<Utc>,
-    /// In order. A batch has only those that are new or have changed.
+    /// In order.
     pub(crate) sessions: Vec<transport::SessionSummary>,
     /// The sessions that each batch brought, one batch after another, so that a reader can visit only those.
     pub(crate) session_changes: Vec<SessionId>,
@@ -70,32 +65,34 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
-    pub(crate) fn extend(&mut self, batch: Self) {
-        let Self {
-            chunks,
+    pub(crate) fn extend(&mut self, batch: MessageBatch) {
+        let MessageBatch {
+            mut bytes,
             messages,
-            times,
             packets,
-            routes,
-            frames,
+            frame_times,
             findings,
             comments,
-            start,
             sessions,
-            session_changes: _,
+            start,
+            is_last,
             summary,
-            is_complete,
         } = batch;
-        self.chunks.extend(chunks);
-        self.messages.extend(messages);
-        self.times.extend(times);
-        for packet in packets {
-            // The first few of a session can come late.
-            let later = self.packets.iter().rev().take(1024).take_while(|old| old.frame > packet.frame).count();
-            self.packets.insert(self.packets.len() - later, packet);
+        let chunk = self.chunks.len() as u32;
+        let span = |place: Range<usize>| Span { chunk, start: place.start as u32, len: place.len() as u32 };
+        if !messages.is_empty() || !packets.is_empty() {
+            bytes.shrink_to_fit();
+            self.chunks.push(Arc::new(bytes));
         }
-        self.routes.extend(routes);
-        self.frames.extend(frames);
+        self.times.extend(messages.iter().map(|(header, _)| header.time));
+        self.messages.extend(messages.into_iter().map(|(header, place)| {
+            let MessageHeader { frame, session, slot, direction, .. } = header;
+            StoredMessage { frame, session, span: span(place), slot, direction }
+        }));
+        for (packet, place) in packets {
+            self.add_packet(&packet, span(place));
+        }
+        self.frames.extend(frame_times);
         self.findings.extend(findings);
         self.comments.extend(comments);
         for session in sessions {
@@ -107,16 +104,23 @@ impl Recording {
         }
         self.start = start;
         self.summary = summary;
-        self.is_complete = is_complete;
+        self.is_complete = is_last;
+    }
+
+    fn add_packet(&mut self, packet: &Packet<'_>, span: Span) {
+        let &Packet { frame, session, direction, source, target, checksum, duplicate, .. } = packet;
+        let route = *self.route_places.entry([source, target]).or_insert_with(|| {
+            self.routes.push([source, target]);
+            self.routes.len() as u32 - 1
+        });
+        // The first few of a session can come late.
+        let later = self.packets.iter().rev().take(1024).take_while(|old| old.frame > frame).count();
+        let stored = StoredPacket { frame, session, span, route, direction, checksum, duplicate };
+        self.packets.insert(self.packets.len() - later, stored);
     }
 
     pub(super) fn bytes(&self, span: Span) -> &[u8] {
         &self.chunks[span.chunk as usize][span.start as usize..][..span.len as usize]
-    }
-
-    /// Whether it has no frame and nothing to say.
-    pub(crate) fn is_empty(&self) -> bool {
-        self.frames.is_empty() && self.findings.is_empty() && self.comments.is_empty()
     }
 
     pub(crate) fn message_count(&self) -> u32 {

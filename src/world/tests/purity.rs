@@ -5,8 +5,10 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::DRUDGE;
 use crate::assets::Assets;
+use crate::ingest::Reader;
 use crate::testing::{DOOR, Object, PLAYER, Story, seconds, spot};
-use crate::world::{Keep, Loader, Replay};
+use crate::transport::Keep;
+use crate::world::Replay;
 
 /// One thing that the server does, and the pause before it.
 fn busy_story(deeds: &[(u8, u16)]) -> Story {
@@ -68,17 +70,19 @@ proptest! {
         let (bytes, file) = (busy_story(&deeds).pcap(), tempfile::NamedTempFile::new().unwrap());
         let (assets, source) = (Assets::stand_ins(), crate::capture::Source::new(file.path()));
         let mut growing = Replay::empty(crate::protocol::Schema::builtin(), assets.clone());
-        let mut loader = Loader::open(&source, Keep::Packets).unwrap();
+        let mut reader = Reader::open(&source, Keep::Packets).unwrap();
+        reader.set_following(true);
         let mut ends = Vec::new();
 
         for piece in bytes.chunks(150) {
             std::io::Write::write_all(&mut file.as_file(), piece).unwrap();
-            growing.append(loader.next_batch().unwrap().0);
+            growing.append(reader.next().unwrap().unwrap());
             ends.push(growing.end());
             let (session, cursor) = (growing.main_session(), growing.cursor_at(growing.end()));
             prop_assert_eq!(session.scene_in_play(cursor), session.scene_at(cursor));
         }
-        growing.append(loader.finish().unwrap());
+        reader.set_following(false);
+        reader.for_each(|batch| growing.append(batch.unwrap()));
 
         let whole = Replay::load(&source, growing.schema().clone(), assets).unwrap();
         for time in ends.into_iter().rev() {

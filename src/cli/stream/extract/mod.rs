@@ -17,7 +17,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, ensure};
 
 use self::anonymize::Anonymizer;
-use super::warnings::Warnings;
+use super::warnings::tell_warnings;
+use crate::analysis::Warnings;
 use crate::assets::Assets;
 use crate::capture::{PcapWriter, Source};
 use crate::cli::options::{SchemaOption, SessionOption};
@@ -69,9 +70,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     );
     let source = Source::new(&args.capture);
     let replay = Replay::load(&source, args.schema.load()?, Assets::stand_ins())?;
-    let mut warnings = Warnings::default();
-    replay.transport_findings().iter().for_each(|finding| warnings.finding(finding));
-    warnings.tell(&source);
+    tell_warnings(&source, &Warnings::of(replay.transport_findings()));
     args.session.check(replay.transport_sessions().len())?;
 
     let (before, last) = range(args, &replay)?;

@@ -2,23 +2,21 @@
 
 use std::io;
 
+use chrono::{DateTime, Utc};
 use serde_json::Value;
 
-use super::json::JsonLines;
-use super::messages::Style;
-use super::scan::Parcel;
-use super::warnings::Warnings;
-use crate::analysis::Filter;
-use crate::types::printable;
+use super::{JsonLines, MessageStyle};
+use crate::analysis::{Filter, Warnings};
+use crate::types::{MessageHeader, printable};
 
 /// The columns when none are chosen.
 const USUAL: [&str; 11] =
     ["file", "index", "frame", "time", "session", "direction", "opcode", "subtype", "name", "size", "error"];
 const OTHERS: [&str; 5] = ["slot", "clock", "unread", "fields", "bytes"];
 
-/// One step through a message's JSON.
+/// One part of a path through a message's JSON.
 #[derive(PartialEq)]
-enum PathSegment {
+enum PathPart {
     Key(String),
     /// Of a list.
     Item(usize),
@@ -26,13 +24,13 @@ enum PathSegment {
     Component(usize),
 }
 
-type Path = Vec<PathSegment>;
+type Path = Vec<PathPart>;
 
 /// Each column's name as given, and its paths. The first that a message has fills the cell.
-pub(super) struct Columns(Vec<(String, Vec<Path>)>);
+pub(crate) struct Columns(Vec<(String, Vec<Path>)>);
 
 impl Columns {
-    pub(super) fn new(names: &[String], filter: &Filter, style: Style<'_>) -> anyhow::Result<Self> {
+    pub(crate) fn new(names: &[String], filter: &Filter, style: MessageStyle<'_>) -> anyhow::Result<Self> {
         let mut names: Vec<_> = names.iter().map(|name| name.trim()).collect();
         if names.is_empty() {
             names.extend(USUAL);
@@ -44,25 +42,28 @@ impl Columns {
         columns.collect::<anyhow::Result<_>>().map(Self)
     }
 
-    pub(super) fn heading(&self) -> csv::Result<Vec<u8>> {
+    pub(crate) fn heading(&self) -> csv::Result<Vec<u8>> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         writer.write_record(self.0.iter().map(|column| &column.0))?;
         writer.into_inner().map_err(|error| error.into_error().into())
     }
 
-    pub(super) fn write(
+    pub(crate) fn write<'m>(
         &self,
         json: &JsonLines<'_>,
-        parcel: &Parcel,
+        file: &str,
+        start: DateTime<Utc>,
+        messages: impl Iterator<Item = (MessageHeader, &'m [u8])>,
         warnings: &mut Warnings,
         out: &mut Vec<u8>,
     ) -> io::Result<()> {
-        let (mut lines, mut line) = (json.lines(parcel), Vec::new());
+        let mut lines = json.lines(file, start);
+        let mut line = Vec::new();
         // Quoted text stays in its cell even where a spreadsheet splits on semicolons.
         let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(out);
-        for (header, bytes) in parcel.messages() {
+        for (header, bytes) in messages {
             line.clear();
-            lines.write(header, bytes, warnings, &mut line);
+            lines.write(&header, bytes, warnings, &mut line);
             let message: Value = serde_json::from_slice(&line)?;
             let first = |paths: &[Path]| paths.iter().map(|path| pick(&message, path)).find(is_present);
             writer.write_record(self.0.iter().map(|(_, paths)| cell(first(paths).unwrap_or_default())))?;
@@ -75,7 +76,7 @@ impl Columns {
 fn paths_of(name: &str, filter: &Filter) -> anyhow::Result<Vec<Path>> {
     let name = if name.eq_ignore_ascii_case("type") { "name".to_owned() } else { name.to_ascii_lowercase() };
     if USUAL.contains(&&*name) || OTHERS.contains(&&*name) {
-        return Ok(vec![vec![PathSegment::Key(name)]]);
+        return Ok(vec![vec![PathPart::Key(name)]]);
     }
     let words = name.strip_prefix("fields.").unwrap_or(&name).split(['.', '[', ']']).filter(|word| !word.is_empty());
     let names = Vec::from_iter(words.clone().filter(|word| word.parse::<usize>().is_err()));
@@ -87,13 +88,13 @@ fn paths_of(name: &str, filter: &Filter) -> anyhow::Result<Vec<Path>> {
     found.sort_by_key(|(field, _)| field.path.matches('.').count());
     let mut paths = Vec::new();
     for (field, component) in found {
-        let keys = ["fields"].into_iter().chain(field.path.split('.')).map(|key| PathSegment::Key(key.to_owned()));
-        let mut path = Path::from_iter(keys.chain(component.map(PathSegment::Component)));
+        let keys = ["fields"].into_iter().chain(field.path.split('.')).map(|key| PathPart::Key(key.to_owned()));
+        let mut path = Path::from_iter(keys.chain(component.map(PathPart::Component)));
         // The names given are the end of the schema's path, and each index goes where it was written among them.
         let unsaid = path.len() - names.len();
         for (place, word) in words.clone().enumerate() {
             if let Ok(index) = word.parse() {
-                path.insert(unsaid + place, PathSegment::Item(index));
+                path.insert(unsaid + place, PathPart::Item(index));
             }
         }
         if !paths.contains(&path) {
@@ -104,14 +105,14 @@ fn paths_of(name: &str, filter: &Filter) -> anyhow::Result<Vec<Path>> {
 }
 
 /// A key or component that follows a list picks from each of its items.
-fn pick(value: &Value, path: &[PathSegment]) -> Value {
+fn pick(value: &Value, path: &[PathPart]) -> Value {
     let Some((step, rest)) = path.split_first() else { return value.clone() };
     let from_each = |items: &[Value]| items.iter().map(|item| pick(item, path)).collect();
     match (value, step) {
-        (Value::Array(items), PathSegment::Key(_)) => from_each(items),
-        (Value::Array(items), PathSegment::Component(_)) if items.iter().all(Value::is_array) => from_each(items),
-        (_, PathSegment::Item(index) | PathSegment::Component(index)) => pick(&value[index], rest),
-        (_, PathSegment::Key(key)) => pick(&value[key], rest),
+        (Value::Array(items), PathPart::Key(_)) => from_each(items),
+        (Value::Array(items), PathPart::Component(_)) if items.iter().all(Value::is_array) => from_each(items),
+        (_, PathPart::Item(index) | PathPart::Component(index)) => pick(&value[index], rest),
+        (_, PathPart::Key(key)) => pick(&value[key], rest),
     }
 }
 

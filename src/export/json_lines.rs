@@ -2,21 +2,28 @@
 
 use chrono::{DateTime, SecondsFormat, Utc};
 
-use super::messages::Style;
-use super::scan::Parcel;
-use super::warnings::Warnings;
-use crate::protocol::Code;
+use crate::analysis::Warnings;
+use crate::protocol::{Code, Schema, Secrets};
 use crate::types::{MessageHeader, Time};
 
 const NANOS: i64 = 1_000_000_000;
 
-pub(super) struct JsonLines<'a> {
-    style: Style<'a>,
+/// What every form of a listed message needs to know.
+#[derive(Clone, Copy)]
+pub(crate) struct MessageStyle<'a> {
+    pub(crate) schema: &'a Schema,
+    pub(crate) secrets: Secrets,
+    /// Whether to add the message's bytes.
+    pub(crate) bytes: bool,
+}
+
+pub(crate) struct JsonLines<'a> {
+    style: MessageStyle<'a>,
     /// By type: from `direction` up to the value of `size`.
     types: Vec<String>,
 }
 
-/// The lines of one parcel.
+/// The lines of one capture.
 pub(super) struct Lines<'a> {
     json: &'a JsonLines<'a>,
     /// Up to the value of `index`.
@@ -35,26 +42,34 @@ fn type_keys(code: Code, name: &str) -> String {
 }
 
 impl<'a> JsonLines<'a> {
-    pub(super) fn new(style: Style<'a>) -> Self {
+    pub(crate) fn new(style: MessageStyle<'a>) -> Self {
         Self { style, types: style.schema.types().iter().map(|kind| type_keys(kind.code, &kind.name)).collect() }
     }
 
-    pub(super) fn lines(&self, parcel: &Parcel) -> Lines<'_> {
-        let opening = format!(r#"{{"file":{},"index":"#, serde_json::Value::from(parcel.source.name()));
-        let start = Time(parcel.start.timestamp_nanos_opt().unwrap_or(0));
+    pub(super) fn lines(&self, file: &str, start: DateTime<Utc>) -> Lines<'_> {
+        let opening = format!(r#"{{"file":{},"index":"#, serde_json::Value::from(file));
+        let start = Time(start.timestamp_nanos_opt().unwrap_or(0));
         Lines { json: self, opening, start, frame: (0, Vec::new()), second: (i64::MIN, String::new()) }
     }
 
-    pub(super) fn write(&self, parcel: &Parcel, warnings: &mut Warnings, out: &mut Vec<u8>) {
-        let mut lines = self.lines(parcel);
-        parcel.messages().for_each(|(header, bytes)| lines.write(header, bytes, warnings, out));
+    /// `start` is the wall clock at the capture's time zero.
+    pub(crate) fn write<'m>(
+        &self,
+        file: &str,
+        start: DateTime<Utc>,
+        messages: impl Iterator<Item = (MessageHeader, &'m [u8])>,
+        warnings: &mut Warnings,
+        out: &mut Vec<u8>,
+    ) {
+        let mut lines = self.lines(file, start);
+        messages.for_each(|(header, bytes)| lines.write(&header, bytes, warnings, out));
     }
 }
 
 impl Lines<'_> {
     #[inline]
     pub(super) fn write(&mut self, header: &MessageHeader, bytes: &[u8], warnings: &mut Warnings, out: &mut Vec<u8>) {
-        let Style { schema, secrets, bytes: with_bytes } = self.json.style;
+        let MessageStyle { schema, secrets, bytes: with_bytes } = self.json.style;
         let message = schema.identify(header.direction, bytes);
         if self.frame.0 != header.frame {
             self.enter_frame(header);
@@ -69,7 +84,7 @@ impl Lines<'_> {
         }
         out.extend_from_slice(br#","fields":"#);
         let decoded = message.write_json(out, secrets);
-        warnings.decoded(header, &message, &decoded);
+        warnings.check_decoding(header, &message, &decoded);
         number(out, br#","unread":"#, decoded.unread);
         match decoded.error {
             None => out.extend_from_slice(br#","error":null"#),
@@ -77,7 +92,7 @@ impl Lines<'_> {
         }
         if with_bytes {
             out.extend_from_slice(br#","bytes":""#);
-            hex(out, &message.bytes(secrets));
+            out.extend_from_slice(hex::encode(message.bytes(secrets)).as_bytes());
             out.push(b'"');
         }
         out.extend_from_slice(b"}\n");
@@ -114,9 +129,4 @@ fn nine_digits(nanos: i64) -> [u8; 9] {
     let mut digits = [0; 9];
     digits.copy_from_slice(&itoa::Buffer::new().format((NANOS + nanos.rem_euclid(NANOS)) as u32).as_bytes()[1..]);
     digits
-}
-
-pub(super) fn hex(out: &mut Vec<u8>, bytes: &[u8]) {
-    let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
-    out.extend(bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]));
 }

@@ -1,0 +1,13 @@
+//! From a source to batches of messages: the one loop over a capture, and the one ordered parallel map over many.
+//!
+//! Start from [`Reader`], an iterator of batches. [`CaptureSet`] works through folders and archives on every core.
+
+mod capture_set;
+mod parallel;
+mod reader;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use capture_set::{CaptureSet, Tally};
+pub(crate) use parallel::{Parallelism, ordered_map, read_ahead};
+pub(crate) use reader::Reader;
