@@ -8,9 +8,6 @@ use crate::assets::{Part, Rig, Sphere};
 use crate::types::{LocalTransform, PhysicsState};
 use crate::world::EntityState;
 
-/// How long a chain of holders is followed, which also ends one that is a loop.
-const DEEPEST_HOLD: usize = 4;
-
 /// A frame as a transform. The rotation is normalised, since one from a file can have any length.
 pub(super) fn transform(frame: LocalTransform, scale: Vec3) -> Affine3A {
     let rotation = Vec4::from(frame.rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
@@ -43,7 +40,8 @@ impl<'a> PosedEntity<'a> {
         let mut all: Vec<_> = entities.iter().filter_map(grounded).collect();
         let attached: Vec<_> = entities.iter().filter(|entity| entity.attachment.is_some()).collect();
         let mut newest = 0;
-        for _ in 0..DEEPEST_HOLD {
+        // The world limits the chain of holders. Each entity has one holder, so no loop can reach the ground.
+        while newest < all.len() {
             let holders: FxHashMap<_, _> = all[newest..].iter().map(|posed| (posed.entity.guid, posed)).collect();
             let held = |entity: &'a EntityState| {
                 let attachment = entity.attachment?;

@@ -108,6 +108,23 @@ fn a_held_item_is_in_the_right_hand_and_hides_with_its_holder() {
 }
 
 #[test]
+fn all_of_a_chain_of_holders_that_is_in_the_scene_is_drawn() {
+    let chain = Vec::from_iter((0..10).map(|link| Guid(THING.0 + link)));
+    let mut story = Story::new();
+    for (&guid, holder) in chain.iter().zip([PLAYER].iter().chain(&chain)) {
+        let wield = json!({"parent": holder, "guid": guid, "attachment_point": 1, "placement": 1, "position_stamp": 1});
+        story = story.create(Object::creature(guid, "Acrobat")).server("ParentEvent", wield);
+    }
+    let replay = story.replay();
+
+    let scene = scene_of(&replay, PLAYER, 2.0, |_| ());
+
+    let in_scene = replay.main_session().guids_in_scene(replay.cursor_at(seconds(2.0)));
+    assert_eq!(in_scene[1..], chain[..7]);
+    assert_eq!(Vec::from_iter(scene.entities.iter().map(|drawn| drawn.guid)), in_scene);
+}
+
+#[test]
 fn numbers_that_are_not_finite_never_reach_the_scene() {
     let mut story = Story::new();
     let paths = ["physics.scale", "physics.translucency", "description.use_radius", "physics.position.origin"];

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use super::cause::Cause;
-use super::client::effects::{Effects, turned};
+use super::client::effects::Effects;
 use super::client::object::ClientObject;
 use super::reported::entity::{Description, Entity, Place, Status};
 use super::reported::travel::WorldTransform;
@@ -110,17 +110,7 @@ impl EntityState {
         let vectors = entity.vectors.at(cursor);
         let physics_state = object.physics.map(|physics| physics.value);
 
-        let mut transform = if place == Place::Ground { entity.transform_at(cursor) } else { None };
-        if let Some((transform, report)) = transform.as_mut().zip(report) {
-            if let Some(vectors) = vectors {
-                let since = vectors.since.time.max(report.since.time);
-                transform.rotation = turned(vectors.value.omega, cursor.time - since) * transform.rotation;
-            }
-            transform.rotation = object.effects.spin(cursor.time) * transform.rotation;
-            if physics_state.is_some_and(|state| state.contains(PhysicsState::MISSILE)) {
-                transform.origin = report.value.position.world() + entity.flight_at(cursor).as_dvec3();
-            }
-        }
+        let transform = if place == Place::Ground { object.transform(entity, cursor) } else { None };
         let steer = entity.steers.at(cursor).filter(|_| object.is_steering());
         let description = life.value.description.clone();
         Some(Self {

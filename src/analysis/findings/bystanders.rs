@@ -54,9 +54,10 @@ impl Bystanders {
     pub(super) fn any_within(&mut self, session: Session<'_>, point: DVec3, reach: f64, moments: [Cursor; 2]) -> bool {
         let is_near = |guid: Guid, cursor: Cursor| {
             let reported = session.position_at(guid, cursor).map(|position| position.world());
-            let drawn = session.transform_at(guid, cursor).map(|spot| spot.origin);
+            let drawn = || session.transform_at(guid, cursor).map(|transform| transform.origin);
+            let is_within = |place: DVec3| place.distance(point) < reach;
             is_creature_about(session, guid, cursor)
-                && reported.into_iter().chain(drawn).any(|place| place.distance(point) < reach)
+                && (reported.is_some_and(is_within) || drawn().is_some_and(is_within))
         };
         let earlier = moments[0];
         let has_left = |cube: Cube, guid: Guid, noted: Time| {

@@ -1,7 +1,8 @@
-//! What a client makes of the reported histories: clips, hooks and their effects.
+//! What a client makes of the reported histories: clips, hooks, their effects, and where each entity is.
 //!
 //! It is worked out for one entity at a time, and only when someone asks.
 
 pub(super) mod checkpoints;
 pub(super) mod effects;
+mod location;
 pub(super) mod object;

@@ -175,9 +175,6 @@ pub(crate) struct Entity {
     pub(crate) is_given_up: bool,
 }
 
-/// How long, in seconds, a missile is drawn flying with no word of it.
-const LONGEST_FLIGHT: f64 = 5.0;
-
 impl Entity {
     pub(crate) fn new(guid: Guid, origin: Origin, life: Life) -> Self {
         let mut lives = History::default();
@@ -226,8 +223,8 @@ impl Entity {
         self.whereabouts.at(cursor).map_or(Place::Nowhere, |record| record.value.place)
     }
 
-    /// Where it is drawn, if it ever had a position.
-    pub(crate) fn transform_at(&self, cursor: Cursor) -> Option<WorldTransform> {
+    /// Where straight lines between its reports, and its MoveTo or TurnTo, put it. `None` if it never had a position.
+    pub(crate) fn interpolated_at(&self, cursor: Cursor) -> Option<WorldTransform> {
         let seen = self.reports.count_at(cursor);
         let last = self.reports[..seen].last()?;
         let steered = |time: Time| {
@@ -249,19 +246,5 @@ impl Entity {
             }
         }
         Some(steered(cursor.time))
-    }
-
-    /// How far a missile has flown since its last report. The server reports little more than the launch.
-    pub(crate) fn flight_at(&self, cursor: Cursor) -> Vec3 {
-        let Some(launch) = self.reports.at(cursor) else { return Vec3::ZERO };
-        let seen = self.vectors.count_at(cursor);
-        let mut end = cursor.time.min(launch.since.time + Time::from_seconds(LONGEST_FLIGHT));
-        let mut flown = Vec3::ZERO;
-        for record in self.vectors[..seen].iter().rev().take(8) {
-            let start = record.since.time.max(launch.since.time).min(end);
-            flown += record.value.velocity * (end - start).seconds() as f32;
-            end = start;
-        }
-        flown
     }
 }

@@ -6,7 +6,6 @@ use glam::DVec3;
 
 use super::entity::{Description, Entity, Status};
 use super::outcome::ApplyOutcome;
-use super::travel::WorldTransform;
 use super::world::Use;
 use crate::types::{Cursor, Guid, MessageId, Position, Time};
 use crate::world::Session;
@@ -103,12 +102,6 @@ impl<'a> Session<'a> {
         let named =
             |entity: &&Entity| entity.lives.iter().filter_map(|life| life.value.description.as_ref()).any(has_name);
         self.world.entities.iter().filter(named).map(|entity| entity.guid).collect()
-    }
-
-    /// Where the entity, or the one that carries it, is drawn; where it was last, if it has left.
-    pub(crate) fn transform_at(&self, guid: Guid, cursor: Cursor) -> Option<WorldTransform> {
-        let entity = self.world.entity(guid)?;
-        self.world.grounded_holder(entity, cursor).unwrap_or(entity).transform_at(cursor)
     }
 
     /// Where the entity was last reported, and where a MoveTo since then ends. At rest it is at one of them.

@@ -72,7 +72,7 @@ impl World {
     /// Records a movement from the server.
     pub(super) fn command(&mut self, index: EntityIndex, movement: Movement, origin: Origin) {
         let time = origin.since.time;
-        let here = |world: &Self| world.entities[index.0 as usize].transform_at(origin.since);
+        let here = |world: &Self| world.entities[index.0 as usize].interpolated_at(origin.since);
         let steer = match movement {
             Movement::State(state) => {
                 let own = self.client_moves && self.is_player(index);
@@ -100,7 +100,7 @@ impl World {
     fn locate(&mut self, target: Option<Guid>, origin: Origin) -> Option<glam::DVec3> {
         let index = self.mention(target?, origin);
         let holder = self.grounded_holder(&self.entities[index.0 as usize], origin.since)?;
-        holder.transform_at(origin.since).map(|transform| transform.origin)
+        holder.interpolated_at(origin.since).map(|transform| transform.origin)
     }
 }
 

@@ -9,8 +9,8 @@ use super::range::Range;
 use super::roster::Roster;
 use crate::types::{Cursor, Guid, Time};
 
-/// A holder's holder is followed this far, which also ends a loop of objects that hold each other.
-const DEEPEST_HOLDER: usize = 8;
+/// The most entities in a chain of holders, with the one on the ground. It also ends a loop of them.
+const LONGEST_HOLDER_CHAIN: usize = 8;
 
 /// The client's Use of an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +60,7 @@ impl World {
 
     /// The entity itself if it is on the ground, or else the one there that carries it.
     pub(crate) fn grounded_holder<'a>(&'a self, mut entity: &'a Entity, cursor: Cursor) -> Option<&'a Entity> {
-        for _ in 0..DEEPEST_HOLDER {
+        for _ in 0..LONGEST_HOLDER_CHAIN {
             match entity.place_at(cursor) {
                 Place::Ground => return Some(entity),
                 Place::Held(attachment) => entity = self.entity(attachment.holder)?,

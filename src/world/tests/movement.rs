@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{DRUDGE, handlings, state};
-use crate::testing::{DOOR, Object, PLAYER, Story, held, spot};
+use crate::testing::{DOOR, Object, PLAYER, Story, held, seconds, spot};
 use crate::types::{Guid, MotionCommand};
 use crate::world::{CauseKind, Handling, Replay};
 
@@ -75,4 +75,16 @@ fn the_client_owns_its_players_movement_and_echoes_are_ignored() {
         ([MotionCommand::WALK_FORWARD, MotionCommand::READY], (15.0, 15.0))
     );
     assert_eq!(handlings(&replay), [Handling::Echo; 2]);
+}
+
+#[test]
+fn a_missile_is_in_one_place_for_its_state_and_for_whoever_follows_it() {
+    const BOLT: Guid = Guid(0x8000_0200);
+    let bolt = Object::item(BOLT, "Bolt").set("physics.state", "0x00000040").set("physics.velocity", [0.0, 10.0, 0.0]);
+    let replay = Story::new().at(1.0).create(bolt.at(spot(100.0, 0.0, 0.0))).at(3.0).delete(BOLT).replay();
+    let followed = |time| replay.main_session().transform_at(BOLT, replay.cursor_at(seconds(time)));
+
+    assert_eq!(north(&replay, BOLT, 2.0), (0.0, 10.0));
+    assert_eq!(followed(2.0), state(&replay, BOLT, 2.0).transform);
+    assert_eq!(followed(5.0).unwrap().origin, spot(100.0, 20.0, 0.0).world(), "it stays where it was deleted");
 }
