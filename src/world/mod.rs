@@ -31,6 +31,7 @@ pub use replay::Replay;
 pub use reported::entity::{Description, Status};
 pub(crate) use reported::outcome::{ApplyOutcome, Handling};
 pub(crate) use reported::stamps::{Stale, Stamp};
+pub(crate) use reported::stream::LatestDescriptions;
 pub(crate) use reported::world::Use;
 pub use session::Session;
 pub(crate) use state::animation_label;

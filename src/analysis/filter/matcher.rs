@@ -3,12 +3,11 @@
 use chrono::{DateTime, Local, NaiveDateTime, TimeDelta, TimeZone, Utc};
 
 use super::Filter;
-use super::entities::Entities;
 use super::expression::{Content, Describe, Subject};
 use crate::analysis::Interaction;
 use crate::protocol::Message;
 use crate::types::{Cursor, Finding, MessageHeader, MessageId, Time, TimeSpec};
-use crate::world::Replay;
+use crate::world::{LatestDescriptions, Replay};
 
 /// A filter that asks a replay what each entity was.
 pub(crate) struct Matcher<'a> {
@@ -20,7 +19,7 @@ pub(crate) struct Matcher<'a> {
 /// A filter that learns what each entity is from the messages as they pass, if it needs to know.
 pub(crate) struct StreamMatcher {
     filter: Filter,
-    entities: Option<Entities>,
+    entities: Option<LatestDescriptions>,
     clocks: Vec<Time>,
 }
 
@@ -31,7 +30,7 @@ impl Filter {
 
     /// For one capture, whose first frame has this wall clock.
     pub(crate) fn stream(&self, start: DateTime<Utc>) -> StreamMatcher {
-        let entities = self.program.needs_entities.then(|| Entities::new(&self.program.schema));
+        let entities = self.program.needs_entities.then(|| LatestDescriptions::new(&self.program.schema));
         StreamMatcher { filter: self.clone(), entities, clocks: self.clocks(start) }
     }
 
@@ -121,10 +120,10 @@ impl StreamMatcher {
         let Self { filter, entities, clocks } = self;
         let slot = filter.identify(header, bytes).0;
         if let Some(entities) = entities {
-            entities.see(slot, header, bytes);
+            entities.receive(header, bytes);
         }
         filter.program.by_type[slot].unwrap_or_else(|| {
-            let describe = |guid| entities.as_ref()?.describe(header.session, guid);
+            let describe = |guid| entities.as_ref()?.get(header, guid);
             filter.examine(header, bytes, Context { finding: None, clocks, describe: &describe })
         })
     }

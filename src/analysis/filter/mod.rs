@@ -5,7 +5,6 @@
 
 mod check;
 mod complete;
-mod entities;
 mod error;
 mod expression;
 mod fields;

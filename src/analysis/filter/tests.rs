@@ -5,7 +5,7 @@ use super::*;
 use crate::analysis::Summarizer;
 use crate::protocol::FieldNode;
 use crate::testing::{DOOR, Object, PLAYER, Story, corpus, spot};
-use crate::types::{Guid, MessageId};
+use crate::types::{CellId, Guid, MessageId, Position};
 use crate::world::Replay;
 
 const GATE: Guid = Guid(0x7A9B_4017);
@@ -121,6 +121,21 @@ fn an_entity_has_the_name_that_it_had_at_the_time() {
     let replay = story.at(4.0).create(named("Pear", 0)).ask_to_use(CHEST).replay();
     assert_eq!(list(&replay, "entity == Apple"), "CreateObject@1 CreateObject@2 Use@2 DeleteObject@3");
     assert_eq!(list(&replay, "entity.name in (Pear, Stale)"), "CreateObject@4 Use@4");
+}
+
+#[test]
+fn a_stream_knows_when_a_guid_is_free_as_a_replay_does() {
+    let named = |name, instance| Object::item(CHEST, name).set("physics.instance_stamp", instance);
+    let far = Position { cell: CellId(0xABB4_0021), ..spot(5.0, 5.0, 0.0) };
+    let out_of_range = |story: Story| story.position(PLAYER, far);
+    let used_up = |story: Story| story.server("InventoryRemoveObject", json!({"guid": CHEST}));
+
+    for frees_the_guid in [&out_of_range as &dyn Fn(Story) -> Story, &used_up] {
+        let story = frees_the_guid(Story::new().create(named("Apple", 5)));
+        let replay = story.at(40.0).create(named("Pear", 4).set("description.wcid", 2)).ask_to_use(CHEST).replay();
+
+        assert_eq!(list(&replay, "entity.name == Pear"), "CreateObject@40 Use@40");
+    }
 }
 
 #[test]

@@ -7,7 +7,8 @@ use super::stamps::{Stale, Stamp, Update, is_newer};
 use super::world::{Use, World};
 use crate::motion::{self, Sender};
 use crate::protocol::event::{Event, MotionUpdate, PositionUpdate};
-use crate::types::{Cursor, Guid, MotionCommand, Movement, Time};
+use crate::protocol::{EventReader, Schema};
+use crate::types::{Cursor, Direction, Guid, MessageHeader, MotionCommand, Movement, Time};
 
 /// The most updates kept waiting for one object. Only the newest of each kind and instance is kept at all.
 const MOST_HELD: usize = 32;
@@ -16,6 +17,20 @@ const MOST_HELD: usize = 32;
 const LONGEST_CROSSING: Time = Time(5_000_000_000);
 
 impl World {
+    /// Takes the session's next message. If it cannot be read, the reader says why.
+    pub(crate) fn receive(&mut self, schema: &Schema, reader: &mut EventReader, header: &MessageHeader, bytes: &[u8]) {
+        let cursor = Cursor { time: header.time, message: header.id };
+        self.pass_time(header.time);
+        if self.players.is_empty()
+            && let Some(player) = addressee(schema, header, bytes)
+        {
+            self.name_player(player, cursor);
+        }
+        if let Some(event) = reader.read(header.direction, bytes) {
+            self.apply(event, cursor);
+        }
+    }
+
     pub(crate) fn apply(&mut self, event: Event<'_>, cursor: Cursor) {
         let origin = Origin::message(cursor);
         match event {
@@ -233,4 +248,15 @@ impl World {
     pub(super) fn is_player(&self, index: EntityIndex) -> bool {
         self.players.latest() == Some(&self.guid(index))
     }
+}
+
+/// The player that a game event is addressed to, whose guid is the event's first.
+fn addressee(schema: &Schema, header: &MessageHeader, bytes: &[u8]) -> Option<Guid> {
+    let message = schema.identify(header.direction, bytes);
+    if header.direction != Direction::ToClient || message.code.subtype().is_none() {
+        return None;
+    }
+    let mut first = None;
+    message.guids(|guid| first = first.or(Some(guid)));
+    first.filter(|guid| guid.0 != 0)
 }

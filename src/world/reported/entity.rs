@@ -197,6 +197,18 @@ impl Entity {
         }
     }
 
+    /// Keeps only what the next messages need. A client can no longer animate it.
+    pub(crate) fn drop_history(&mut self) {
+        self.lives.keep_latest();
+        self.whereabouts.keep_latest();
+        self.reports.keep_latest();
+        self.steers.keep_latest();
+        self.vectors.keep_latest();
+        self.looks.keep_latest();
+        self.inputs = Default::default();
+        self.spawns.clear();
+    }
+
     /// When its last CreateObject came, if the client has it.
     pub(crate) fn created_at(&self) -> Option<Time> {
         self.lives.last().filter(|life| life.value.status == Status::Created).map(|life| life.since.time)

@@ -61,6 +61,17 @@ impl<T, Store: DerefMut<Target = [Record<T>]> + Extend<Record<T>>> History<T, St
     pub(crate) fn latest_mut(&mut self) -> Option<&mut Record<T>> {
         self.0.last_mut()
     }
+
+    /// Drops every record but the last.
+    pub(crate) fn keep_latest(&mut self)
+    where
+        T: Clone,
+        Store: FromIterator<Record<T>>,
+    {
+        if self.0.len() > 1 {
+            self.0 = self.0.last().cloned().into_iter().collect();
+        }
+    }
 }
 
 /// Records to a signpost.

@@ -23,14 +23,20 @@ impl World {
         self.find_or_add(guid, origin, || Life { status: Status::Placeholder, description: None }).0
     }
 
+    /// The guid's entity, and whether this is its first mention.
     fn find_or_add(&mut self, guid: Guid, origin: Origin, life: impl FnOnce() -> Life) -> (EntityIndex, bool) {
         let next = EntityIndex(self.entities.len() as u32);
         let index = *self.by_guid.entry(guid).or_insert(next);
-        if index == next {
-            self.entities.push(Entity::new(guid, origin, life()));
+        if index != next {
+            return (index, false);
+        }
+        let retired = self.retired.remove(&guid);
+        let is_first = retired.is_none();
+        self.entities.push(Entity::new(guid, origin, retired.unwrap_or_else(life)));
+        if is_first {
             self.alive.insert(index);
         }
-        (index, index == next)
+        (index, is_first)
     }
 
     /// CreateObject, or with `rebuild` UpdateObject.

@@ -10,5 +10,6 @@ pub(super) mod range;
 mod record;
 mod roster;
 pub(super) mod stamps;
+pub(super) mod stream;
 pub(super) mod travel;
 pub(super) mod world;

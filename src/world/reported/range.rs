@@ -46,6 +46,12 @@ impl Range {
         }
     }
 
+    /// Follows a change of the entities' indices. `None` is for an entity that the world no longer has.
+    pub(crate) fn renumber(&mut self, new_index: impl Fn(EntityIndex) -> Option<EntityIndex>) {
+        self.far = self.far.drain().filter_map(|(entity, due)| Some((new_index(entity)?, due))).collect();
+        self.queue = self.queue.drain(..).filter_map(|(time, entity)| Some((time, new_index(entity)?))).collect();
+    }
+
     /// When the latest countdown runs out.
     pub(crate) fn last_due(&self) -> Option<Time> {
         self.queue.back().map(|entry| entry.0)

@@ -19,6 +19,11 @@ pub(crate) struct Roster {
 }
 
 impl Roster {
+    /// A roster that can tell only its latest members.
+    pub(crate) fn without_history(members: impl Iterator<Item = EntityIndex>) -> Self {
+        Self { members: members.collect(), ..Self::default() }
+    }
+
     pub(crate) fn set(&mut self, since: Cursor, entity: EntityIndex, placed: bool) {
         if !(if placed { self.members.insert(entity) } else { self.members.remove(&entity) }) {
             return;

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::entity::{Entity, EntityIndex, Place};
+use super::entity::{Entity, EntityIndex, Life, Place};
 use super::history::History;
 use super::outcome::ApplyOutcome;
 use super::range::Range;
@@ -33,6 +33,8 @@ pub(crate) struct World {
     // The rest is as after the last message, and serves only to apply the next.
     /// The placeholders and created objects.
     pub(crate) alive: FxHashSet<EntityIndex>,
+    /// In a stream, all that is kept of the entities that are gone. A replay retires none.
+    pub(crate) retired: FxHashMap<Guid, Life>,
     pub(crate) range: Range,
     /// When the last CreatePlayer came.
     pub(crate) entered: Option<Time>,
