@@ -7,8 +7,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::frame_place::FramePlace;
 use super::packet::Fragment;
-use crate::types::reasons::INCOMPLETE_MESSAGE;
-use crate::types::{Direction, Finding, Severity, Time};
+use crate::types::reasons::{CUT_BY_THE_START, INCOMPLETE_MESSAGE};
+use crate::types::{Direction, Finding, Time};
 
 /// Enough for a message of 7 MB.
 pub(super) const MAX_FRAGMENTS: u16 = 16_384;
@@ -52,9 +52,9 @@ impl PartialMessage {
         let (direction, arrived, count) = (key.direction, self.parts.len(), self.count);
         let text =
             format!("A message{opcode}, {direction}, is incomplete: {arrived} of its {count} fragments came, {why}.");
-        let finding = INCOMPLETE_MESSAGE.at(self.since, text);
         // The start of a capture can cut a message in two.
-        if self.since.frame == 1 { Finding { severity: Severity::Note, ..finding } } else { finding }
+        let reason = if self.since.frame == 1 { CUT_BY_THE_START } else { INCOMPLETE_MESSAGE };
+        reason.at(self.since, text)
     }
 }
 

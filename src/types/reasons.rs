@@ -49,6 +49,7 @@ reasons! {
     BAD_CHECKSUM = Warning "bad-checksum" "Bad checksum",
     LOST_PACKET = Warning "lost-packet" "Lost packet",
     INCOMPLETE_MESSAGE = Warning "incomplete-message" "Incomplete message",
+    CUT_BY_THE_START = Note "incomplete-message" "Incomplete message",
     SEQUENCE_REUSED = Warning "sequence-reused" "Sequence reused",
     MISSING_SIDE = Warning "missing-side" "Missing side",
     ASHERONS_CALL_2 = Warning "asherons-call-2" "Asherons call 2",
