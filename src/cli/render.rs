@@ -50,12 +50,12 @@ pub(super) struct Args {
     fps: u32,
 
     #[command(flatten)]
-    looks: Looks,
+    picture_options: PictureOptions,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Picture")]
-struct Looks {
+struct PictureOptions {
     /// Overlays to add, separated by commas
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     overlay: Vec<Overlay>,
@@ -99,7 +99,7 @@ fn parse_offset(text: &str) -> Result<DVec3, String> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Format {
+enum PictureFormat {
     Png,
     Gif,
 }
@@ -110,22 +110,22 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-fn write(args: &Args, format: Format, session: Session) -> anyhow::Result<()> {
+fn write(args: &Args, format: PictureFormat, session: Session) -> anyhow::Result<()> {
     let cursors = args.cursors(session)?;
-    let size = args.size.unwrap_or(if format == Format::Gif { [640, 360] } else { [1280, 720] });
-    let mut shot = Shot::new(args, session, cursors[0])?;
+    let size = args.size.unwrap_or(if format == PictureFormat::Gif { [640, 360] } else { [1280, 720] });
+    let mut follower = FollowCamera::new(args, session, cursors[0])?;
     with_canvas(|canvas| {
-        let mut pictures = cursors.iter().map(|&cursor| shot.take(canvas, cursor, size));
+        let mut pictures = cursors.iter().map(|&cursor| follower.take(canvas, cursor, size));
         output::write(&args.output, |file| match format {
-            Format::Png => pictures.try_for_each(|picture| write_png(file, &picture?)),
-            Format::Gif => write_gif(file, pictures, args.fps),
+            PictureFormat::Png => pictures.try_for_each(|picture| write_png(file, &picture?)),
+            PictureFormat::Gif => write_gif(file, pictures, args.fps),
         })
     })?
     .with_context(|| format!("cannot write {}", args.output.display()))
 }
 
 impl Args {
-    fn format(&self) -> anyhow::Result<Format> {
+    fn format(&self) -> anyhow::Result<PictureFormat> {
         let name = self.output.display();
         ensure!(
             !output::is_input(&self.output, &self.replay.capture),
@@ -133,10 +133,12 @@ impl Args {
         );
         output::refuse_terminal(&self.output, "a picture")?;
         match self.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("gif") => Ok(Format::Gif),
-            Some("png") if self.to.is_none() => Ok(Format::Png),
+            Some("gif") => Ok(PictureFormat::Gif),
+            Some("png") if self.to.is_none() => Ok(PictureFormat::Png),
             Some("png") => bail!("a PNG holds one moment; with --to, write a .gif"),
-            _ if output::is_stream(&self.output) => Ok(if self.to.is_some() { Format::Gif } else { Format::Png }),
+            _ if output::is_stream(&self.output) => {
+                Ok(if self.to.is_some() { PictureFormat::Gif } else { PictureFormat::Png })
+            }
             _ => bail!("{name} must end in .png or .gif"),
         }
     }
@@ -157,28 +159,29 @@ impl Args {
 }
 
 /// A camera that follows one entity.
-struct Shot<'a> {
+struct FollowCamera<'a> {
     session: Session<'a>,
-    looks: &'a Looks,
+    picture_options: &'a PictureOptions,
     stage: Stage,
     view: View,
     /// The entity, and the camera's target relative to it.
     followed: Option<(Guid, DVec3)>,
 }
 
-impl<'a> Shot<'a> {
+impl<'a> FollowCamera<'a> {
     fn new(args: &'a Args, session: Session<'a>, cursor: Cursor) -> anyhow::Result<Self> {
         let selected = args.entity.as_deref().map(|text| find_entity(session, text)).transpose()?;
         let mut view = View { selected, ..View::default() };
-        args.looks.apply(&mut view);
-        let mut shot = Self { session, looks: &args.looks, stage: Stage::blocking(), view, followed: None };
-        shot.followed = shot.aim(&Moment { session, cursor, entities: &session.scene_at(cursor) });
-        match (shot.followed, selected) {
+        args.picture_options.apply(&mut view);
+        let mut follower =
+            Self { session, picture_options: &args.picture_options, stage: Stage::blocking(), view, followed: None };
+        follower.followed = follower.aim(&Moment { session, cursor, entities: &session.scene_at(cursor) });
+        match (follower.followed, selected) {
             (None, Some(guid)) => bail!("{guid} is not in the scene at {} s", cursor.time),
             (None, None) => tell("warning", format_args!("nothing is in the scene at {} s", cursor.time)),
             _ => {}
         }
-        Ok(shot)
+        Ok(follower)
     }
 
     /// Frames the selected entity; with none, the player or else anyone, from further back.
@@ -189,7 +192,7 @@ impl<'a> Shot<'a> {
         let (guid, camera) = candidates.into_iter().find_map(|guid| Some((guid, self.stage.aim(moment, guid)?)))?;
         self.view.camera = camera;
         self.view.camera.zoom(if selected.is_some() { 1.0 } else { 0.5 });
-        self.looks.apply(&mut self.view);
+        self.picture_options.apply(&mut self.view);
         Some((guid, self.view.camera.target - self.session.transform_at(guid, moment.cursor)?.origin))
     }
 
@@ -209,14 +212,16 @@ impl<'a> Shot<'a> {
     }
 }
 
-impl Looks {
+impl PictureOptions {
     fn apply(&self, view: &mut View) {
         let camera = &mut view.camera;
         camera.heading = self.heading.unwrap_or(camera.heading);
         camera.pitch = self.pitch.unwrap_or(camera.pitch);
         camera.distance = self.distance.unwrap_or(camera.distance);
         camera.target += self.offset.unwrap_or_default();
-        (view.theme, view.cut_away, view.smooth) = (self.theme, !self.no_cut_away, self.smooth);
+        view.theme = self.theme;
+        view.cut_away = !self.no_cut_away;
+        view.smooth = self.smooth;
         view.overlays.set(Overlay::Selection, !self.plain);
         view.overlays.set(Overlay::Ethereal, !self.plain);
         self.overlay.iter().for_each(|&overlay| view.overlays.set(overlay, true));
@@ -227,7 +232,7 @@ fn write_png(file: &mut dyn Write, picture: &RgbaImage) -> io::Result<()> {
     picture.write_with_encoder(PngEncoder::new(file)).map_err(io_error)
 }
 
-/// Keeps the kind of a failed write, so that a closed pipe is known for one.
+/// Keeps the kind of a failed write, so that a closed pipe is still recognised.
 fn io_error(error: ImageError) -> io::Error {
     match error {
         ImageError::IoError(error) => error,
@@ -238,7 +243,7 @@ fn io_error(error: ImageError) -> io::Error {
 fn write_gif(file: &mut dyn Write, pictures: impl Iterator<Item = io::Result<RgbaImage>>, fps: u32) -> io::Result<()> {
     let mut encoder = GifEncoder::new_with_speed(file, 10);
     encoder.set_repeat(Repeat::Infinite).map_err(io_error)?;
-    // A GIF counts in hundredths of a second, so delays differ by one where that keeps the whole to time.
+    // A GIF counts in hundredths of a second, so each start is rounded and the error does not add up.
     let start = |frame: u32| (frame * 100 + fps / 2) / fps;
     for (frame, picture) in (0..).zip(pictures) {
         let delay = Delay::from_numer_denom_ms((start(frame + 1) - start(frame)) * 10, 1);

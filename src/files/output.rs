@@ -8,8 +8,9 @@ use std::sync::{Mutex, PoisonError};
 
 use super::FileError;
 
-/// The start and the end of the name of a file that is about to take another's place.
-const UNFINISHED: [&str; 2] = [".acreplay-", ".tmp"];
+/// The name of a file that is about to be renamed into place starts and ends so.
+const TEMPORARY_PREFIX: &str = ".acreplay-";
+const TEMPORARY_SUFFIX: &str = ".tmp";
 /// As many symbolic links in a row as Linux follows.
 const MOST_LINKS: usize = 40;
 
@@ -74,11 +75,11 @@ pub(crate) fn is_input(output: &Path, capture: &Path) -> bool {
     let capture = if cfg!(unix) && capture == Path::new("-") { Path::new("/dev/stdin") } else { capture };
     let Ok(output) = output.canonicalize() else { return false };
     let Some(input) = capture.ancestors().find_map(|above| above.canonicalize().ok()) else { return false };
-    // A folder of one capture can stand for it.
+    // The capture can be named by the folder that holds it.
     input == output || capture.is_dir() && output.starts_with(input)
 }
 
-/// Refuses to replace a file of another kind, such as a capture that a shell put in place of a forgotten name.
+/// Refuses to replace a file of another kind, as `--junit *.pcap` would when the report's name is forgotten.
 pub(crate) fn check_replaceable(output: &Path, magic: &[u8], kind: &str) -> Result<(), FileError> {
     let mut head = Vec::new();
     if output.is_file() && !is_standard_output(output) {
@@ -136,8 +137,9 @@ fn replace(
     if existing.is_none() {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     }
-    let mut named = builder.prefix(UNFINISHED[0]).suffix(UNFINISHED[1]).tempfile_in(folder).map_err(folder_error)?;
-    // The lock tells it from a leftover. Where there are no locks, nothing is taken for one.
+    let mut named =
+        builder.prefix(TEMPORARY_PREFIX).suffix(TEMPORARY_SUFFIX).tempfile_in(folder).map_err(folder_error)?;
+    // Another run removes only the leftovers that it can lock. On a file system without locks it removes none.
     let _ = named.as_file().try_lock();
     io::copy(&mut draft, named.as_file_mut())?;
     if let Some(existing) = existing {
@@ -174,7 +176,7 @@ fn remove_leftovers_once(folder: &Path) {
     if !cleaned.insert(folder.canonicalize().unwrap_or_else(|_| folder.to_owned())) {
         return;
     }
-    let is_unfinished = |name: &str| name.starts_with(UNFINISHED[0]) && name.ends_with(UNFINISHED[1]);
+    let is_unfinished = |name: &str| name.starts_with(TEMPORARY_PREFIX) && name.ends_with(TEMPORARY_SUFFIX);
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let is_left = entry.file_type().is_ok_and(|kind| kind.is_file())
             && entry.file_name().to_str().is_some_and(is_unfinished)

@@ -6,7 +6,7 @@ use crate::assets::stand_in;
 use crate::capture::Source;
 use crate::motion::{Script, Sequencer};
 use crate::protocol::Schema;
-use crate::regression::{Decoder, Job};
+use crate::regression::{Decoder, RegressionJob};
 use crate::types::{DescriptionFlags, ItemType, Time};
 
 /// After a first byte that chooses, a baseline, expectations, a decoder's lines or a pose script. The first three
@@ -24,8 +24,13 @@ pub fn regression(bytes: &[u8]) -> usize {
     std::fs::write(path("a"), include_bytes!("../../captures/hook-door.pcap")).unwrap();
     std::fs::write(path(name), bytes).unwrap();
     let decoder = |program| Decoder { schema: Schema::builtin(), program };
-    let job =
-        Job { decoder: decoder(None), assets: STAND_INS.clone(), baselines: None, strict: false, options: vec![] };
+    let job = RegressionJob {
+        decoder: decoder(None),
+        assets: STAND_INS.clone(),
+        baselines: None,
+        strict: false,
+        options: vec![],
+    };
     let report = if *name == "lines" {
         // `sh -c` takes the capture's path as `$0`, and passes over it.
         let program = format!("sh -c 'cat \"$1\"' {{}} '{}'", path(name).display()).parse().ok();

@@ -8,11 +8,11 @@ use std::collections::BTreeMap;
 use chrono::DateTime;
 use serde_json::Value;
 
-use super::comparison::Kind;
+use super::comparison::DifferenceKind;
 use super::error::Error;
 use super::fields::Difference;
-use super::reading::Reading;
-use super::track::{Track, tracks_of};
+use super::reading::MessageReading;
+use super::track::{EntityTrack, tracks_of};
 use crate::capture::Source;
 use crate::protocol::{Schema, Secrets};
 use crate::transport::Conversation;
@@ -35,12 +35,12 @@ impl Amendments {
         &mut self,
         schema: &Schema,
         (header, bytes): (MessageHeader, &[u8]),
-        both: [Option<&Reading>; 2],
+        both: [Option<&MessageReading>; 2],
         differences: &[Difference],
     ) {
         let amendment = |side: usize| {
             let code = schema.identify(header.direction, bytes).code;
-            let is_misread = |reading: &Reading| {
+            let is_misread = |reading: &MessageReading| {
                 reading.has_failed()
                     || reading.opcode.is_some_and(|opcode| opcode != code.opcode())
                     || reading.subtype.is_some_and(|subtype| Some(subtype) != code.subtype())
@@ -48,7 +48,7 @@ impl Amendments {
             if both[side].is_none_or(is_misread) {
                 return Amendment::Lost;
             }
-            let changed = differences.iter().filter(|difference| difference.kind == Kind::Changed);
+            let changed = differences.iter().filter(|difference| difference.kind == DifferenceKind::Changed);
             let values = changed.filter_map(|it| Some((it.path.strip_prefix("fields.")?, [&it.old, &it.new][side])));
             with_values(schema, header.direction, bytes, values).map_or(Amendment::None, Amendment::Bytes)
         };
@@ -62,11 +62,11 @@ impl Amendments {
     pub(super) fn tracks<'a>(
         &'a self,
         replay: &'a Replay,
-    ) -> impl Iterator<Item = Result<[Vec<Track>; 2], Error>> + 'a {
+    ) -> impl Iterator<Item = Result<[Vec<EntityTrack>; 2], Error>> + 'a {
         self.0.iter().map(|(&session, amendments)| {
             let tracks = |side: usize| {
                 let amended = replayed(replay, session, |id| amendments.get(&id).map(|both| &both[side]))?;
-                Ok::<_, Error>(tracks_of(&amended).map(|track| Track { session, ..track }).collect())
+                Ok::<_, Error>(tracks_of(&amended).map(|track| EntityTrack { session, ..track }).collect())
             };
             Ok([tracks(0)?, tracks(1)?])
         })
@@ -80,9 +80,11 @@ fn with_values<'a>(
     bytes: &[u8],
     values: impl Iterator<Item = (&'a str, &'a Value)>,
 ) -> Option<Vec<u8>> {
-    let (message, mut json) = (schema.identify(direction, bytes), Vec::new());
+    let message = schema.identify(direction, bytes);
+    let mut json = Vec::new();
     message.write_json(&mut json, Secrets::Masked);
-    let (mut fields, mut is_changed) = (serde_json::from_slice::<Value>(&json).ok()?, false);
+    let mut fields = serde_json::from_slice::<Value>(&json).ok()?;
+    let mut is_changed = false;
     for (path, value) in values {
         let field = fields.pointer_mut(&format!("/{}", path.replace(['.', '['], "/").replace(']', "")))?;
         is_changed |= std::mem::replace(field, value.clone()) != *value;

@@ -11,13 +11,13 @@ use serde_json::Value;
 use super::amend::Amendments;
 use super::baseline::{Baseline, assets_name};
 use super::decoding::Decoding;
-use super::effects::{self, Effect};
+use super::effects::{self, ReplayEffect};
 use super::error::Error;
-use super::flags::{Misnamed, flag_names, misnamed};
-use super::messages::{self, Side};
+use super::flags::{RenamedFlags, flag_names, renamed_flags};
+use super::messages::{self, ComparisonSide};
 use super::reading::ReadingLine;
-use super::subject::{Subject, replayed_with};
-use super::track::{OldState, Track, tracks_of};
+use super::subject::{CaptureUnderTest, replayed_with};
+use super::track::{EntityTrack, OldState, tracks_of};
 use crate::capture::Source;
 use crate::protocol::Schema;
 use crate::types::{Cursor, Guid, MessageId, SessionId, Time};
@@ -29,7 +29,7 @@ const MOST_KEPT: usize = 200_000;
 /// The kinds of difference in a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Kind {
+pub(crate) enum DifferenceKind {
     NewlyFailing,
     NewlyDecoding,
     Changed,
@@ -49,7 +49,7 @@ pub(crate) enum Kind {
     Extra,
 }
 
-impl fmt::Display for Kind {
+impl fmt::Display for DifferenceKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&serde_json::json!(self).as_str().unwrap_or_default().replace('-', " "))
     }
@@ -57,33 +57,33 @@ impl fmt::Display for Kind {
 
 /// The messages of one type that differ in one way at one path.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Group {
-    pub(crate) kind: Kind,
+pub(crate) struct DifferenceGroup {
+    pub(crate) kind: DifferenceKind,
     #[serde(rename = "type")]
     pub(crate) message_type: String,
     /// A key such as `unread`, a field such as `fields.state`, or nothing for the whole message.
     pub(crate) path: String,
     pub(crate) count: u64,
-    pub(crate) first: Example,
+    pub(crate) first: DifferenceExample,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Example {
+pub(crate) struct DifferenceExample {
     pub(crate) old: Value,
     pub(crate) new: Value,
     pub(crate) time: Time,
     pub(crate) frame: u32,
     pub(crate) slot: Option<u16>,
     pub(crate) index: Option<MessageId>,
-    /// With the indexes of its lists.
+    /// The path with list indexes, such as `fields.children[0].guid`.
     pub(crate) path: String,
-    /// Of the field, counted from the opcode's first byte.
+    /// Where the field starts, counted from the opcode's first byte.
     pub(crate) offset: Option<usize>,
 }
 
 /// One message that differs.
 #[derive(Clone)]
-pub(crate) struct Differing {
+pub(crate) struct DifferingMessage {
     /// `None` if the capture, as it is read now, has no such message.
     pub(crate) id: Option<MessageId>,
     pub(crate) time: Time,
@@ -94,7 +94,7 @@ pub(crate) struct Differing {
     pub(super) readings: [Option<ReadingLine>; 2],
 }
 
-impl Differing {
+impl DifferingMessage {
     /// The old and the new fields. A side that lacks the message has none.
     pub(crate) fn fields(&self) -> [Option<Value>; 2] {
         self.readings.each_ref().map(|line| line.as_ref()?.parse().ok()?.fields)
@@ -103,7 +103,7 @@ impl Differing {
 
 /// How much was compared with an external decoder.
 #[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct Partial {
+pub(crate) struct DecoderCoverage {
     pub(crate) values: u64,
     pub(crate) types: BTreeSet<String>,
     pub(crate) types_left_out: BTreeSet<String>,
@@ -118,11 +118,11 @@ pub(crate) struct Comparison {
     /// The messages in the capture.
     #[serde(rename = "messages")]
     pub(crate) total: u64,
-    /// Those of which both sides gave something.
+    /// The messages for which both sides gave at least one value.
     pub(crate) compared: u64,
     pub(crate) differing: u64,
     #[serde(rename = "coverage")]
-    pub(crate) partial: Option<Partial>,
+    pub(crate) partial: Option<DecoderCoverage>,
     /// Whether each side had a replay of its own. If not, the effects are worked out from the differing messages.
     pub(crate) replay_compared: bool,
     /// Why the two sides cannot be compared in full.
@@ -130,23 +130,23 @@ pub(crate) struct Comparison {
     pub(crate) mismatches: Vec<String>,
     /// In the order of their first examples.
     #[serde(rename = "differences")]
-    pub(crate) groups: Vec<Group>,
-    /// The most telling first.
-    pub(crate) effects: Vec<Effect>,
+    pub(crate) groups: Vec<DifferenceGroup>,
+    /// Doors and containers come first.
+    pub(crate) effects: Vec<ReplayEffect>,
     /// In capture order.
     #[serde(skip)]
-    pub(crate) messages: Vec<Differing>,
-    /// How many messages to keep. With none, the old tracks are dropped too.
+    pub(crate) messages: Vec<DifferingMessage>,
+    /// How many differing messages to keep for the window. With 0, the old tracks are not kept either.
     #[serde(skip)]
     pub(super) keep: usize,
     #[serde(skip)]
-    old: BTreeMap<(SessionId, Guid), Track>,
+    old: BTreeMap<(SessionId, Guid), EntityTrack>,
 }
 
 impl Comparison {
     /// Compares an open capture, as the new side, with its baseline.
     pub(crate) fn with_baseline(source: &Source, replay: &Replay, baselines: Option<&Path>) -> Result<Self, Error> {
-        let baseline = Baseline::find(&Subject::open(&Subject::only_one(source))?, baselines)?;
+        let baseline = Baseline::find(&CaptureUnderTest::open(&CaptureUnderTest::only_one(source))?, baselines)?;
         Self { keep: MOST_KEPT, ..Self::default() }.against_baseline(
             baseline,
             Decoding { replay, listing: None },
@@ -171,11 +171,13 @@ impl Comparison {
     }
 
     pub(super) fn between(mut self, [old, new]: [Decoding<'_>; 2], strict: bool) -> Result<Self, Error> {
-        let are_ours = old.listing.is_none() && new.listing.is_none();
-        let misnamed = if are_ours { misnamed(&flag_names(old.replay), new.replay) } else { Misnamed::new() };
+        let both_are_schemas = old.listing.is_none() && new.listing.is_none();
+        let renamed_flags =
+            if both_are_schemas { renamed_flags(&flag_names(old.replay), new.replay) } else { RenamedFlags::new() };
+        // The replay that says where each message and field lies.
         let guide = if new.listing.is_some() { old.replay } else { new.replay };
-        let amendments = messages::compare(old.side(!strict), new.side(!strict), guide, misnamed, &mut self)?;
-        if are_ours {
+        let amendments = messages::compare(old.side(!strict), new.side(!strict), guide, renamed_flags, &mut self)?;
+        if both_are_schemas {
             self.replay_compared = true;
             let mut old_tracks = tracks_of(old.replay);
             self.compare_tracks(|_| Ok(old_tracks.next()), tracks_of(new.replay))?;
@@ -190,16 +192,18 @@ impl Comparison {
         strict: bool,
     ) -> Result<Self, Error> {
         let was_external = baseline.is_external;
-        let are_ours = !was_external && new.listing.is_none();
-        let misnamed = if are_ours { misnamed(&baseline.flags, new.replay) } else { Misnamed::new() };
+        let both_are_schemas = !was_external && new.listing.is_none();
+        let renamed_flags =
+            if both_are_schemas { renamed_flags(&baseline.flags, new.replay) } else { RenamedFlags::new() };
         let coverage = (was_external && !strict).then(|| baseline.coverage()).transpose()?;
-        let old_side = Side { readings: &mut baseline, is_external: was_external, coverage: coverage.as_ref() };
-        // What a program reported when it was blessed, it must go on reporting.
+        let old_side =
+            ComparisonSide { readings: &mut baseline, is_external: was_external, coverage: coverage.as_ref() };
+        // A program must still report all that it reported when it was blessed.
         let new_side = new.side(!strict && !was_external);
-        let amendments = messages::compare(old_side, new_side, new.replay, misnamed, &mut self)?;
+        let amendments = messages::compare(old_side, new_side, new.replay, renamed_flags, &mut self)?;
         let [then, now] = [baseline.assets.clone(), assets_name(new.replay.assets())];
         let mut old_tracks = baseline.into_tracks(new.replay)?;
-        if are_ours && then == now {
+        if both_are_schemas && then == now {
             self.replay_compared = true;
             self.compare_tracks(|expected| old_tracks.next_track(expected), tracks_of(new.replay))?;
         } else {
@@ -208,7 +212,7 @@ impl Comparison {
                 old_tracks.next_track(Some(&expected))?;
             }
             while old_tracks.next_track(None)?.is_some() {}
-            self.mismatches.extend(are_ours.then(|| {
+            self.mismatches.extend(both_are_schemas.then(|| {
                 format!(
                     "the baseline was made with other DAT files ({then}, and now {now}), so the replay was not \
                      compared; give the same --dat, or bless again"
@@ -221,8 +225,8 @@ impl Comparison {
     /// `next_old` is told the new side's next track, which is most often what it will find itself.
     fn compare_tracks(
         &mut self,
-        mut next_old: impl FnMut(Option<&Track>) -> Result<Option<Track>, Error>,
-        new: impl Iterator<Item = Track>,
+        mut next_old: impl FnMut(Option<&EntityTrack>) -> Result<Option<EntityTrack>, Error>,
+        new: impl Iterator<Item = EntityTrack>,
     ) -> Result<(), Error> {
         let mut new = new.peekable();
         while let Some(old) = next_old(new.peek())? {

@@ -2,8 +2,8 @@
 
 use super::error::Error;
 use super::external::Listing;
-use super::messages::Side;
-use super::reading::{Reading, ReadingLines, lines_of};
+use super::messages::ComparisonSide;
+use super::reading::{MessageReading, ReadingLines, lines_of};
 use crate::types::MessageId;
 use crate::world::Replay;
 
@@ -24,19 +24,19 @@ impl<'a> Decoding<'a> {
     }
 
     /// With `may_leave_out`, a type or field that an external decoder never reports is no difference.
-    pub(super) fn side(self, may_leave_out: bool) -> Side<'a, ReadingLines<'a>> {
+    pub(super) fn side(self, may_leave_out: bool) -> ComparisonSide<'a, ReadingLines<'a>> {
         let coverage = self.listing.filter(|_| may_leave_out).map(Listing::coverage);
-        Side { readings: self.lines(), is_external: self.listing.is_some(), coverage }
+        ComparisonSide { readings: self.lines(), is_external: self.listing.is_some(), coverage }
     }
 
     /// Every reading, for its `unread` and `error`. The fields can be absent.
-    pub(super) fn outcomes(self) -> Box<dyn Iterator<Item = Result<Reading, Error>> + 'a> {
+    pub(super) fn outcomes(self) -> Box<dyn Iterator<Item = Result<MessageReading, Error>> + 'a> {
         if let Some(listing) = self.listing {
             return Box::new(listing.lines().map(|line| line?.parse()));
         }
         Box::new(self.replay.raw_messages_after(MessageId(0)).map(|(header, bytes)| {
             let message = self.replay.schema().identify(header.direction, bytes);
-            Ok(Reading::of(&header, &message, bytes.len(), message.validate()))
+            Ok(MessageReading::of(&header, &message, bytes.len(), message.validate()))
         }))
     }
 }

@@ -1,12 +1,12 @@
 //! Says in sentences how an entity's replay differs.
 
-use super::track::{MILLISECOND, Track};
+use super::track::{EntityTrack, MILLISECOND};
 use crate::types::{Guid, MotionCommand, PhysicsState, SessionId, Time};
 use crate::world::Value;
 
-/// The first of some like differences in one entity's replay.
+/// A difference in one entity's replay. It stands for `count` similar ones, of which it is the first.
 #[derive(Clone, Debug, serde::Serialize)]
-pub(crate) struct Effect {
+pub(crate) struct ReplayEffect {
     pub(crate) session: SessionId,
     pub(crate) entity: Guid,
     pub(crate) time: Time,
@@ -14,7 +14,7 @@ pub(crate) struct Effect {
     pub(crate) property: &'static str,
     pub(crate) text: String,
     pub(crate) count: u64,
-    /// Doors and containers come first, and each one's first effect before any second.
+    /// The sort key. Doors and containers come first; then every entity's first effect comes before any second one.
     #[serde(skip)]
     pub(super) rank: (bool, usize),
 }
@@ -27,40 +27,48 @@ struct ValueChange {
     to: Value,
 }
 
-fn swings(track: &Track) -> bool {
+fn can_open(track: &EntityTrack) -> bool {
     matches!(track.noun.as_str(), "door" | "container")
 }
 
-fn effect(track: &Track, time: Time, property: &'static str, predicate: &str) -> Effect {
+fn effect(track: &EntityTrack, time: Time, property: &'static str, predicate: &str) -> ReplayEffect {
     let text = format!("{} {} {predicate}", track.noun, track.guid);
-    Effect { session: track.session, entity: track.guid, time, property, text, count: 1, rank: (!swings(track), 0) }
+    ReplayEffect {
+        session: track.session,
+        entity: track.guid,
+        time,
+        property,
+        text,
+        count: 1,
+        rank: (!can_open(track), 0),
+    }
 }
 
 /// An entity that only one side has.
-pub(super) fn of_presence(track: &Track, adverb: &str) -> Effect {
+pub(super) fn of_presence(track: &EntityTrack, adverb: &str) -> ReplayEffect {
     let time = track.changes.first().map_or(Time::ZERO, |(cursor, _)| cursor.time);
     effect(track, time, "presence", &format!("{adverb} appears at {time} s"))
 }
 
-pub(super) fn between(old: &Track, new: &Track) -> Vec<Effect> {
+pub(super) fn between(old: &EntityTrack, new: &EntityTrack) -> Vec<ReplayEffect> {
     let track = if old.noun == "object" { new } else { old };
-    let mut effects: Vec<(_, Effect)> = Vec::new();
+    let mut effects: Vec<(_, ReplayEffect)> = Vec::new();
     for property in ["cycle", "physics_state", "stance", "position"] {
         for [lost, gained] in unmatched(&steps(old, property), &steps(new, property)) {
             let Some(step) = lost.or(gained) else { continue };
-            // Opening and closing each deserve a sentence; a creature's every move does not.
-            let what = (swings(track) && property != "position").then(|| deed(track, step));
-            let likeness = (property, lost.is_some(), gained.is_some(), what);
-            match effects.iter_mut().find(|(known, _)| *known == likeness) {
+            // A door's opening and closing get a sentence each. Other entities' changes are grouped by property.
+            let what = (can_open(track) && property != "position").then(|| describe_change(track, step));
+            let group_key = (property, lost.is_some(), gained.is_some(), what);
+            match effects.iter_mut().find(|(known, _)| *known == group_key) {
                 Some((_, effect)) => effect.count += 1,
-                None => effects.push((likeness, effect(track, step.time, property, &predicate(track, lost, gained)))),
+                None => effects.push((group_key, effect(track, step.time, property, &predicate(track, lost, gained)))),
             }
         }
     }
-    effects.into_iter().enumerate().map(|(place, (_, it))| Effect { rank: (it.rank.0, place), ..it }).collect()
+    effects.into_iter().enumerate().map(|(place, (_, it))| ReplayEffect { rank: (it.rank.0, place), ..it }).collect()
 }
 
-fn steps(track: &Track, property: &str) -> Vec<ValueChange> {
+fn steps(track: &EntityTrack, property: &str) -> Vec<ValueChange> {
     let mut last = None;
     let changes = track.changes.iter().filter(|(_, value)| value.property() == property);
     changes.map(|&(cursor, to)| ValueChange { time: cursor.time, from: last.replace(to), to }).collect()
@@ -83,9 +91,9 @@ fn unmatched(mut old: &[ValueChange], mut new: &[ValueChange]) -> Vec<[Option<Va
                 (old, new) = (&old[1..], &new[1..]);
                 continue;
             }
-            // One of several steps at one time is gone, or has come.
-            (Some(a), Some(b)) if old.get(1).is_some_and(|next| is_twin(*next, b)) => [Some(a), None],
-            (Some(a), Some(b)) if new.get(1).is_some_and(|next| is_twin(*next, a)) => [None, Some(b)],
+            // There are several changes at this time, and one side lacks one of them.
+            (Some(a), Some(b)) if old.get(1).is_some_and(|next| is_same_change(*next, b)) => [Some(a), None],
+            (Some(a), Some(b)) if new.get(1).is_some_and(|next| is_same_change(*next, a)) => [None, Some(b)],
             (a, b) => [a, b],
         };
         (old, new) = (&old[usize::from(pair[0].is_some())..], &new[usize::from(pair[1].is_some())..]);
@@ -93,21 +101,21 @@ fn unmatched(mut old: &[ValueChange], mut new: &[ValueChange]) -> Vec<[Option<Va
     }
 }
 
-fn is_twin(a: ValueChange, b: ValueChange) -> bool {
+fn is_same_change(a: ValueChange, b: ValueChange) -> bool {
     (a.time - b.time).max(b.time - a.time) <= MILLISECOND && is_same(a.to, b.to)
 }
 
-fn predicate(track: &Track, lost: Option<ValueChange>, gained: Option<ValueChange>) -> String {
+fn predicate(track: &EntityTrack, lost: Option<ValueChange>, gained: Option<ValueChange>) -> String {
     let said = |step: ValueChange| {
-        let (verb, rest) = deed(track, step);
+        let (verb, rest) = describe_change(track, step);
         format!("{verb}s{rest} at {} s", step.time)
     };
     match (lost, gained) {
-        (Some(lost), Some(gained)) if deed(track, lost) == deed(track, gained) => {
+        (Some(lost), Some(gained)) if describe_change(track, lost) == describe_change(track, gained) => {
             format!("now has {} at {} s, where it had {}", exactly(gained.to), gained.time, exactly(lost.to))
         }
         (Some(lost), Some(gained)) => {
-            let (verb, rest) = deed(track, lost);
+            let (verb, rest) = describe_change(track, lost);
             format!("now {}, where it used to {verb}{rest}", said(gained))
         }
         (Some(lost), None) => format!("no longer {}", said(lost)),
@@ -115,7 +123,7 @@ fn predicate(track: &Track, lost: Option<ValueChange>, gained: Option<ValueChang
     }
 }
 
-/// For two values that read alike when rounded.
+/// Every digit, for two values that look the same when rounded.
 fn exactly(value: Value) -> String {
     match value {
         Value::Position(it) => format!("the position {} {:?} {:?}", it.cell, it.origin, it.rotation),
@@ -123,13 +131,13 @@ fn exactly(value: Value) -> String {
     }
 }
 
-/// A verb, and what follows it.
-fn deed(track: &Track, step: ValueChange) -> (&'static str, String) {
+/// The change as a verb and the words after it: `turn`, ` ethereal`.
+fn describe_change(track: &EntityTrack, step: ValueChange) -> (&'static str, String) {
     let (verb, rest) = match (step.from, step.to) {
-        (None, Value::Cycle(MotionCommand::ON)) if swings(track) => ("start", " open"),
-        (None, Value::Cycle(MotionCommand::OFF)) if swings(track) => ("start", " closed"),
-        (_, Value::Cycle(MotionCommand::ON)) if swings(track) => ("open", ""),
-        (_, Value::Cycle(MotionCommand::OFF)) if swings(track) => ("close", ""),
+        (None, Value::Cycle(MotionCommand::ON)) if can_open(track) => ("start", " open"),
+        (None, Value::Cycle(MotionCommand::OFF)) if can_open(track) => ("start", " closed"),
+        (_, Value::Cycle(MotionCommand::ON)) if can_open(track) => ("open", ""),
+        (_, Value::Cycle(MotionCommand::OFF)) if can_open(track) => ("close", ""),
         (_, Value::Cycle(MotionCommand::DEAD)) => ("die", ""),
         (_, Value::Cycle(cycle)) => return ("enter", format!(" the cycle {cycle}")),
         (_, Value::Stance(stance)) => return ("take", format!(" the stance {stance}")),

@@ -9,9 +9,9 @@ pub(crate) enum Error {
     Capture(#[from] capture::Error),
     #[error(transparent)]
     File(#[from] FileError),
-    /// There is no baseline for this very capture. That fails a check, but is no fault of the input.
+    /// There is no baseline for a capture with this content. A check fails, with exit status 1 and not 2.
     #[error("{0}")]
-    Unblessed(String),
+    NoBaseline(String),
     #[error("{file}: the decoder `{program}` {fault}{}", quoted(stderr))]
     Decoder { file: String, program: String, fault: String, stderr: String },
     #[error("{0}")]

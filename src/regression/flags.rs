@@ -1,13 +1,13 @@
 //! The names of the flags that a capture sets.
 //!
-//! A flag word is written as its number, so a flag with the wrong value in a schema shows only here.
+//! A line holds a flag word as its number. A flag with the wrong value in a schema changes no line, only these names.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::comparison::Kind;
+use super::comparison::DifferenceKind;
 use super::fields::Difference;
 use crate::protocol::{Field, FieldKind, Meaning, MessageType, Names, Plan, Value};
 use crate::types::{MessageHeader, MessageId};
@@ -17,7 +17,7 @@ use crate::world::Replay;
 pub(super) type FlagNames = BTreeMap<(String, String), BTreeMap<u64, String>>;
 
 /// Differences by frame and slot.
-pub(super) type Misnamed = BTreeMap<(u32, u16), Vec<Difference>>;
+pub(super) type RenamedFlags = BTreeMap<(u32, u16), Vec<Difference>>;
 
 fn names_of(field: &Field) -> Option<&Names> {
     if let FieldKind::Number(Meaning::Flags(names)) = &field.kind { Some(names) } else { None }
@@ -54,13 +54,13 @@ pub(super) fn flag_names(replay: &Replay) -> FlagNames {
 }
 
 /// The messages that set a bit which `old` calls by another name.
-pub(super) fn misnamed(old: &FlagNames, replay: &Replay) -> Misnamed {
+pub(super) fn renamed_flags(old: &FlagNames, replay: &Replay) -> RenamedFlags {
     let mut renamed = flag_names(replay);
     for (key, bits) in &mut renamed {
         bits.retain(|bit, name| old.get(key).and_then(|old| old.get(bit)).is_some_and(|old| old != name));
     }
     renamed.retain(|_, bits| !bits.is_empty());
-    let mut found = Misnamed::new();
+    let mut found = RenamedFlags::new();
     if renamed.is_empty() {
         return found;
     }
@@ -72,7 +72,7 @@ pub(super) fn misnamed(old: &FlagNames, replay: &Replay) -> Misnamed {
         };
         let show = |name: &str| format!("0x{bit:X} is {}", if name.is_empty() { "unnamed" } else { name });
         let path = format!("fields.{}", field.path);
-        let difference = Difference::new(Kind::Flag, &path, show(&old[&key][bit]), show(name));
+        let difference = Difference::new(DifferenceKind::Flag, &path, show(&old[&key][bit]), show(name));
         found.entry((header.frame, header.slot)).or_default().push(difference);
     });
     found

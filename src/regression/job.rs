@@ -9,30 +9,33 @@ use super::comparison::Comparison;
 use super::decoding::Decoding;
 use super::error::Error;
 use super::expect::Expectations;
-use super::external::{Listing, Program};
-use super::report::Report;
-use super::subject::{Subject, hash_of_file, replayed_with, shell_word};
+use super::external::Listing;
+use super::place::{has_baseline, orphans};
+use super::process::UserProgram;
+use super::report::CheckReport;
+use super::results::{CaptureResult, RunResults};
+use super::subject::{CaptureUnderTest, hash_of_file, replayed_with, shell_word};
 use crate::assets::Assets;
-use crate::capture::Source;
+use crate::capture::{self, Source};
 use crate::files::output;
 use crate::protocol::Schema;
 use crate::world::Replay;
 
 /// What reads the messages.
 pub(crate) struct Decoder {
-    /// With a program, it still replays the capture, and says what each field means.
+    /// It is used with a program too: to replay the capture, and to tell what each field means.
     pub(crate) schema: Arc<Schema>,
-    pub(crate) program: Option<Program>,
+    pub(crate) program: Option<UserProgram>,
 }
 
 impl Decoder {
-    fn list(&self, subject: &Subject, replay: &Replay) -> Result<Option<Listing>, Error> {
+    fn list(&self, subject: &CaptureUnderTest, replay: &Replay) -> Result<Option<Listing>, Error> {
         self.program.as_ref().map(|program| Listing::of(program, &subject.source, replay)).transpose()
     }
 }
 
 /// How to treat each capture of a run.
-pub(crate) struct Job {
+pub(crate) struct RegressionJob {
     pub(crate) decoder: Decoder,
     pub(crate) assets: Arc<Assets>,
     pub(crate) baselines: Option<PathBuf>,
@@ -44,7 +47,7 @@ pub(crate) struct Job {
 
 /// A baseline that was written.
 #[derive(serde::Serialize)]
-pub(crate) struct Blessing {
+pub(crate) struct WrittenBaseline {
     pub(crate) file: String,
     pub(crate) baseline: String,
     /// `new`, `updated` or `unchanged`.
@@ -54,14 +57,15 @@ pub(crate) struct Blessing {
     pub(crate) warning: Option<String>,
 }
 
-impl Job {
-    fn replay(&self, subject: &Subject) -> Result<Replay, Error> {
+impl RegressionJob {
+    fn replay(&self, subject: &CaptureUnderTest) -> Result<Replay, Error> {
         Ok(Replay::load(&subject.source, self.decoder.schema.clone(), self.assets.clone())?)
     }
 
-    pub(crate) fn bless(&self, source: &Source) -> Result<Blessing, Error> {
-        let subject = Subject::open(source)?;
-        let (replay, hash) = (self.replay(&subject)?, subject.hash()?);
+    pub(crate) fn bless(&self, source: &Source) -> Result<WrittenBaseline, Error> {
+        let subject = CaptureUnderTest::open(source)?;
+        let replay = self.replay(&subject)?;
+        let hash = subject.hash()?;
         let listing = self.decoder.list(&subject, &replay)?;
         if listing.as_ref().is_some_and(|listing| listing.len() == 0) {
             return Err(Error::Other(format!(
@@ -75,24 +79,24 @@ impl Job {
         if output::is_input(&path, Path::new(source.name())) {
             return Err(Error::Other(format!("{} leads to the capture, so it is left as it is", path.display())));
         }
-        let content = || if output::is_stream(&path) { None } else { hash_of_file(&path) };
-        let before = content();
+        let stored_hash = || if output::is_stream(&path) { None } else { hash_of_file(&path) };
+        let before = stored_hash();
         baseline::write(&path, &hash, Decoding { replay: &replay, listing: listing.as_ref() })?;
-        Ok(Blessing {
+        Ok(WrittenBaseline {
             file: source.to_string(),
             baseline: path.display().to_string(),
-            status: before.map_or("new", |before| if Some(before) == content() { "unchanged" } else { "updated" }),
+            status: before.map_or("new", |before| if Some(before) == stored_hash() { "unchanged" } else { "updated" }),
             messages: listing.map_or(replay.message_count() as usize, |listing| listing.len()),
-            warning: loss_in(&replay),
+            warning: partial_read_warning(&replay),
         })
     }
 
-    pub(crate) fn check(&self, source: &Source) -> Result<Report, Error> {
-        let subject = Subject::open(source)?;
+    pub(crate) fn check(&self, source: &Source) -> Result<CheckReport, Error> {
+        let subject = CaptureUnderTest::open(source)?;
         let replay = self.replay(&subject)?;
         let expectations = Expectations::load(&subject.place.expectations())?;
         let baseline = match Baseline::find(&subject, self.baselines.as_deref()) {
-            Err(Error::Unblessed(advice)) => Err(advice),
+            Err(Error::NoBaseline(advice)) => Err(advice),
             other => Ok(other?),
         };
         let listing = self.decoder.list(&subject, &replay)?;
@@ -107,24 +111,49 @@ impl Job {
                 comparison.mismatches.push(self.options.iter().fold(advice, |all, word| all + " " + &shell_word(word)));
             }
         }
-        Ok(Report { file: source.to_string(), comparison, expectations: expectations.judge(decoding)? })
+        Ok(CheckReport { file: source.to_string(), comparison, expectations: expectations.judge(decoding)? })
     }
 
     /// Compares the job's decoder, as the new one, with `old`.
-    pub(crate) fn diff(&self, old: &Decoder, source: &Source) -> Result<Report, Error> {
-        let subject = Subject::open(source)?;
+    pub(crate) fn diff(&self, old: &Decoder, source: &Source) -> Result<CheckReport, Error> {
+        let subject = CaptureUnderTest::open(source)?;
         let replay = self.replay(&subject)?;
         let other = (!Arc::ptr_eq(&old.schema, replay.schema())).then(|| replayed_with(&replay, old.schema.clone()));
         let listings = [old.list(&subject, &replay)?, self.decoder.list(&subject, &replay)?];
         let old = Decoding { replay: other.as_ref().unwrap_or(&replay), listing: listings[0].as_ref() };
         let new = Decoding { replay: &replay, listing: listings[1].as_ref() };
         let comparison = Comparison::default().between([old, new], self.strict)?;
-        Ok(Report { file: source.to_string(), comparison, expectations: Vec::new() })
+        Ok(CheckReport { file: source.to_string(), comparison, expectations: Vec::new() })
+    }
+
+    /// Adds to `results` the files and paths that gave no capture. Returns warnings for those that are no error.
+    pub(crate) fn account_for_files<T>(
+        &self,
+        paths: &[PathBuf],
+        unreadable: &[capture::Error],
+        passed_over: &[capture::Error],
+        results: &mut RunResults<T>,
+    ) -> Vec<String> {
+        let mut warnings = Vec::new();
+        unreadable.iter().for_each(|error| results.add_error(error.file(), error));
+        for error in passed_over {
+            // A file with a baseline was once a capture, so it has been damaged.
+            if has_baseline(error.file(), self.baselines.as_deref()) {
+                results.add_error(error.file(), error);
+            } else {
+                warnings.push(format!("passed over: {error}"));
+            }
+        }
+        results.require_captures_in(paths);
+        for file in paths.iter().flat_map(|path| orphans(path)) {
+            warnings.push(format!("{} belongs to no capture, so it is not used", file.display()));
+        }
+        warnings
     }
 }
 
-/// Says where a cut or damaged file first lost something.
-fn loss_in(replay: &Replay) -> Option<String> {
+/// The warning for a capture that is cut or damaged. It names the first place where something was lost.
+fn partial_read_warning(replay: &Replay) -> Option<String> {
     let findings = replay.transport_findings().iter();
     let mut losses = findings.filter(|finding| matches!(finding.kind.as_str(), "cut-file" | "damaged-file"));
     let first = losses.next()?;
@@ -140,8 +169,9 @@ fn loss_in(replay: &Replay) -> Option<String> {
 /// It uses the built-in schema and the stand-ins, and suits a test: `acreplay::check("door.pcap").unwrap()`.
 pub fn check(capture: impl AsRef<Path>) -> Result<(), CheckError> {
     let decoder = Decoder { schema: Schema::builtin(), program: None };
-    let job = Job { decoder, assets: Assets::stand_ins(), baselines: None, strict: false, options: Vec::new() };
-    match job.check(&Subject::only_one(&Source::new(capture))) {
+    let job =
+        RegressionJob { decoder, assets: Assets::stand_ins(), baselines: None, strict: false, options: Vec::new() };
+    match job.check(&CaptureUnderTest::only_one(&Source::new(capture))) {
         Ok(report) if report.has_passed() => Ok(()),
         Ok(report) => Err(CheckError { report: report.to_string().trim_end().to_owned(), is_difference: true }),
         Err(error) => Err(CheckError { report: error.to_string(), is_difference: false }),

@@ -1,7 +1,10 @@
-//! Baselines, expectations, and the differences between two decoders. Start from [`Job`] and [`Comparison`].
+//! Baselines, expectations, and the differences between two decoders. Start from [`RegressionJob`] and [`Comparison`].
 //!
-//! Whatever decodes, be it a schema, a baseline or another program, gives the same `reading` lines in the order of
-//! their frames. Two such streams are compared as bytes, and only the lines that differ are parsed.
+//! A schema, a baseline and an external decoder all give the same `reading` lines, in the order of their frames.
+//! Two such streams are compared as bytes, and only the lines that differ are parsed.
+//!
+//! These modules do not use baselines, and serve any check of a user's program: `process` runs it, `values` reads
+//! its values in any form, `expect` judges expectations, and `results` writes JSON and JUnit.
 
 mod align;
 mod amend;
@@ -18,19 +21,23 @@ mod flags;
 mod job;
 mod messages;
 mod place;
+mod process;
 mod reading;
 mod report;
+mod results;
 mod subject;
 #[cfg(test)]
 mod tests;
 mod track;
 mod values;
+mod watch;
 
 pub(crate) use comparison::Comparison;
 pub(crate) use error::Error;
 pub(crate) use expect::expect_use;
-pub(crate) use external::Program;
-pub(crate) use job::{Blessing, Decoder, Job};
 pub use job::{CheckError, check};
-pub(crate) use place::{companions, has_baseline, orphans};
-pub(crate) use report::{NOT_JUDGED, Report};
+pub(crate) use job::{Decoder, RegressionJob, WrittenBaseline};
+pub(crate) use process::UserProgram;
+pub(crate) use report::{CheckReport, commonest_differences};
+pub(crate) use results::{CaptureResult, RunResults};
+pub(crate) use watch::InputWatcher;

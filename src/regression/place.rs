@@ -10,12 +10,12 @@ use crate::capture::Source;
 
 const BASELINE_ENDING: &str = ".baseline.ron";
 const EXPECTATIONS_ENDING: &str = ".expect.ron";
-/// Of the folder beside an archive that holds the files of its members.
+/// The ending of the folder beside an archive, which holds its members' baselines and expectations.
 const FOLDER_ENDING: &str = ".checks";
 /// How many hex digits of its hash tell a capture from others of its name.
 const HASH_DIGITS: usize = 16;
 
-pub(super) struct Place {
+pub(super) struct CompanionPaths {
     /// The capture's own path. For `logs.zip/day/a.pcap` it is `logs.zip.checks/day/a.pcap`, which is no file.
     stem: PathBuf,
 }
@@ -26,7 +26,7 @@ fn with_ending(path: impl Into<OsString>, ending: &str) -> PathBuf {
     path.into()
 }
 
-/// A part of a member's name as a file name that every platform takes, and that leads nowhere else.
+/// Escapes a part of a member's name so that every platform accepts it, and `..` cannot lead out of the folder.
 fn escaped(part: &str) -> String {
     let kept = part.trim_end_matches(['.', ' ']).len();
     let escape = |(at, c): (usize, char)| match at >= kept || c.is_ascii_control() || r#"<>:"\|?*%"#.contains(c) {
@@ -36,7 +36,7 @@ fn escaped(part: &str) -> String {
     part.char_indices().map(escape).collect()
 }
 
-impl Place {
+impl CompanionPaths {
     pub(super) fn of(source: &Source) -> Result<Self, Error> {
         let name = source.name();
         if let Some(path) = source.path().filter(|path| path.is_file()) {
@@ -57,16 +57,16 @@ impl Place {
         with_ending(&self.stem, EXPECTATIONS_ENDING)
     }
 
-    /// In a folder of baselines, the name has part of the hash: it then holds wherever the capture is moved,
-    /// and by whatever path it is reached.
+    /// In a folder of baselines, the name includes part of the hash and not the capture's folder, so the capture
+    /// can be moved.
     pub(super) fn baseline(&self, folder: Option<&Path>, hash: &str) -> PathBuf {
         let Some(folder) = folder else { return with_ending(&self.stem, BASELINE_ENDING) };
         let digits = hash.rsplit(':').next().and_then(|hex| hex.get(..HASH_DIGITS)).unwrap_or_default();
         with_ending(folder.join(self.stem.file_name().unwrap_or_default()), &format!(".{digits}{BASELINE_ENDING}"))
     }
 
-    /// A baseline of any capture of this name.
-    pub(super) fn namesake(&self, folder: Option<&Path>) -> Option<PathBuf> {
+    /// A baseline of any capture with this file name, whatever its content.
+    pub(super) fn any_baseline(&self, folder: Option<&Path>) -> Option<PathBuf> {
         let Some(folder) = folder else { return Some(self.baseline(None, "")).filter(|path| path.exists()) };
         let name = self.stem.file_name()?.to_string_lossy();
         let is_one =
@@ -77,19 +77,19 @@ impl Place {
 }
 
 /// Whether a file of this name was once blessed.
-pub(crate) fn has_baseline(capture: &str, folder: Option<&Path>) -> bool {
-    Place::of(&Source::new(capture)).is_ok_and(|place| place.namesake(folder).is_some())
+pub(super) fn has_baseline(capture: &str, folder: Option<&Path>) -> bool {
+    CompanionPaths::of(&Source::new(capture)).is_ok_and(|place| place.any_baseline(folder).is_some())
 }
 
-/// What can lie beside a capture or archive, or beside the archive that `path` leads into.
-pub(crate) fn companions(path: &Path) -> Vec<PathBuf> {
+/// The paths at which a capture or archive can have baselines and expectations. For a member, also its archive.
+pub(super) fn companions(path: &Path) -> Vec<PathBuf> {
     let file = path.ancestors().find(|above| above.is_file()).unwrap_or(path);
     let beside = [BASELINE_ENDING, EXPECTATIONS_ENDING, FOLDER_ENDING].map(|ending| with_ending(file, ending));
     beside.into_iter().chain((file != path).then(|| file.to_owned())).collect()
 }
 
 /// The baselines and expectations in a folder that have no capture beside them: it is gone, or misnamed.
-pub(crate) fn orphans(folder: &Path) -> impl Iterator<Item = PathBuf> {
+pub(super) fn orphans(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let is_of_archive = |entry: &DirEntry| entry.file_name().to_string_lossy().ends_with(FOLDER_ENDING);
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(move |entry| !is_of_archive(entry));
     entries.flatten().map(DirEntry::into_path).filter(|path| {
@@ -113,6 +113,6 @@ mod tests {
         std::fs::write(&archive, "").unwrap();
         let member = Source::memory(&format!("{}/../C:/a?.pcap", archive.display()), Vec::new());
         let expected = folder.path().join("logs.zip.checks/%2E%2E/C%3A/a%3F.pcap.baseline.ron");
-        assert_eq!(Place::of(&member).unwrap().baseline(None, ""), expected);
+        assert_eq!(CompanionPaths::of(&member).unwrap().baseline(None, ""), expected);
     }
 }

@@ -16,8 +16,8 @@ pub(super) const UNKNOWN: &str = "Unknown";
 
 /// What an external decoder did not report is `None`.
 #[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
-#[serde(from = "Columns")]
-pub(super) struct Reading {
+#[serde(from = "ReadingColumns")]
+pub(super) struct MessageReading {
     pub(super) frame: u32,
     pub(super) slot: Option<u16>,
     pub(super) time: Option<Time>,
@@ -34,9 +34,10 @@ pub(super) struct Reading {
     pub(super) fields: Option<Value>,
 }
 
+/// A reading as a baseline writes it: a tuple, in the order of the comment above the baseline's messages.
 #[derive(serde::Deserialize)]
 #[serde(rename = "Message")]
-struct Columns(
+struct ReadingColumns(
     u32,
     Option<u16>,
     Option<f64>,
@@ -50,10 +51,12 @@ struct Columns(
     Option<Value>,
 );
 
-impl From<Columns> for Reading {
-    fn from(columns: Columns) -> Self {
-        let Columns(frame, slot, time, session, direction, code, name, size, unread, error, fields) = columns;
-        let (time, opcode, subtype) = (time.map(Time::from_seconds), code.first().copied(), code.get(1).copied());
+impl From<ReadingColumns> for MessageReading {
+    fn from(columns: ReadingColumns) -> Self {
+        let ReadingColumns(frame, slot, time, session, direction, code, name, size, unread, error, fields) = columns;
+        let time = time.map(Time::from_seconds);
+        let opcode = code.first().copied();
+        let subtype = code.get(1).copied();
         Self { frame, slot, time, session, direction, opcode, subtype, name, size, unread, error, fields }
     }
 }
@@ -66,7 +69,7 @@ pub(super) struct ReadingLine {
 }
 
 impl ReadingLine {
-    pub(super) fn parse(&self) -> Result<Reading, Error> {
+    pub(super) fn parse(&self) -> Result<MessageReading, Error> {
         let parsed = ron_options().from_bytes(&self.text);
         parsed.map_err(|cause| Error::Other(format!("a message of frame {} cannot be compared: {cause}", self.frame)))
     }
@@ -77,7 +80,7 @@ pub(super) trait ReadingStream {
     /// The frame of the next reading.
     fn next_frame(&mut self) -> Result<Option<u32>, Error>;
 
-    fn next_reading(&mut self) -> Result<Option<Reading>, Error>;
+    fn next_reading(&mut self) -> Result<Option<MessageReading>, Error>;
 
     /// Passes over the next reading, unparsed, if it is spelt exactly as `line`.
     fn skip_if_same(&mut self, line: &ReadingLine) -> Result<bool, Error>;
@@ -92,7 +95,7 @@ impl ReadingStream for ReadingLines<'_> {
         Ok(self.peek().and_then(|line| line.as_ref().ok()).map(|line| line.frame))
     }
 
-    fn next_reading(&mut self) -> Result<Option<Reading>, Error> {
+    fn next_reading(&mut self) -> Result<Option<MessageReading>, Error> {
         self.next().map(|line| line?.parse()).transpose()
     }
 
@@ -101,7 +104,7 @@ impl ReadingStream for ReadingLines<'_> {
     }
 }
 
-impl Reading {
+impl MessageReading {
     pub(super) fn line(&self) -> ReadingLine {
         self.line_with(self.fields.as_ref().map(Value::to_string).as_deref().unwrap_or("None").as_bytes())
     }
@@ -186,7 +189,7 @@ pub(super) fn lines_of(replay: &Replay) -> impl Iterator<Item = ReadingLine> {
         let message = replay.schema().identify(header.direction, bytes);
         json.clear();
         let decoded = message.write_json(&mut json, Secrets::Masked);
-        Reading::of(&header, &message, bytes.len(), decoded).line_with(&json)
+        MessageReading::of(&header, &message, bytes.len(), decoded).line_with(&json)
     })
 }
 

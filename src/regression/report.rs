@@ -1,23 +1,28 @@
 //! How one capture came out, and the text that tells a person.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde_json::Value;
 
-use super::comparison::{Comparison, Example, Group, Kind, Partial};
+use super::comparison::{Comparison, DecoderCoverage, DifferenceExample, DifferenceGroup, DifferenceKind};
 use super::expect::ExpectationResult;
+use super::results::{CaptureResult, TestCase, TestOutcome};
 use crate::types::{counted, grouped, printable};
 
-/// The text counts what is past these; the JSON has it all.
+/// The text shows at most this many, and counts the rest. The JSON has them all.
 const MOST_GROUPS: usize = 40;
 const MOST_EFFECTS: usize = 20;
 const MOST_NAMES: usize = 6;
+const MOST_TOTALS: usize = 10;
+/// In characters.
 const LONGEST_VALUE: usize = 100;
 
-pub(crate) const NOT_JUDGED: &str = "not judged for your decoder";
+const NOT_JUDGED: &str = "not judged for your decoder";
 
 #[derive(serde::Serialize)]
-pub(crate) struct Report {
+pub(crate) struct CheckReport {
     #[serde(skip)]
     pub(crate) file: String,
     #[serde(flatten)]
@@ -25,13 +30,69 @@ pub(crate) struct Report {
     pub(crate) expectations: Vec<ExpectationResult>,
 }
 
-impl Report {
-    pub(crate) fn has_passed(&self) -> bool {
-        self.comparison.is_same() && self.expectations.iter().all(|verdict| verdict.failure.is_none())
+impl CaptureResult for CheckReport {
+    fn file(&self) -> &str {
+        &self.file
+    }
+
+    fn has_passed(&self) -> bool {
+        self.comparison.is_same() && self.expectations.iter().all(|result| result.failure.is_none())
+    }
+
+    fn test_cases(&self) -> Vec<TestCase> {
+        let comparison = &self.comparison;
+        let outcome = if comparison.is_same() {
+            TestOutcome::Passed
+        } else {
+            let message = comparison.mismatches.first().cloned().unwrap_or_else(|| comparison.summary());
+            let lines: Vec<_> = comparison.details().iter().map(|line| printable(line).into_owned()).collect();
+            TestOutcome::Failed { message, details: lines.join("\n") }
+        };
+        [TestCase::comparison(outcome)]
+            .into_iter()
+            .chain(self.expectations.iter().map(ExpectationResult::test_case))
+            .collect()
     }
 }
 
-impl fmt::Display for Report {
+impl ExpectationResult {
+    fn test_case(&self) -> TestCase {
+        let outcome = match (&self.failure, &self.not_judged) {
+            (Some(failure), _) => TestOutcome::Failed { message: failure.clone(), details: failure.clone() },
+            (None, Some(why)) => TestOutcome::Skipped { message: format!("{NOT_JUDGED}, as {why}") },
+            (None, None) => TestOutcome::Passed,
+        };
+        TestCase { name: self.text.clone(), outcome }
+    }
+}
+
+/// Lists the commonest differences of a run. It is empty unless several captures share one.
+pub(crate) fn commonest_differences(reports: &[CheckReport]) -> String {
+    #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+    struct Total {
+        messages: u64,
+        captures: u64,
+    }
+    let mut totals = BTreeMap::<String, Total>::new();
+    for group in reports.iter().flat_map(|report| &report.comparison.groups) {
+        let total = totals.entry(group.heading()).or_default();
+        total.messages += group.count;
+        total.captures += 1;
+    }
+    if totals.values().all(|total| total.captures == 1) {
+        return String::new();
+    }
+    let mut totals = Vec::from_iter(totals);
+    totals.sort_by_key(|&(_, total)| Reverse(total));
+    let mut text = "most common:\n".to_owned();
+    for (heading, total) in totals.into_iter().take(MOST_TOTALS) {
+        let messages = counted(total.messages, "message");
+        text += &format!("  {}, {messages} in {}\n", printable(&heading), counted(total.captures, "capture"));
+    }
+    text
+}
+
+impl fmt::Display for CheckReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mark = if self.has_passed() { "ok  " } else { "FAIL" };
         write!(f, "{mark} {}: {}", printable(&self.file), self.comparison.summary())?;
@@ -49,14 +110,13 @@ impl fmt::Display for Report {
         }
         writeln!(f)?;
         let mut lines = self.comparison.details();
-        for (verdict, failure) in failed {
-            let whose = verdict.not_judged.as_ref().map(|_| format!("{NOT_JUDGED}; in acreplay's own reading, "));
-            lines
-                .extend([format!("expected: {}", verdict.text), format!("    {}{failure}", whose.unwrap_or_default())]);
+        for (result, failure) in failed {
+            let whose = result.not_judged.as_ref().map(|_| format!("{NOT_JUDGED}; in acreplay's own reading, "));
+            lines.extend([format!("expected: {}", result.text), format!("    {}{failure}", whose.unwrap_or_default())]);
         }
         for alike in unjudged.chunk_by(|a, b| a.1 == b.1) {
             lines.push(format!("{NOT_JUDGED}, as {}", alike[0].1));
-            lines.extend(alike.iter().map(|(verdict, _)| format!("    {}", verdict.text)));
+            lines.extend(alike.iter().map(|(result, _)| format!("    {}", result.text)));
         }
         lines.iter().try_for_each(|line| writeln!(f, "  {}", printable(line)))
     }
@@ -68,7 +128,7 @@ impl Comparison {
             true => format!("{} compared", counted(self.total, "message")),
             false => format!("{} of {} compared", grouped(self.compared), counted(self.total, "message")),
         };
-        if let Some(Partial { values, types, types_left_out, .. }) = &self.partial {
+        if let Some(DecoderCoverage { values, types, types_left_out, .. }) = &self.partial {
             let all = counted(types.union(types_left_out).count(), "type");
             text += &format!(" ({} of {all}, {})", types.len(), counted(*values, "value"));
         }
@@ -93,12 +153,12 @@ impl Comparison {
             lines.push(format!("    {}{}{}", effect.text, session.unwrap_or_default(), like.unwrap_or_default()));
         }
         lines.extend(more(self.effects.len(), MOST_EFFECTS).map(|more| format!("    {more}; --json has them all")));
-        lines.extend(self.partial.iter().flat_map(Partial::left_out));
+        lines.extend(self.partial.iter().flat_map(DecoderCoverage::left_out));
         lines
     }
 }
 
-impl Partial {
+impl DecoderCoverage {
     /// A line for the types and one for the fields, each starting with those that the replay needs.
     fn left_out(&self) -> Vec<String> {
         let mut lines = Vec::new();
@@ -127,7 +187,7 @@ fn more(count: usize, shown: usize) -> Option<String> {
     (count > shown).then(|| format!("and {} more", count - shown))
 }
 
-impl Group {
+impl DifferenceGroup {
     /// `changed: SetState fields.state`.
     pub(crate) fn heading(&self) -> String {
         format!("{}: {} {}", self.kind, self.message_type, self.path).trim_end().to_owned()
@@ -135,11 +195,18 @@ impl Group {
 
     /// The first example as a line.
     pub(crate) fn example(&self) -> String {
-        let Example { old, new, path, .. } = &self.first;
-        let is_prose = !matches!(self.kind, Kind::Changed | Kind::Added | Kind::Removed | Kind::Missing | Kind::Extra);
+        let DifferenceExample { old, new, path, .. } = &self.first;
+        let is_prose = !matches!(
+            self.kind,
+            DifferenceKind::Changed
+                | DifferenceKind::Added
+                | DifferenceKind::Removed
+                | DifferenceKind::Missing
+                | DifferenceKind::Extra
+        );
         let [old, new] = [old, new].map(|value| shown(value, is_prose));
         let change = match self.kind {
-            Kind::Moved => format!("{new} now stands in the place of {old}"),
+            DifferenceKind::Moved => format!("{new} now stands in the place of {old}"),
             _ => format!("{old} → {new}"),
         };
         let item = if *path == self.path { String::new() } else { format!(", {path}") };
@@ -147,14 +214,14 @@ impl Group {
     }
 }
 
-impl fmt::Display for Group {
+impl fmt::Display for DifferenceGroup {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}, {}", self.heading(), counted(self.count, "message"))
     }
 }
 
 /// Where the example is.
-impl fmt::Display for Example {
+impl fmt::Display for DifferenceExample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} s, frame {}", self.time, self.frame)?;
         self.slot.map_or(Ok(()), |slot| write!(f, ", slot {slot}"))?;

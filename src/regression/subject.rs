@@ -8,21 +8,21 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 use super::error::Error;
-use super::place::Place;
+use super::place::CompanionPaths;
 use crate::capture::{self, Source};
 use crate::protocol::Schema;
 use crate::world::Replay;
 
-/// An archive's member up to this size is unpacked once and held: going back in a 7z means starting it again.
+/// An archive's member up to this size is kept in memory, since it is read twice and a 7z cannot seek back.
 const LARGEST_HELD: u64 = 64 << 20;
 
-pub(super) struct Subject {
-    /// It can be opened again and again.
+pub(super) struct CaptureUnderTest {
+    /// It can be read more than once.
     pub(super) source: Source,
-    pub(super) place: Place,
+    pub(super) place: CompanionPaths,
 }
 
-impl Subject {
+impl CaptureUnderTest {
     /// The capture in a folder or archive of one, or else `source` itself.
     pub(super) fn only_one(source: &Source) -> Source {
         match source.path().map(|path| capture::discover(&[path])).as_deref() {
@@ -33,9 +33,10 @@ impl Subject {
 
     pub(super) fn open(source: &Source) -> Result<Self, Error> {
         if source.path().is_some_and(|path| !path.exists()) {
+            // This gives the usual error for a missing capture.
             capture::bytes(source)?;
         }
-        let place = Place::of(source)?;
+        let place = CompanionPaths::of(source)?;
         let mut source = source.clone();
         if source.path().is_none() {
             let mut bytes = Vec::new();
@@ -51,7 +52,7 @@ impl Subject {
         Ok(Self { source, place })
     }
 
-    /// Of the content with any gzip undone, and as far as it can be read.
+    /// The hash of the unpacked content, as far as it can be read.
     pub(super) fn hash(&self) -> Result<String, Error> {
         let mut digest = Sha256::new();
         read_content(&self.source, |bytes| {
@@ -64,7 +65,8 @@ impl Subject {
 
 /// Gives a capture's bytes to `take`, up to any damage. A failure of this machine is an error.
 pub(super) fn read_content(source: &Source, mut take: impl FnMut(&[u8]) -> Result<(), Error>) -> Result<(), Error> {
-    let (mut input, mut buffer) = (capture::bytes(source)?, vec![0; 64 << 10]);
+    let mut input = capture::bytes(source)?;
+    let mut buffer = vec![0; 64 << 10];
     loop {
         match input.read(&mut buffer) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
@@ -90,7 +92,7 @@ pub(super) fn hash_of_file(path: &Path) -> Option<String> {
 }
 
 fn hash_text(digest: Sha256) -> String {
-    digest.finalize().iter().fold("sha256:".to_owned(), |text, byte| format!("{text}{byte:02x}"))
+    format!("sha256:{}", hex::encode(digest.finalize()))
 }
 
 /// Quotes an argument for the platform's shell, if it needs that.

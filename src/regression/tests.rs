@@ -3,7 +3,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::comparison::Kind;
+use super::comparison::DifferenceKind;
 use super::*;
 use crate::assets::Assets;
 use crate::capture::Source;
@@ -16,9 +16,9 @@ pub(super) fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() }
 }
 
-fn job() -> Job {
+fn job() -> RegressionJob {
     let decoder = Decoder { schema: Schema::builtin(), program: None };
-    Job { decoder, assets: Assets::stand_ins(), baselines: None, strict: false, options: Vec::new() }
+    RegressionJob { decoder, assets: Assets::stand_ins(), baselines: None, strict: false, options: Vec::new() }
 }
 
 fn door_story() -> Story {
@@ -77,7 +77,7 @@ fn the_window_gets_both_sides_of_a_door_that_no_longer_opens() {
 
     for comparison in [by_baseline, Comparison::with_schema(&replay, Schema::builtin()).unwrap()] {
         let [group] = &comparison.groups[..] else { panic!("{:?}", comparison.groups) };
-        assert_eq!((group.kind, &*group.message_type, group.count), (Kind::NewlyFailing, "UpdateMotion", 3));
+        assert_eq!((group.kind, &*group.message_type, group.count), (DifferenceKind::NewlyFailing, "UpdateMotion", 3));
         assert_eq!(comparison.effects[0].text, "door 0x7A9B4015 no longer opens at 10.040 s");
 
         let opening = &comparison.messages[1];
@@ -120,7 +120,7 @@ fn awkward_values_survive_a_baseline() {
     let name = "\"]), // \\u \u{1}\n é";
     let story = Story::new().create(Object::item(DOOR, name).at(Position { origin: [-0.0; 3], ..spot(0.0, 0.0, 0.0) }));
     let saved = Saved::new(story.at(1.0).server("UpdatePosition", nowhere).motion(PLAYER, "0x0999"));
-    // With a space in each line, none is taken on trust for being the same text.
+    // With a space in each line, none is skipped for having the same bytes.
     saved.write("baseline", saved.read("baseline").replace("\n(", "\n( "));
 
     let report = job().check(&saved.source).unwrap();
@@ -236,7 +236,7 @@ fn an_expectation_from_a_use_joins_the_users_own() {
     );
     assert!(job().check(&saved.source).unwrap().has_passed());
     let decoder = Decoder { schema: schema_with("S2c(0xF74C)", "S2c(0xF74D)"), program: None };
-    assert!(Job { decoder, ..job() }.check(&saved.source).unwrap().expectations[1].failure.is_some());
+    assert!(RegressionJob { decoder, ..job() }.check(&saved.source).unwrap().expectations[1].failure.is_some());
 }
 
 #[test]

@@ -5,16 +5,17 @@ use std::io::{self, Write};
 use serde::Deserialize;
 
 use super::reading::{message_at, quoted};
+use super::values::NamedCommand;
 use crate::types::{
     CellId, Cursor, DescriptionFlags, Guid, ItemType, MessageId, MotionCommand, PhysicsState, Position, SessionId,
     Stance, Time,
 };
 use crate::world::{Description, Replay, Session, Value};
 
-/// What the client does by itself is timed by arithmetic whose last bits can differ between platforms.
+/// The tolerance for times. Those of animations come from float arithmetic, which differs slightly between platforms.
 pub(super) const MILLISECOND: Time = Time(1_000_000);
 
-pub(super) struct Track {
+pub(super) struct EntityTrack {
     pub(super) session: SessionId,
     pub(super) guid: Guid,
     /// What to call it in a sentence: `door`, `player`.
@@ -34,36 +35,21 @@ pub(crate) struct OldState {
 
 /// One line of a baseline's `replay`. A change starts with its time and the frame and slot of its message.
 #[derive(Deserialize)]
-pub(super) enum Entry {
+pub(super) enum TrackEntry {
     Entity(u32, u32, String),
-    Stance(f64, u32, u16, Named),
-    Cycle(f64, u32, u16, Named),
+    Stance(f64, u32, u16, NamedCommand),
+    Cycle(f64, u32, u16, NamedCommand),
     Physics(f64, u32, u16, u32),
     Position(f64, u32, u16, u32, [f32; 3], [f32; 4]),
 }
 
-/// A motion command by its name or its whole number.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "String")]
-pub(super) struct Named(pub(super) MotionCommand);
-
-impl TryFrom<String> for Named {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let whole = crate::types::parse_number(&text).filter(|_| text.len() == "0x00000000".len()).map(MotionCommand);
-        let command = whole.or_else(|| MotionCommand::parse(&text));
-        command.map(Self).ok_or_else(|| format!("there is no stance or motion command \"{text}\""))
-    }
-}
-
 /// The tracks of every entity that changes, by session and guid.
-pub(super) fn tracks_of(replay: &Replay) -> impl Iterator<Item = Track> {
+pub(super) fn tracks_of(replay: &Replay) -> impl Iterator<Item = EntityTrack> {
     let end = replay.cursor_at(replay.end());
     replay.sessions().flat_map(move |session| {
         let mut guids = Vec::from_iter(session.mentioned_at(end));
         guids.sort_unstable();
-        guids.into_iter().map(move |guid| Track::of(session, guid, end)).filter(|track| !track.changes.is_empty())
+        guids.into_iter().map(move |guid| EntityTrack::of(session, guid, end)).filter(|track| !track.changes.is_empty())
     })
 }
 
@@ -77,12 +63,12 @@ pub(super) fn noun(description: Option<&Description>) -> &'static str {
     }
 }
 
-/// Whether baselines and expectations follow this property.
-pub(super) fn is_tracked(value: &Value) -> bool {
+/// Whether a baseline keeps this property.
+fn is_tracked(value: &Value) -> bool {
     matches!(value, Value::Stance(_) | Value::Cycle(_) | Value::PhysicsState(_) | Value::Position(_))
 }
 
-impl Track {
+impl EntityTrack {
     fn of(session: Session<'_>, guid: Guid, end: Cursor) -> Self {
         let changes = session.changes(guid).into_iter().filter(|change| is_tracked(&change.to));
         let noun = noun(session.description_at(guid, end).map(AsRef::as_ref)).to_owned();
@@ -141,7 +127,7 @@ fn write_floats(floats: &[f32], out: &mut impl Write) -> io::Result<()> {
     out.write_all(b")")
 }
 
-impl Entry {
+impl TrackEntry {
     /// The change with its cursor in `replay`; `None` for an `Entity`.
     pub(super) fn to_change(&self, replay: &Replay) -> Option<(Cursor, Value)> {
         let (time, frame, slot, value) = match *self {

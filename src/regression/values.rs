@@ -1,8 +1,24 @@
-//! Whether two decoders mean the same by two values that they spell differently.
+//! The forms in which a value can be written, and whether two forms mean the same.
 
 use serde_json::Value;
 
 use crate::protocol::{FieldKind, Meaning};
+use crate::types::{MotionCommand, parse_number};
+
+/// A motion command by its name or its whole number.
+#[derive(Clone, Copy, serde::Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct NamedCommand(pub(super) MotionCommand);
+
+impl TryFrom<String> for NamedCommand {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let whole = parse_number(&text).filter(|_| text.len() == "0x00000000".len()).map(MotionCommand);
+        let command = whole.or_else(|| MotionCommand::parse(&text));
+        command.map(Self).ok_or_else(|| format!("there is no stance or motion command \"{text}\""))
+    }
+}
 
 /// Compares two single values of a field of this kind; `None` is a field that the schema does not have.
 pub(super) fn mean_the_same(old: &Value, new: &Value, kind: Option<&FieldKind>) -> bool {

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::options::{Common, Judging};
-use super::run::judge;
+use super::options::{CommonOptions, ReportOptions};
+use super::run::compare_and_report;
 use crate::cli::{Outcome, tell};
-use crate::regression::Program;
+use crate::regression::UserProgram;
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -24,21 +24,21 @@ pub(in crate::cli) struct Args {
     old: Option<PathBuf>,
     /// The old decoder is this program; {} stands for the capture
     #[arg(long, value_name = "CMD", conflicts_with = "old")]
-    old_decoder: Option<Program>,
+    old_decoder: Option<UserProgram>,
     /// The new decoder is this schema folder
     #[arg(long, value_name = "SCHEMA_DIR")]
     new: Option<PathBuf>,
     /// The new decoder is this program; {} stands for the capture
     #[arg(long, value_name = "CMD", conflicts_with = "new")]
-    new_decoder: Option<Program>,
+    new_decoder: Option<UserProgram>,
     #[command(flatten)]
-    common: Common,
+    common: CommonOptions,
     #[command(flatten)]
-    judging: Judging,
+    reporting: ReportOptions,
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let Args { old, old_decoder, new, new_decoder, common, judging } = args;
+    let Args { old, old_decoder, new, new_decoder, common, reporting } = args;
     if old.is_none() && new.is_none() && old_decoder.is_none() && new_decoder.is_none() {
         let advice = "name one with --old, --new, --old-decoder or --new-decoder";
         anyhow::ensure!(
@@ -49,7 +49,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
         tell("warning", format_args!("both sides are this build; {advice}"));
     }
     let old = common.decoder(old.as_deref(), old_decoder.as_ref())?;
-    let job = common.job(common.decoder(new.as_deref(), new_decoder.as_ref())?, judging.strict)?;
+    let job = common.job(common.decoder(new.as_deref(), new_decoder.as_ref())?, reporting.strict)?;
     let remark = "the old and the new decoder were compared on each; the captures were not compared with each other";
-    judge(common, judging, &job, Some(remark), |source| job.diff(&old, source))
+    compare_and_report(common, reporting, &job, Some(remark), |source| job.diff(&old, source))
 }

@@ -3,10 +3,8 @@
 mod bless;
 mod check;
 mod diff;
-mod junit;
 mod options;
 mod run;
-mod watch;
 
 use super::Outcome;
 

@@ -7,11 +7,11 @@ use crate::assets::Assets;
 use crate::cli::dat::DatOption;
 use crate::cli::options::SchemaOption;
 use crate::protocol::Schema;
-use crate::regression::{Decoder, Job, Program};
+use crate::regression::{Decoder, RegressionJob, UserProgram};
 
 #[derive(clap::Args)]
 #[command(mut_arg("dat", |dat| dat.help("Animate with the game's files in this folder [default: stand-ins]")))]
-pub(super) struct Common {
+pub(super) struct CommonOptions {
     /// Captures, folders, and archives
     #[arg(required = true, value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
@@ -28,17 +28,17 @@ pub(super) struct Common {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Baselines {
+pub(super) struct BaselineOptions {
     /// Keep the baselines in this folder, and not beside the captures; `bless` takes - for standard output
     #[arg(long, value_name = "DIR")]
     pub(super) baselines: Option<PathBuf>,
     /// Decode with this program, which prints lines as `messages --json` does; {} stands for the capture
     #[arg(long, value_name = "CMD")]
-    pub(super) decoder: Option<Program>,
+    pub(super) decoder: Option<UserProgram>,
 }
 
 #[derive(clap::Args)]
-pub(super) struct Judging {
+pub(super) struct ReportOptions {
     /// Count the types and fields that an external decoder never reports as differences
     #[arg(long)]
     pub(super) strict: bool,
@@ -52,21 +52,21 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
     duration.filter(|duration| !duration.is_zero()).ok_or("not a number of seconds above 0")
 }
 
-impl Common {
-    pub(super) fn decoder(&self, schema: Option<&Path>, program: Option<&Program>) -> anyhow::Result<Decoder> {
+impl CommonOptions {
+    pub(super) fn decoder(&self, schema: Option<&Path>, program: Option<&UserProgram>) -> anyhow::Result<Decoder> {
         let schema = schema.map_or_else(|| self.schema.load(), |folder| Ok(Schema::load(folder)?))?;
-        Ok(Decoder { schema, program: program.map(|program| program.clone().within(self.timeout)) })
+        Ok(Decoder { schema, program: program.map(|program| program.clone().with_timeout(self.timeout)) })
     }
 
-    pub(super) fn job(&self, decoder: Decoder, strict: bool) -> anyhow::Result<Job> {
+    pub(super) fn job(&self, decoder: Decoder, strict: bool) -> anyhow::Result<RegressionJob> {
         // An installed game is not looked for, so that a baseline holds on every machine.
         let assets = if self.dat.folder().is_some() { self.dat.assets()? } else { Assets::stand_ins() };
-        Ok(Job { decoder, assets, baselines: None, strict, options: Vec::new() })
+        Ok(RegressionJob { decoder, assets, baselines: None, strict, options: Vec::new() })
     }
 }
 
-impl Baselines {
-    pub(super) fn job(&self, common: &Common, strict: bool) -> anyhow::Result<Job> {
+impl BaselineOptions {
+    pub(super) fn job(&self, common: &CommonOptions, strict: bool) -> anyhow::Result<RegressionJob> {
         let job = common.job(common.decoder(None, self.decoder.as_ref())?, strict)?;
         let text = |path: &Path| path.display().to_string();
         let options = [
@@ -75,6 +75,6 @@ impl Baselines {
             ("--dat", common.dat.folder().map(text)),
         ];
         let options = options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
-        Ok(Job { baselines: self.baselines.clone(), options: options.collect(), ..job })
+        Ok(RegressionJob { baselines: self.baselines.clone(), options: options.collect(), ..job })
     }
 }

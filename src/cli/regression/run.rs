@@ -1,32 +1,19 @@
-//! Works through the captures of a run, goes on past bad ones, and says how it all came out.
+//! Runs a subcommand over many captures with a progress bar, and prints the results.
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use serde_json::{Value, json};
 
-use super::junit;
-use super::options::{Common, Judging};
+use super::options::{CommonOptions, ReportOptions};
 use crate::capture::Source;
 use crate::cli::dat::DatOption;
 use crate::cli::stream::progress::with_progress;
 use crate::cli::{Outcome, tell};
 use crate::files::output;
 use crate::ingest::CaptureSet;
-use crate::regression::{Error, Job, Report, has_baseline, orphans};
-use crate::types::{counted, printable};
-
-/// How many kinds of difference the closing summary lists.
-const MOST_TOTALS: usize = 10;
-
-pub(super) struct Run<T> {
-    pub(super) done: Vec<T>,
-    /// Each file that gave no result, and why.
-    pub(super) errors: Vec<(String, String)>,
-}
+use crate::regression::{CaptureResult, CheckReport, Error, RegressionJob, RunResults, commonest_differences};
 
 /// Where the report is printed.
 #[derive(Clone, Copy)]
@@ -42,29 +29,30 @@ impl Console {
     }
 
     pub(super) fn print(self, text: impl Display) -> anyhow::Result<()> {
-        Ok(unless_unread(match self {
+        Ok(ignoring_closed_pipe(match self {
             Self::Stdout => write!(io::stdout().lock(), "{text}"),
             Self::Stderr => write!(io::stderr().lock(), "{text}"),
         })?)
     }
 }
 
-/// A reader that has gone away does not end the run: its exit status must still be true.
-fn unless_unread(written: io::Result<()>) -> io::Result<()> {
+/// A closed pipe does not end the run, since the exit status must still tell how it came out.
+fn ignoring_closed_pipe(written: io::Result<()>) -> io::Result<()> {
     match written {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other,
     }
 }
 
+/// Does `work` for each capture, and goes on past a bad file. `show` gets the results in the captures' order.
 pub(super) fn each_capture<T: Send>(
     paths: &[PathBuf],
-    job: &Job,
+    job: &RegressionJob,
     work: impl Fn(&Source) -> Result<T, Error> + Sync,
     show: impl Fn(&T) -> anyhow::Result<()>,
-) -> anyhow::Result<Run<T>> {
+) -> anyhow::Result<RunResults<T>> {
     let captures = CaptureSet::new(paths);
-    let (mut run, mut tried) = (Run { done: Vec::new(), errors: Vec::new() }, Vec::new());
+    let mut results = RunResults::new();
     let tally = with_progress(&captures, |bar| {
         captures.map(
             |source| match work(source) {
@@ -72,117 +60,61 @@ pub(super) fn each_capture<T: Send>(
                 result => Ok(result),
             },
             |source, result| {
-                tried.push(source.to_string());
                 match result {
-                    Ok(done) => bar.suspend(|| show(&done)).map(|()| run.done.push(done))?,
-                    Err(error) => run.errors.push((source.to_string(), error.to_string())),
+                    Ok(done) => bar.suspend(|| show(&done)).map(|()| results.add(source, done))?,
+                    Err(error) => results.add_error(source, error),
                 }
                 anyhow::Ok(())
             },
         )
     })?;
-    // A capture that was blessed and now holds nothing has been damaged.
-    let was_blessed = |file: &str| has_baseline(file, job.baselines.as_deref());
-    let (emptied, others): (Vec<_>, _) = tally.passed_over.iter().partition(|error| was_blessed(error.file()));
-    others.iter().for_each(|error| tell("warning", format_args!("passed over: {error}")));
-    run.errors.extend(tally.failed.iter().chain(emptied).map(|error| (error.file().to_owned(), error.to_string())));
-    tried.extend(run.errors.iter().map(|(file, _)| file.clone()));
-    for path in paths.iter().map(|path| Source::new(path).to_string()) {
-        if !tried.iter().any(|file| Path::new(file).starts_with(&path) || Path::new(&path).starts_with(file)) {
-            run.errors.push((path.clone(), format!("{path} holds no capture of Asheron's Call traffic")));
-        }
-    }
-    for file in paths.iter().flat_map(|path| orphans(path)) {
-        tell("warning", format_args!("{} belongs to no capture, so it is not used", file.display()));
+    for warning in job.account_for_files(paths, &tally.failed, &tally.passed_over, &mut results) {
+        tell("warning", warning);
     }
     DatOption::warn_of_records(&job.assets);
-    Ok(run)
+    Ok(results)
 }
 
-impl<T> Run<T> {
-    /// Lists the files that gave no result, which is an error.
-    pub(super) fn conclude(&self, verb: &str) -> anyhow::Result<()> {
-        if let ([(_, only)], []) = (&self.errors[..], &self.done[..]) {
-            anyhow::bail!("{only}");
-        }
-        self.errors.iter().for_each(|(_, error)| tell("error", error));
-        let (bad, all) = (self.errors.len(), self.errors.len() + self.done.len());
-        anyhow::ensure!(bad == 0, "{bad} of {all} files could not be {verb}");
-        Ok(())
+/// Prints the error of each file that gave no result, and fails if there is one.
+pub(super) fn report_errors<T>(results: &RunResults<T>, verb: &str) -> anyhow::Result<()> {
+    if let ([only], []) = (&results.errors[..], &results.done[..]) {
+        anyhow::bail!("{}", only.error);
     }
+    results.errors.iter().for_each(|failed| tell("error", &failed.error));
+    let bad = results.errors.len();
+    anyhow::ensure!(bad == 0, "{bad} of {} files could not be {verb}", results.file_count());
+    Ok(())
 }
 
 /// Runs `check` or `diff`, and reports in every form that was asked for.
 ///
-/// The verdict on several captures is followed by `remark`.
-pub(super) fn judge(
-    common: &Common,
-    judging: &Judging,
-    job: &Job,
+/// If there are several captures, `remark` follows the closing summary.
+pub(super) fn compare_and_report(
+    common: &CommonOptions,
+    reporting: &ReportOptions,
+    job: &RegressionJob,
     remark: Option<&str>,
-    work: impl Fn(&Source) -> Result<Report, Error> + Sync,
+    work: impl Fn(&Source) -> Result<CheckReport, Error> + Sync,
 ) -> anyhow::Result<Outcome> {
-    judging.junit.iter().try_for_each(|path| output::check_replaceable(path, b"<", "XML"))?;
-    let console = Console::beside(judging.junit.as_deref());
-    let run =
-        each_capture(&common.paths, job, work, |report| if common.json { Ok(()) } else { console.print(report) })?;
+    reporting.junit.iter().try_for_each(|path| output::check_replaceable(path, b"<", "XML"))?;
+    let console = Console::beside(reporting.junit.as_deref());
+    let show = |report: &CheckReport| if common.json { Ok(()) } else { console.print(report) };
+    let results = each_capture(&common.paths, job, work, show)?;
     if common.json {
-        console.print(format_args!("{}\n", run.to_json()))?;
-    } else if !run.done.is_empty() {
-        console.print(run.closing_words(remark))?;
+        console.print(format_args!("{}\n", results.to_json()))?;
+    } else if !results.done.is_empty() {
+        let remark = remark.filter(|_| results.done.len() > 1).map(|remark| format!(" ({remark})")).unwrap_or_default();
+        console.print(format_args!("{}{}{remark}\n", commonest_differences(&results.done), results.summary()))?;
     }
-    if let Some(path) = &judging.junit {
-        unless_unread(junit::write(path, &run)).with_context(|| format!("{} cannot be written", path.display()))?;
-    }
-    run.conclude("compared")?;
-    Ok(if run.failed() == 0 { Outcome::Done } else { Outcome::Differences })
+    conclude(&results, reporting.junit.as_deref())
 }
 
-impl Run<Report> {
-    fn failed(&self) -> usize {
-        self.done.iter().filter(|report| !report.has_passed()).count()
+/// Writes the JUnit report if one is asked for, and gives the exit status.
+fn conclude(results: &RunResults<impl CaptureResult>, junit: Option<&Path>) -> anyhow::Result<Outcome> {
+    if let Some(path) = junit {
+        let written = ignoring_closed_pipe(results.write_junit(path));
+        written.with_context(|| format!("{} cannot be written", path.display()))?;
     }
-
-    fn to_json(&self) -> Value {
-        let status = |has_passed| if has_passed { "passed" } else { "failed" };
-        let of_report = |report: &Report| {
-            let mut keys = serde_json::Map::new();
-            keys.extend([("file".into(), json!(report.file)), ("status".into(), json!(status(report.has_passed())))]);
-            keys.extend(json!(report).as_object_mut().map(std::mem::take).unwrap_or_default());
-            Value::Object(keys)
-        };
-        let errors = self.errors.iter().map(|(file, error)| json!({"file": file, "status": "error", "error": error}));
-        json!({
-            "status": if self.errors.is_empty() { status(self.failed() == 0) } else { "error" },
-            "passed": self.done.len() - self.failed(),
-            "failed": self.failed(),
-            "errors": self.errors.len(),
-            "captures": Vec::from_iter(self.done.iter().map(of_report).chain(errors)),
-        })
-    }
-
-    /// The verdict, after the commonest differences if several captures have some.
-    fn closing_words(&self, remark: Option<&str>) -> String {
-        let mut totals = BTreeMap::<_, (u64, u64)>::new();
-        for group in self.done.iter().flat_map(|report| &report.comparison.groups) {
-            let (messages, captures) = totals.entry(group.heading()).or_default();
-            (*messages, *captures) = (*messages + group.count, *captures + 1);
-        }
-        let mut totals = Vec::from_iter(totals);
-        totals.sort_by_key(|&(_, counts)| std::cmp::Reverse(counts));
-        let mut text = String::new();
-        if totals.iter().any(|&(_, (_, captures))| captures > 1) {
-            text += "most common:\n";
-            for (heading, (messages, captures)) in totals.into_iter().take(MOST_TOTALS) {
-                let [messages, captures] = [counted(messages, "message"), counted(captures, "capture")];
-                text += &format!("  {}, {messages} in {captures}\n", printable(&heading));
-            }
-        }
-        let all = counted(self.done.len() + self.errors.len(), "capture");
-        let remark = remark.filter(|_| self.done.len() > 1).map(|remark| format!(" ({remark})")).unwrap_or_default();
-        match self.failed() + self.errors.len() {
-            0 => format!("{text}{all} passed{remark}\n"),
-            failed => format!("{text}{failed} of {all} failed{remark}\n"),
-        }
-    }
+    report_errors(results, "compared")?;
+    Ok(if results.failed() == 0 { Outcome::Done } else { Outcome::Differences })
 }

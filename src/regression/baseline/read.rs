@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 
 use super::{refuse_newer, with_remedy};
 use crate::files::{FileError, Peeked, RonStream};
-use crate::regression::coverage::Coverage;
+use crate::regression::coverage::ReportedFields;
 use crate::regression::error::Error;
 use crate::regression::flags::FlagNames;
-use crate::regression::reading::{Reading, ReadingLine, ReadingStream};
-use crate::regression::subject::{Subject, shell_word};
-use crate::regression::track::{Entry, Track, write_change};
+use crate::regression::reading::{MessageReading, ReadingLine, ReadingStream};
+use crate::regression::subject::{CaptureUnderTest, shell_word};
+use crate::regression::track::{EntityTrack, TrackEntry, write_change};
 use crate::types::{Guid, SessionId};
 use crate::world::Replay;
 
@@ -26,13 +26,13 @@ pub(in crate::regression) struct Baseline {
     path: PathBuf,
     ron: RonStream<File>,
     /// The next message, if it was parsed to learn its frame.
-    peeked: Option<Peeked<Reading>>,
+    peeked: Option<Peeked<MessageReading>>,
     last_frame: u32,
 }
 
 impl Baseline {
     /// Opens the baseline that was made of a capture with exactly this content.
-    pub(in crate::regression) fn find(subject: &Subject, folder: Option<&Path>) -> Result<Self, Error> {
+    pub(in crate::regression) fn find(subject: &CaptureUnderTest, folder: Option<&Path>) -> Result<Self, Error> {
         let hash = subject.hash()?;
         let path = subject.place.baseline(folder, &hash);
         let problem = if path.exists() {
@@ -41,7 +41,7 @@ impl Baseline {
                 return Ok(baseline);
             }
             format!("the capture has changed since {} was made; if that is meant", path.display())
-        } else if let Some(other) = subject.place.namesake(folder) {
+        } else if let Some(other) = subject.place.any_baseline(folder) {
             let other = other.display();
             format!("the capture has changed, or has no baseline: {other} is of other content; to make one")
         } else {
@@ -49,7 +49,7 @@ impl Baseline {
         };
         let capture = shell_word(subject.source.name());
         let option = folder.map(|folder| format!(" --baselines {}", shell_word(&folder.to_string_lossy())));
-        Err(Error::Unblessed(format!("{problem}, run: acreplay bless {capture}{}", option.unwrap_or_default())))
+        Err(Error::NoBaseline(format!("{problem}, run: acreplay bless {capture}{}", option.unwrap_or_default())))
     }
 
     fn open(path: &Path) -> Result<Self, FileError> {
@@ -68,9 +68,9 @@ impl Baseline {
     }
 
     /// What its decoder reported. This reads the file a second time.
-    pub(in crate::regression) fn coverage(&self) -> Result<Coverage, Error> {
+    pub(in crate::regression) fn coverage(&self) -> Result<ReportedFields, Error> {
         let mut again = &mut Self::open(&self.path)?;
-        let mut coverage = Coverage::default();
+        let mut coverage = ReportedFields::default();
         while let Some(reading) = again.next_reading()? {
             coverage.add(&reading);
         }
@@ -87,7 +87,7 @@ impl Baseline {
 impl ReadingStream for &mut Baseline {
     fn next_frame(&mut self) -> Result<Option<u32>, Error> {
         if self.peeked.is_none() && !self.ron.is_next("]")? {
-            let peeked = self.ron.peek_item::<Reading>()?;
+            let peeked = self.ron.peek_item::<MessageReading>()?;
             if peeked.value.frame < self.last_frame {
                 return Err(self.ron.mistake("the messages are not in the order of their frames").into());
             }
@@ -96,7 +96,7 @@ impl ReadingStream for &mut Baseline {
         Ok(self.peeked.as_ref().map(|peeked| peeked.value.frame))
     }
 
-    fn next_reading(&mut self) -> Result<Option<Reading>, Error> {
+    fn next_reading(&mut self) -> Result<Option<MessageReading>, Error> {
         self.last_frame = self.next_frame()?.unwrap_or(self.last_frame);
         Ok(self.peeked.take().map(|peeked| self.ron.consume_item(peeked)).transpose()?)
     }
@@ -121,7 +121,10 @@ pub(in crate::regression) struct TrackReader<'a> {
 
 impl TrackReader<'_> {
     /// The next track. Changes that are spelt as those of `expected` are copied from it, and not parsed.
-    pub(in crate::regression) fn next_track(&mut self, expected: Option<&Track>) -> Result<Option<Track>, Error> {
+    pub(in crate::regression) fn next_track(
+        &mut self,
+        expected: Option<&EntityTrack>,
+    ) -> Result<Option<EntityTrack>, Error> {
         if !self.has_ended && self.ron.accept_item(b"]")? {
             self.ron.expect(&[")"])?;
             self.ron.expect_end()?;
@@ -141,7 +144,7 @@ impl TrackReader<'_> {
                     change
                 }
                 _ => {
-                    let entry = self.ron.peek_item::<Entry>()?;
+                    let entry = self.ron.peek_item::<TrackEntry>()?;
                     let change =
                         entry.value.to_change(self.replay).ok_or_else(|| self.ron.mistake("expected a change"))?;
                     self.ron.consume_item(entry)?;
@@ -154,17 +157,19 @@ impl TrackReader<'_> {
     }
 
     /// Reads an `Entity`, as a track with no changes yet.
-    fn start_track(&mut self, expected: Option<&Track>) -> Result<Track, FileError> {
+    fn start_track(&mut self, expected: Option<&EntityTrack>) -> Result<EntityTrack, FileError> {
         let track = match expected {
-            Some(expected) if self.ron.accept_item(expected.heading().as_bytes())? => {
-                Track { noun: expected.noun.clone(), changes: Vec::with_capacity(expected.changes.len()), ..*expected }
-            }
+            Some(expected) if self.ron.accept_item(expected.heading().as_bytes())? => EntityTrack {
+                noun: expected.noun.clone(),
+                changes: Vec::with_capacity(expected.changes.len()),
+                ..*expected
+            },
             _ => {
                 let entry = self.ron.peek_item()?;
-                let Entry::Entity(session, guid, noun) = self.ron.consume_item(entry)? else {
+                let TrackEntry::Entity(session, guid, noun) = self.ron.consume_item(entry)? else {
                     return Err(self.ron.mistake("a change comes before any `Entity`"));
                 };
-                Track { session: SessionId(session), guid: Guid(guid), noun, changes: Vec::new() }
+                EntityTrack { session: SessionId(session), guid: Guid(guid), noun, changes: Vec::new() }
             }
         };
         if self.last_key.replace(track.key()) >= Some(track.key()) {

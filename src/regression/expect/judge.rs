@@ -1,9 +1,9 @@
-//! Holds a capture to an expectation. One that finds nothing to judge fails.
+//! Judges whether a capture meets an expectation. An expectation that matches nothing fails.
 
-use super::language::{Expectation, ExpectedStep, Seconds, State, Who};
+use super::language::{EntityRef, Expectation, ExpectedState, ExpectedStep, Seconds};
 use crate::regression::decoding::Decoding;
 use crate::regression::error::Error;
-use crate::regression::reading::Reading;
+use crate::regression::reading::MessageReading;
 use crate::types::{Cursor, Guid, MessageId, Time, counted};
 use crate::world::{Replay, Session, Use};
 
@@ -38,11 +38,11 @@ pub(super) fn frame_of(replay: &Replay, interaction: &Use) -> u32 {
     replay.raw_message(interaction.cursor.message).map_or(0, |(header, _)| header.frame)
 }
 
-fn entities<'a>(replay: &'a Replay, who: &Who, only: Option<u32>) -> Vec<(Session<'a>, Guid)> {
+fn entities<'a>(replay: &'a Replay, who: &EntityRef, only: Option<u32>) -> Vec<(Session<'a>, Guid)> {
     let sessions = replay.sessions().filter(|session| only.is_none_or(|id| id == session.id().0));
     let of = |session: Session<'a>| {
         let guids = match (who.guid(), who) {
-            (None, Who::Name(name)) => session.entities_named(name),
+            (None, EntityRef::Name(name)) => session.entities_named(name),
             (guid, _) => Vec::from_iter(guid),
         };
         guids.into_iter().map(move |guid| (session, guid))
@@ -50,11 +50,11 @@ fn entities<'a>(replay: &'a Replay, who: &Who, only: Option<u32>) -> Vec<(Sessio
     sessions.flat_map(of).collect()
 }
 
-fn holds(session: Session<'_>, guid: Guid, state: &State, cursor: Cursor) -> bool {
+fn holds(session: Session<'_>, guid: Guid, state: &ExpectedState, cursor: Cursor) -> bool {
     session.entity_at(guid, cursor).is_some_and(|entity| state.holds_for(&entity))
 }
 
-fn at(replay: &Replay, entities: &[(Session<'_>, Guid)], time: Time, state: &State) -> Option<String> {
+fn at(replay: &Replay, entities: &[(Session<'_>, Guid)], time: Time, state: &ExpectedState) -> Option<String> {
     if time > replay.end() {
         return Some(format!("it matches nothing: the capture ends at {} s", replay.end()));
     }
@@ -84,7 +84,8 @@ fn after_uses(uses: &[(Session<'_>, Use)], steps: &[ExpectedStep]) -> Option<Str
                 .is_empty()
                 .then(|| format!("it matches nothing: the session ends too soon to tell whether {step}"));
         };
-        let (Use { cursor, target }, frame) = (first, frame_of(session.replay(), first));
+        let Use { cursor, target } = first;
+        let frame = frame_of(session.replay(), first);
         let others = match failed.count() {
             0 => String::new(),
             count => format!(" (and likewise after {})", counted(count, "other Use")),
@@ -104,12 +105,14 @@ pub(super) fn follows(session: Session<'_>, interaction: Use, step: &ExpectedSte
     if from > to {
         return Some(Err(format!("cannot meet \"{step}\", whose times are the wrong way round")));
     }
-    let (replay, end) = (session.replay(), session.span()[1].max(start.time));
+    let replay = session.replay();
+    let end = session.span()[1].max(start.time);
     let (opens, closes) = (start.time + from, start.time + to);
     if opens > end {
         return None;
     }
-    let (before, last) = (replay.cursor_at(opens - Time(1)).max(start), replay.cursor_at(closes.min(end)));
+    let before = replay.cursor_at(opens - Time(1)).max(start);
+    let last = replay.cursor_at(closes.min(end));
     let changes = session.changes_between(target, before, last);
     let mut moments = changes.iter().map(|change| replay.settle(change.cause.at));
     let holds = |cursor: &Cursor| holds(session, target, state, *cursor);
@@ -144,9 +147,14 @@ fn count(replay: &Replay, name: &str, expected: u64) -> Option<String> {
     (found != expected).then(|| format!("it has {found}"))
 }
 
-/// Looks at every message of the decoder under test. `flaw` gives `None` for a reading that does not tell.
-fn flawed(decoding: Decoding<'_>, flaw: fn(&Reading) -> Option<Option<String>>) -> Result<Option<String>, Error> {
-    let (mut is_reported, mut count, mut first) = (false, 0_u64, None);
+/// Looks at every message of the decoder under test. `flaw` gives `None` for a reading that lacks the key.
+fn flawed(
+    decoding: Decoding<'_>,
+    flaw: fn(&MessageReading) -> Option<Option<String>>,
+) -> Result<Option<String>, Error> {
+    let mut is_reported = false;
+    let mut count = 0_u64;
+    let mut first = None;
     for reading in decoding.outcomes() {
         let reading = reading?;
         let Some(flaw) = flaw(&reading) else { continue };

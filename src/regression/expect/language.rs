@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Deserialize;
 
-use crate::regression::track::Named;
+use crate::regression::values::NamedCommand;
 use crate::types::{Guid, PhysicsState, Time, counted, parse_number};
 use crate::world::EntityState;
 
@@ -12,18 +12,18 @@ use crate::world::EntityState;
 #[serde(deny_unknown_fields)]
 pub(super) enum Expectation {
     AfterUse {
-        of: Who,
+        of: EntityRef,
         /// Only the Use in this frame.
         frame: Option<u32>,
         session: Option<u32>,
         /// Only the Uses that find the entity so.
-        when: Option<State>,
+        when: Option<ExpectedState>,
         then: Vec<ExpectedStep>,
     },
     At {
         time: Seconds,
-        entity: Who,
-        is: State,
+        entity: EntityRef,
+        is: ExpectedState,
         session: Option<u32>,
     },
     Count {
@@ -36,13 +36,14 @@ pub(super) enum Expectation {
 
 /// What follows a Use. Times are counted from it.
 #[derive(Clone, Deserialize)]
+#[serde(rename = "Step")]
 pub(super) enum ExpectedStep {
     /// The state holds at some moment up to this time.
-    Within(Seconds, State),
+    Within(Seconds, ExpectedState),
     /// The state sets in between these times.
-    Between(Seconds, Seconds, State),
+    Between(Seconds, Seconds, ExpectedState),
     /// The state holds from the one time to the other.
-    Throughout(Seconds, Seconds, State),
+    Throughout(Seconds, Seconds, ExpectedState),
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -61,12 +62,12 @@ impl TryFrom<f64> for Seconds {
 /// An entity by its guid, or every entity of a name.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a guid, or a name in quotes")]
-pub(super) enum Who {
+pub(super) enum EntityRef {
     Guid(u32),
     Name(String),
 }
 
-impl Who {
+impl EntityRef {
     pub(super) fn guid(&self) -> Option<Guid> {
         match self {
             Self::Guid(guid) => Some(Guid(*guid)),
@@ -78,15 +79,15 @@ impl Who {
 /// One flag of a PhysicsState.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Flag(pub(super) PhysicsState);
+pub(super) struct PhysicsFlag(pub(super) PhysicsState);
 
-impl Flag {
+impl PhysicsFlag {
     pub(super) fn all_of(state: PhysicsState) -> Vec<Self> {
         (0..32).map(|shift| Self(PhysicsState(1 << shift))).filter(|flag| state.contains(flag.0)).collect()
     }
 }
 
-impl TryFrom<String> for Flag {
+impl TryFrom<String> for PhysicsFlag {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
@@ -98,23 +99,23 @@ impl TryFrom<String> for Flag {
 
 /// Conditions on an entity, of which there is at least one.
 #[derive(Clone, Deserialize)]
-#[serde(try_from = "Conditions")]
-pub(super) struct State(pub(super) Conditions);
+#[serde(try_from = "StateConditions")]
+pub(super) struct ExpectedState(pub(super) StateConditions);
 
 #[derive(Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(super) struct Conditions {
-    pub(super) stance: Option<Named>,
-    pub(super) cycle: Option<Named>,
-    pub(super) has: Vec<Flag>,
-    pub(super) lacks: Vec<Flag>,
+#[serde(rename = "Conditions", default, deny_unknown_fields)]
+pub(super) struct StateConditions {
+    pub(super) stance: Option<NamedCommand>,
+    pub(super) cycle: Option<NamedCommand>,
+    pub(super) has: Vec<PhysicsFlag>,
+    pub(super) lacks: Vec<PhysicsFlag>,
     pub(super) in_scene: Option<bool>,
 }
 
-impl TryFrom<Conditions> for State {
+impl TryFrom<StateConditions> for ExpectedState {
     type Error = &'static str;
 
-    fn try_from(conditions: Conditions) -> Result<Self, Self::Error> {
+    fn try_from(conditions: StateConditions) -> Result<Self, Self::Error> {
         let state = Self(conditions);
         if state.words().is_empty() {
             Err("a state needs `stance`, `cycle`, `has`, `lacks` or `in_scene`")
@@ -124,10 +125,10 @@ impl TryFrom<Conditions> for State {
     }
 }
 
-impl State {
+impl ExpectedState {
     pub(super) fn holds_for(&self, entity: &EntityState) -> bool {
-        let Conditions { stance, cycle, has, lacks, in_scene } = &self.0;
-        let is_set = |flag: &Flag| entity.physics_state.map(|state| state.contains(flag.0));
+        let StateConditions { stance, cycle, has, lacks, in_scene } = &self.0;
+        let is_set = |flag: &PhysicsFlag| entity.physics_state.map(|state| state.contains(flag.0));
         stance.is_none_or(|stance| entity.stance.map(|it| it.command()) == Some(stance.0))
             && cycle.is_none_or(|cycle| entity.cycle == Some(cycle.0))
             && has.iter().all(|flag| is_set(flag) == Some(true))
@@ -137,14 +138,14 @@ impl State {
 
     /// What the entity has for the properties that this state speaks of.
     pub(super) fn as_found(&self, entity: &EntityState) -> String {
-        let Conditions { stance, cycle, has, lacks, in_scene } = &self.0;
+        let StateConditions { stance, cycle, has, lacks, in_scene } = &self.0;
         let flags = |set: bool| {
-            let fits = |flag: &&Flag| entity.physics_state.is_some_and(|state| state.contains(flag.0) == set);
+            let fits = |flag: &&PhysicsFlag| entity.physics_state.is_some_and(|state| state.contains(flag.0) == set);
             has.iter().chain(lacks).filter(fits).copied().collect()
         };
-        let found = Self(Conditions {
-            stance: stance.and(entity.stance).map(|stance| Named(stance.command())),
-            cycle: cycle.and(entity.cycle).map(Named),
+        let found = Self(StateConditions {
+            stance: stance.and(entity.stance).map(|stance| NamedCommand(stance.command())),
+            cycle: cycle.and(entity.cycle).map(NamedCommand),
             has: flags(true),
             lacks: flags(false),
             in_scene: in_scene.and(Some(entity.in_scene)),
@@ -153,16 +154,16 @@ impl State {
     }
 
     fn words(&self) -> Vec<String> {
-        let Conditions { stance, cycle, has, lacks, in_scene } = &self.0;
+        let StateConditions { stance, cycle, has, lacks, in_scene } = &self.0;
         let mut words = Vec::from_iter(stance.map(|stance| format!("in the stance {}", stance.0)));
         words.extend(cycle.map(|cycle| cycle.0.to_string()));
-        words.extend(has.iter().map(Flag::to_string).chain(lacks.iter().map(|flag| format!("not {flag}"))));
+        words.extend(has.iter().map(PhysicsFlag::to_string).chain(lacks.iter().map(|flag| format!("not {flag}"))));
         words.extend(in_scene.map(|is| if is { "in the scene" } else { "out of the scene" }.to_owned()));
         words
     }
 }
 
-impl fmt::Display for Flag {
+impl fmt::Display for PhysicsFlag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.names().try_for_each(|name| f.write_str(&name))
     }
@@ -174,7 +175,7 @@ impl fmt::Display for Seconds {
     }
 }
 
-impl fmt::Display for Who {
+impl fmt::Display for EntityRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Guid(guid) => Guid(*guid).fmt(f),
@@ -183,7 +184,7 @@ impl fmt::Display for Who {
     }
 }
 
-impl fmt::Display for State {
+impl fmt::Display for ExpectedState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.words().join(" and "))
     }

@@ -1,4 +1,4 @@
-//! Hand-written statements about a capture that outlast its baseline. Start from [`Expectations`].
+//! Statements about a capture that must hold whatever its baseline says. Start from [`Expectations`].
 
 mod author;
 mod judge;
@@ -9,7 +9,7 @@ use std::path::Path;
 
 pub(crate) use author::expect_use;
 use language::Expectation;
-use scope::Scope;
+use scope::DecoderAgreement;
 
 use super::decoding::Decoding;
 use super::error::Error;
@@ -36,7 +36,7 @@ pub(crate) struct ExpectationResult {
 }
 
 impl Expectations {
-    /// A capture need not have any.
+    /// A missing file holds no expectations.
     pub(super) fn load(path: &Path) -> Result<Self, FileError> {
         let none = Self { _version: std::num::NonZeroU32::MIN, expect: Vec::new() };
         if path.exists() { files::load_ron(path, VERSION) } else { Ok(none) }
@@ -46,13 +46,13 @@ impl Expectations {
         if self.expect.is_empty() {
             return Ok(Vec::new());
         }
-        let scope = decoding.listing.map(|_| Scope::of(decoding)).transpose()?;
-        let verdict = |expectation: &Expectation| {
+        let scope = decoding.listing.map(|_| DecoderAgreement::of(decoding)).transpose()?;
+        let result_of = |expectation: &Expectation| {
             let not_judged = match &scope {
                 Some(scope) => scope.why_not_judged(expectation)?,
                 None => None,
             };
-            // What does not judge the decoder must still hold for the capture.
+            // An expectation that says nothing of the decoder must still hold in acreplay's own reading.
             let judged = if not_judged.is_some() { Decoding { listing: None, ..decoding } } else { decoding };
             Ok(ExpectationResult {
                 text: expectation.to_string(),
@@ -60,6 +60,6 @@ impl Expectations {
                 not_judged,
             })
         };
-        self.expect.iter().map(verdict).collect()
+        self.expect.iter().map(result_of).collect()
     }
 }

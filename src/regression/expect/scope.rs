@@ -1,24 +1,24 @@
 //! Which expectations say anything about an external decoder.
 //!
-//! Entities and counts come from acreplay's own reading. They speak for a decoder only if it reads the same.
+//! Entities and counts come from acreplay's own reading. They apply to a decoder only if it reads the same values.
 
 use super::language::Expectation;
-use crate::regression::comparison::{Comparison, Partial};
+use crate::regression::comparison::{Comparison, DecoderCoverage};
 use crate::regression::decoding::Decoding;
 use crate::regression::error::Error;
-use crate::regression::reading::Reading;
+use crate::regression::reading::MessageReading;
 use crate::regression::report::listed;
 use crate::types::counted;
 
 /// How far a decoder's reading of a capture agrees with acreplay's.
-pub(super) struct Scope<'a> {
+pub(super) struct DecoderAgreement<'a> {
     decoding: Decoding<'a>,
     differing: u64,
-    partial: Partial,
+    partial: DecoderCoverage,
 }
 
-impl<'a> Scope<'a> {
-    /// The comparison with the baseline will not do, as that can be missing, or of the decoder's own making.
+impl<'a> DecoderAgreement<'a> {
+    /// Compares afresh, since the baseline can be missing, or can have been made by the same decoder.
     pub(super) fn of(decoding: Decoding<'a>) -> Result<Self, Error> {
         let own = Decoding { listing: None, ..decoding };
         let comparison = Comparison::default().between([own, decoding], false)?;
@@ -26,7 +26,7 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn why_not_judged(&self, expectation: &Expectation) -> Result<Option<String>, Error> {
-        let Partial { types_left_out, needed_by_replay, .. } = &self.partial;
+        let DecoderCoverage { types_left_out, needed_by_replay, .. } = &self.partial;
         let left_out = match expectation {
             Expectation::NoUnreadBytes => return self.unless_reported("unread", |it| it.unread.is_some()),
             Expectation::NoDecodeErrors => return self.unless_reported("error", |it| it.error.is_some()),
@@ -47,7 +47,7 @@ impl<'a> Scope<'a> {
         })
     }
 
-    fn unless_reported(&self, key: &str, has_it: fn(&Reading) -> bool) -> Result<Option<String>, Error> {
+    fn unless_reported(&self, key: &str, has_it: fn(&MessageReading) -> bool) -> Result<Option<String>, Error> {
         for reading in self.decoding.outcomes() {
             if has_it(&reading?) {
                 return Ok(None);

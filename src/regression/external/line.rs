@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::regression::reading::Reading;
+use crate::regression::reading::MessageReading;
 use crate::regression::values::integer;
 use crate::types::{Direction, Time};
 
@@ -10,7 +10,7 @@ use crate::types::{Direction, Time};
 const DEEPEST: usize = 40;
 
 /// Keys that a baseline does not hold, such as `file` and `index`, are passed over.
-pub(super) fn parse(line: &[u8]) -> Result<Reading, String> {
+pub(super) fn parse(line: &[u8]) -> Result<MessageReading, String> {
     let keys = serde_json::from_slice(line).map_err(|error| format!("it is not JSON ({error})"))?;
     let Value::Object(mut keys) = keys else { return Err("it is not a JSON object".to_owned()) };
     let mut fields = keys.swap_remove("fields").filter(|it| !it.is_null()).unwrap_or(Value::Object(Map::new()));
@@ -24,7 +24,7 @@ pub(super) fn parse(line: &[u8]) -> Result<Reading, String> {
         Value::String(text) => text.clone(),
         other => other.to_string(),
     };
-    let reading = Reading {
+    let reading = MessageReading {
         frame: number(&keys, "frame")?.filter(|&frame| frame > 0).ok_or("it has no `frame`, counted from 1")?,
         slot: number(&keys, "slot")?,
         time: get(&keys, "time", "a number of seconds", |time| time.as_f64().map(Time::from_seconds))?,

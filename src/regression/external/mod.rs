@@ -1,9 +1,6 @@
-//! Decoders that are other programs. [`Program`] is the command, and [`Listing`] what it printed for one capture.
+//! What an external decoder prints, read into the same lines as a baseline has.
 
 mod line;
 mod listing;
-mod process;
-mod program;
 
 pub(super) use listing::Listing;
-pub(crate) use program::Program;

@@ -1,4 +1,4 @@
-//! An external decoder's command. No shell ever sees it.
+//! The command line of a user's program. It is split into words here, and run without a shell.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -8,16 +8,16 @@ use std::time::Duration;
 const PLACEHOLDER: &str = "{}";
 
 #[derive(Clone, Debug)]
-pub(crate) struct Program {
+pub(crate) struct UserProgram {
     /// As the user wrote it.
     pub(crate) text: String,
     /// Never empty.
     words: Vec<String>,
     /// For one capture. By default it grows with the capture's size.
-    pub(super) timeout: Option<Duration>,
+    pub(in crate::regression) timeout: Option<Duration>,
 }
 
-impl std::str::FromStr for Program {
+impl std::str::FromStr for UserProgram {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -32,7 +32,9 @@ impl std::str::FromStr for Program {
 /// Splits at spaces outside quotes. A backslash stands for itself, so that Windows paths survive;
 /// with `escapes` it can also protect a space or a quote, as in a Unix shell.
 fn split(text: &str, escapes: bool) -> Option<Vec<String>> {
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+    let mut words = Vec::new();
+    let mut word = None::<String>;
+    let mut quote = None;
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
         match (quote, c) {
@@ -52,13 +54,13 @@ fn split(text: &str, escapes: bool) -> Option<Vec<String>> {
     quote.is_none().then(|| words.into_iter().chain(word).collect())
 }
 
-impl Program {
-    pub(crate) fn within(self, timeout: Option<Duration>) -> Self {
+impl UserProgram {
+    pub(crate) fn with_timeout(self, timeout: Option<Duration>) -> Self {
         Self { timeout, ..self }
     }
 
     /// Each `{}` stands for the capture; with none, it is the last argument.
-    pub(super) fn command(&self, capture: &Path) -> Command {
+    pub(in crate::regression) fn command(&self, capture: &Path) -> Command {
         let is_like_an_option = capture.as_os_str().as_encoded_bytes().starts_with(b"-");
         let capture = Path::new(if is_like_an_option { "." } else { "" }).join(capture);
         let mut command = Command::new(&self.words[0]);
@@ -106,7 +108,7 @@ mod tests {
     #[test]
     fn the_capture_is_one_argument_and_never_an_option() {
         let arguments = |text: &str, capture: &str| -> Vec<_> {
-            text.parse::<Program>().unwrap().command(Path::new(capture)).get_args().map(PathBuf::from).collect()
+            text.parse::<UserProgram>().unwrap().command(Path::new(capture)).get_args().map(PathBuf::from).collect()
         };
         assert_eq!(arguments("tool --in={} -q", "a b; c"), ["--in=a b; c", "-q"].map(PathBuf::from));
         assert_eq!(arguments("tool", "-x.pcap"), [Path::new(".").join("-x.pcap")]);

@@ -1,4 +1,6 @@
-//! Runs a decoder within a time limit, and takes its output line by line.
+//! Runs a user's program within a time limit, and takes its output line by line.
+
+mod program;
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -6,15 +8,18 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel, sync_channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
+pub(crate) use program::UserProgram;
+
 pub(super) const LONGEST_LINE: usize = 16 << 20;
 /// How much is kept of the end of standard error.
 const STDERR_KEPT: usize = 4 << 10;
-/// How long to wait for the last words of a program that has ended or gone wrong.
+/// How long to wait for the remaining output of a program that has ended or gone wrong.
 const GRACE: Duration = Duration::from_millis(500);
 
-/// What went wrong, as the rest of a sentence about the decoder.
-pub(super) struct Fault {
+pub(super) struct ProgramFailure {
+    /// What went wrong, as the rest of a sentence that starts with the program's name.
     pub(super) what: String,
+    /// The end of its standard error.
     pub(super) stderr: String,
 }
 
@@ -23,11 +28,12 @@ pub(super) fn run(
     mut command: Command,
     timeout: Duration,
     take: impl FnMut(&[u8]) -> Result<(), String>,
-) -> Result<(), Fault> {
+) -> Result<(), ProgramFailure> {
     let started = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child =
-        started.map_err(|cause| Fault { what: format!("cannot be started: {cause}"), stderr: String::new() })?;
-    let (lines, stderr) = (read_lines(child.stdout.take()), read_tail(child.stderr.take()));
+    let mut child = started
+        .map_err(|cause| ProgramFailure { what: format!("cannot be started: {cause}"), stderr: String::new() })?;
+    let lines = read_lines(child.stdout.take());
+    let stderr = read_tail(child.stderr.take());
     let start = Instant::now();
     let left = || timeout.saturating_sub(start.elapsed());
     let taken = take_lines(&mut child, &lines, left, take);
@@ -38,13 +44,13 @@ pub(super) fn run(
     let seconds = timeout.as_secs_f64();
     let what = match (status, taken) {
         (Some(status), Ok(())) if status.success() => return Ok(()),
-        // A crash explains the half line that it leaves behind.
+        // A crash is reported before a bad line, since it often cuts the last line short.
         (Some(status), _) if !status.success() => format!("failed ({status})"),
         (_, Err(Some(what))) => what,
         _ => format!("timed out after {seconds} s and was killed; --timeout sets the limit"),
     };
     let stderr = stderr.recv_timeout(GRACE).unwrap_or_default();
-    Err(Fault { what, stderr: String::from_utf8_lossy(&stderr).into_owned() })
+    Err(ProgramFailure { what, stderr: String::from_utf8_lossy(&stderr).into_owned() })
 }
 
 /// The error is `None` if time ran out.
@@ -59,7 +65,7 @@ fn take_lines(
         match lines.recv_timeout(GRACE.min(left())) {
             Ok(line) => take(&line)?,
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
-            // A helper that the decoder left running, such as a build server, can hold the pipe open.
+            // A process that the program left running, such as a build server, can hold the pipe open.
             Err(RecvTimeoutError::Timeout) if has_ended && !left().is_zero() => return Ok(()),
             Err(RecvTimeoutError::Timeout) => has_ended = matches!(child.try_wait(), Ok(Some(_))),
         }
@@ -67,7 +73,7 @@ fn take_lines(
     Err(None)
 }
 
-/// The readers are never joined, as another process can keep their pipes open. A line past the limit comes cut.
+/// A line past the limit arrives cut. The thread is never joined, since another process can keep the pipe open.
 fn read_lines(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
     let (sender, lines) = sync_channel(16);
     thread::spawn(move || {
@@ -87,7 +93,9 @@ fn read_lines(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
 fn read_tail(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
     let (sender, receiver) = channel();
     thread::spawn(move || {
-        let (mut pipe, mut tail, mut buffer) = (pipe?, Vec::new(), [0; STDERR_KEPT]);
+        let mut pipe = pipe?;
+        let mut tail = Vec::new();
+        let mut buffer = [0; STDERR_KEPT];
         loop {
             match pipe.read(&mut buffer) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
@@ -110,24 +118,24 @@ fn wait(child: &mut Child, limit: Duration) -> Option<ExitStatus> {
     }
 }
 
-/// Ends the decoder and, where the system's tools allow, all that it started: it is often a wrapper.
+/// Kills the program and, where the system's tools allow, all that it started, since it is often a wrapper script.
 ///
-/// A process group would be simpler, but Ctrl-C would then no longer reach the decoder.
+/// A process group would be simpler, but Ctrl-C would then no longer reach the program.
 fn kill(child: &mut Child) {
-    let _ = kill_family(child.id()).stdin(Stdio::null()).output();
+    let _ = kill_tree_command(child.id()).stdin(Stdio::null()).output();
     let _ = child.kill();
     let _ = child.wait();
 }
 
 #[cfg(windows)]
-fn kill_family(id: u32) -> Command {
+fn kill_tree_command(id: u32) -> Command {
     let mut command = Command::new("taskkill");
     command.args(["/T", "/F", "/PID", &id.to_string()]);
     command
 }
 
 #[cfg(not(windows))]
-fn kill_family(id: u32) -> Command {
+fn kill_tree_command(id: u32) -> Command {
     let table = Command::new("ps").args(["-A", "-o", "pid=", "-o", "ppid="]).output();
     let table = table.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
     let mut rows: Vec<_> = table.lines().filter_map(|row| row.trim().split_once(' ')).collect();
