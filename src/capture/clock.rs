@@ -3,19 +3,19 @@
 use crate::types::Time;
 
 const SECOND: i64 = 1_000_000_000;
-/// A live connection is never silent for so long, so a pipe's frames need not wait for the one after.
+/// A step this long is checked against the next frame. A live connection sends more often, so a pipe is not held up.
 const LEAP: Time = Time(10 * SECOND);
-const DAY: Time = Time(86_400 * SECOND);
+pub(super) const DAY: Time = Time(86_400 * SECOND);
 const YEAR: Time = Time(365 * DAY.0);
 
 /// What is wrong with a frame's timestamp.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Misstamp {
+pub(crate) enum ClockFault {
     /// It is this much before the last, and time stands still until the clock catches up.
     Behind(Time),
     /// It is this much before the last, which is too long to wait: time goes on from where it was.
     FarBehind(Time),
-    /// It is this much after the last, and no frame bears it out.
+    /// It is this much after the last, and the next frame goes back to the earlier time.
     Stray(Time),
 }
 
@@ -23,33 +23,39 @@ pub(crate) enum Misstamp {
 #[derive(Default)]
 pub(super) struct Clock {
     pub(super) time: Time,
-    pub(super) first: Option<Time>,
+    /// The stamp at time zero.
+    pub(super) origin: Option<Time>,
     /// The last stamp that was not stray.
     last: Time,
 }
 
 impl Clock {
+    pub(super) fn starting_at(origin: Time, first_stamp: Time) -> Self {
+        Self { time: first_stamp - origin, origin: Some(origin), last: first_stamp }
+    }
+
     /// Whether a stamp is so far ahead that [`Self::advance`] should be told the next frame's.
     #[inline]
     pub(super) fn doubts(&self, stamp: Time) -> bool {
         self.time_of(stamp) - self.time > LEAP
     }
 
+    /// Moves on to a frame's stamp. `next` is the stamp of the frame after it, if that is known.
     #[inline]
-    pub(super) fn advance(&mut self, stamp: Time, next: Option<Time>) -> Option<Misstamp> {
-        if self.first.is_none() {
-            (self.first, self.last) = (Some(stamp), stamp);
+    pub(super) fn advance(&mut self, stamp: Time, next: Option<Time>) -> Option<ClockFault> {
+        if self.origin.is_none() {
+            *self = Self::starting_at(stamp, stamp);
         }
         let time = self.time_of(stamp);
         let leap = time - self.time;
-        let returns = |next: Time| self.last - next < LEAP && next - self.last < stamp - next;
-        if leap > LEAP && next.map_or(leap > YEAR, returns) {
-            return Some(Misstamp::Stray(stamp - self.last));
+        let goes_back = |next: Time| self.last - next < LEAP && next - self.last < stamp - next;
+        if leap > LEAP && next.map_or(leap > YEAR, goes_back) {
+            return Some(ClockFault::Stray(stamp - self.last));
         }
         let fall = std::mem::replace(&mut self.last, stamp) - stamp;
         self.time = time;
         (fall > Time::ZERO)
-            .then(|| if self.is_far_behind(stamp) { Misstamp::FarBehind(fall) } else { Misstamp::Behind(fall) })
+            .then(|| if self.is_far_behind(stamp) { ClockFault::FarBehind(fall) } else { ClockFault::Behind(fall) })
     }
 
     #[inline]
@@ -57,7 +63,7 @@ impl Clock {
         if !self.is_far_behind(stamp) {
             return self.time.max(self.elapsed(stamp));
         }
-        // A longer step is from one wrong stamp to another.
+        // A step of a day or more leads from one wrong stamp to another, and does not count.
         let step = Some(stamp - self.last).filter(|step| (Time::ZERO..DAY).contains(step));
         self.time + step.unwrap_or_default()
     }
@@ -67,7 +73,7 @@ impl Clock {
     }
 
     fn elapsed(&self, stamp: Time) -> Time {
-        stamp - self.first.unwrap_or(stamp)
+        stamp - self.origin.unwrap_or(stamp)
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use ruzstd::decoding::BlockDecodingStrategy;
 
-use super::failure::{Witness, is_cut, refusal};
+use super::failure::{InputMonitor, is_cut, refusal};
 use super::input::Stream;
 
 /// How far back a decoder may have to remember. The highest presets of xz and zstd need 64 and 128 MB.
@@ -27,10 +27,10 @@ pub(super) enum Compression {
 
 impl Compression {
     pub(super) fn decode(self, packed: impl Read + Send + 'static) -> io::Result<Stream> {
-        let witness = Witness::default();
-        let packed = BufReader::with_capacity(BUFFER, witness.watch(packed));
-        let decoder = self.decoder(packed).map_err(|error| witness.blame(error))?;
-        Ok(Box::new(Decoded { decoder, witness }))
+        let monitor = InputMonitor::default();
+        let packed = BufReader::with_capacity(BUFFER, monitor.watch(packed));
+        let decoder = self.decoder(packed).map_err(|error| monitor.true_cause(error))?;
+        Ok(Box::new(DecoderErrors { decoder, monitor }))
     }
 
     fn decoder(self, mut packed: impl BufRead + Send + 'static) -> io::Result<Stream> {
@@ -75,22 +75,22 @@ fn window_too_large() -> io::Error {
 }
 
 /// Gives every decoder's errors the same meaning.
-struct Decoded {
+struct DecoderErrors {
     decoder: Stream,
-    witness: Witness,
+    monitor: InputMonitor,
 }
 
-impl Read for Decoded {
+impl Read for DecoderErrors {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if buffer.is_empty() {
             return Ok(0);
         }
         match self.decoder.read(buffer) {
-            Ok(0) => self.witness.error().map_or(Ok(0), Err),
+            Ok(0) => self.monitor.error().map_or(Ok(0), Err),
             Ok(count) => Ok(count),
-            Err(error) => Err(self.witness.blame(match error.kind() {
+            Err(error) => Err(self.monitor.true_cause(match error.kind() {
                 io::ErrorKind::OutOfMemory => window_too_large(),
-                _ if is_cut(&error) || self.witness.has_ended() => {
+                _ if is_cut(&error) || self.monitor.has_ended() => {
                     io::Error::new(io::ErrorKind::UnexpectedEof, "the compressed data is cut short")
                 }
                 _ => io::Error::new(io::ErrorKind::InvalidData, format!("the compressed data is damaged ({error})")),
@@ -183,18 +183,18 @@ impl<R: BufRead> Read for Zstd<R> {
 }
 
 /// A member of an archive, whose end is an error unless its CRC is the one that the archive states.
-pub(super) struct Checked<R> {
+pub(super) struct CrcChecked<R> {
     member: flate2::CrcReader<R>,
     crc: u32,
 }
 
-impl<R: Read> Checked<R> {
+impl<R: Read> CrcChecked<R> {
     pub(super) fn new(member: R, crc: u32) -> Self {
         Self { member: flate2::CrcReader::new(member), crc }
     }
 }
 
-impl<R: Read> Read for Checked<R> {
+impl<R: Read> Read for CrcChecked<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self.member.read(buffer)? {
             0 if !buffer.is_empty() && self.member.crc().sum() != self.crc => {

@@ -3,7 +3,9 @@
 use std::io::{self, Read};
 
 use super::compression::Compression;
-use super::records::starts_a_capture;
+use super::failure::read_retrying;
+use super::logs::{self, LogKind};
+use super::pcap::starts_a_capture;
 use super::tar;
 
 pub(super) const UNPACK: &str = "unpack it first";
@@ -12,7 +14,7 @@ pub(super) const CONVERT_TRACE: &str = "convert it with `pktmon etl2pcap`, or wi
 const DECRYPT: &str = "decrypt it first";
 
 /// Files that may hold captures and are not read: how each starts, what it is, and the remedy.
-const FOREIGN: [(&[u8], &str, &str); 20] = [
+const FOREIGN: [(&[u8], &str, &str); 21] = [
     (b"Rar!\x1A\x07", "a RAR archive", UNPACK),
     (b"MSCF\0\0\0\0", "a Windows cabinet", UNPACK),
     (b"MSWIM\0\0\0", "a WIM archive", UNPACK),
@@ -32,16 +34,22 @@ const FOREIGN: [(&[u8], &str, &str); 20] = [
     (b"TRSNIFF data", "a Sniffer capture", CONVERT),
     (b"\x7Fver", "an OmniPeek capture", CONVERT),
     (b"ObserverPktBuffer", "an Observer capture", CONVERT),
+    (b"\x05VNF", "a Visual Networks capture", CONVERT),
     (b"iptrace ", "an iptrace capture", CONVERT),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Content {
     Empty,
+    /// A pcap or pcapng file.
     Capture,
+    Log(LogKind),
     Compressed(Compression),
     Archive(Archive),
-    Foreign { what: &'static str, remedy: &'static str },
+    Foreign {
+        what: &'static str,
+        remedy: &'static str,
+    },
     Other,
 }
 
@@ -53,21 +61,37 @@ pub(super) enum Archive {
 }
 
 impl Content {
-    /// Also returns the bytes that it took. Of a capture it takes few, as a live one may have no more yet.
+    /// Also returns the bytes that it took. It waits for no more than it needs, as a live capture may have no more yet.
     pub(super) fn read(input: &mut impl Read) -> io::Result<(Self, Vec<u8>)> {
-        const MAGIC: usize = 6;
+        const MAGIC: u64 = 6;
         let mut head = Vec::new();
-        input.take(MAGIC as u64).read_to_end(&mut head)?;
+        input.take(MAGIC).read_to_end(&mut head)?;
         if let Some(content) = Self::by_magic(&head) {
             return Ok((content, head));
         }
-        input.take((tar::BLOCK - MAGIC) as u64).read_to_end(&mut head)?;
-        let content = match FOREIGN.iter().find(|(magic, ..)| head.starts_with(magic)) {
-            _ if tar::is_header(&head) => Self::Archive(Archive::Tar),
-            Some(&(_, what, remedy)) => Self::Foreign { what, remedy },
-            None => Self::Other,
-        };
-        Ok((content, head))
+        let mut chunk = [0; 8 << 10];
+        loop {
+            let count = read_retrying(input, &mut chunk)?;
+            head.extend_from_slice(&chunk[..count]);
+            let content = Self::by_head(&head);
+            // Only a log in JSON, whose first line can be long, needs more than a tar's first block.
+            let may_need_more = head.len() < tar::BLOCK || head.contains(&b'{');
+            if content != Self::Other || count == 0 || head.len() >= logs::HEAD || !may_need_more {
+                return Ok((content, head));
+            }
+        }
+    }
+
+    fn by_head(head: &[u8]) -> Self {
+        if tar::is_header(head) {
+            Self::Archive(Archive::Tar)
+        } else if let Some(kind) = logs::recognize(head).filter(|&kind| kind != LogKind::Doubtful) {
+            Self::Log(kind)
+        } else if let Some(&(_, what, remedy)) = FOREIGN.iter().find(|(magic, ..)| head.starts_with(magic)) {
+            Self::Foreign { what, remedy }
+        } else {
+            Self::Other
+        }
     }
 
     fn by_magic(head: &[u8]) -> Option<Self> {

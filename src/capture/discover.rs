@@ -2,21 +2,24 @@
 
 use std::collections::HashMap;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use walkdir::WalkDir;
 
 use super::content::{Archive, Content};
 use super::failure::{is_cut, is_damage, refusal};
-use super::input::{Input, MAX_NESTING, allowance, past_allowance};
+use super::input::{Input, MAX_NESTING, past_size_limit, unpacked_size_limit};
+use super::logs::LogKind;
 use super::notes::{is_notes_name, notes_name};
-use super::source::{Listing, Place};
+use super::source::{ArchiveListing, Storage};
 use super::store::{Spool, Store};
 use super::{Error, Source, names, ring, seven_zip, tar, zip};
 
 /// In one archive, counting those of the archives inside it.
 pub(super) const MAX_MEMBERS: usize = 200_000;
+const MESSAGE_LOG: &str =
+    "it is a log of whole messages, which may be an export of a capture beside it; to read it, name it";
 
 /// Expands files, folders and archives into captures, in a stable order, with what went wrong in its place.
 ///
@@ -24,9 +27,10 @@ pub(super) const MAX_MEMBERS: usize = 200_000;
 /// archive, what is not a capture is left out; if it looks as if it might hold one, it gives an error that
 /// [can be passed over](Error::can_be_passed_over).
 pub(crate) fn discover(paths: &[impl AsRef<Path>]) -> Vec<Result<Source, Error>> {
-    let mut search = Search::default();
+    let mut search = CaptureSearch::default();
     for path in paths {
-        let (source, before) = (Source::new(path), search.found.len());
+        let source = Source::new(path);
+        let before = search.found.len();
         search.named(&source);
         if search.found.len() == before {
             search.found.push(Err(Error::NoCaptures { file: source.to_string() }));
@@ -42,14 +46,14 @@ pub(crate) fn bytes(source: &Source) -> Result<impl io::Read + use<>, Error> {
 
 /// The only capture in a file, folder or archive, and what was passed over beside it. A pipe is not looked into.
 pub(crate) fn only_capture(source: &Source) -> Result<(Source, Vec<Error>), Error> {
-    let mut search = Search::default();
+    let mut search = CaptureSearch::default();
     search.named(source);
     search.only_capture(source)
 }
 
 /// Opens a capture, or the only one in a folder or archive.
 pub(super) fn open_one(source: &Source) -> Result<Input, Error> {
-    let mut search = Search::default();
+    let mut search = CaptureSearch::default();
     if source.path().is_some_and(|path| path.is_dir() || archive_above(path).is_some()) {
         search.named(source);
     } else {
@@ -67,15 +71,17 @@ fn archive_above(path: &Path) -> Option<&Path> {
 }
 
 #[derive(Default)]
-struct Search {
+struct CaptureSearch {
     found: Vec<Result<Source, Error>>,
+    /// The member of an archive that the user asked for: by its path, or by naming an archive that has no other.
+    named_member: Option<PathBuf>,
     spool: Spool,
     /// What is left of the outermost archive's limits.
     bytes_left: u64,
     members_left: usize,
 }
 
-impl Search {
+impl CaptureSearch {
     /// The files of a ring buffer count as one capture.
     fn only_capture(self, searched: &Source) -> Result<(Source, Vec<Error>), Error> {
         let file = searched.to_string();
@@ -97,7 +103,9 @@ impl Search {
         }
     }
 
+    /// Adds what a path from the user stands for.
     fn named(&mut self, source: &Source) {
+        self.named_member = None;
         match source.path() {
             Some(path) if path.is_dir() => self.folder(path),
             Some(path) if path.is_file() => self.file(source, 0),
@@ -108,8 +116,10 @@ impl Search {
         }
     }
 
+    /// Adds the members of an archive that lie at or under a path.
     fn inside(&mut self, archive: &Path, path: &Path) {
         let before = self.found.len();
+        self.named_member = Some(path.to_owned());
         self.file(&Source::new(archive), 0);
         let all = self.found.split_off(before);
         for entry in &all {
@@ -140,7 +150,7 @@ impl Search {
                 Ok(_) => {}
                 Err(error) => {
                     let name = error.path().unwrap_or(folder).display().to_string();
-                    // A link back to a folder above, or a broken one to something else, hides no capture.
+                    // A link that loops is ignored, and so is a broken one unless it is named like a capture.
                     let cause = error.into_io_error();
                     let cause = cause
                         .filter(|cause| cause.kind() != io::ErrorKind::NotFound || names::may_hold_captures(&name));
@@ -148,6 +158,10 @@ impl Search {
                 }
             }
         }
+    }
+
+    fn is_named(&self, source: &Source) -> bool {
+        !source.found || self.named_member.as_deref() == Some(Path::new(source.name()))
     }
 
     fn file(&mut self, source: &Source, depth: usize) {
@@ -158,7 +172,11 @@ impl Search {
         let file = source.to_string();
         match input.content {
             Content::Archive(kind) => self.archive(input, kind, depth),
-            content if content == Content::Capture || !source.found => self.found.push(Ok(source.clone())),
+            _ if !source.found => self.found.push(Ok(source.clone())),
+            Content::Log(LogKind::Messages) if !self.is_named(source) => {
+                self.found.push(Err(Error::not_read(file, MESSAGE_LOG)));
+            }
+            Content::Capture | Content::Log(_) => self.found.push(Ok(source.clone())),
             Content::Empty if !names::may_hold_captures(&file) => {}
             _ if let Some(error) = input.not_read() => self.found.push(Err(error)),
             Content::Empty => self.found.push(Err(Error::Empty { file })),
@@ -179,23 +197,29 @@ impl Search {
             }
             Err(cause) => return self.found.push(Err(Error::unreadable(&archive, cause))),
         };
+        if let [only] = &members[..]
+            && self.is_named(&archive)
+            && self.named_member.as_deref().is_none_or(|named| named == Path::new(archive.name()))
+        {
+            self.named_member = Some(only.name().into());
+        }
         let notes = members.iter().filter(|member| is_notes_name(member.name()));
         let notes: HashMap<_, _> = notes.map(|member| (member.name(), Arc::new(member.clone()))).collect();
         let mut are_captures = Vec::new();
         for member in &members {
             let notes = notes_name(member.name()).and_then(|name| notes.get(&*name)).cloned();
             let member = Source { notes, ..member.clone() };
-            match member.place {
-                // A look at a member of a 7z means unpacking all before it, so a clear name is believed.
-                Place::SevenZip(_) if names::is_capture(member.name()) => self.found.push(Ok(member.clone())),
-                Place::SevenZip(_) if is_notes_name(member.name()) => {}
+            match member.storage {
+                // To look into a member of a 7z, all before it must be unpacked. So a capture's name is trusted.
+                Storage::SevenZip(_) if names::is_capture(member.name()) => self.found.push(Ok(member.clone())),
+                Storage::SevenZip(_) if is_notes_name(member.name()) => {}
                 _ => self.file(&member, depth + 1),
             }
             are_captures.push(matches!(self.found.last(), Some(Ok(last)) if Arc::ptr_eq(&last.name, &member.name)));
         }
         for (member, is_capture) in members.iter().zip(are_captures) {
-            if let Place::SevenZip(member) = &member.place {
-                member.settle(is_capture);
+            if let Storage::SevenZip(member) = &member.storage {
+                member.end_search(is_capture);
             }
         }
         self.found.extend(damage.map(|cause| {
@@ -223,23 +247,24 @@ impl Search {
         let (store, outer_damage) = self.store(input, depth)?;
         let packed = archive.packed.unwrap_or_else(|| archive.size().unwrap_or(input.progress().read));
         if depth == 0 {
-            (self.bytes_left, self.members_left) = (allowance(packed), MAX_MEMBERS);
+            self.bytes_left = unpacked_size_limit(packed);
+            self.members_left = MAX_MEMBERS;
         }
-        let Listing { members, damage } = match (kind, outer_damage) {
+        let ArchiveListing { members, damage } = match (kind, outer_damage) {
             (Archive::Tar, None) => tar::list(&store)?,
-            (Archive::Tar, damage) => Listing { damage, ..tar::list(&store)? },
+            (Archive::Tar, damage) => ArchiveListing { damage, ..tar::list(&store)? },
             (_, Some(damage)) => return Err(damage),
             (Archive::Zip, None) => zip::list(&store)?,
             (Archive::SevenZip, None) => seven_zip::list(&store)?,
         };
         let too_many = || refusal(format!("its members are past the limit of {MAX_MEMBERS}"));
         self.members_left = self.members_left.checked_sub(members.len()).ok_or_else(too_many)?;
-        let sources = members.into_iter().map(|(name, place)| {
+        let sources = members.into_iter().map(|(name, storage)| {
             let name = format!("{archive}/{}", name.replace('\\', "/").trim_start_matches('/'));
-            Source { found: true, packed: Some(packed), ..Source::at(&name, place) }
+            Source { found: true, packed: Some(packed), ..Source::at(&name, storage) }
         });
         let sources: Vec<_> = sources.collect();
-        // The members of a tar are its own bytes, which have been counted.
+        // A tar does not compress, so its members were counted with the tar's own size.
         if kind != Archive::Tar {
             self.spend(sources.iter().filter_map(Source::size).fold(0, u64::saturating_add))?;
         }
@@ -248,10 +273,10 @@ impl Search {
 
     /// The archive in a form that can be read from any offset, and the damage that ended it early.
     fn store(&mut self, input: &mut Input, depth: usize) -> io::Result<(Store, Option<io::Error>)> {
-        match &input.source.place {
-            Place::Stored(store) if !input.is_compressed && store.size().is_some() => Ok((store.clone(), None)),
+        match &input.source.storage {
+            Storage::Stored(store) if !input.is_compressed && store.size().is_some() => Ok((store.clone(), None)),
             _ if depth == 0 || !input.is_compressed => self.spool.add(input),
-            // Its archive has counted it as it is packed, which can be far less.
+            // The outer archive counted only its compressed size against the limit.
             _ => {
                 let (store, damage) = self.spool.add(&mut input.take(self.bytes_left.saturating_add(1)))?;
                 self.spend(store.size().unwrap_or(0)).inspect_err(|_| self.bytes_left = 0)?;
@@ -261,7 +286,7 @@ impl Search {
     }
 
     fn spend(&mut self, bytes: u64) -> io::Result<()> {
-        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or_else(past_allowance)?;
+        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or_else(past_size_limit)?;
         Ok(())
     }
 }

@@ -30,8 +30,8 @@ pub enum Error {
     },
     /// The file is of some other kind.
     #[error(
-        "{file} is not a capture: it is neither pcap nor pcapng, packed or plain\n  if Wireshark opens it, save it \
-         there as pcapng; if its start is damaged, copy it again or try pcapfix"
+        "{file} is not a capture: it is neither pcap nor pcapng, nor a log of a known form\n  if Wireshark opens it, \
+         save it there as pcapng; if its start is damaged, copy it again or try pcapfix"
     )]
     #[non_exhaustive]
     NotACapture {

@@ -8,11 +8,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-struct Refusal(String);
+struct NotDamage(String);
 
 /// An error that is not damage.
 pub(super) fn refusal(cause: impl Into<String>) -> io::Error {
-    io::Error::other(Refusal(cause.into()))
+    io::Error::other(NotDamage(cause.into()))
 }
 
 pub(super) fn temporary_folder_failed(cause: io::Error) -> io::Error {
@@ -26,7 +26,7 @@ pub(super) fn temporary_folder_failed(cause: io::Error) -> io::Error {
 
 /// Whether an error from reading a capture's bytes is the fault of those bytes.
 pub(crate) fn is_damage(error: &io::Error) -> bool {
-    error.raw_os_error().is_none() && !error.get_ref().is_some_and(|inner| inner.is::<Refusal>())
+    error.raw_os_error().is_none() && !error.get_ref().is_some_and(|inner| inner.is::<NotDamage>())
 }
 
 pub(super) fn is_cut(error: &io::Error) -> bool {
@@ -39,64 +39,64 @@ pub(super) fn copy_of(error: &io::Error) -> io::Error {
 
 /// Remembers what happened to a decoder's input, as decoders reword its errors or take them for damage.
 #[derive(Clone, Default)]
-pub(super) struct Witness(Arc<Mutex<Seen>>);
+pub(super) struct InputMonitor(Arc<Mutex<InputStatus>>);
 
 #[derive(Default)]
-struct Seen {
+struct InputStatus {
     error: Option<io::Error>,
     has_ended: bool,
 }
 
-impl Witness {
-    fn seen(&self) -> MutexGuard<'_, Seen> {
+impl InputMonitor {
+    fn status(&self) -> MutexGuard<'_, InputStatus> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn watch<R>(&self, input: R) -> Watched<R> {
-        Watched { input, witness: self.clone() }
+    pub(super) fn watch<R>(&self, input: R) -> Monitored<R> {
+        Monitored { input, monitor: self.clone() }
     }
 
     /// The input's first error.
     pub(super) fn error(&self) -> Option<io::Error> {
-        self.seen().error.as_ref().map(copy_of)
+        self.status().error.as_ref().map(copy_of)
     }
 
     /// The input's error if it had one, and else the decoder's.
-    pub(super) fn blame(&self, error: io::Error) -> io::Error {
+    pub(super) fn true_cause(&self, error: io::Error) -> io::Error {
         self.error().unwrap_or(error)
     }
 
     pub(super) fn has_ended(&self) -> bool {
-        self.seen().has_ended
+        self.status().has_ended
     }
 }
 
-pub(super) struct Watched<R> {
+pub(super) struct Monitored<R> {
     input: R,
-    witness: Witness,
+    monitor: InputMonitor,
 }
 
-impl<R: Read> Read for Watched<R> {
+impl<R: Read> Read for Monitored<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let result = read_patiently(&mut self.input, buffer);
-        let mut seen = self.witness.seen();
+        let result = read_retrying(&mut self.input, buffer);
+        let mut status = self.monitor.status();
         match &result {
-            Ok(count) => seen.has_ended = *count == 0 && !buffer.is_empty(),
-            Err(error) => _ = seen.error.get_or_insert_with(|| copy_of(error)),
+            Ok(count) => status.has_ended = *count == 0 && !buffer.is_empty(),
+            Err(error) => _ = status.error.get_or_insert_with(|| copy_of(error)),
         }
         result
     }
 }
 
 /// A seek fails when a damaged archive asks for an impossible place, so its errors are not remembered.
-impl<R: Seek> Seek for Watched<R> {
+impl<R: Seek> Seek for Monitored<R> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.input.seek(to).map_err(|cause| io::Error::other(cause.to_string()))
     }
 }
 
 /// Reads again if a signal interrupts.
-pub(super) fn read_patiently(input: &mut (impl Read + ?Sized), buffer: &mut [u8]) -> io::Result<usize> {
+pub(super) fn read_retrying(input: &mut (impl Read + ?Sized), buffer: &mut [u8]) -> io::Result<usize> {
     loop {
         match input.read(buffer) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

@@ -6,30 +6,30 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::content::Content;
-use super::failure::{read_patiently, refusal};
+use super::failure::{read_retrying, refusal};
 use super::names;
-use super::source::Place;
+use super::source::Storage;
 use super::{Error, Source};
 
 /// Archives within archives, and likewise layers of compression.
 pub(super) const MAX_NESTING: usize = 4;
-/// Captures shrink to about a fifth.
+/// A guard against archive bombs. A real capture unpacks to about five times its size.
 const MAX_EXPANSION: u64 = 500;
-/// Tests cannot wait for so much to unpack.
+/// Any file may unpack to this size. It is lower in tests, so that they reach it quickly.
 const ALWAYS_ALLOWED: u64 = if cfg!(any(test, fuzzing)) { 4 << 20 } else { 256 << 20 };
 
 pub(super) type Stream = Box<dyn Read + Send>;
 
 /// How many bytes a file of `packed` bytes may unpack to.
-pub(super) fn allowance(packed: u64) -> u64 {
+pub(super) fn unpacked_size_limit(packed: u64) -> u64 {
     packed.saturating_mul(MAX_EXPANSION).max(ALWAYS_ALLOWED)
 }
 
-pub(super) fn past_allowance() -> io::Error {
+pub(super) fn past_size_limit() -> io::Error {
     refusal(format!("it unpacks past the limit of {MAX_EXPANSION} times its size"))
 }
 
-/// Bytes as stored, so a compressed file counts its compressed ones.
+/// How far a file has been read. A compressed file counts its compressed bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Progress {
     pub(crate) read: u64,
@@ -46,9 +46,9 @@ pub(super) struct Input {
     size: Option<u64>,
 }
 
-struct Counted(Stream, Arc<AtomicU64>);
+struct CountingReader(Stream, Arc<AtomicU64>);
 
-impl Read for Counted {
+impl Read for CountingReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(buffer)?;
         self.1.fetch_add(count as u64, Relaxed);
@@ -56,8 +56,9 @@ impl Read for Counted {
     }
 }
 
-/// Stops what one layer unpacks to. Each needs its own, as the next can take endless bytes and give none.
-struct Bounded {
+/// Limits what one layer of compression unpacks to. Every layer has its own limit, as an inner one could read
+/// without end and give nothing out.
+struct ExpansionLimiter {
     stream: Stream,
     given: u64,
     /// The size of the outermost archive, if there is one; else the bytes taken so far stand for it.
@@ -65,12 +66,12 @@ struct Bounded {
     taken: Arc<AtomicU64>,
 }
 
-impl Read for Bounded {
+impl Read for ExpansionLimiter {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.stream.read(buffer)?;
         self.given += count as u64;
         let packed = self.packed.unwrap_or_else(|| self.taken.load(Relaxed));
-        if self.given > allowance(packed) { Err(past_allowance()) } else { Ok(count) }
+        if self.given > unpacked_size_limit(packed) { Err(past_size_limit()) } else { Ok(count) }
     }
 }
 
@@ -80,18 +81,19 @@ impl Input {
     }
 
     fn try_open(source: &Source) -> io::Result<Self> {
-        let stream: Stream = match &source.place {
-            Place::Stored(store) => store.open()?,
-            Place::StandardInput => Box::new(io::stdin()),
-            Place::Zip(member) => member.open()?,
-            Place::SevenZip(member) => member.open()?,
-            Place::Tar(member) => member.open()?,
-            Place::Ring(ring) => Box::new(ring.open(source.name())),
-            Place::Unread(_) => Box::new(io::empty()),
+        let stream: Stream = match &source.storage {
+            Storage::Stored(store) => store.open()?,
+            Storage::StandardInput => Box::new(io::stdin()),
+            Storage::Zip(member) => member.open()?,
+            Storage::SevenZip(member) => member.open()?,
+            Storage::Tar(member) => member.open()?,
+            Storage::Ring(ring) => Box::new(ring.open(source.name())),
+            Storage::Unread(_) => Box::new(io::empty()),
         };
         let taken = Arc::<AtomicU64>::default();
-        let bounded = |stream| Box::new(Bounded { stream, given: 0, packed: source.packed, taken: taken.clone() });
-        let mut stream: Stream = bounded(Box::new(Counted(stream, taken.clone())));
+        let bounded =
+            |stream| Box::new(ExpansionLimiter { stream, given: 0, packed: source.packed, taken: taken.clone() });
+        let mut stream: Stream = bounded(Box::new(CountingReader(stream, taken.clone())));
         for layers in 0..=MAX_NESTING {
             let (content, head) = Content::read(&mut stream)?;
             stream = Box::new(io::Cursor::new(head).chain(stream));
@@ -99,16 +101,16 @@ impl Input {
                 stream = bounded(compression.decode(stream)?);
                 continue;
             }
-            let (source, size) = (source.clone(), source.size());
-            return Ok(Self { source, content, is_compressed: layers > 0, stream, taken, size });
+            let is_compressed = layers > 0;
+            return Ok(Self { source: source.clone(), content, is_compressed, stream, taken, size: source.size() });
         }
         Err(refusal(format!("its layers of compression are past the limit of {MAX_NESTING}")))
     }
 
     /// The error for a file that may hold captures, in a form that is not read.
     pub(super) fn not_read(&self) -> Option<Error> {
-        let reason = match (self.content, &self.source.place) {
-            (_, Place::Unread(reason)) => (*reason).to_owned(),
+        let reason = match (self.content, &self.source.storage) {
+            (_, Storage::Unread(reason)) => (*reason).to_owned(),
             (Content::Foreign { what, remedy }, _) => format!("it is {what}; {remedy}"),
             (Content::Other, _) => names::why_not_read(self.source.name(), self.is_compressed)?,
             _ => return None,
@@ -117,12 +119,12 @@ impl Input {
     }
 
     pub(super) fn has_shrunk(&self) -> bool {
-        match &self.source.place {
-            Place::Stored(store) => store.size().is_some_and(|size| size < self.taken.load(Relaxed)),
-            Place::Zip(member) => member.has_shrunk(),
-            Place::Tar(member) => member.has_shrunk(),
-            // A member of a 7z was unpacked whole when it was opened, and a ring sheds its oldest files.
-            Place::StandardInput | Place::SevenZip(_) | Place::Ring(_) | Place::Unread(_) => false,
+        match &self.source.storage {
+            Storage::Stored(store) => store.size().is_some_and(|size| size < self.taken.load(Relaxed)),
+            Storage::Zip(member) => member.has_shrunk(),
+            Storage::Tar(member) => member.has_shrunk(),
+            // A member of a 7z was unpacked whole when it was opened, and a ring buffer deletes its oldest files.
+            Storage::StandardInput | Storage::SevenZip(_) | Storage::Ring(_) | Storage::Unread(_) => false,
         }
     }
 
@@ -134,6 +136,6 @@ impl Input {
 
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        read_patiently(&mut self.stream, buffer)
+        read_retrying(&mut self.stream, buffer)
     }
 }

@@ -1,4 +1,4 @@
-//! What a file's name promises. A file is read by its content; its name only decides what to say if that fails.
+//! What a file's name suggests. A file is read by its content; its name only decides what to say if that fails.
 
 use super::content::{CONVERT_TRACE, UNPACK};
 

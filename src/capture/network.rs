@@ -7,7 +7,7 @@ use etherparse::defrag::IpDefragBuf;
 use etherparse::{IpFragOffset, IpNumber, Ipv6ExtensionSlice, LaxIpSlice};
 use lru::LruCache;
 
-use super::frames::Frame;
+use super::frames::{CapturedFrame, Layer};
 use super::{link, tunnel};
 use crate::types::Time;
 
@@ -76,8 +76,14 @@ pub(crate) struct Network {
 
 impl Network {
     #[inline]
-    pub(crate) fn datagram<'a>(&'a mut self, frame: &Frame<'a>) -> Result<Datagram<'a>, Skip> {
-        let mut packet = link::ip_packet(frame.link, frame.data)?;
+    pub(crate) fn datagram<'a>(&'a mut self, frame: &CapturedFrame<'a>) -> Result<Datagram<'a>, Skip> {
+        let mut packet = match frame.layer {
+            Layer::Link(link) => link::ip_packet(link, frame.data)?,
+            Layer::Payload { source: &source, target: &target } => {
+                let CapturedFrame { number, time, data: payload, .. } = *frame;
+                return Ok(Datagram { frame: number, time, source, target, payload, missing: 0 });
+            }
+        };
         for joined in &mut self.joined {
             // The lax parser copes with aclog, which writes 0 or 65532 for the IPv4 total length.
             let (ip, _) = LaxIpSlice::from_slice(packet).map_err(|_| Skip::Malformed)?;
@@ -112,16 +118,15 @@ impl Network {
 }
 
 #[inline]
-fn udp<'a>(frame: &Frame<'_>, ip: &LaxIpSlice<'_>, udp: &'a [u8]) -> Result<Datagram<'a>, Skip> {
+fn udp<'a>(frame: &CapturedFrame<'_>, ip: &LaxIpSlice<'_>, udp: &'a [u8]) -> Result<Datagram<'a>, Skip> {
     let (header, rest) = udp.split_first_chunk::<8>().ok_or(Skip::Malformed)?;
     let word = |at: usize| u16::from_be_bytes([header[at], header[at + 1]]);
-    let (source, target, length) = (word(0), word(2), word(4));
-    let length = usize::from(length).checked_sub(8).unwrap_or(rest.len());
+    let length = usize::from(word(4)).checked_sub(8).unwrap_or(rest.len());
     Ok(Datagram {
         frame: frame.number,
         time: frame.time,
-        source: SocketAddr::new(ip.source_addr(), source),
-        target: SocketAddr::new(ip.destination_addr(), target),
+        source: SocketAddr::new(ip.source_addr(), word(0)),
+        target: SocketAddr::new(ip.destination_addr(), word(2)),
         payload: &rest[..length.min(rest.len())],
         missing: length.saturating_sub(rest.len()),
     })

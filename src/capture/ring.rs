@@ -12,7 +12,7 @@ use super::content::Content;
 use super::failure::{is_damage, refusal};
 use super::input::Input;
 use super::names::without_compression;
-use super::source::Place;
+use super::source::Storage;
 use super::{Error, Source};
 
 #[derive(Clone)]
@@ -63,7 +63,7 @@ fn source_of(name: &str, mut files: Vec<Source>) -> Option<Source> {
     // A file can lie beside its compressed copy.
     files.dedup_by(|a, b| order(a) == order(b));
     let packed = files.first()?.packed;
-    Some(Source { packed, ..Source::at(name, Place::Ring(Ring { files: files.into() })) })
+    Some(Source { packed, ..Source::at(name, Storage::Ring(Ring { files: files.into() })) })
 }
 
 /// The ring of this name among some files.
@@ -105,13 +105,14 @@ pub(crate) fn ring_hints<'a>(captures: impl Iterator<Item = &'a Source>) -> Vec<
     let mut files = Vec::from_iter(captures.filter(|capture| order(capture).is_some()).cloned());
     if let [only] = &files[..]
         && let Some(name) = FileName::parse(only.name())
-        && let Some(Source { place: Place::Ring(ring), .. }) = on_disk(Path::new(&name.ring_names()[1]))
+        && let Some(Source { storage: Storage::Ring(ring), .. }) = on_disk(Path::new(&name.ring_names()[1]))
     {
         files = ring.files.to_vec();
     }
     let hint = |whole: Source| {
-        let Place::Ring(ring) = &whole.place else { return None };
-        let (first, others) = (&ring.files[0], ring.files.len() - 1);
+        let Storage::Ring(ring) = &whole.storage else { return None };
+        let first = &ring.files[0];
+        let others = ring.files.len() - 1;
         let name = if whole.name.contains('*') { format!("\"{whole}\"") } else { whole.to_string() };
         Some(format!(
             "{first} and {others} more are files of one ring buffer; to read them as one capture, open {name}"
@@ -130,22 +131,22 @@ impl Ring {
     }
 
     pub(super) fn open(&self, name: &str) -> impl Read + Send + use<> {
-        Joined { name: name.to_owned(), current: None, waiting: self.files.iter().cloned().collect() }
+        RingReader { name: name.to_owned(), current: None, waiting: self.files.iter().cloned().collect() }
     }
 }
 
-/// The files end to end, which is a capture too.
-struct Joined {
+/// Reads the files one after another. Captures that are joined so are a valid capture.
+struct RingReader {
     name: String,
     current: Option<Input>,
     waiting: VecDeque<Source>,
 }
 
-impl Joined {
+impl RingReader {
     /// Looks for files that the recorder has begun since the ring was listed.
     fn find_later_files(&mut self) {
         if let Some(current) = self.current.as_ref().filter(|current| current.source.path().is_some())
-            && let Some(Source { place: Place::Ring(ring), .. }) = on_disk(Path::new(&self.name))
+            && let Some(Source { storage: Storage::Ring(ring), .. }) = on_disk(Path::new(&self.name))
         {
             self.waiting.extend(ring.files.iter().filter(|file| order(file) > order(&current.source)).cloned());
         }
@@ -163,7 +164,7 @@ impl Joined {
     }
 }
 
-impl Read for Joined {
+impl Read for RingReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let count = self.read_current(buffer)?;

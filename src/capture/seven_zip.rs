@@ -11,10 +11,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use sevenz_rust2::{Archive, BlockDecoder, EncoderMethod, Error, Password};
 use tempfile::SpooledTempFile;
 
-use super::compression::{Checked, Compression};
-use super::failure::{Witness, copy_of, is_damage, temporary_folder_failed};
+use super::compression::{Compression, CrcChecked};
+use super::failure::{InputMonitor, copy_of, is_damage, temporary_folder_failed};
 use super::input::Stream;
-use super::source::{Listing, Place};
+use super::source::{ArchiveListing, Storage};
 use super::store::{Store, copy_to_temporary};
 use crate::types::cores;
 
@@ -27,7 +27,7 @@ const IN_MEMORY: usize = 1 << 20;
 #[derive(Clone)]
 pub(super) struct Member {
     block: Arc<Block>,
-    /// Among the archive's files.
+    /// Its place among the archive's files.
     index: usize,
     pub(super) size: u64,
 }
@@ -41,7 +41,7 @@ struct Block {
 
 #[derive(Default)]
 struct State {
-    unpacker: Option<Unpacker>,
+    unpacker: Option<BlockUnpacker>,
     /// The members that are captures, in order.
     wanted: Vec<usize>,
     /// Members passed on the way to another, which another thread is about to ask for.
@@ -51,23 +51,23 @@ struct State {
 }
 
 /// The files of the archive, in the order in which they are stored.
-pub(super) fn list(store: &Store) -> io::Result<Listing> {
-    let witness = Witness::default();
-    let mut file = BufReader::new(witness.watch(store.open()?));
+pub(super) fn list(store: &Store) -> io::Result<ArchiveListing> {
+    let monitor = InputMonitor::default();
+    let mut file = BufReader::new(monitor.watch(store.open()?));
     let archive = Archive::read_with_memory_limit(&mut file, &Password::empty(), MAX_HEADER_KB);
-    let archive = Arc::new(archive.map_err(|error| witness.blame(explain(error)))?);
+    let archive = Arc::new(archive.map_err(|error| monitor.true_cause(explain(error)))?);
     let block =
         |index| Arc::new(Block { store: store.clone(), archive: archive.clone(), index, state: Mutex::default() });
     let blocks: Vec<_> = (0..archive.blocks.len()).map(block).collect();
     let files = archive.files.iter().zip(&archive.stream_map.file_block_index).enumerate();
     let members = files.filter(|(_, (file, _))| !file.is_directory).filter_map(|(index, (file, &block))| {
         if !file.has_stream {
-            return Some((file.name.clone(), Place::Stored(Store::memory(Vec::new().into()))));
+            return Some((file.name.clone(), Storage::Stored(Store::memory(Vec::new().into()))));
         }
         let member = Member { block: blocks.get(block?)?.clone(), index, size: file.size };
-        Some((file.name.clone(), Place::SevenZip(member)))
+        Some((file.name.clone(), Storage::SevenZip(member)))
     });
-    Ok(Listing { members: members.collect(), damage: None })
+    Ok(ArchiveListing { members: members.collect(), damage: None })
 }
 
 fn explain(error: Error) -> io::Error {
@@ -93,7 +93,7 @@ impl Member {
     }
 
     /// Ends the search for captures: tells the block whether this member is one, and frees the unpacker.
-    pub(super) fn settle(&self, is_capture: bool) {
+    pub(super) fn end_search(&self, is_capture: bool) {
         let mut state = self.state();
         state.unpacker = None;
         state.wanted.extend(is_capture.then_some(self.index));
@@ -108,11 +108,11 @@ impl Member {
             return Err(copy_of(cause));
         }
         let waiting = state.unpacker.take().filter(|unpacker| unpacker.next <= self.index);
-        // Threads that take members in turn can still arrive out of turn.
+        // Members are handed to threads in order, but the threads can ask for them out of order.
         let in_flight = if waiting.is_some() { cores() } else { 0 };
         let place = state.wanted.partition_point(|&index| index < self.index);
         let expected = state.wanted[place.saturating_sub(in_flight)..place].to_vec();
-        let mut unpacker = waiting.map_or_else(|| Unpacker::start(&self.block), Ok)?;
+        let mut unpacker = waiting.map_or_else(|| BlockUnpacker::start(&self.block), Ok)?;
         loop {
             let index = unpacker.next;
             let unpacked = unpacker.step(index == self.index || expected.contains(&index));
@@ -134,7 +134,7 @@ impl Member {
     }
 }
 
-struct Unpacker {
+struct BlockUnpacker {
     /// The member at which it waits.
     next: usize,
     /// Whether to keep that member, or pass over it.
@@ -142,19 +142,21 @@ struct Unpacker {
     results: Receiver<io::Result<Option<Unpacked>>>,
 }
 
-impl Unpacker {
+impl BlockUnpacker {
     fn start(block: &Block) -> io::Result<Self> {
-        let ((orders, inbox), (outbox, results)) = (channel::<bool>(), channel());
-        let witness = Witness::default();
-        let file = BufReader::new(witness.watch(block.store.open()?));
-        let (archive, index) = (block.archive.clone(), block.index);
+        let (orders, inbox) = channel::<bool>();
+        let (outbox, results) = channel();
+        let monitor = InputMonitor::default();
+        let file = BufReader::new(monitor.watch(block.store.open()?));
+        let archive = block.archive.clone();
+        let index = block.index;
         std::thread::Builder::new().name("7z".into()).spawn(move || {
             let result = for_each_member(&archive, index, file, &mut |bytes| {
                 let Ok(keep) = inbox.recv() else { return false };
-                outbox.send(Ok(keep.then(|| Unpacked::new(bytes, &witness)))).is_ok()
+                outbox.send(Ok(keep.then(|| Unpacked::new(bytes, &monitor)))).is_ok()
             });
             if let Err(error) = result {
-                outbox.send(Err(witness.blame(error))).ok();
+                outbox.send(Err(monitor.true_cause(error))).ok();
             }
         })?;
         Ok(Self { next: block.archive.stream_map.block_first_file_index[index], orders, results })
@@ -196,7 +198,7 @@ fn for_each_member(
     for (entry, _) in files.take_while(|(_, of)| **of == Some(block)) {
         let mut bytes = unpacked.by_ref().take(entry.size);
         let goes_on =
-            if entry.has_crc { take(&mut Checked::new(&mut bytes, entry.crc as u32)) } else { take(&mut bytes) };
+            if entry.has_crc { take(&mut CrcChecked::new(&mut bytes, entry.crc as u32)) } else { take(&mut bytes) };
         if !goes_on {
             break;
         }
@@ -212,13 +214,13 @@ struct Unpacked {
 }
 
 impl Unpacked {
-    fn new(member: &mut dyn Read, archive: &Witness) -> Self {
+    fn new(member: &mut dyn Read, archive: &InputMonitor) -> Self {
         let mut bytes = SpooledTempFile::new(IN_MEMORY);
         let copied = copy_to_temporary(member, |part| bytes.write_all(part));
         let rewound = bytes.rewind().map_err(temporary_folder_failed);
         match archive.error().map_or(rewound.and(copied), Err) {
             Ok(damage) => Self { bytes, failure: damage },
-            // The member is sound for all that is known, so no part of it may pass for the whole.
+            // This machine failed, not the member. A part of it must not be read as if the rest were damaged.
             Err(error) => Self { bytes: SpooledTempFile::new(0), failure: Some(error) },
         }
     }

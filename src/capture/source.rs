@@ -16,7 +16,7 @@ use super::{seven_zip, tar, zip};
 #[derive(Clone)]
 pub(crate) struct Source {
     pub(super) name: Arc<str>,
-    pub(super) place: Place,
+    pub(super) storage: Storage,
     /// Whether it was found in a folder or archive, and not named by the user.
     pub(super) found: bool,
     /// For a member: the size of the outermost archive, which bounds how far it may expand.
@@ -26,7 +26,7 @@ pub(crate) struct Source {
 }
 
 #[derive(Clone)]
-pub(super) enum Place {
+pub(super) enum Storage {
     Stored(Store),
     StandardInput,
     Zip(zip::Member),
@@ -37,14 +37,14 @@ pub(super) enum Place {
     Unread(&'static str),
 }
 
-impl Place {
+impl Storage {
     pub(super) const LINK: Self = Self::Unread("it is a link; open the file that it leads to");
 }
 
 /// The files of an archive, each with its name there.
 #[derive(Default)]
-pub(super) struct Listing {
-    pub(super) members: Vec<(String, Place)>,
+pub(super) struct ArchiveListing {
+    pub(super) members: Vec<(String, Storage)>,
     /// Why there may be more.
     pub(super) damage: Option<io::Error>,
 }
@@ -53,7 +53,7 @@ impl Source {
     /// A path as a user gives it: `-` is standard input, and a path that is no file can name a ring buffer.
     pub(crate) fn new(path: impl AsRef<Path>) -> Self {
         match path.as_ref() {
-            path if path == Path::new("-") => Self::at("standard input", Place::StandardInput),
+            path if path == Path::new("-") => Self::at("standard input", Storage::StandardInput),
             path if !path.exists()
                 && let Some(ring) = ring::on_disk(path) =>
             {
@@ -64,15 +64,15 @@ impl Source {
     }
 
     pub(super) fn file(path: &Path) -> Self {
-        Self::at(&path.to_string_lossy(), Place::Stored(Store::File(path.into())))
+        Self::at(&path.to_string_lossy(), Storage::Stored(Store::File(path.into())))
     }
 
     pub(crate) fn memory(name: &str, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
-        Self::at(name, Place::Stored(Store::memory(bytes.into())))
+        Self::at(name, Storage::Stored(Store::memory(bytes.into())))
     }
 
-    pub(super) fn at(name: &str, place: Place) -> Self {
-        Self { name: name.into(), place, found: false, packed: None, notes: None }
+    pub(super) fn at(name: &str, storage: Storage) -> Self {
+        Self { name: name.into(), storage, found: false, packed: None, notes: None }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -85,15 +85,15 @@ impl Source {
 
     /// The file, if the capture is one by itself.
     pub(crate) fn path(&self) -> Option<&Path> {
-        match &self.place {
-            Place::Stored(Store::File(path)) => Some(path),
+        match &self.storage {
+            Storage::Stored(Store::File(path)) => Some(path),
             _ => None,
         }
     }
 
     /// Whether it is the files of a ring buffer in a folder. Its name is then a path beside them, which is no file.
     pub(crate) fn is_ring_in_folder(&self) -> bool {
-        matches!(&self.place, Place::Ring(ring) if ring.files().iter().all(|file| file.path().is_some()))
+        matches!(&self.storage, Storage::Ring(ring) if ring.files().iter().all(|file| file.path().is_some()))
     }
 
     /// Whether it gives its bytes once only, as standard input does.
@@ -107,14 +107,14 @@ impl Source {
 
     /// The size in bytes, unless it is a pipe.
     pub(crate) fn size(&self) -> Option<u64> {
-        match &self.place {
-            Place::Stored(store) => store.size(),
-            Place::StandardInput => None,
-            Place::Zip(member) => Some(member.size),
-            Place::SevenZip(member) => Some(member.size),
-            Place::Tar(member) => Some(member.size),
-            Place::Ring(ring) => Some(ring.size()),
-            Place::Unread(_) => Some(0),
+        match &self.storage {
+            Storage::Stored(store) => store.size(),
+            Storage::StandardInput => None,
+            Storage::Zip(member) => Some(member.size),
+            Storage::SevenZip(member) => Some(member.size),
+            Storage::Tar(member) => Some(member.size),
+            Storage::Ring(ring) => Some(ring.size()),
+            Storage::Unread(_) => Some(0),
         }
     }
 }

@@ -6,14 +6,14 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::failure::{is_damage, read_patiently, temporary_folder_failed};
+use super::failure::{is_damage, read_retrying, temporary_folder_failed};
 
 pub(super) trait ReadSeek: Read + Seek + Send {}
 impl<T: Read + Seek + Send> ReadSeek for T {}
 
 #[derive(Clone)]
 pub(super) enum Store {
-    /// Opened anew each time, so that thousands of archives need no handles.
+    /// It is opened anew for each use, so that thousands of archives do not keep thousands of files open.
     File(Arc<Path>),
     Memory(Bytes),
     Spooled(Slice),
@@ -83,7 +83,7 @@ pub(super) fn copy_to_temporary(
 ) -> io::Result<Option<io::Error>> {
     let mut buffer = vec![0; 64 << 10];
     loop {
-        match read_patiently(bytes, &mut buffer) {
+        match read_retrying(bytes, &mut buffer) {
             Ok(0) => return Ok(None),
             Ok(count) => write(&buffer[..count]).map_err(temporary_folder_failed)?,
             Err(error) if is_damage(&error) => return Ok(Some(error)),
@@ -111,7 +111,7 @@ impl Slice {
 impl Read for Slice {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let position = self.position.min(self.length);
-        let count = self.with_file_at(position, |file| read_patiently(&mut file.take(self.length - position), buffer));
+        let count = self.with_file_at(position, |file| read_retrying(&mut file.take(self.length - position), buffer));
         let count = count.map_err(temporary_folder_failed)?;
         self.position += count as u64;
         Ok(count)

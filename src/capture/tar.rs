@@ -5,19 +5,19 @@ use std::io::{self, BufReader, Read, SeekFrom};
 use tar::{Archive, EntryType, Header};
 
 use super::discover::MAX_MEMBERS;
-use super::failure::Witness;
+use super::failure::InputMonitor;
 use super::input::Stream;
-use super::source::{Listing, Place};
+use super::source::{ArchiveListing, Storage};
 use super::store::Store;
 
 pub(super) const BLOCK: usize = 512;
-/// The crate holds a long name in memory, whatever its length.
+/// The `tar` crate reads a member's name into memory whatever its length, so the headers need a limit.
 const MAX_HEADERS: u64 = 256 << 20;
 
 #[derive(Clone)]
 pub(super) struct Member {
     archive: Store,
-    /// When the members were listed.
+    /// The archive's size when the members were listed.
     archive_size: u64,
     start: u64,
     pub(super) size: u64,
@@ -35,19 +35,19 @@ pub(super) fn is_header(head: &[u8]) -> bool {
 }
 
 /// The files of the archive in order of name, as far as it can be read.
-pub(super) fn list(archive: &Store) -> io::Result<Listing> {
-    let witness = Witness::default();
-    let file = BufReader::with_capacity(BLOCK, witness.watch(archive.open()?));
-    let mut listing = Listing::default();
-    listing.damage = add_members(archive, Headers { file, bytes_left: MAX_HEADERS }, &mut listing.members).err();
-    if witness.has_ended() && listing.damage.is_some() {
+pub(super) fn list(archive: &Store) -> io::Result<ArchiveListing> {
+    let monitor = InputMonitor::default();
+    let file = BufReader::with_capacity(BLOCK, monitor.watch(archive.open()?));
+    let mut listing = ArchiveListing::default();
+    listing.damage = add_members(archive, HeaderLimiter { file, bytes_left: MAX_HEADERS }, &mut listing.members).err();
+    if monitor.has_ended() && listing.damage.is_some() {
         listing.damage = Some(io::ErrorKind::UnexpectedEof.into());
     }
     listing.members.sort_by(|a, b| a.0.cmp(&b.0));
-    witness.error().map_or(Ok(listing), Err)
+    monitor.error().map_or(Ok(listing), Err)
 }
 
-fn add_members(archive: &Store, file: impl Read + io::Seek, members: &mut Vec<(String, Place)>) -> io::Result<()> {
+fn add_members(archive: &Store, file: impl Read + io::Seek, members: &mut Vec<(String, Storage)>) -> io::Result<()> {
     let archive_size = archive.size().unwrap_or(0);
     let mut tar = Archive::new(file);
     // Archives that are joined with `cat` have zeros between them.
@@ -61,14 +61,14 @@ fn add_members(archive: &Store, file: impl Read + io::Seek, members: &mut Vec<(S
         match entry.header().entry_type() {
             EntryType::Regular | EntryType::Continuous => {
                 members
-                    .push((name, Place::Tar(Member { archive: archive.clone(), archive_size, start, size, is_cut })));
+                    .push((name, Storage::Tar(Member { archive: archive.clone(), archive_size, start, size, is_cut })));
                 if is_cut {
                     return Err(io::ErrorKind::UnexpectedEof.into());
                 }
             }
-            EntryType::Link | EntryType::Symlink => members.push((name, Place::LINK)),
+            EntryType::Link | EntryType::Symlink => members.push((name, Storage::LINK)),
             EntryType::GNUSparse => {
-                members.push((name, Place::Unread("it is stored as a sparse file; unpack it first")))
+                members.push((name, Storage::Unread("it is stored as a sparse file; unpack it first")))
             }
             _ => {}
         }
@@ -80,12 +80,12 @@ fn add_members(archive: &Store, file: impl Read + io::Seek, members: &mut Vec<(S
 }
 
 /// Bounds what is read of the archive. The members' own bytes are passed by seeking, and do not count.
-struct Headers<R> {
+struct HeaderLimiter<R> {
     file: R,
     bytes_left: u64,
 }
 
-impl<R: Read> Read for Headers<R> {
+impl<R: Read> Read for HeaderLimiter<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.file.read(buffer)?;
         let too_many = || io::Error::other(format!("its headers are past the limit of {} MB", MAX_HEADERS >> 20));
@@ -94,7 +94,7 @@ impl<R: Read> Read for Headers<R> {
     }
 }
 
-impl<R: io::Seek> io::Seek for Headers<R> {
+impl<R: io::Seek> io::Seek for HeaderLimiter<R> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.file.seek(to)
     }

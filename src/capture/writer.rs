@@ -41,7 +41,8 @@ impl<W: Write> PcapWriter<W> {
         let clock = (self.start + time).0;
         let seconds = u32::try_from(clock.div_euclid(1_000_000_000))
             .map_err(|_| io::Error::other("a pcap cannot hold a time before 1970 or after 2106"))?;
-        let (fraction, length) = ((clock % 1_000_000_000 / self.tick) as u32, self.frame.len() as u32);
+        let fraction = (clock % 1_000_000_000 / self.tick) as u32;
+        let length = self.frame.len() as u32;
         self.out.write_all([seconds, fraction, length, length].map(u32::to_le_bytes).as_flattened())?;
         self.out.write_all(&self.frame)
     }

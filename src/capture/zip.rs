@@ -5,16 +5,16 @@ use std::io::{self, BufReader, Read, SeekFrom};
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::compression::{Checked, Compression};
-use super::failure::Witness;
+use super::compression::{Compression, CrcChecked};
+use super::failure::InputMonitor;
 use super::input::Stream;
-use super::source::{Listing, Place};
+use super::source::{ArchiveListing, Storage};
 use super::store::Store;
 
 #[derive(Clone)]
 pub(super) struct Member {
     archive: Store,
-    /// When the members were listed.
+    /// The archive's size when the members were listed.
     archive_size: u64,
     start: u64,
     packed: u64,
@@ -25,13 +25,13 @@ pub(super) struct Member {
 }
 
 /// The files of the archive, in order of name.
-pub(super) fn list(archive: &Store) -> io::Result<Listing> {
-    let witness = Witness::default();
-    let members = members(archive, BufReader::new(witness.watch(archive.open()?)));
-    Ok(Listing { members: witness.error().map_or(members, Err)?, damage: None })
+pub(super) fn list(archive: &Store) -> io::Result<ArchiveListing> {
+    let monitor = InputMonitor::default();
+    let members = members(archive, BufReader::new(monitor.watch(archive.open()?)));
+    Ok(ArchiveListing { members: monitor.error().map_or(members, Err)?, damage: None })
 }
 
-fn members(archive: &Store, file: impl Read + io::Seek) -> io::Result<Vec<(String, Place)>> {
+fn members(archive: &Store, file: impl Read + io::Seek) -> io::Result<Vec<(String, Storage)>> {
     let damaged = |cause| match cause {
         ZipError::UnsupportedArchive(what) => io::Error::other(format!("{what}; unpack it with 7-Zip first")),
         _ => io::Error::other(format!("the zip archive is damaged or cut short ({cause})")),
@@ -39,7 +39,9 @@ fn members(archive: &Store, file: impl Read + io::Seek) -> io::Result<Vec<(Strin
     let overlap = || io::Error::other("the zip archive is damaged (its members overlap)");
     let archive_size = archive.size().unwrap_or(u64::MAX);
     let mut zip = ZipArchive::new(file).map_err(damaged)?;
-    let (mut members, mut room) = (Vec::new(), archive_size.saturating_mul(4));
+    let mut members = Vec::new();
+    // A zip bomb has many members that share the same bytes. The factor leaves room for a few damaged sizes.
+    let mut room = archive_size.saturating_mul(4);
     for index in 0..zip.len() {
         let entry = zip.by_index_data(index).map_err(damaged)?;
         if entry.is_dir() {
@@ -47,17 +49,19 @@ fn members(archive: &Store, file: impl Read + io::Seek) -> io::Result<Vec<(Strin
         }
         let name = entry.name().unwrap_or_else(|_| String::from_utf8_lossy(entry.name_raw())).into_owned();
         if !entry.is_file() {
-            members.push((name, Place::LINK));
+            members.push((name, Storage::LINK));
             continue;
         }
-        let (packed, size, crc) = (entry.compressed_size(), entry.size(), entry.crc32());
-        // Members that share their bytes would have them read once for each. A few false sizes are only damage.
+        let packed = entry.compressed_size();
+        let size = entry.size();
+        let crc = entry.crc32();
         room = room.checked_sub(packed.min(archive_size)).ok_or_else(overlap)?;
-        let (method, encrypted) = (entry.compression(), entry.encrypted());
+        let method = entry.compression();
+        let encrypted = entry.encrypted();
         // A member whose own header is damaged fails when it is opened, and leaves the others readable.
         let start = zip.by_index_raw(index).ok().and_then(|file| file.data_start()).unwrap_or(0);
         let member = Member { archive: archive.clone(), archive_size, start, packed, size, crc, method, encrypted };
-        members.push((name, Place::Zip(member)));
+        members.push((name, Storage::Zip(member)));
     }
     members.sort_by(|a, b| a.0.cmp(&b.0));
     Ok(members)
@@ -91,5 +95,5 @@ impl Member {
 }
 
 fn checked(stream: Stream, size: u64, crc: u32) -> Stream {
-    Box::new(Checked::new(stream.take(size), crc))
+    Box::new(CrcChecked::new(stream.take(size), crc))
 }

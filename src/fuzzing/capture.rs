@@ -1,4 +1,4 @@
-//! The target for capture files.
+//! The target for capture files and logs.
 
 use super::exercise::{explore, load};
 use crate::capture::Source;
@@ -7,7 +7,7 @@ use crate::protocol::Schema;
 use crate::transport::{Keep, dissect};
 use crate::types::{MessageId, Time};
 
-/// A capture file, packed in any way, or an archive of one or of a ring buffer's files. Counts its messages.
+/// A capture or log, packed in any way, or an archive of one or of a ring buffer's files. Counts its messages.
 pub fn capture(bytes: &[u8]) -> usize {
     let Some(count @ 1..) = count_messages(bytes) else { return 0 };
     // Setting up a replay takes far longer than reading a small file, so only one input in eight gets one.
@@ -47,6 +47,13 @@ mod tests {
         let padded = [SAMPLE, &[0; 7][..SAMPLE.len().wrapping_neg() % 8]].concat();
 
         assert_eq!(capture(&padded), SAMPLE_REPLAY.message_count() as usize);
+    }
+
+    #[test]
+    fn a_log_gets_as_far_as_a_replay() {
+        let line = r#"{"time": 1, "direction": "s2c", "bytes": "47f70000 01000080 01000000"}"#;
+
+        assert_eq!(capture(format!("{line:96}").as_bytes()), 1);
     }
 
     #[test]

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::capture_set::Meter;
-use crate::capture::{Error, Frames, Item, Misstamp, Network, Progress, Source};
+use crate::capture::{CaptureItem, ClockFault, Error, FrameReader, LoggedMessage, Network, Progress, Source};
 use crate::transport::{CaptureSummary, Keep, MessageBatch, MessageTest, Transport};
 use crate::types::{Time, counted, reasons};
 
 const MAX_SESSIONS: usize = 100_000;
-/// Frames from several interfaces or processors are often this much out of order.
+/// FrameReader from several interfaces or processors are often this much out of order.
 const JITTER: Time = Time(1_000_000);
 /// Smaller batches lose time to waking threads, and larger ones outgrow a core's cache.
 const BUFFERS_A_BATCH: usize = 2;
@@ -17,7 +17,7 @@ const BUFFERS_A_BATCH: usize = 2;
 ///
 /// The last batch says that it is. If reading fails, what came before is in that batch, and the error follows it.
 pub(crate) struct Reader {
-    frames: Frames,
+    frames: FrameReader,
     network: Network,
     /// `None` after the last batch.
     transport: Option<Transport>,
@@ -30,7 +30,7 @@ pub(crate) struct Reader {
 impl Reader {
     pub(crate) fn open(source: &Source, keep: Keep) -> Result<Self, Error> {
         Ok(Self {
-            frames: Frames::open(source)?,
+            frames: FrameReader::open(source)?,
             network: Network::default(),
             transport: Some(Transport::keeping(keep)),
             failure: None,
@@ -130,27 +130,30 @@ impl Iterator for Reader {
 }
 
 #[inline]
-fn push_item(item: Item<'_>, network: &mut Network, transport: &mut Transport) {
+fn push_item(item: CaptureItem<'_>, network: &mut Network, transport: &mut Transport) {
     match item {
-        Item::Frame(frame) => match network.datagram(&frame) {
+        CaptureItem::Frame(frame) => match network.datagram(&frame) {
             Ok(datagram) => transport.push(&datagram),
             Err(why) => transport.push_skipped(frame.time, why),
         },
-        Item::Comment(text) => transport.push_comment(text),
-        Item::Misstamp(misstamp) => report_misstamp(misstamp, transport),
-        Item::Damage(text) => transport.report(reasons::DAMAGED_FILE, text),
-        Item::Cut(text) => transport.report(reasons::CUT_FILE, text),
+        CaptureItem::Message(LoggedMessage { time, session, direction, bytes }) => {
+            transport.push_message(time, session, direction, bytes);
+        }
+        CaptureItem::Comment(text) => transport.push_comment(text),
+        CaptureItem::ClockFault(clock_fault) => report_clock_fault(clock_fault, transport),
+        CaptureItem::Damage(text) => transport.report(reasons::DAMAGED_FILE, text),
+        CaptureItem::Cut(text) => transport.report(reasons::CUT_FILE, text),
     }
 }
 
 #[cold]
-fn report_misstamp(misstamp: Misstamp, transport: &mut Transport) {
+fn report_clock_fault(clock_fault: ClockFault, transport: &mut Transport) {
     let fell = |by, then| (reasons::CLOCK_FELL, format!("The capture's clock goes back by {by} s; {then}."));
-    let (reason, text) = match misstamp {
-        Misstamp::Behind(by) | Misstamp::FarBehind(by) if by < JITTER => return,
-        Misstamp::Behind(by) => fell(by, "times stand still until it catches up"),
-        Misstamp::FarBehind(by) => fell(by, "times go on from where they were"),
-        Misstamp::Stray(by) => {
+    let (reason, text) = match clock_fault {
+        ClockFault::Behind(by) | ClockFault::FarBehind(by) if by < JITTER => return,
+        ClockFault::Behind(by) => fell(by, "times stand still until it catches up"),
+        ClockFault::FarBehind(by) => fell(by, "times go on from where they were"),
+        ClockFault::Stray(by) => {
             let text = format!("The frame alone is stamped {by} s ahead; it is given the time of the one before.");
             (reasons::STRAY_TIME, text)
         }

@@ -19,6 +19,8 @@ pub(super) struct Presence {
     recorded: [bool; 2],
     /// The other side has answered packets from it.
     answered: [bool; 2],
+    /// The session is made of whole messages, as from a log.
+    is_of_messages: bool,
 }
 
 impl Presence {
@@ -33,6 +35,11 @@ impl Presence {
         self.answered[1 - direction as usize] |= acknowledges || view.header.has(flag::ECHO_RESPONSE);
     }
 
+    pub(super) fn see_whole_message(&mut self, direction: Direction) {
+        self.is_of_messages = true;
+        self.recorded[direction as usize] = true;
+    }
+
     /// Notes that a packet was sent in this direction, since a step of the handshake answers it.
     pub(super) fn infer(&mut self, direction: Direction) {
         self.answered[direction as usize] = true;
@@ -40,12 +47,20 @@ impl Presence {
 }
 
 impl SessionSummary {
+    /// Whether it is made of whole messages, and so has no packets or addresses.
+    pub(crate) fn is_of_messages(&self) -> bool {
+        self.presence.is_of_messages
+    }
+
     /// Whether packets were sent in this direction and the capture so far has none of them.
     ///
     /// A side that is merely silent, such as a server that answers no login, is not lacking.
     pub(crate) fn lacks(&self, direction: Direction) -> bool {
-        let Presence { recorded, answered } = self.presence;
+        let Presence { recorded, answered, is_of_messages } = self.presence;
         let side = direction as usize;
+        if is_of_messages {
+            return !recorded[side];
+        }
         let is_long = self.end - self.start >= LONG_ENOUGH || self.packets >= ENOUGH_PACKETS;
         answered[side] && !recorded[side] && recorded[1 - side] && is_long
     }
@@ -53,7 +68,8 @@ impl SessionSummary {
     /// Settles at the end of the capture whether a side is missing, and gives the warning if so.
     pub(super) fn settle_sides(&mut self) -> Option<Finding> {
         self.missing_direction = [ToServer, ToClient].into_iter().find(|&way| self.lacks(way) && !self.asherons_call_2);
-        let (missing, present) = parties(self.missing_direction?);
+        // A program often logs only what it receives, and that is no fault.
+        let (missing, present) = parties(self.missing_direction.filter(|_| !self.is_of_messages())?);
         let text = format!(
             "The {missing}'s side of session {} is missing: the {present} answers packets that were not recorded. \
              Record both directions of both server ports.",

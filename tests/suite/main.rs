@@ -5,6 +5,7 @@
 mod dat;
 mod files;
 mod findings;
+mod logs;
 mod outputs;
 mod protocol;
 mod regression;

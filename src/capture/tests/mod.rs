@@ -1,6 +1,7 @@
 //! Folders, archives and file forms that the tests build, read as far as their datagrams.
 
 mod damage;
+mod logs;
 mod packing;
 mod rings;
 mod tunnels;
@@ -87,15 +88,18 @@ fn solid_7z(members: &[(&str, Vec<u8>)]) -> Vec<u8> {
 
 /// One line for each item: a payload, or what else was there.
 fn contents(source: &Source) -> Result<Vec<String>, Error> {
-    let (mut frames, mut network, mut lines) = (Frames::open(source)?, Network::default(), Vec::new());
-    let mut describe = |item: Item<'_>| match item {
-        Item::Frame(frame) => match network.datagram(&frame) {
+    let (mut frames, mut network, mut lines) = (FrameReader::open(source)?, Network::default(), Vec::new());
+    let mut describe = |item: CaptureItem<'_>| match item {
+        CaptureItem::Frame(frame) => match network.datagram(&frame) {
             Ok(datagram) if frame.time == Time::ZERO => datagram.payload.escape_ascii().to_string(),
             Ok(datagram) => format!("{} at {}", datagram.payload.escape_ascii(), frame.time),
             Err(why) => why.to_string(),
         },
-        Item::Comment(text) | Item::Damage(text) | Item::Cut(text) => text,
-        Item::Misstamp(misstamp) => format!("{misstamp:?}"),
+        CaptureItem::Message(LoggedMessage { time, session, direction, bytes }) => {
+            format!("{} {direction} in {session} at {time}", bytes.escape_ascii())
+        }
+        CaptureItem::Comment(text) | CaptureItem::Damage(text) | CaptureItem::Cut(text) => text,
+        CaptureItem::ClockFault(clock_fault) => format!("{clock_fault:?}"),
     };
     let mut more = true;
     while more {
@@ -133,11 +137,11 @@ fn a_stray_timestamp_is_known_by_the_next_frame_wherever_a_buffer_ends() {
     for gap in 0..24 {
         let filler = (128 << 10) - 24 - 32 - 20 - gap;
         let file = [pcap_of(127, &[]), record(1, filler), record(9999, 20), record(2, 20), record(7000, 20)].concat();
-        let (mut frames, mut times) = (Frames::open(&Source::memory("a", file)).unwrap(), Vec::new());
+        let (mut frames, mut times) = (FrameReader::open(&Source::memory("a", file)).unwrap(), Vec::new());
         for _ in 0..4 {
             frames.fill().unwrap();
             while let Some(item) = frames.next() {
-                times.extend(if let Item::Frame(frame) = item { Some(frame.time.seconds()) } else { None });
+                times.extend(if let CaptureItem::Frame(frame) = item { Some(frame.time.seconds()) } else { None });
             }
         }
         assert_eq!(times, [0.0, 0.0, 1.0, 6999.0], "{gap}");
@@ -177,7 +181,7 @@ fn a_zip_that_shrinks_under_its_member_says_so() {
     let path = folder.path().join("a.zip");
     std::fs::write(&path, zip(&[("a.pcap", pcap("a"))])).unwrap();
     let member = discover(&[&path]).remove(0).unwrap();
-    let mut frames = Frames::open(&member).unwrap();
+    let mut frames = FrameReader::open(&member).unwrap();
     std::fs::write(&path, "PK").unwrap();
     let error = (0..9).find_map(|_| frames.fill().err());
     assert_eq!(error, Some(Error::Shrank { file: member.to_string() }));
@@ -360,6 +364,9 @@ fn mutated_files_of_every_form_end_without_a_panic() {
         pcapng(),
         pcap_of(1, &[ethernet("a"), ethernet("b")]),
         gzip(&pcapng()),
+        logs::messages().into(),
+        logs::dereth_datagrams().into(),
+        logs::holtburger(),
         zip(&members[1..]),
         solid_7z(&members[..1]),
         packing::tar(&members[1..]),

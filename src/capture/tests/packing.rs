@@ -122,9 +122,9 @@ fn a_wrong_zstd_checksum_is_damage() {
 
 #[test]
 fn every_compression_is_held_to_the_limits() {
-    let zeros = [words(&[1, 0, 1 << 16, 1 << 16]), vec![0; 1 << 16]].concat();
+    let zeros = [words(&[1, 0, 1 << 13, 1 << 13]), vec![0; 1 << 13]].concat();
     for (name, pack) in COMPRESSIONS {
-        let bomb = xz(&[pack(&pcap("a")), pack(&zeros).repeat(70)].concat());
+        let bomb = xz(&[pack(&pcap("a")), pack(&zeros).repeat(540)].concat());
         let lines = read(bomb);
         assert!(lines.ends_with("unpacks past the limit of 500 times its size"), "{name:?}: {lines}");
     }

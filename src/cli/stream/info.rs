@@ -77,6 +77,9 @@ fn write_overview(out: &mut Vec<u8>, file: &str, summary: &CaptureSummary) -> io
     writeln!(out, "  start      {}", summary.start.with_timezone(&Local).format("%Y-%m-%d %H:%M:%S%.3f %:z"))?;
     writeln!(out, "  duration   {} s", summary.duration)?;
     writeln!(out, "  frames     {}", summary.frames)?;
+    if summary.sessions.iter().all(SessionSummary::is_of_messages) {
+        return writeln!(out, "  messages   {}", total(|s| s.messages));
+    }
     let again = [(total(|s| s.retransmissions), "retransmitted"), (total(|s| s.duplicates), "duplicated")];
     writeln!(out, "  packets    {}{}", total(|s| s.packets), remarks(&again))?;
     for (label, count) in [("damaged", total(|s| s.damaged)), ("lost", total(|s| s.lost))] {
@@ -95,6 +98,16 @@ fn write_session(out: &mut Vec<u8>, session: &SessionSummary, secrets: Secrets) 
     let SessionSummary { id, client, first_frame, last_frame, start, end, packets, messages, .. } = session;
     let servers: Vec<_> = session.servers.iter().map(ToString::to_string).collect();
     let beginning = if session.login { "from its login" } else { "after its login" };
+    let side = match session.missing_direction {
+        Some(Direction::ToServer) => ", without the client's side",
+        Some(Direction::ToClient) => ", without the server's side",
+        None => "",
+    };
+    if session.is_of_messages() {
+        writeln!(out, "\nsession {id}: whole messages from a log")?;
+        writeln!(out, "  {start} s to {end} s, frames {first_frame} to {last_frame}")?;
+        return writeln!(out, "  {messages} messages{side}");
+    }
     writeln!(out, "\nsession {id}: {client} with {}", servers.join(", "))?;
     writeln!(out, "  {start} s to {end} s, frames {first_frame} to {last_frame}, recorded {beginning}")?;
     if secrets == Secrets::Shown {
@@ -104,11 +117,6 @@ fn write_session(out: &mut Vec<u8>, session: &SessionSummary, secrets: Secrets) 
         writeln!(out, "  Asheron's Call 2, which is passed over")
     } else {
         let logins = if session.unanswered_logins == 1 { "login unanswered" } else { "logins unanswered" };
-        let side = match session.missing_direction {
-            Some(Direction::ToServer) => ", without the client's side",
-            Some(Direction::ToClient) => ", without the server's side",
-            None => "",
-        };
         writeln!(
             out,
             "  {packets} packets, {messages} messages{}{side}",

@@ -29,6 +29,7 @@ impl Tracker {
         let summary = self.session(session);
         summary.include(frame, time);
         summary.messages += 1;
+        summary.presence.see_whole_message(direction);
         self.messages = self.messages.saturating_add(1);
         sink.message(&MessageHeader { id: MessageId(self.messages), frame, slot: 0, time, session, direction }, bytes);
     }
