@@ -32,6 +32,7 @@ mod bench;
 mod capture;
 mod cli;
 mod export;
+mod extract;
 mod files;
 #[cfg(fuzzing)]
 pub mod fuzzing;

@@ -2,6 +2,7 @@
 
 mod dat;
 mod describe;
+mod extract;
 mod findings;
 mod options;
 mod regression;
@@ -42,6 +43,9 @@ struct Cli {
 enum Command {
     #[command(flatten)]
     Stream(stream::Command),
+    /// Write a time range as a capture that replays by itself
+    #[command(after_help = extract::EXAMPLES)]
+    Extract(extract::Args),
     #[command(flatten)]
     Replay(replay::Command),
     /// List what is damaged, lost or surprising in captures, folders and archives
@@ -83,6 +87,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = match cli.command {
         Some(Command::Stream(command)) => command.run(),
+        Some(Command::Extract(args)) => extract::run(&args),
         Some(Command::Replay(command)) => command.run(),
         Some(Command::Regression(command)) => command.run(),
         Some(Command::Findings(args)) => findings::run(&args),

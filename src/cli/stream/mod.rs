@@ -1,6 +1,5 @@
-//! The subcommands that read captures in one pass and keep nothing, and `extract`, which writes one.
+//! The subcommands that read captures in one pass and keep nothing.
 
-mod extract;
 mod info;
 mod messages;
 pub(super) mod progress;
@@ -17,9 +16,6 @@ pub(super) enum Command {
     /// List the messages of captures, folders and archives, as text, JSON Lines or CSV
     #[command(after_help = messages::EXAMPLES)]
     Messages(messages::Args),
-    /// Write a time range as a capture that replays by itself
-    #[command(after_help = extract::EXAMPLES)]
-    Extract(extract::Args),
 }
 
 impl Command {
@@ -27,7 +23,6 @@ impl Command {
         match self {
             Self::Info(args) => info::run(&args),
             Self::Messages(args) => messages::run(&args),
-            Self::Extract(args) => extract::run(&args),
         }?;
         Ok(Outcome::Done)
     }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::Kept;
+use super::slice::SourceMessage;
 use crate::protocol::event::Event;
 use crate::protocol::{Code, EventReader, Message};
 use crate::types::{Cursor, Guid, MessageId, SessionId, Time};
@@ -22,9 +22,9 @@ const PURSUIT: Time = Time(120_000_000_000);
 pub(super) fn needed<'a>(
     replay: &'a Replay,
     before: Cursor,
-    within: &[Kept<'_>],
+    within: &[SourceMessage<'_>],
     chosen: Option<SessionId>,
-) -> Vec<Kept<'a>> {
+) -> Vec<SourceMessage<'a>> {
     let open =
         replay.transport_sessions().iter().filter(|session| session.start <= before.time && before.time <= session.end);
     let sessions: BTreeSet<_> = match chosen {
@@ -58,11 +58,11 @@ enum Role {
 fn of_session<'a>(
     session: Session<'_>,
     before: Cursor,
-    earlier: &[Kept<'a>],
-    within: &[Kept<'_>],
+    earlier: &[SourceMessage<'a>],
+    within: &[SourceMessage<'_>],
     events: &mut EventReader,
-) -> Vec<Kept<'a>> {
-    let identify = |(header, bytes): &Kept<'a>| session.replay().schema().identify(header.direction, bytes);
+) -> Vec<SourceMessage<'a>> {
+    let identify = |(header, bytes): &SourceMessage<'a>| session.replay().schema().identify(header.direction, bytes);
     let mut cast: Vec<_> =
         earlier.iter().map(|kept| (*kept, role(&identify(kept), events.read(kept.0.direction, kept.1)))).collect();
     match cast.iter().rfind(|(_, role)| *role == Role::EntersWorld).map(|(kept, _)| kept.0.time) {

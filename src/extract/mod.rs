@@ -1,0 +1,13 @@
+//! A part of a capture as a new one that replays by itself. Start from [`Slice`].
+//!
+//! The messages are framed anew, so nothing of the old packets is carried over: no login, address or checksum key.
+
+mod anonymize;
+mod history;
+mod notices;
+mod prose;
+mod slice;
+mod texts;
+mod writer;
+
+pub(crate) use slice::{People, Slice, SliceRange};
