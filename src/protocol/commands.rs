@@ -68,7 +68,6 @@ pub(super) fn secrets_in_bytes(bytes: &[u8]) -> Vec<Range<usize>> {
 /// Masks every text of a message's fields by the strictest rule, as a baseline may be from a release that masked less.
 ///
 /// A text comes out the same whether or not it was masked before.
-#[allow(dead_code)]
 pub(crate) fn mask_commands_in(fields: &mut Json) {
     match fields {
         Json::Object(object) => object.values_mut().for_each(mask_commands_in),

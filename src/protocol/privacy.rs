@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::commands::{self, Setting};
-use super::{Code, Field, FieldKind, Message, Schema, Value};
+use super::{Code, Decoded, Field, FieldKind, Message, Plan, Schema, Sink, Value};
 use crate::types::{Direction, text_runs};
 
 /// Whether passwords and tickets are shown.
@@ -119,6 +119,11 @@ impl<'a> Message<'a> {
         bytes
     }
 
+    /// Like [`Self::walk`], for a sink that shows text to people.
+    pub(crate) fn walk_masked(&self, plan: &Plan, sink: &mut impl for<'b> Sink<'b>) -> Decoded {
+        Message { bytes: &self.bytes(Secrets::Masked), ..*self }.walk(plan, sink)
+    }
+
     /// Masks the arguments of chat commands and, with `unread_text`, any text of a client's that no field took.
     fn mask_commands(&self, masked: &mut Cow<'_, [u8]>, unread_text: bool) {
         let from_client = self.code.direction() == Direction::ToServer;
@@ -165,7 +170,7 @@ impl<'a> Message<'a> {
 
     /// Visits every text with its field, whose `privacy` says what it may hold.
     #[cfg(any(test, fuzzing))]
-    pub(crate) fn texts(&self, mut visit: impl FnMut(&Field, super::Text<'a>)) -> super::Decoded {
+    pub(crate) fn texts(&self, mut visit: impl FnMut(&Field, super::Text<'a>)) -> Decoded {
         self.walk(&self.schema.every_field, &mut |field: &Field, value: Value<'a>, _: Range<usize>| {
             if let Value::Text(text) = value {
                 visit(field, text);

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::error::Error;
 use crate::files::ron_options;
-use crate::protocol::{Decoded, Message, Secrets};
+use crate::protocol::{Decoded, Message, Secrets, mask_commands_in};
 use crate::types::{Direction, MessageHeader, MessageId, Time};
 use crate::world::Replay;
 
@@ -53,7 +53,10 @@ struct ReadingColumns(
 
 impl From<ReadingColumns> for MessageReading {
     fn from(columns: ReadingColumns) -> Self {
-        let ReadingColumns(frame, slot, time, session, direction, code, name, size, unread, error, fields) = columns;
+        let ReadingColumns(frame, slot, time, session, direction, code, name, size, unread, error, mut fields) =
+            columns;
+        // A baseline can be from a release that masked less.
+        fields.iter_mut().for_each(mask_commands_in);
         let time = time.map(Time::from_seconds);
         let opcode = code.first().copied();
         let subtype = code.get(1).copied();

@@ -118,7 +118,7 @@ impl Roles {
     /// `None` if the message cannot be decoded.
     pub(super) fn links(&self, role: Role, message: &Message<'_>) -> Option<Links> {
         let (mut links, mut is_lock) = (Links::default(), false);
-        let decoded = message.walk(&self.plan, &mut |field: &Field, value: Value<'_>, _: Range<usize>| {
+        let decoded = message.walk_masked(&self.plan, &mut |field: &Field, value: Value<'_>, _: Range<usize>| {
             let (raw, name) = match (value, &field.kind) {
                 (Value::Number(raw), FieldKind::Number(Meaning::Enum(names))) => (raw, names.name(raw)),
                 (Value::Number(raw), _) => (raw, None),
