@@ -40,7 +40,7 @@ pub mod fuzzing;
 mod fuzzing;
 mod ingest;
 pub mod motion;
-mod protocol;
+pub mod protocol;
 mod regression;
 mod sample;
 #[cfg(feature = "window")]

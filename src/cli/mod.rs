@@ -1,7 +1,10 @@
 //! The command line: one file per subcommand, each of which parses, calls and prints.
 
 mod dat;
+mod decode;
 mod describe;
+mod each_line;
+mod encode;
 mod extract;
 mod findings;
 mod options;
@@ -56,6 +59,12 @@ enum Command {
     Render(render::Args),
     #[command(flatten)]
     Regression(regression::Command),
+    /// Show the fields of a message that is given in hex
+    #[command(after_help = decode::EXAMPLES)]
+    Decode(decode::Args),
+    /// Turn lines like those of `messages --json` into hex, or into a capture
+    #[command(after_help = encode::EXAMPLES)]
+    Encode(encode::Args),
     #[command(flatten)]
     Describe(describe::Command),
     #[command(flatten)]
@@ -91,6 +100,8 @@ pub fn main() -> ExitCode {
         Some(Command::Replay(command)) => command.run(),
         Some(Command::Regression(command)) => command.run(),
         Some(Command::Findings(args)) => findings::run(&args),
+        Some(Command::Decode(args)) => decode::run(&args),
+        Some(Command::Encode(args)) => encode::run(&args),
         Some(Command::Describe(command)) => command.run(),
         Some(Command::Dat(command)) => command.run(),
         #[cfg(feature = "window")]

@@ -9,6 +9,8 @@ mod inputs;
 
 pub mod capture;
 pub mod dat;
+pub mod decode;
+pub mod encode;
 pub mod filter;
 pub mod messages;
 pub mod regression;

@@ -9,8 +9,8 @@ use super::privacy::may_hold_a_command;
 use super::{Field, FieldId, FieldKind, Meaning, Plan};
 use crate::types::Direction;
 
-/// Every message layout, compiled. It never changes, and is shared between threads.
-pub(crate) struct Schema {
+/// The layout of every type of message. It never changes, and can be shared between threads.
+pub struct Schema {
     pub(super) types: Vec<MessageType>,
     pub(super) fields: Vec<Field>,
     by_code: FxHashMap<Code, TypeId>,

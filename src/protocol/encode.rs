@@ -11,8 +11,8 @@ use crate::types::Direction;
 #[error("{place}: {cause}")]
 pub(crate) struct EncodeError {
     /// The message's name, then the field's path.
-    place: String,
-    cause: String,
+    pub(super) place: String,
+    pub(super) cause: String,
 }
 
 impl Schema {
@@ -138,7 +138,7 @@ impl<'a> Scope<'a> {
 impl<'a> Encoder<'a> {
     fn structure(&mut self, path: &str, body: &'a [Node], json: &'a Json) -> Encoded {
         if !json.is_object() && !json.is_null() {
-            return refuse(path, format!("{json} is not an object"));
+            return refuse(path, "the value is not an object");
         }
         let mut scope = Scope { schema: self.schema, body, json, written: Vec::new() };
         for node in body {
@@ -337,7 +337,14 @@ fn convert<'a, T>(
     read: impl FnOnce(&'a Json) -> Option<T>,
 ) -> Encoded<T> {
     let Some(json) = given else { return Ok(unstated()) };
-    read(json).map_or_else(|| refuse(&field.path, format!("{json} is not {expected}")), Ok)
+    read(json).map_or_else(|| refuse(&field.path, format!("{} is not {expected}", quotable(field, json))), Ok)
+}
+
+/// The value as an error may quote it. Text and bytes can hold a password, so only what stands for a number is quoted.
+fn quotable(field: &Field, json: &Json) -> String {
+    let text = json.to_string();
+    let is_one_word = !text.contains([' ', '\\']);
+    if matches!(field.kind, FieldKind::Number(_)) && is_one_word { text } else { "the value".to_owned() }
 }
 
 fn bits(field: &Field, json: &Json) -> Option<u64> {
@@ -368,6 +375,5 @@ fn floats<const N: usize>(json: &Json) -> Option<[f32; N]> {
 }
 
 fn hex_bytes(json: &Json) -> Option<Vec<u8>> {
-    let hex = json.as_str()?;
-    (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok()).collect()
+    hex::decode(json.as_str()?).ok()
 }

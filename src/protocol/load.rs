@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use super::Schema;
 use super::compile::{Rank, Source, compile};
+use super::{Error, Schema};
 use crate::files::{self, FileError};
 
 macro_rules! embed {
@@ -22,7 +22,7 @@ impl Schema {
     pub(crate) const VERSION: u32 = 1;
 
     /// The schema embedded in the program. It is compiled once.
-    pub(crate) fn builtin() -> Arc<Self> {
+    pub fn builtin() -> Arc<Self> {
         Arc::clone(Self::builtin_ref())
     }
 
@@ -36,7 +36,11 @@ impl Schema {
     /// The built-in schema with the `.ron` files of `folder` on top.
     ///
     /// A file stands in for the built-in one of its name. Any other adds its definitions, or replaces single ones.
-    pub(crate) fn load(folder: &Path) -> Result<Arc<Self>, FileError> {
+    pub fn load(folder: impl AsRef<Path>) -> Result<Arc<Self>, Error> {
+        Ok(Self::read_folder(folder.as_ref())?)
+    }
+
+    fn read_folder(folder: &Path) -> Result<Arc<Self>, FileError> {
         let mut sources = Vec::new();
         let unreadable = |cause| FileError::io(folder, format!("the schema folder cannot be read: {cause}"));
         for entry in std::fs::read_dir(folder).map_err(unreadable)? {
@@ -55,7 +59,7 @@ impl Schema {
 
     /// [`Self::load`] if there is a folder, and else [`Self::builtin`].
     pub(crate) fn load_or_builtin(folder: Option<&Path>) -> Result<Arc<Self>, FileError> {
-        folder.map_or_else(|| Ok(Self::builtin()), Self::load)
+        folder.map_or_else(|| Ok(Self::builtin()), Self::read_folder)
     }
 
     pub(super) fn with(mut sources: Vec<Source>) -> Result<Arc<Self>, FileError> {

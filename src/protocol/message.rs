@@ -28,10 +28,12 @@ pub(crate) struct Decoded {
 
 /// Why a message could not be read to its end.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) struct DecodeError {
+#[non_exhaustive]
+pub struct DecodeError {
     /// Where the field starts, counted from the opcode's first byte.
-    pub(crate) offset: usize,
-    pub(crate) path: String,
+    pub offset: usize,
+    /// The path of the field that could not be read.
+    pub path: String,
     pub(super) cause: DecodeFault,
 }
 

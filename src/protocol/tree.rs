@@ -4,62 +4,102 @@ use std::fmt;
 use std::ops::Range;
 
 use super::{DecodeError, Field, FieldKind, Meaning, Message, Secrets, Sink, Value};
-use crate::types::{CellId, DatId, Guid, MotionCommand, Position, printable};
+use crate::types::{CellId, DatId, Direction, Guid, MotionCommand, Position, printable};
 
-/// A message's fields, up to its error if it has one.
+/// A decoded message: its fields, up to its error if it has one.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct FieldTree {
-    /// The message itself: its name, all its bytes, and its fields as children.
-    pub(crate) root: FieldNode,
-    pub(crate) unread: usize,
-    pub(crate) error: Option<DecodeError>,
+#[non_exhaustive]
+pub struct FieldTree {
+    /// Who sent it.
+    pub direction: Direction,
+    /// Its first four bytes.
+    pub opcode: u32,
+    /// The code of a game event or a game action.
+    pub subtype: Option<u32>,
+    /// Whether the schema has its type. If not, it has no fields, which is no error.
+    pub is_known: bool,
+    /// The message as a struct: it has the type's name, and the fields are its children.
+    pub root: FieldNode,
+    /// The bytes that the fields' ranges refer to. A secret that is masked in a field is masked here too.
+    pub bytes: Vec<u8>,
+    /// How many bytes no field took.
+    pub unread: usize,
+    /// Why it could not be read to its end.
+    pub error: Option<DecodeError>,
 }
 
 /// One field, struct, list or item.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct FieldNode {
+#[non_exhaustive]
+pub struct FieldNode {
     /// Its key in the JSON; for an item, its index from 0.
-    pub(crate) name: String,
-    /// As a filter names it after `fields.`, without indexes.
-    pub(crate) path: String,
-    /// Its bytes. Fields that share a word have the same range.
-    pub(crate) range: Range<usize>,
-    pub(crate) value: FieldValue,
-    pub(crate) children: Vec<FieldNode>,
+    pub name: String,
+    /// The names from the message down, joined by dots and without indexes, as in `physics.children.guid`.
+    pub path: String,
+    /// Its bytes, counted from the opcode's first. Fields that share a word have the same range.
+    pub range: Range<usize>,
+    /// What it holds.
+    pub value: FieldValue,
+    /// The fields of a struct, or the items of a list.
+    pub children: Vec<FieldNode>,
 }
 
 /// A typed value. `Display` gives one line that is safe for a terminal.
+///
+/// Where a value has both a number and a name, the encoder reads the number. It also takes a name as `Text`.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum FieldValue {
+#[non_exhaustive]
+pub enum FieldValue {
+    /// An unsigned integer of any width.
     Unsigned(u64),
+    /// A signed integer of any width.
     Signed(i64),
+    /// A float of four bytes.
     F32(f32),
+    /// A float of eight bytes.
     F64(f64),
+    /// Any number but zero is true.
     Bool(bool),
     /// An id or flag word without names.
     Hex(u64),
+    /// An object's id.
     Guid(Guid),
+    /// The id of a record in the game's files.
     DatId(DatId),
+    /// A cell of the world.
     Cell(CellId),
+    /// One value of an enum.
     Enum {
+        /// The number on the wire.
         value: u64,
+        /// `None` if the schema has no name for it.
         name: Option<String>,
     },
+    /// A flag word.
     Flags {
+        /// The word on the wire.
         value: u64,
+        /// The bits that are set, lowest first. One without a name is given in hex.
         names: Vec<String>,
     },
-    /// A motion command or stance, with the number that the wire held.
+    /// A motion command or stance.
     Command {
+        /// The number on the wire, which is often only the command's low 16 bits.
         value: u32,
+        /// The whole command.
         command: MotionCommand,
     },
+    /// x, y and z.
     Vector([f32; 3]),
+    /// A quaternion: w, x, y and z.
     Rotation([f32; 4]),
+    /// Narrow or wide text.
     Text(String),
+    /// Bytes that the schema gives no meaning.
     Bytes(Vec<u8>),
+    /// Its fields are the node's children.
     Struct,
-    /// How many items were read.
+    /// How many items were read. They are the node's children.
     List(usize),
 }
 
@@ -67,23 +107,52 @@ impl Message<'_> {
     /// Builds the field tree.
     pub(crate) fn tree(&self, secrets: Secrets) -> FieldTree {
         let bytes = self.bytes(secrets);
-        let (name, path) = (self.name().to_owned(), String::new());
-        let root = FieldNode { name, path, range: 0..bytes.len(), value: FieldValue::Struct, children: Vec::new() };
+        let root = FieldNode {
+            name: self.name().to_owned(),
+            path: String::new(),
+            range: 0..bytes.len(),
+            value: FieldValue::Struct,
+            children: Vec::new(),
+        };
         let mut builder = TreeBuilder { parents: Vec::new(), open: root };
         let decoded = Message { bytes: &bytes, ..*self }.walk(&self.schema.every_field, &mut builder);
         let error = decoded.error.map(|error| *error);
         while !builder.parents.is_empty() {
             builder.close(error.as_ref().map_or(bytes.len(), |error| error.offset));
         }
-        FieldTree { root: builder.open, unread: decoded.unread, error }
+        FieldTree {
+            direction: self.code.direction(),
+            opcode: self.code.opcode(),
+            subtype: self.code.subtype(),
+            is_known: self.kind.is_some(),
+            root: builder.open,
+            bytes: bytes.into_owned(),
+            unread: decoded.unread,
+            error,
+        }
     }
+}
+
+impl FieldTree {
+    /// The name of its type, or `Unknown`.
+    pub fn name(&self) -> &str {
+        &self.root.name
+    }
+}
+
+fn names_in(path: &str) -> impl Iterator<Item = &str> {
+    path.split(['.', '[', ']']).filter(|name| !name.is_empty())
 }
 
 impl FieldNode {
     /// The node at a path with indexes: `physics.children[0].guid` or `physics.children.0.guid`.
-    pub(crate) fn get(&self, path: &str) -> Option<&FieldNode> {
-        let mut names = path.split(['.', '[', ']']).filter(|name| !name.is_empty());
-        names.try_fold(self, |node, name| node.children.iter().find(|child| child.name == name))
+    pub fn get(&self, path: &str) -> Option<&FieldNode> {
+        names_in(path).try_fold(self, |node, name| node.children.iter().find(|child| child.name == name))
+    }
+
+    /// Like [`Self::get`], for editing.
+    pub fn get_mut(&mut self, path: &str) -> Option<&mut FieldNode> {
+        names_in(path).try_fold(self, |node, name| node.children.iter_mut().find(|child| child.name == name))
     }
 
     /// The place that its `cell`, `origin` and `rotation` give. Without a rotation it faces north.
@@ -153,7 +222,7 @@ impl fmt::Display for FieldValue {
             Self::Vector(vector) => write!(f, "{vector:?}"),
             Self::Rotation(rotation) => write!(f, "{rotation:?}"),
             Self::Text(text) => write!(f, "\"{}\"", printable(text)),
-            Self::Bytes(bytes) => bytes.iter().try_for_each(|byte| write!(f, "{byte:02x}")),
+            Self::Bytes(bytes) => f.write_str(&hex::encode(bytes)),
             Self::Struct => Ok(()),
             Self::List(1) => f.write_str("1 item"),
             Self::List(count) => write!(f, "{count} items"),

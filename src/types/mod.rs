@@ -29,7 +29,7 @@ pub use id::{CellId, DatId, Guid};
 pub use message::{Direction, MessageHeader, MessageId, SessionId};
 pub use movement::MotionState;
 pub(crate) use movement::{Action, MoveParameters, Movement, Paced, RawMotionState, RawSlot};
-pub(crate) use pasted_hex::parse_pasted_hex;
+pub(crate) use pasted_hex::{HexError, parse_pasted_hex};
 pub(crate) use position::{LANDBLOCK_SIZE, LocalTransform};
 pub use position::{PartPose, Position};
 pub(crate) use spelling::suggestion;

@@ -1,5 +1,7 @@
 //! The `schema` subcommand, and schemas that users keep.
 
+mod decoding;
+
 use std::fs;
 use std::path::Path;
 

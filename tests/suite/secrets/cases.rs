@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{add_schema, create, gives_away, message_bytes, printed, schema_with_talk, tell_from};
-use crate::stream::build::{Folder, pcap, server_message, talk, text, words};
+use crate::stream::build::{DOOR, Folder, pcap, server_message, talk, text, use_door, words};
 use crate::support::{corpus, json_lines};
 
 fn texts(folder: &Folder, arguments: &str, pointer: &str) -> Vec<String> {
@@ -38,6 +38,45 @@ fn a_schema_can_show_the_text_of_a_message_that_it_adds() {
 
     assert!(!gives_away(&printed(&mut folder.run("messages a.pcap --bytes")), "weather"));
     assert_eq!(texts(&folder, "a.pcap --schema mine", "/what"), ["tomorrow's weather"]);
+}
+
+#[test]
+fn a_finding_that_quotes_the_server_masks_a_repeated_command() {
+    let complaint = [words(&[0xF7B0, 0x5000_0001, 1, 0x2EB]), text("Unknown command: setpw hunter2")].concat();
+    let done = words(&[0xF7B0, 0x5000_0001, 2, 0x1C7, 0]);
+    // The last word of an object's description has the flag of a door.
+    let mut door = create(DOOR, "Door");
+    door.splice(door.len() - 4.., words(&[0x1000]));
+    let folder = Folder::new(&[("a.pcap", pcap(&[door, use_door(), complaint, done, talk("a"), talk("b")]))]);
+
+    let findings = printed(&mut folder.run("findings a.pcap"));
+
+    assert!(gives_away(&findings, "setpw *******") && !gives_away(&findings, "hunter2"), "{}", findings.escape_ascii());
+}
+
+#[test]
+fn a_baseline_from_a_release_that_masked_less_still_passes_and_gives_nothing_away() {
+    let folder = Folder::new(&[("a.pcap", pcap(&[talk("@sudo passwd hunter2")]))]);
+    folder.run("bless a.pcap").assert().success();
+    let baseline = std::fs::read_to_string(folder.path("a.pcap.baseline.ron")).unwrap();
+    assert!(baseline.contains("*******"));
+    std::fs::write(folder.path("a.pcap.baseline.ron"), baseline.replace("*******", "hunter2")).unwrap();
+    add_schema(&folder, "renamed", &schema_with_talk(r#"("line", Text)"#));
+
+    folder.run("check a.pcap").assert().success();
+    assert!(!gives_away(&printed(&mut folder.run("check a.pcap --json --schema renamed")), "hunter2"));
+}
+
+#[test]
+fn an_error_of_encode_quotes_no_text() {
+    let lines = [
+        r#"{"name":"Talk","fields":{"text":["@passwd hunter2"]}}"#,
+        r#"{"name":"@passwd hunter2"}"#,
+        "\"@passwd hunter2\"",
+    ];
+    let output = Folder::new(&[]).run("encode").write_stdin(lines.join("\n")).output().unwrap();
+
+    assert!(gives_away(&output.stderr, "3 lines") && !gives_away(&output.stderr, "hunter2"));
 }
 
 #[test]

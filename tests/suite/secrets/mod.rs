@@ -30,7 +30,7 @@ fn tell_from(sender: u32, name: &str, line: &str) -> Vec<u8> {
 fn gives_away(output: &[u8], word: &str) -> bool {
     let output = output.to_ascii_lowercase();
     let wide: Vec<_> = word.bytes().flat_map(|byte| [byte, 0]).collect();
-    let hex = |bytes: &[u8]| bytes.iter().flat_map(|byte| format!("{byte:02x}").into_bytes()).collect();
+    let hex = |bytes: &[u8]| hex::encode(bytes).into_bytes();
     let forms = [word.as_bytes().to_ascii_lowercase(), wide.to_ascii_lowercase(), hex(word.as_bytes()), hex(&wide)];
     forms.iter().any(|form| memchr::memmem::find(&output, form).is_some())
 }
@@ -39,7 +39,7 @@ fn gives_away(output: &[u8], word: &str) -> bool {
 fn message_bytes(folder: &Folder, capture: &str) -> Vec<u8> {
     let lines = json_lines(&mut folder.run(&format!("messages {capture} --json --bytes --show-secrets")));
     let hex: String = lines.iter().map(|line| line["bytes"].as_str().unwrap()).collect();
-    (0..hex.len() / 2).map(|at| u8::from_str_radix(&hex[2 * at..][..2], 16).unwrap()).collect()
+    hex::decode(hex).unwrap()
 }
 
 /// All that a command prints. It may find fault with the capture, but must not fail itself.

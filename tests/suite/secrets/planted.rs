@@ -9,6 +9,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::{add_schema, create, gives_away, message_bytes, printed, schema_with_talk, tell_from};
 use crate::stream::build::{DOOR, Folder, pcap, server_message, talk, text, use_door, words};
+use crate::support::stdout;
 
 const PASSWORD: &str = "Zq7xKv9Jw";
 /// No four characters of these come about by chance in an extract.
@@ -176,6 +177,28 @@ fn a_planted_password_is_in_nothing_that_is_listed_or_extracted() {
         let extract = message_bytes(&folder, "b.pcap");
         assert_free_of(PASSWORD, &extract, "the extract");
         assert!(gives_away(&extract, "good morning"));
+    }
+}
+
+#[test]
+fn a_planted_password_is_in_nothing_that_is_decoded_or_encoded() {
+    for (seed, schema) in [(8, ""), (9, " --schema raw")] {
+        let folder = capture_with_passwords(seed);
+        let listed = stdout(&mut folder.run(&format!("messages a.pcap --json --bytes --show-secrets{schema}")));
+        let hex = stdout(folder.run(&format!("encode --show-secrets{schema}")).write_stdin(listed.clone()));
+        assert!(gives_away(hex.as_bytes(), PASSWORD));
+
+        for command in ["decode", "decode --json", "decode --direction c2s", "decode --json --direction s2c"] {
+            let mut output = printed(folder.run(&format!("{command}{schema}")).write_stdin(hex.clone()));
+            // The table has spaces between bytes.
+            output.retain(|&byte| byte != b' ');
+            assert_free_of(PASSWORD, &output, command);
+        }
+        for command in ["encode", "encode -o b.pcap"] {
+            let output = printed(folder.run(&format!("{command}{schema}")).write_stdin(listed.clone()));
+            assert_free_of(PASSWORD, &output, command);
+        }
+        assert_free_of(PASSWORD, &message_bytes(&folder, "b.pcap"), "the encoded capture");
     }
 }
 
