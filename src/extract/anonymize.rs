@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::notices::clean_notice;
 use super::prose::{Glossary, MASK, bare};
-use super::texts::{FoundText, Role, TextReader, Texts};
+use super::texts::{FoundText, TextReader, TextRole, Texts};
 use crate::protocol::{Decoded, Schema, Secrets};
 use crate::types::{Direction, Guid, MessageId, text_runs};
 use crate::world::Replay;
@@ -50,12 +50,12 @@ impl<'s> Anonymizer<'s> {
         this
     }
 
-    /// Returns those after whom the objects are named.
+    /// Learns the names of objects and players. Returns the owners in names such as `Corpse of Marigold`.
     fn learn_objects(&mut self, direction: Direction, bytes: &[u8]) -> Vec<String> {
         let texts = self.texts(direction, bytes);
         let mut owners = Vec::new();
         for found in &texts.found {
-            let Role::Object { guid, is_flagged_a_player, has_owner } = found.role else { continue };
+            let TextRole::Object { guid, is_flagged_a_player, has_owner } = found.role else { continue };
             let name = found.text.decode();
             if is_flagged_a_player && texts.decoded.error.is_none() {
                 self.other_players.insert(guid);
@@ -75,10 +75,10 @@ impl<'s> Anonymizer<'s> {
         for found in &texts.found {
             let text = found.text.decode();
             let is_person = match found.role {
-                Role::Person => true,
-                Role::Name(Some(guid)) if self.is_player(guid) => true,
-                Role::Name(_) | Role::ErrorGap { is_channel: false } => !self.glossary.is_thing(&text),
-                Role::Chat if self.is_said_by_a_creature(&texts) => {
+                TextRole::Person => true,
+                TextRole::Name(Some(guid)) if self.is_player(guid) => true,
+                TextRole::Name(_) | TextRole::ErrorGap { is_channel: false } => !self.glossary.is_thing(&text),
+                TextRole::Chat if self.is_said_by_a_creature(&texts) => {
                     self.glossary.add_common_words(&text);
                     false
                 }
@@ -106,9 +106,9 @@ impl<'s> Anonymizer<'s> {
             // Padding holds whatever the sender's buffer held, or the end of a text whose length is short.
             bytes[found.text.range().end..found.range.end].fill(0);
             edit(&mut bytes[found.text.range()], found.text.wide, |text| match found.role {
-                // A wrong length can have made any text out of another.
+                // After a wrong length, a harmless field may hold the text of a personal one.
                 _ if texts.decoded.error.is_some() => text.fill(MASK),
-                Role::Chat if is_said_by_a_creature => self.glossary.clean_speech(text),
+                TextRole::Chat if is_said_by_a_creature => self.glossary.clean_speech(text),
                 _ => self.clean(found, text),
             });
         }
@@ -118,20 +118,20 @@ impl<'s> Anonymizer<'s> {
     fn clean(&self, found: &FoundText<'_>, text: &mut [char]) {
         let original = found.text.decode();
         match found.role {
-            Role::Object { guid, .. } if !self.is_player(guid) => self.glossary.replace_owner(text),
-            Role::Item => self.glossary.replace_owner(text),
-            Role::Name(Some(guid)) if self.is_thing(guid, &original) => self.glossary.replace_owner(text),
-            Role::Name(_) if self.glossary.is_only_a_thing(&original) => {}
-            Role::ErrorGap { is_channel: true } if CHANNELS.contains(&&*original) => {}
-            Role::Person | Role::Object { .. } | Role::Name(_) | Role::ErrorGap { .. } => {
+            TextRole::Object { guid, .. } if !self.is_player(guid) => self.glossary.replace_owner(text),
+            TextRole::Item => self.glossary.replace_owner(text),
+            TextRole::Name(Some(guid)) if self.is_thing(guid, &original) => self.glossary.replace_owner(text),
+            TextRole::Name(_) if self.glossary.is_only_a_thing(&original) => {}
+            TextRole::ErrorGap { is_channel: true } if CHANNELS.contains(&&*original) => {}
+            TextRole::Person | TextRole::Object { .. } | TextRole::Name(_) | TextRole::ErrorGap { .. } => {
                 self.glossary.replace_person(text);
             }
-            Role::Notice => clean_notice(&self.glossary, text),
-            Role::Chat => text.fill(MASK),
+            TextRole::Notice => clean_notice(&self.glossary, text),
+            TextRole::Chat => text.fill(MASK),
         }
     }
 
-    /// The built-in schema has the last word on what it reads whole, since another may have dropped its marks.
+    /// Prefers the built-in schema's reading, since a user's schema may lack the marks of personal text.
     fn texts<'a>(&self, direction: Direction, bytes: &'a [u8]) -> Texts<'a>
     where
         's: 'a,
@@ -145,7 +145,7 @@ impl<'s> Anonymizer<'s> {
         if is_whole || has_text || chosen.validate() != Decoded::default() { texts } else { self.chosen.read(&chosen) }
     }
 
-    /// The bytes that name the message's type. A code that is too large for one is text that has slipped there.
+    /// The bytes that name the message's type. A code above 16 bits is really text, in a message that lacks a word.
     fn header_size(&self, direction: Direction, bytes: &[u8]) -> usize {
         let code = self.builtin.schema.identify(direction, bytes).code;
         let size = match (code.opcode(), code.subtype()) {
@@ -166,13 +166,13 @@ impl<'s> Anonymizer<'s> {
 
     fn is_said_by_a_creature(&self, texts: &Texts<'_>) -> bool {
         let sender = texts.sender.map(|place| &texts.found[place]).filter(|_| texts.decoded == Decoded::default());
-        sender.is_some_and(|it| matches!(it.role, Role::Name(Some(guid)) if self.is_thing(guid, &it.text.decode())))
+        sender.is_some_and(|it| matches!(it.role, TextRole::Name(Some(guid)) if self.is_thing(guid, &it.text.decode())))
     }
 }
 
 /// Masks what no field took, and text that a wrong length has pushed into fields that are numbers.
 fn mask_unexplained(bytes: &mut [u8], texts: &Texts<'_>, header_size: usize) {
-    /// Fewer characters straight after a text are more likely the low bytes of a number.
+    /// So many characters straight after a text are taken for its end. Fewer are more likely part of a number.
     const SPILL: usize = 3;
     let mut numbers = bytes.to_vec();
     texts.found.iter().for_each(|found| numbers[found.range.clone()].fill(0));

@@ -14,9 +14,9 @@ use crate::types::{Cursor, Guid, MessageId, SessionId, Time};
 use crate::world::{Replay, Session};
 
 /// How long before CreatePlayer a message for the new world can come.
-const OVERTAKING: Time = Time(10_000_000_000);
+const EARLY_ARRIVAL: Time = Time(10_000_000_000);
 /// How long an entity can still be heading for a target that a message gave it.
-const PURSUIT: Time = Time(120_000_000_000);
+const LONGEST_PURSUIT: Time = Time(120_000_000_000);
 
 /// The earlier messages to keep, in order, for each session that is under way when the range starts.
 pub(super) fn needed<'a>(
@@ -45,12 +45,12 @@ pub(super) fn needed<'a>(
 
 /// Why an earlier message might be kept.
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum Relevance {
     EntersWorld,
-    /// It concerns the player, whoever that is.
+    /// It concerns the session's own player.
     Own,
     About(Guid),
-    /// It is about an entity, and ties it to others for good: its holder, or what it holds.
+    /// It is about an entity, and names its holder or what it holds. Those are needed however old the message is.
     Links(Guid),
     None,
 }
@@ -63,17 +63,19 @@ fn of_session<'a>(
     events: &mut EventReader,
 ) -> Vec<SourceMessage<'a>> {
     let identify = |(header, bytes): &SourceMessage<'a>| session.replay().schema().identify(header.direction, bytes);
-    let mut cast: Vec<_> =
-        earlier.iter().map(|kept| (*kept, role(&identify(kept), events.read(kept.0.direction, kept.1)))).collect();
-    match cast.iter().rfind(|(_, role)| *role == Role::EntersWorld).map(|(kept, _)| kept.0.time) {
-        // The client starts with nothing there.
-        Some(entered) => cast.retain(|(kept, _)| kept.0.time >= entered - OVERTAKING),
+    let mut candidates: Vec<_> = earlier
+        .iter()
+        .map(|kept| (*kept, relevance_of(&identify(kept), events.read(kept.0.direction, kept.1))))
+        .collect();
+    match candidates.iter().rfind(|(_, relevance)| *relevance == Relevance::EntersWorld).map(|(kept, _)| kept.0.time) {
+        // Entering the world empties the client's scene, so what came before no longer matters.
+        Some(entered) => candidates.retain(|(kept, _)| kept.0.time >= entered - EARLY_ARRIVAL),
         // A replay learns from the first game event who the player is.
-        None => cast
+        None => candidates
             .iter_mut()
             .filter(|(kept, _)| matches!(identify(kept).code, Code::Event(_)))
             .take(1)
-            .for_each(|first| first.1 = Role::Own),
+            .for_each(|first| first.1 = Relevance::Own),
     }
 
     let mut entities = FxHashSet::from_iter(session.guids_in_scene(before));
@@ -81,35 +83,40 @@ fn of_session<'a>(
     for (header, bytes) in within.iter().filter(|(header, _)| header.session == session.id()) {
         session.replay().schema().identify(header.direction, bytes).guids(|guid| _ = entities.insert(guid));
     }
-    let is_kept = |role, entities: &FxHashSet<Guid>| match role {
-        Role::EntersWorld | Role::Own => true,
-        Role::About(guid) | Role::Links(guid) => entities.contains(&guid),
-        Role::None => false,
+    let is_kept = |relevance, entities: &FxHashSet<Guid>| match relevance {
+        Relevance::EntersWorld | Relevance::Own => true,
+        Relevance::About(guid) | Relevance::Links(guid) => entities.contains(&guid),
+        Relevance::None => false,
     };
-    // Twice, for the holder of a target. Further than that, nothing shows.
+    // Two rounds reach an entity's target, and that target's holder. Nothing further away changes the scene.
     for _ in 0..2 {
-        for (kept, role) in cast.iter().rev() {
-            if is_kept(*role, &entities) && (matches!(role, Role::Links(_)) || kept.0.time >= before.time - PURSUIT) {
+        for (kept, relevance) in candidates.iter().rev() {
+            if is_kept(*relevance, &entities)
+                && (matches!(relevance, Relevance::Links(_)) || kept.0.time >= before.time - LONGEST_PURSUIT)
+            {
                 identify(kept).guids(|guid| _ = entities.insert(guid));
             }
         }
     }
-    cast.into_iter().filter(|(_, role)| is_kept(*role, &entities)).map(|(kept, _)| kept).collect()
+    candidates.into_iter().filter(|(_, relevance)| is_kept(*relevance, &entities)).map(|(kept, _)| kept).collect()
 }
 
-fn role(message: &Message<'_>, event: Option<Event<'_>>) -> Role {
+fn relevance_of(message: &Message<'_>, event: Option<Event<'_>>) -> Relevance {
     match event {
-        Some(Event::CreatePlayer { .. }) => Role::EntersWorld,
-        Some(Event::Teleport { .. } | Event::OwnMovement { .. }) => Role::Own,
-        Some(Event::Create { object, .. }) => Role::Links(object.guid),
-        Some(Event::Parent { child, .. }) => Role::Links(child),
-        Some(Event::Contain { guid, .. } | Event::InventoryRemove { guid }) => Role::About(guid),
-        Some(event) => event.object().map_or(Role::None, Role::About),
-        None => property_role(message),
+        Some(Event::CreatePlayer { .. }) => Relevance::EntersWorld,
+        Some(Event::Teleport { .. } | Event::OwnMovement { .. }) => Relevance::Own,
+        Some(Event::Create { object, .. }) => Relevance::Links(object.guid),
+        Some(Event::Parent { child, .. }) => Relevance::Links(child),
+        Some(Event::Contain { guid, .. } | Event::InventoryRemove { guid }) => Relevance::About(guid),
+        Some(event) => event.object().map_or(Relevance::None, Relevance::About),
+        None => property_relevance(message),
     }
 }
 
-/// Properties move nothing, but an inspector lists them.
-fn property_role(message: &Message<'_>) -> Role {
-    message.property_updates().first().map_or(Role::None, |update| update.guid.map_or(Role::Own, Role::About))
+/// Properties do not change the scene, but are kept because the inspector lists them.
+fn property_relevance(message: &Message<'_>) -> Relevance {
+    message
+        .property_updates()
+        .first()
+        .map_or(Relevance::None, |update| update.guid.map_or(Relevance::Own, Relevance::About))
 }

@@ -29,10 +29,11 @@ pub(super) fn bare(name: &str) -> &str {
 /// The people of a capture, each with a placeholder, and the names and words that are the game's own.
 pub(super) struct Glossary {
     people: FxHashMap<Vec<char>, Vec<char>>,
-    /// Those of the names, longest first.
+    /// The lengths of the people's names, longest first.
     lengths: Vec<usize>,
     /// The names of the objects that are not players.
     things: FxHashSet<Vec<char>>,
+    /// Words that are known to be no person's name.
     words: FxHashSet<Vec<char>>,
 }
 

@@ -7,7 +7,7 @@ use crate::types::{DescriptionFlags, Guid};
 
 /// What a text is, as far as its own message tells.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Role {
+pub(super) enum TextRole {
     /// The name of an account or a player.
     Person,
     /// The name in the description of an object, which may be a player.
@@ -25,7 +25,7 @@ pub(super) enum Role {
 }
 
 pub(super) struct FoundText<'a> {
-    pub(super) role: Role,
+    pub(super) role: TextRole,
     pub(super) text: Text<'a>,
     /// With the text's length and padding.
     pub(super) range: Range<usize>,
@@ -83,51 +83,51 @@ impl<'s> TextReader<'s> {
     }
 }
 
-type Read<'a> = (&'a Field, Value<'a>, Range<usize>);
+type ReadField<'a> = (&'a Field, Value<'a>, Range<usize>);
 
 /// The fields around a text.
 struct Neighbours<'a> {
-    before: &'a [Read<'a>],
-    after: &'a [Read<'a>],
+    before: &'a [ReadField<'a>],
+    after: &'a [ReadField<'a>],
 }
 
 impl Neighbours<'_> {
-    fn role(&self, field: &Field) -> Role {
+    fn role(&self, field: &Field) -> TextRole {
         let is_item = matches!(field.name(), "plural_name" | "currency_name");
         match field.privacy {
-            Some(Privacy::Account | Privacy::Player) => Role::Person,
-            Some(Privacy::Chat) => Role::Chat,
+            Some(Privacy::Account | Privacy::Player) => TextRole::Person,
+            Some(Privacy::Chat) => TextRole::Chat,
             Some(Privacy::Name) => self.role_of_name(field),
-            None if is_item || matches!(&*field.path, "price.name" | "rent.name") => Role::Item,
-            None => Role::Notice,
+            None if is_item || matches!(&*field.path, "price.name" | "rent.name") => TextRole::Item,
+            None => TextRole::Notice,
         }
     }
 
-    fn role_of_name(&self, field: &Field) -> Role {
+    fn role_of_name(&self, field: &Field) -> TextRole {
         if let Some(holder) = field.path.strip_suffix("description.name") {
             let description = || self.after.iter().take_while(|(other, ..)| other.path != field.path);
             let number = |name: &str| description().find(|(other, ..)| other.name() == name).and_then(number);
             let flags = DescriptionFlags(number("description_flags").unwrap_or(0));
-            return Role::Object {
+            return TextRole::Object {
                 guid: self.guid(&format!("{holder}guid")).unwrap_or(Guid(0)),
                 is_flagged_a_player: flags.contains(DescriptionFlags::PLAYER),
                 has_owner: ["pet_owner", "house_owner"].into_iter().any(|name| number(name).is_some_and(|it| it != 0)),
             };
         }
         if let Some(error) = self.name_before("error") {
-            return Role::ErrorGap { is_channel: error.ends_with("Channel") };
+            return TextRole::ErrorGap { is_channel: error.ends_with("Channel") };
         }
         if field.name() != "value" {
-            return Role::Name(field.path.strip_suffix("_name").and_then(|path| self.guid(path)));
+            return TextRole::Name(field.path.strip_suffix("_name").and_then(|path| self.guid(path)));
         }
         match self.name_before("key").unwrap_or_default() {
             // A property with no guid is the own player's.
-            "Name" => self.guid("guid").map_or(Role::Person, |guid| Role::Name(Some(guid))),
-            "PluralName" => Role::Item,
-            "DisplayName" | "VendorsName" => Role::Name(None),
-            "AllegianceName" | "TownName" | "GearPlatingName" | "Inscription" | "Fellowship" | "Afk" => Role::Chat,
-            key if key.ends_with("Name") || key.ends_with("Account") => Role::Person,
-            _ => Role::Notice,
+            "Name" => self.guid("guid").map_or(TextRole::Person, |guid| TextRole::Name(Some(guid))),
+            "PluralName" => TextRole::Item,
+            "DisplayName" | "VendorsName" => TextRole::Name(None),
+            "AllegianceName" | "TownName" | "GearPlatingName" | "Inscription" | "Fellowship" | "Afk" => TextRole::Chat,
+            key if key.ends_with("Name") || key.ends_with("Account") => TextRole::Person,
+            _ => TextRole::Notice,
         }
     }
 
@@ -147,7 +147,7 @@ impl Neighbours<'_> {
     }
 }
 
-fn number((_, value, _): &Read<'_>) -> Option<u32> {
+fn number((_, value, _): &ReadField<'_>) -> Option<u32> {
     match *value {
         Value::Number(raw) => Some(raw as u32),
         _ => None,

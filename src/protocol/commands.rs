@@ -21,11 +21,11 @@ const TAKE_A_PASSWORD: [&str; 3] = ["passwd", "accountcreate", "set-accountpassw
 /// A command with one of these in its name probably takes a password.
 const SUSPECT: [&str; 8] = ["pass", "pw", "account", "login", "register", "auth", "token", "secret"];
 /// What stands between the word "password" and the password, when a server tells one.
-const TELLING: [&str; 4] = [":", "=", " is ", " to "];
+const PASSWORD_LINKS: [&str; 4] = [":", "=", " is ", " to "];
 
 /// Where a text stands, which decides how much of it can be a command.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Setting {
+pub(super) struct TextContext {
     /// A server takes its commands here, or repeats them here. Elsewhere `@Bob hello` is mere chat.
     pub(super) takes_commands: bool,
     /// A server can quote a command in the middle of a sentence.
@@ -33,16 +33,16 @@ pub(super) struct Setting {
 }
 
 /// The secret parts of one text, in Windows-1252 or UTF-16.
-pub(super) fn secrets_in_text(bytes: &[u8], setting: Setting) -> Vec<Range<usize>> {
+pub(super) fn secrets_in_text(bytes: &[u8], context: TextContext) -> Vec<Range<usize>> {
     let text = Folded::new(bytes);
-    let opening = Command::at(&text.text, 0).filter(|command| match command.danger() {
+    let opening = ChatCommand::at(&text.text, 0).filter(|command| match command.danger() {
         Danger::Certain => true,
         Danger::Probable => command.has_prefix,
-        Danger::Unknown => command.has_prefix && setting.takes_commands && command.is_first,
+        Danger::Unknown => command.has_prefix && context.takes_commands && command.is_first,
         Danger::None => false,
     });
     let mut secrets = Vec::from_iter(opening.map(|command| command.secret_start()..text.text.len()));
-    if setting.from_server {
+    if context.from_server {
         secrets.extend(quoted_secrets(&text.text, false));
     }
     secrets.into_iter().filter_map(|secret| text.in_bytes(secret)).collect()
@@ -75,7 +75,7 @@ pub(crate) fn mask_commands_in(fields: &mut Json) {
         Json::String(text) if !text.starts_with("0x") => {
             let mut characters: Vec<_> = text.chars().collect();
             let bytes: Vec<_> = characters.iter().map(|&c| u8::try_from(c).unwrap_or(u8::MAX)).collect();
-            for secret in secrets_in_text(&bytes, Setting { takes_commands: true, from_server: true }) {
+            for secret in secrets_in_text(&bytes, TextContext { takes_commands: true, from_server: true }) {
                 characters[secret].iter_mut().filter(|c| **c != '\0').for_each(|c| *c = '*');
             }
             *text = String::from_iter(characters);
@@ -104,15 +104,15 @@ fn quoted_command(line: &str, starts_anywhere: bool) -> Option<usize> {
     let mut at = 0;
     let by_prefix = std::iter::from_fn(|| {
         let start = at + line[at..].find(['@', '/', ':'])?;
-        // A few characters tell, and reading no more keeps a long line linear.
+        // Only the last few characters matter. Reading no more keeps the time linear in the line's length.
         let before = &line[start.saturating_sub(16)..start];
         let is_named_a_command = before.trim_end_matches([' ', ':', '"', '\'']).ends_with("command");
         at = start + 1;
         if line[start..].starts_with(':') && !is_named_a_command {
             return Some(None);
         }
-        let command = Command::at(line, start)?;
-        // Going on from the name keeps a long row of prefixes linear.
+        let command = ChatCommand::at(line, start)?;
+        // The search goes on from the name, so that a long row of prefixes is read only once.
         at = command.name_start;
         let starts_a_word = starts_anywhere || !before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == ':');
         let is_quoted = starts_anywhere || before.trim_end().ends_with([':', '"', '\'', '>', ']']);
@@ -129,7 +129,7 @@ fn quoted_command(line: &str, starts_anywhere: bool) -> Option<usize> {
 /// As in `Your new password is hunter2`.
 fn told_password(line: &str) -> Option<usize> {
     let word = line.find("password")?;
-    TELLING.iter().filter_map(|link| Some(word + line[word..].find(link)? + link.len())).min()
+    PASSWORD_LINKS.iter().filter_map(|link| Some(word + line[word..].find(link)? + link.len())).min()
 }
 
 /// A text in lower-case ASCII and without zeros, which makes UTF-16 read like narrow text.
@@ -144,7 +144,7 @@ impl Folded {
         let fold = |byte: u8| match byte {
             b'\n' | b'!'..=b'~' => char::from(byte.to_ascii_lowercase()),
             ..=b' ' | 0xA0 => ' ',
-            // As a digit, it is part of a word, and makes that no plain one.
+            // Any other character becomes a digit: it stays part of its word, which then counts as not plain.
             _ => '0',
         };
         let mut offsets: Vec<_> = (0..bytes.len()).filter(|&at| bytes[at] != 0).collect();
@@ -166,7 +166,7 @@ enum Danger {
 }
 
 /// A word that may name a command.
-struct Command<'a> {
+struct ChatCommand<'a> {
     /// Up to the next space.
     name: &'a str,
     name_start: usize,
@@ -176,7 +176,7 @@ struct Command<'a> {
     is_first: bool,
 }
 
-impl<'a> Command<'a> {
+impl<'a> ChatCommand<'a> {
     /// No command has a longer name, so a longer word is not read to its end.
     const LONGEST_NAME: usize = 40;
 
@@ -220,7 +220,7 @@ impl<'a> Command<'a> {
         is_a_word && (2..Self::LONGEST_NAME).contains(&word.len())
     }
 
-    /// The name stays if it cannot hold a secret itself, and so does the space after it.
+    /// Where masking starts: after the name and one space, or at the name if a secret could be joined to it.
     fn secret_start(&self) -> usize {
         let kept = match TAKE_A_PASSWORD.iter().find(|known| self.name.starts_with(*known)) {
             Some(known) if *known != self.name => known.len(),
@@ -235,13 +235,13 @@ impl<'a> Command<'a> {
 mod tests {
     use super::*;
 
-    const TALK: Setting = Setting { takes_commands: true, from_server: false };
-    const TELL: Setting = Setting { takes_commands: false, from_server: false };
-    const NOTICE: Setting = Setting { takes_commands: true, from_server: true };
+    const TALK: TextContext = TextContext { takes_commands: true, from_server: false };
+    const TELL: TextContext = TextContext { takes_commands: false, from_server: false };
+    const NOTICE: TextContext = TextContext { takes_commands: true, from_server: true };
 
-    fn masked(text: &str, setting: Setting) -> String {
+    fn masked(text: &str, context: TextContext) -> String {
         let mut bytes = text.as_bytes().to_vec();
-        secrets_in_text(text.as_bytes(), setting).into_iter().for_each(|secret| bytes[secret].fill(b'*'));
+        secrets_in_text(text.as_bytes(), context).into_iter().for_each(|secret| bytes[secret].fill(b'*'));
         String::from_utf8(bytes).unwrap()
     }
 

@@ -23,7 +23,8 @@ impl Schema {
     pub(crate) fn encode(&self, direction: Direction, name: &str, fields: &Json) -> Result<Vec<u8>, EncodeError> {
         let unknown = || EncodeError { place: name.to_owned(), cause: format!("no {direction} message has this name") };
         let kind = self.type_named(direction, name).ok_or_else(unknown)?;
-        let mut encoder = Encoder { schema: self, out: Vec::new(), shared_word: 0, kept: [Kept::default(); _] };
+        let mut encoder =
+            Encoder { schema: self, out: Vec::new(), shared_word: 0, registers: [Register::default(); _] };
         match encoder.structure("", &kind.body, fields) {
             Ok(()) => Ok(encoder.out),
             Err(error) if error.place.is_empty() => Err(EncodeError { place: kind.name.clone(), ..error }),
@@ -43,12 +44,12 @@ struct Encoder<'a> {
     out: Vec<u8>,
     /// The parts so far of a word that several fields share.
     shared_word: u64,
-    kept: [Kept; REGISTERS],
+    registers: [Register; REGISTERS],
 }
 
-/// A field that decides others.
+/// The value of a field that a later condition, count or size refers to.
 #[derive(Clone, Copy, Default)]
-struct Kept {
+struct Register {
     value: u32,
     /// Where it was written, if it was not given and may be corrected.
     derived_at: Option<(usize, Word)>,
@@ -80,12 +81,13 @@ impl<'a> Scope<'a> {
         given
     }
 
-    /// What the given fields imply for one that decides them. Those in `except` have no say.
+    /// What the given fields imply for one that decides them. The nodes in `except` are ignored.
     fn derive(&self, id: FieldId, except: &[Node]) -> Option<u64> {
         if self.schema.field(id).register == 0 {
             return None;
         }
-        let (mut value, mut least) = (None, 0);
+        let mut value = None;
+        let mut least = 0;
         let mut consult = |node: &Node| match *node {
             Node::If { on, mask, set: true, ref body } if on == id && self.gives(body) => match mask {
                 u32::MAX => least = 1,
@@ -142,7 +144,9 @@ impl<'a> Encoder<'a> {
         }
         let mut scope = Scope { schema: self.schema, body, json, written: Vec::new() };
         for node in body {
-            node.each_in_struct(&mut |node| node.field().into_iter().for_each(|id| *self.kept(id) = Kept::default()));
+            node.each_in_struct(&mut |node| {
+                node.field().into_iter().for_each(|id| *self.register(id) = Register::default())
+            });
         }
         self.nodes(body, &mut scope)?;
         let mut given = json.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
@@ -163,12 +167,12 @@ impl<'a> Encoder<'a> {
         match *node {
             Node::Code(code) => self.out.extend(code.to_le_bytes()),
             Node::Align => self.align(),
-            Node::If { on, mask, set, ref body } if (self.kept(on).value & mask != 0) == set => {
+            Node::If { on, mask, set, ref body } if (self.register(on).value & mask != 0) == set => {
                 self.nodes(body, scope)?
             }
             Node::Optional(ref body) if scope.gives(body) => self.nodes(body, scope)?,
             Node::Switch { on, ref cases } => {
-                let value = self.kept(on).value;
+                let value = self.register(on).value;
                 let case = cases.iter().find(|case| case.values.is_empty() || case.values.contains(&value));
                 self.nodes(case.map_or(&[], |case| &case.body), scope)?;
             }
@@ -183,14 +187,14 @@ impl<'a> Encoder<'a> {
     }
 
     fn settle_size(&mut self, size: FieldId, actual: usize) -> Encoded {
-        match *self.kept(size) {
-            Kept { value, .. } if value as usize == actual => {}
-            Kept { derived_at: Some((at, word)), .. } if actual as u64 <= word.mask() => {
+        match *self.register(size) {
+            Register { value, .. } if value as usize == actual => {}
+            Register { derived_at: Some((at, word)), .. } if actual as u64 <= word.mask() => {
                 let width = usize::from(word.width);
                 self.out[at..at + width].copy_from_slice(&(actual as u64).to_le_bytes()[..width]);
-                self.kept(size).value = actual as u32;
+                self.register(size).value = actual as u32;
             }
-            Kept { value, .. } => {
+            Register { value, .. } => {
                 return refuse(&self.schema.field(size).path, format!("it is {value}, for a part of {actual} bytes"));
             }
         }
@@ -204,7 +208,7 @@ impl<'a> Encoder<'a> {
             Node::Number { word, default, .. } => {
                 let value = self.decide(field, default, scope)?;
                 let is_correctable = given.is_none() && word.bits == word.width * 8;
-                self.kept(field.id).derived_at = is_correctable.then_some((self.out.len(), word));
+                self.register(field.id).derived_at = is_correctable.then_some((self.out.len(), word));
                 self.word(field, word, value)
             }
             Node::Packed { base, notes_overlong, .. } => {
@@ -215,7 +219,7 @@ impl<'a> Encoder<'a> {
             }
             Node::Vector(_) => self.floats(field, given, [0.0; 3], 0),
             Node::Rotation { absent, .. } => {
-                let absent = absent.map_or(0, |flags| self.kept(flags).value >> ROTATION_FLAG_SHIFT);
+                let absent = absent.map_or(0, |flags| self.register(flags).value >> ROTATION_FLAG_SHIFT);
                 self.floats(field, given, [1.0, 0.0, 0.0, 0.0], absent)
             }
             Node::Text { wide, .. } => self.text(field, convert(field, given, "text", || "", Json::as_str)?, wide),
@@ -229,7 +233,8 @@ impl<'a> Encoder<'a> {
             Node::List { count, ref item, .. } => {
                 let items = convert(field, given, "a list", || &[][..], |json| json.as_array().map(Vec::as_slice))?;
                 self.count(field, count, items.len())?;
-                let (schema, body) = (self.schema, std::slice::from_ref(&**item));
+                let schema = self.schema;
+                let body = std::slice::from_ref(&**item);
                 items.iter().try_for_each(|json| self.nodes(body, &mut Scope { schema, body, json, written: vec![] }))
             }
             _ => Ok(()),
@@ -241,7 +246,7 @@ impl<'a> Encoder<'a> {
         let unstated = || scope.derive(field.id, &[]).unwrap_or(default);
         let value =
             convert(field, scope.get(field.id), "a value that it can have", unstated, |json| bits(field, json))?;
-        self.kept(field.id).value = value as u32;
+        self.register(field.id).value = value as u32;
         Ok(value)
     }
 
@@ -314,7 +319,7 @@ impl<'a> Encoder<'a> {
                 return self.word(field, Word { bits, ..Word::whole(4) }, actual as u64);
             }
             Count::Fixed(count) => count,
-            Count::Field { of, less } => self.kept(of).value.saturating_sub(less),
+            Count::Field { of, less } => self.register(of).value.saturating_sub(less),
             Count::Runs(_) | Count::Rest => return Ok(()),
         };
         if stated as usize == actual { Ok(()) } else { refuse(&field.path, format!("it holds {actual}, not {stated}")) }
@@ -324,8 +329,8 @@ impl<'a> Encoder<'a> {
         self.out.resize(self.out.len().next_multiple_of(4), 0);
     }
 
-    fn kept(&mut self, field: FieldId) -> &mut Kept {
-        &mut self.kept[usize::from(self.schema.field(field).register)]
+    fn register(&mut self, field: FieldId) -> &mut Register {
+        &mut self.registers[usize::from(self.schema.field(field).register)]
     }
 }
 

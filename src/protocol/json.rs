@@ -45,10 +45,10 @@ impl Key {
     }
 }
 
-/// Every value is followed by a comma, which the closing bracket takes back.
+/// It writes a comma after every value, and removes the last one when it closes a bracket.
 struct JsonWriter<'a> {
     out: &'a mut Vec<u8>,
-    /// Below a leading 1, a bit for each open bracket: set for a list.
+    /// The open brackets as a stack of bits, innermost lowest: 1 for a list, 0 for an object. A 1 marks the bottom.
     lists: u64,
 }
 

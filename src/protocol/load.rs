@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use super::compile::{Rank, Source, compile};
+use super::compile::{Rank, SchemaSource, compile};
 use super::{Error, Schema};
 use crate::files::{self, FileError};
 
@@ -26,7 +26,7 @@ impl Schema {
         Arc::clone(Self::builtin_ref())
     }
 
-    /// The same without counting a reference, which threads would contend for at every message.
+    /// The built-in schema without a clone of its `Arc`, whose count threads would contend for at every message.
     pub(super) fn builtin_ref() -> &'static Arc<Self> {
         static SCHEMA: LazyLock<Arc<Schema>> =
             LazyLock::new(|| Schema::with(Vec::new()).expect("the tests compile the embedded schema"));
@@ -48,7 +48,7 @@ impl Schema {
             let topic = path.file_stem().unwrap_or_default().to_string_lossy();
             // Editors and macOS leave hidden files beside the real ones.
             if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("ron")) && !topic.starts_with('.') {
-                sources.push(Source::of_user(path.display().to_string(), &topic, files::read_text(&path)?));
+                sources.push(SchemaSource::of_user(path.display().to_string(), &topic, files::read_text(&path)?));
             }
         }
         if sources.is_empty() {
@@ -62,11 +62,11 @@ impl Schema {
         folder.map_or_else(|| Ok(Self::builtin()), Self::read_folder)
     }
 
-    pub(super) fn with(mut sources: Vec<Source>) -> Result<Arc<Self>, FileError> {
+    pub(super) fn with(mut sources: Vec<SchemaSource>) -> Result<Arc<Self>, FileError> {
         for &(topic, text) in BUILT_IN {
             if !sources.iter().any(|source| source.topic == topic) {
                 let file = format!("built-in {topic}.ron");
-                sources.push(Source { file, topic: topic.to_owned(), text: text.into(), rank: Rank::BuiltIn });
+                sources.push(SchemaSource { file, topic: topic.to_owned(), text: text.into(), rank: Rank::BuiltIn });
             }
         }
         sources.sort_by(|a, b| (a.rank, &a.file).cmp(&(b.rank, &b.file)));
@@ -76,7 +76,8 @@ impl Schema {
     /// A schema of these files and no built-in ones, which compiles many times quicker.
     #[cfg(any(test, fuzzing))]
     pub(crate) fn of_only<'a>(texts: impl Iterator<Item = &'a str>) -> Result<Arc<Self>, FileError> {
-        let source = |(number, text): (usize, &str)| Source::of_user(format!("{number}.ron"), "only", text.to_owned());
+        let source =
+            |(number, text): (usize, &str)| SchemaSource::of_user(format!("{number}.ron"), "only", text.to_owned());
         compile(&Vec::from_iter(texts.enumerate().map(source))).map(Arc::new)
     }
 
@@ -86,7 +87,7 @@ impl Schema {
     }
 }
 
-impl Source {
+impl SchemaSource {
     pub(super) fn of_user(file: String, topic: &str, text: String) -> Self {
         let topic = topic.to_lowercase();
         let rank = if BUILT_IN.iter().any(|known| known.0 == topic) { Rank::Copy } else { Rank::Extra };

@@ -1,4 +1,4 @@
-//! One message's bytes with its type: the way to every sink.
+//! One message's bytes with its type. Every way of reading a message starts here.
 
 use std::fmt;
 use std::ops::Range;

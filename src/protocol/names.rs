@@ -19,7 +19,7 @@ impl Names {
 
     #[inline]
     pub(crate) fn name(&self, value: u64) -> Option<&str> {
-        // Most tables count up without a gap.
+        // Most tables count up without a gap, so the value gives the index without a search.
         let guess = usize::try_from(value.wrapping_sub(self.entries.first()?.0)).ok();
         let index = guess
             .filter(|&index| self.entries.get(index).is_some_and(|entry| entry.0 == value))

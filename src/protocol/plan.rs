@@ -127,17 +127,17 @@ struct Planner<'a> {
     wanted: &'a dyn Fn(&Field) -> bool,
 }
 
-/// Steps in the making.
+/// A sequence of steps that is being built.
 #[derive(Default)]
 struct Block {
     steps: Vec<PlanStep>,
-    /// A jump can land here, so no skip may be joined to one before it.
-    sealed: usize,
+    /// The first step that a new skip may be merged into. A jump can land here, so earlier ones must not grow.
+    mergeable_from: usize,
 }
 
 impl Block {
     fn push(&mut self, step: PlanStep) {
-        match (step, self.steps[self.sealed..].last_mut()) {
+        match (step, self.steps[self.mergeable_from..].last_mut()) {
             (PlanStep::Skip(0), _) => {}
             (PlanStep::Skip(more), Some(PlanStep::Skip(size))) if size.checked_add(more).is_some() => *size += more,
             (
@@ -154,11 +154,11 @@ impl Block {
     fn nest(&mut self, head: impl FnOnce(u32) -> PlanStep, body: Vec<PlanStep>) {
         self.steps.push(head(body.len() as u32));
         self.steps.extend(body);
-        self.sealed = self.steps.len();
+        self.mergeable_from = self.steps.len();
     }
 }
 
-/// One step for a list whose items need only their packed numbers measured. Every object's looks are such lists.
+/// One step for a list whose items need only their packed numbers measured. An object's appearance has three.
 fn skip_packed_items(count: Count<u8>, mut item: &[PlanStep]) -> Option<PlanStep> {
     let (mut before, mut after) = (0, 0);
     if let [PlanStep::Skip(size), ref rest @ ..] = *item {
@@ -283,7 +283,7 @@ impl Planner<'_> {
             steps.push(PlanStep::Jump { over: (end - steps.len() - 1) as u32 });
         }
         block.steps.extend(steps);
-        block.sealed = block.steps.len();
+        block.mergeable_from = block.steps.len();
     }
 
     fn target(&self, field: FieldId) -> Target {

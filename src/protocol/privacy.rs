@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::commands::{self, Setting};
+use super::commands::{self, TextContext};
 use super::{Code, Decoded, Field, FieldKind, Message, Plan, Schema, Sink, Value};
 use crate::types::{Direction, text_runs};
 
@@ -80,12 +80,12 @@ pub(super) fn may_hold_a_command(field: &Field) -> bool {
     }
 }
 
-fn setting(code: Code, privacy: Option<Privacy>) -> Setting {
+fn context(code: Code, privacy: Option<Privacy>) -> TextContext {
     // Talk carries the commands. One that the server does not take comes back as speech.
     let is_speech = matches!(code, Code::Action(0x0015) | Code::S2c(0x02BB | 0x02BC));
     let from_server = code.direction() == Direction::ToClient;
     let is_notice = from_server && privacy != Some(Privacy::Chat);
-    Setting { takes_commands: is_speech || is_notice, from_server }
+    TextContext { takes_commands: is_speech || is_notice, from_server }
 }
 
 /// Puts asterisks over a part, and leaves its zeros: they are padding, or the high bytes of UTF-16.
@@ -109,7 +109,7 @@ impl<'a> Message<'a> {
         }
         if !self.schema.is_builtin {
             let builtin = Schema::builtin_ref().identify(self.code.direction(), self.bytes);
-            // Another schema may know a type, or more of one. Only what was typed as chat is not left to it.
+            // The other schema may explain text that this one leaves unread. Only in chat is that masked regardless.
             builtin.mask_commands(&mut bytes, builtin.kind.is_some_and(|kind| kind.may_hold_a_command));
         }
         self.mask_commands(&mut bytes, true);
@@ -134,7 +134,7 @@ impl<'a> Message<'a> {
             let Value::Text(text) = value else { return };
             // With its padding, which holds the last characters if the length is a little short.
             let padded = &self.bytes[text.offset..range.end];
-            for secret in commands::secrets_in_text(padded, setting(self.code, field.privacy)) {
+            for secret in commands::secrets_in_text(padded, context(self.code, field.privacy)) {
                 star(masked, shifted(secret, text.offset));
             }
         };
@@ -162,7 +162,8 @@ impl<'a> Message<'a> {
                 masked[secret].iter_mut().zip(cover.iter().cycle()).for_each(|(byte, cover)| *byte = *cover);
             }
         };
-        // A wrong length leaves a secret among the unread bytes. 0xFF never reads as a length that fits.
+        // A wrong length can leave a secret among the unread bytes. They become 0xFF, which as a length is always too
+        // long, so the masked message fails where the original did.
         let decoded = self.walk(&self.schema.every_field, &mut mask);
         let unread_from = decoded.error.map_or(self.bytes.len() - decoded.unread, |error| error.offset);
         masked[unread_from.max(read_to)..].fill(0xFF);

@@ -141,7 +141,8 @@ impl<'a> Input<'a> {
         Some(text)
     }
 
-    /// How many values from here on cover a run set's `total`; one too many for the bytes, if they do not.
+    /// How many values from here on cover a run set's `total`. If the bytes end first, it counts one more, so that
+    /// reading the list fails.
     fn runs(mut self, total: u32) -> usize {
         let (mut covered, mut count) = (0, 0);
         while covered < u64::from(total) {
@@ -253,7 +254,7 @@ impl<'a, S: Sink<'a>> Walker<'_, S> {
         Some(0)
     }
 
-    /// The count is not trusted: each item takes a byte at least, so a false one soon runs out of them.
+    /// A false count needs no check: each item takes at least one byte, so the bytes soon run out.
     #[inline(always)]
     fn list(&mut self, count: Count<u8>, item: &[PlanStep], target: Target, input: &mut Input<'a>) -> Option<()> {
         let start = input.at;

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::syntax::{Entry, MessageSyntax, NameRows, SchemaFile, Span};
-use super::{Checked, Source, check_name, mistake};
+use super::{Checked, SchemaSource, check_name, mistake};
 use crate::protocol::{Code, Names};
 use crate::types::Direction;
 
 pub(super) struct Definitions<'a> {
-    pub(super) messages: BTreeMap<Code, (&'a Source, &'a MessageSyntax)>,
+    pub(super) messages: BTreeMap<Code, (&'a SchemaSource, &'a MessageSyntax)>,
     codes: FxHashMap<(Direction, String), Code>,
     pub(super) structs: Namespace<'a, &'a [Entry]>,
     pub(super) enums: Namespace<'a, Arc<Names>>,
@@ -21,7 +21,7 @@ pub(super) struct Definitions<'a> {
 
 pub(super) struct Namespace<'a, T> {
     what: &'static str,
-    defined: FxHashMap<&'a str, (&'a Source, T)>,
+    defined: FxHashMap<&'a str, (&'a SchemaSource, T)>,
 }
 
 impl<'a, T> Namespace<'a, T> {
@@ -29,7 +29,7 @@ impl<'a, T> Namespace<'a, T> {
         Self { what, defined: FxHashMap::default() }
     }
 
-    fn define(&mut self, source: &'a Source, name: Span<'a>, value: T) -> Checked<()> {
+    fn define(&mut self, source: &'a SchemaSource, name: Span<'a>, value: T) -> Checked<()> {
         check_name(name)?;
         match self.defined.insert(name.text, (source, value)) {
             Some((other, _)) if other.rank == source.rank => {
@@ -48,7 +48,7 @@ impl<'a, T> Namespace<'a, T> {
 }
 
 impl<'a> Definitions<'a> {
-    pub(super) fn gather(files: impl Iterator<Item = (&'a Source, &'a SchemaFile)>) -> Checked<Self> {
+    pub(super) fn gather(files: impl Iterator<Item = (&'a SchemaSource, &'a SchemaFile)>) -> Checked<Self> {
         let mut all = Self {
             messages: BTreeMap::new(),
             codes: FxHashMap::default(),
@@ -74,7 +74,7 @@ impl<'a> Definitions<'a> {
     }
 
     /// A message replaces those of a lower rank that have its code or its name.
-    fn define_message(&mut self, source: &'a Source, message: &'a MessageSyntax) -> Checked<()> {
+    fn define_message(&mut self, source: &'a SchemaSource, message: &'a MessageSyntax) -> Checked<()> {
         let key = |message: &MessageSyntax| (message.code.direction(), message.name.span().text.to_ascii_lowercase());
         let name = message.name.span();
         std::iter::once(name).chain(message.alias.span().words()).try_for_each(check_name)?;
@@ -98,7 +98,8 @@ impl<'a> Definitions<'a> {
 /// In a row, an enum's values count up and a flag word's bits double.
 fn names(title: &str, rows: &NameRows, are_flags: bool) -> Checked<Arc<Names>> {
     let mut entries = Vec::new();
-    let (mut values, mut spellings) = (FxHashSet::default(), FxHashSet::default());
+    let mut values = FxHashSet::default();
+    let mut spellings = FxHashSet::default();
     for (first, row) in &rows.0 {
         let mut next = i128::from(*first);
         let spelled_out = row.span().words().map(spell_out).collect::<Checked<Vec<_>>>()?;

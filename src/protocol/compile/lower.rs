@@ -23,7 +23,7 @@ pub(super) fn message(
     message: &syntax::MessageSyntax,
 ) -> Checked<Vec<Node>> {
     let mut lowerer = Lowerer { definitions, fields, scope: Scope::default(), registers: 0, depth: 0, types: 0 };
-    let envelope = |text| Slot::named(Span { text, ..message.name.span() });
+    let envelope = |text| Site::named(Span { text, ..message.name.span() });
     let mut body = vec![Node::Code(message.code.opcode())];
     if let Code::Event(_) = message.code {
         lowerer.lower(envelope("recipient"), &Type::Guid, &mut body)?;
@@ -56,20 +56,20 @@ struct Scope {
     members: Vec<FieldId>,
 }
 
-/// What a type is the type of: a named entry, an unnamed one, or the items of a list.
+/// Where a type is used: in a named entry, in an unnamed one, or for the items of a list.
 #[derive(Clone, Copy)]
-struct Slot<'a> {
+struct Site<'a> {
     name: Span<'a>,
     is_item: bool,
 }
 
-impl<'a> Slot<'a> {
+impl<'a> Site<'a> {
     fn named(name: Span<'a>) -> Self {
         Self { name, is_item: false }
     }
 
-    fn renamed<'b>(self, text: &'b str) -> Slot<'b> {
-        Slot::named(Span { text, address: self.name.address })
+    fn renamed<'b>(self, text: &'b str) -> Site<'b> {
+        Site::named(Span { text, address: self.name.address })
     }
 
     fn is_unnamed(self) -> bool {
@@ -79,102 +79,102 @@ impl<'a> Slot<'a> {
 
 impl Lowerer<'_> {
     fn entries(&mut self, entries: &[Entry], out: &mut Vec<Node>) -> Checked<()> {
-        entries.iter().try_for_each(|(name, kind)| self.lower(Slot::named(name.span()), kind, out))
+        entries.iter().try_for_each(|(name, kind)| self.lower(Site::named(name.span()), kind, out))
     }
 
-    fn body(&mut self, slot: Slot<'_>, kind: &Type) -> Checked<Vec<Node>> {
+    fn body(&mut self, site: Site<'_>, kind: &Type) -> Checked<Vec<Node>> {
         let mut body = Vec::new();
-        self.lower(slot, kind, &mut body)?;
+        self.lower(site, kind, &mut body)?;
         Ok(body)
     }
 
-    fn lower(&mut self, slot: Slot<'_>, kind: &Type, out: &mut Vec<Node>) -> Checked<()> {
+    fn lower(&mut self, site: Site<'_>, kind: &Type, out: &mut Vec<Node>) -> Checked<()> {
         self.types += 1;
         if self.depth >= MAX_DEPTH {
-            return mistake(slot.name, format!("types nest more than {MAX_DEPTH} deep; does a struct hold itself?"));
+            return mistake(site.name, format!("types nest more than {MAX_DEPTH} deep; does a struct hold itself?"));
         }
         if self.types > MAX_TYPES_IN_MESSAGE {
-            return mistake(slot.name, format!("the message has more than {MAX_TYPES_IN_MESSAGE} fields"));
+            return mistake(site.name, format!("the message has more than {MAX_TYPES_IN_MESSAGE} fields"));
         }
         self.depth += 1;
-        let lowered = self.group(slot, kind, out);
+        let lowered = self.group(site, kind, out);
         self.depth -= 1;
         lowered
     }
 
     /// The types that can give several nodes, or that only mark another.
-    fn group(&mut self, slot: Slot<'_>, kind: &Type, out: &mut Vec<Node>) -> Checked<()> {
+    fn group(&mut self, site: Site<'_>, kind: &Type, out: &mut Vec<Node>) -> Checked<()> {
         let private = |privacy| move |field: &mut Field| field.privacy = Some(privacy);
         let secret = |secrecy| move |field: &mut Field| field.secrecy = Some(secrecy);
         match kind {
-            Type::Struct(name) => self.structure(slot, self.definitions.structs.find(name.span())?, out),
-            Type::Fields(entries) => self.structure(slot, entries, out),
-            Type::Align | Type::Bits(_) | Type::Switch(..) if !slot.is_unnamed() => {
-                mistake(slot.name, format!("Align, Bits and Switch have no value: name the entry \"{UNNAMED}\""))
+            Type::Struct(name) => self.structure(site, self.definitions.structs.find(name.span())?, out),
+            Type::Fields(entries) => self.structure(site, entries, out),
+            Type::Align | Type::Bits(_) | Type::Switch(..) if !site.is_unnamed() => {
+                mistake(site.name, format!("Align, Bits and Switch have no value: name the entry \"{UNNAMED}\""))
             }
-            Type::Bits(parts) => self.bits(slot, parts, out),
-            Type::Table(key, value) => self.table(slot, 16, [key, value], out),
-            Type::PackedTable(key, value) => self.table(slot, 24, [key, value], out),
-            Type::Secret(inner) => self.mark(slot, inner, out, secret(Secrecy::Always)),
-            Type::SecretAfter(words, inner) => self.mark(slot, inner, out, secret(Secrecy::After(words.clone()))),
-            Type::Account(inner) => self.mark(slot, inner, out, private(Privacy::Account)),
-            Type::Player(inner) => self.mark(slot, inner, out, private(Privacy::Player)),
-            Type::Name(inner) => self.mark(slot, inner, out, private(Privacy::Name)),
-            Type::Chat(inner) => self.mark(slot, inner, out, private(Privacy::Chat)),
-            _ => self.node(slot, kind).map(|node| out.push(node)),
+            Type::Bits(parts) => self.bits(site, parts, out),
+            Type::Table(key, value) => self.table(site, 16, [key, value], out),
+            Type::PackedTable(key, value) => self.table(site, 24, [key, value], out),
+            Type::Secret(inner) => self.mark(site, inner, out, secret(Secrecy::Always)),
+            Type::SecretAfter(words, inner) => self.mark(site, inner, out, secret(Secrecy::After(words.clone()))),
+            Type::Account(inner) => self.mark(site, inner, out, private(Privacy::Account)),
+            Type::Player(inner) => self.mark(site, inner, out, private(Privacy::Player)),
+            Type::Name(inner) => self.mark(site, inner, out, private(Privacy::Name)),
+            Type::Chat(inner) => self.mark(site, inner, out, private(Privacy::Chat)),
+            _ => self.node(site, kind).map(|node| out.push(node)),
         }
     }
 
-    fn node(&mut self, slot: Slot<'_>, kind: &Type) -> Checked<Node> {
+    fn node(&mut self, site: Site<'_>, kind: &Type) -> Checked<Node> {
         Ok(match kind {
             Type::Align => Node::Align,
-            Type::Vector => Node::Vector(self.declare(slot, FieldKind::Vector)?),
-            Type::Rotation => Node::Rotation { absent: None, field: self.declare(slot, FieldKind::Rotation)? },
+            Type::Vector => Node::Vector(self.declare(site, FieldKind::Vector)?),
+            Type::Rotation => Node::Rotation { absent: None, field: self.declare(site, FieldKind::Rotation)? },
             Type::SparseRotation(flags) => {
                 let absent = Some(self.refer(flags.span())?);
-                Node::Rotation { absent, field: self.declare(slot, FieldKind::Rotation)? }
+                Node::Rotation { absent, field: self.declare(site, FieldKind::Rotation)? }
             }
-            Type::Text => Node::Text { wide: false, field: self.declare(slot, FieldKind::Text)? },
-            Type::WideText => Node::Text { wide: true, field: self.declare(slot, FieldKind::Text)? },
+            Type::Text => Node::Text { wide: false, field: self.declare(site, FieldKind::Text)? },
+            Type::WideText => Node::Text { wide: true, field: self.declare(site, FieldKind::Text)? },
             Type::Bytes(count) => {
-                Node::Bytes { count: self.count(count.span())?, field: self.declare(slot, FieldKind::Bytes)? }
+                Node::Bytes { count: self.count(count.span())?, field: self.declare(site, FieldKind::Bytes)? }
             }
-            Type::Rest => Node::Bytes { count: Count::Rest, field: self.declare(slot, FieldKind::Bytes)? },
-            Type::List(item) => self.list_of(slot, Count::Prefixed { bits: 32 }, item)?,
-            Type::Array(count, item) => self.count(count.span()).and_then(|count| self.list_of(slot, count, item))?,
+            Type::Rest => Node::Bytes { count: Count::Rest, field: self.declare(site, FieldKind::Bytes)? },
+            Type::List(item) => self.list_of(site, Count::Prefixed { bits: 32 }, item)?,
+            Type::Array(count, item) => self.count(count.span()).and_then(|count| self.list_of(site, count, item))?,
             Type::Runs(total) => {
-                self.refer(total.span()).and_then(|n| self.list_of(slot, Count::Runs(n), &Type::I32))?
+                self.refer(total.span()).and_then(|n| self.list_of(site, Count::Runs(n), &Type::I32))?
             }
             Type::If(test, inner) | Type::Unless(test, inner) => {
                 let (on, mask) = self.test(test.span())?;
-                Node::If { on, mask, set: matches!(kind, Type::If(..)), body: self.body(slot, inner)? }
+                Node::If { on, mask, set: matches!(kind, Type::If(..)), body: self.body(site, inner)? }
             }
             Type::Switch(on, cases) => self.switch(on.span(), cases)?,
-            Type::Within(size, inner) => Node::Within { size: self.refer(size.span())?, body: self.body(slot, inner)? },
-            Type::Optional(inner) => Node::Optional(self.body(slot, inner)?),
-            Type::Packed => self.packed(slot, 0, Meaning::Unsigned)?,
-            &Type::PackedId(base) => self.packed(slot, base, Meaning::DatId)?,
+            Type::Within(size, inner) => Node::Within { size: self.refer(size.span())?, body: self.body(site, inner)? },
+            Type::Optional(inner) => Node::Optional(self.body(site, inner)?),
+            Type::Packed => self.packed(site, 0, Meaning::Unsigned)?,
+            &Type::PackedId(base) => self.packed(site, base, Meaning::DatId)?,
             _ => {
-                let (word, meaning, default) = self.number(slot, kind)?;
-                self.declare_number(slot, word, meaning, default)?
+                let (word, meaning, default) = self.number(site, kind)?;
+                self.declare_number(site, word, meaning, default)?
             }
         })
     }
 
     /// Retail takes four bytes for ids that ACE packs in two, so the same bytes come back only if that is noted.
-    fn packed(&mut self, slot: Slot<'_>, base: u32, meaning: Meaning) -> Checked<Node> {
-        let field = self.declare(slot, FieldKind::Number(meaning))?;
-        if !slot.is_item {
-            self.declare(slot.renamed(&format!("{}_overlong", slot.name.text)), FieldKind::Number(Meaning::Bool))?;
-            // It is not on the wire, so nothing may refer to it.
+    fn packed(&mut self, site: Site<'_>, base: u32, meaning: Meaning) -> Checked<Node> {
+        let field = self.declare(site, FieldKind::Number(meaning))?;
+        if !site.is_item {
+            self.declare(site.renamed(&format!("{}_overlong", site.name.text)), FieldKind::Number(Meaning::Bool))?;
+            // It is not on the wire. This width is too large for `refer`, so no condition or count can use it.
             self.fields[field.next().index()].width = u8::MAX;
         }
-        Ok(Node::Packed { field, base, notes_overlong: !slot.is_item })
+        Ok(Node::Packed { field, base, notes_overlong: !site.is_item })
     }
 
-    fn number(&self, slot: Slot<'_>, kind: &Type) -> Checked<(Word, Meaning, u64)> {
-        let enumeration = |name: &syntax::Word| self.definitions.enums.find(name.span()).cloned().map(Meaning::Enum);
-        let flags = |name: &syntax::Word| self.definitions.flags.find(name.span()).cloned().map(Meaning::Flags);
+    fn number(&self, site: Site<'_>, kind: &Type) -> Checked<(Word, Meaning, u64)> {
+        let enumeration = |name: &syntax::Quoted| self.definitions.enums.find(name.span()).cloned().map(Meaning::Enum);
+        let flags = |name: &syntax::Quoted| self.definitions.flags.find(name.span()).cloned().map(Meaning::Flags);
         let (width, meaning) = match kind {
             Type::U8 => (1, Meaning::Unsigned),
             Type::U16 => (2, Meaning::Unsigned),
@@ -202,20 +202,21 @@ impl Lowerer<'_> {
             Type::Flags8(name) => (1, flags(name)?),
             Type::Flags16(name) => (2, flags(name)?),
             Type::Flags64(name) => (8, flags(name)?),
-            Type::Default(value, inner) => return self.number(slot, inner).map(|(how, what, _)| (how, what, *value)),
-            _ => return mistake(slot.name, format!("{} must be a number of fixed size here", slot.name)),
+            Type::Default(value, inner) => return self.number(site, inner).map(|(how, what, _)| (how, what, *value)),
+            _ => return mistake(site.name, format!("{} must be a number of fixed size here", site.name)),
         };
         Ok((Word::whole(width), meaning, 0))
     }
 
-    fn bits(&mut self, slot: Slot<'_>, parts: &[(syntax::Word, u8, Type)], out: &mut Vec<Node>) -> Checked<()> {
+    fn bits(&mut self, site: Site<'_>, parts: &[(syntax::Quoted, u8, Type)], out: &mut Vec<Node>) -> Checked<()> {
         let total: usize = parts.iter().map(|part| usize::from(part.1)).sum();
         if !matches!(total, 8 | 16 | 32 | 64) {
-            return mistake(slot.name, format!("the parts add up to {total} bits, not 8, 16, 32 or 64"));
+            return mistake(site.name, format!("the parts add up to {total} bits, not 8, 16, 32 or 64"));
         }
-        let (width, mut shift) = (total as u8 / 8, 0);
+        let width = total as u8 / 8;
+        let mut shift = 0;
         for &(ref name, bits, ref kind) in parts {
-            let part = Slot::named(name.span());
+            let part = Site::named(name.span());
             let (meaning, default) = match self.number(part, kind)? {
                 (whole, meaning, default) if (1..=whole.bits).contains(&bits) => (meaning, default),
                 _ => return mistake(part.name, format!("the type of {} cannot have {bits} bits", part.name)),
@@ -229,11 +230,11 @@ impl Lowerer<'_> {
     }
 
     /// An unnamed struct lends its fields to the one around it.
-    fn structure(&mut self, slot: Slot<'_>, entries: &[Entry], out: &mut Vec<Node>) -> Checked<()> {
-        if slot.is_unnamed() {
+    fn structure(&mut self, site: Site<'_>, entries: &[Entry], out: &mut Vec<Node>) -> Checked<()> {
+        if site.is_unnamed() {
             return self.entries(entries, out);
         }
-        let (field, body) = self.nested(slot, FieldKind::Struct, |this, body| this.entries(entries, body))?;
+        let (field, body) = self.nested(site, FieldKind::Struct, |this, body| this.entries(entries, body))?;
         out.push(Node::Struct { field, body });
         Ok(())
     }
@@ -241,11 +242,11 @@ impl Lowerer<'_> {
     /// Declares a struct or list, and lowers its contents in a scope of their own.
     fn nested(
         &mut self,
-        slot: Slot<'_>,
+        site: Site<'_>,
         kind: FieldKind,
         fill: impl FnOnce(&mut Self, &mut Vec<Node>) -> Checked<()>,
     ) -> Checked<(FieldId, Vec<Node>)> {
-        let field = self.declare(slot, kind)?;
+        let field = self.declare(site, kind)?;
         let inner = Scope { path: self.fields[field.index()].path.clone(), members: Vec::new() };
         let outer = std::mem::replace(&mut self.scope, inner);
         let mut body = Vec::new();
@@ -256,34 +257,34 @@ impl Lowerer<'_> {
         Ok((field, body))
     }
 
-    fn list_of(&mut self, slot: Slot<'_>, count: Count<FieldId>, item: &Type) -> Checked<Node> {
-        self.list(slot, count, |this, slot, body| this.lower(slot, item, body))
+    fn list_of(&mut self, site: Site<'_>, count: Count<FieldId>, item: &Type) -> Checked<Node> {
+        self.list(site, count, |this, site, body| this.lower(site, item, body))
     }
 
     fn list(
         &mut self,
-        slot: Slot<'_>,
+        site: Site<'_>,
         count: Count<FieldId>,
-        item: impl FnOnce(&mut Self, Slot<'_>, &mut Vec<Node>) -> Checked<()>,
+        item: impl FnOnce(&mut Self, Site<'_>, &mut Vec<Node>) -> Checked<()>,
     ) -> Checked<Node> {
-        let items = Slot { is_item: true, ..slot };
-        let (field, body) = self.nested(slot, FieldKind::List, |this, body| item(this, items, body))?;
+        let items = Site { is_item: true, ..site };
+        let (field, body) = self.nested(site, FieldKind::List, |this, body| item(this, items, body))?;
         match <[Node; 1]>::try_from(body) {
             Ok([item]) if item.always_advances() => Ok(Node::List { field, count, item: Box::new(item) }),
-            Ok(_) => mistake(slot.name, format!("an item of {} could take no bytes at all", slot.name)),
-            Err(_) => mistake(slot.name, "a table in a list needs a name: put it in Fields([..])"),
+            Ok(_) => mistake(site.name, format!("an item of {} could take no bytes at all", site.name)),
+            Err(_) => mistake(site.name, "a table in a list needs a name: put it in Fields([..])"),
         }
     }
 
     /// A u32 with the count in its low `bits` and the sender's bucket count above them, then keys and values.
-    fn table(&mut self, slot: Slot<'_>, bits: u8, [key, value]: [&Type; 2], out: &mut Vec<Node>) -> Checked<()> {
+    fn table(&mut self, site: Site<'_>, bits: u8, [key, value]: [&Type; 2], out: &mut Vec<Node>) -> Checked<()> {
         let buckets = Word { width: 4, shift: bits, bits: 32 - bits, advance: 0 };
-        let name = format!("{}_buckets", slot.name.text);
-        out.push(self.declare_number(slot.renamed(&name), buckets, Meaning::Unsigned, 8)?);
-        let list = self.list(slot, Count::Prefixed { bits }, |this, entry, item| {
+        let name = format!("{}_buckets", site.name.text);
+        out.push(self.declare_number(site.renamed(&name), buckets, Meaning::Unsigned, 8)?);
+        let list = self.list(site, Count::Prefixed { bits }, |this, entry, item| {
             let (field, body) = this.nested(entry, FieldKind::Struct, |this, body| {
-                this.lower(slot.renamed("key"), key, body)?;
-                this.lower(slot.renamed("value"), value, body)
+                this.lower(site.renamed("key"), key, body)?;
+                this.lower(site.renamed("value"), value, body)
             })?;
             item.push(Node::Struct { field, body });
             Ok(())
@@ -292,9 +293,11 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn switch(&mut self, on: Span<'_>, written: &Pairs<syntax::Word, Vec<Entry>>) -> Checked<Node> {
+    fn switch(&mut self, on: Span<'_>, written: &Pairs<syntax::Quoted, Vec<Entry>>) -> Checked<Node> {
         let on = self.refer(on)?;
-        let (mut cases, mut declared, before) = (Vec::<Case>::new(), Vec::new(), self.scope.members.len());
+        let before = self.scope.members.len();
+        let mut cases = Vec::<Case>::new();
+        let mut declared = Vec::new();
         let mut taken = rustc_hash::FxHashSet::default();
         for (label, entries) in &written.0 {
             let label = label.span();
@@ -319,12 +322,12 @@ impl Lowerer<'_> {
         Ok(Node::Switch { on, cases })
     }
 
-    fn mark(&mut self, slot: Slot<'_>, kind: &Type, out: &mut Vec<Node>, set: impl FnOnce(&mut Field)) -> Checked<()> {
+    fn mark(&mut self, site: Site<'_>, kind: &Type, out: &mut Vec<Node>, set: impl FnOnce(&mut Field)) -> Checked<()> {
         let first = self.fields.len();
-        self.lower(slot, kind, out)?;
+        self.lower(site, kind, out)?;
         match &mut self.fields[first..] {
             [field] if matches!(field.kind, FieldKind::Text | FieldKind::Bytes) => set(field),
-            _ => return mistake(slot.name, "only Text, WideText, Bytes and Rest can be marked secret or personal"),
+            _ => return mistake(site.name, "only Text, WideText, Bytes and Rest can be marked secret or personal"),
         }
         Ok(())
     }
@@ -380,14 +383,14 @@ impl Lowerer<'_> {
         Ok(id)
     }
 
-    fn declare_number(&mut self, slot: Slot<'_>, word: Word, meaning: Meaning, default: u64) -> Checked<Node> {
-        let field = self.declare(slot, FieldKind::Number(meaning))?;
+    fn declare_number(&mut self, site: Site<'_>, word: Word, meaning: Meaning, default: u64) -> Checked<Node> {
+        let field = self.declare(site, FieldKind::Number(meaning))?;
         self.fields[field.index()].width = word.bits.div_ceil(8).next_power_of_two();
         Ok(Node::Number { field, word, default })
     }
 
-    fn declare(&mut self, slot: Slot<'_>, kind: FieldKind) -> Checked<FieldId> {
-        let Slot { name, is_item } = slot;
+    fn declare(&mut self, site: Site<'_>, kind: FieldKind) -> Checked<FieldId> {
+        let Site { name, is_item } = site;
         let id = FieldId(self.fields.len() as u32);
         let mut path = self.scope.path.clone();
         if !is_item {

@@ -14,7 +14,7 @@ use super::{MessageType, Schema, TypeId};
 use crate::files::{self, FileError};
 
 /// The text of one schema file.
-pub(super) struct Source {
+pub(super) struct SchemaSource {
     /// How errors name it.
     pub(super) file: String,
     pub(super) topic: String,
@@ -53,15 +53,17 @@ fn check_name(name: Span<'_>) -> Checked<()> {
 }
 
 /// `sources` are in order of rank.
-pub(super) fn compile(sources: &[Source]) -> Result<Schema, FileError> {
-    let parse = |source: &Source| files::parse_ron(&source.file, &source.text, Schema::VERSION);
+pub(super) fn compile(sources: &[SchemaSource]) -> Result<Schema, FileError> {
+    let parse = |source: &SchemaSource| files::parse_ron(&source.file, &source.text, Schema::VERSION);
     let parsed = sources.iter().map(parse).collect::<Result<Vec<SchemaFile>, _>>()?;
     build(sources, &parsed).map_err(|mistake| locate(sources, mistake))
 }
 
-fn build(sources: &[Source], parsed: &[SchemaFile]) -> Checked<Schema> {
+fn build(sources: &[SchemaSource], parsed: &[SchemaFile]) -> Checked<Schema> {
     let definitions = Definitions::gather(sources.iter().zip(parsed))?;
-    let (mut types, mut fields, mut size) = (Vec::new(), Vec::new(), 0);
+    let mut types = Vec::new();
+    let mut fields = Vec::new();
+    let mut size = 0;
     for (source, message) in definitions.messages.values() {
         let Ok(id) = u16::try_from(types.len()) else {
             return mistake(message.name.span(), "a schema holds at most 65536 message types");
@@ -85,7 +87,7 @@ fn build(sources: &[Source], parsed: &[SchemaFile]) -> Checked<Schema> {
     Ok(Schema::new(types, fields, sources.iter().all(|source| source.rank == Rank::BuiltIn)))
 }
 
-fn locate(sources: &[Source], Mistake { address, cause }: Mistake) -> FileError {
+fn locate(sources: &[SchemaSource], Mistake { address, cause }: Mistake) -> FileError {
     let place = sources.iter().find_map(|source| {
         let offset = address.checked_sub(source.text.as_ptr().addr())?;
         Some((source, source.text.get(..offset)?))

@@ -15,24 +15,24 @@ pub(super) struct SchemaFile {
     #[serde(default)]
     pub(super) messages: Vec<MessageSyntax>,
     #[serde(default)]
-    pub(super) structs: Pairs<Word, Vec<Entry>>,
+    pub(super) structs: Pairs<Quoted, Vec<Entry>>,
     #[serde(default)]
-    pub(super) enums: Pairs<Word, NameRows>,
+    pub(super) enums: Pairs<Quoted, NameRows>,
     #[serde(default)]
-    pub(super) flags: Pairs<Word, NameRows>,
+    pub(super) flags: Pairs<Quoted, NameRows>,
 }
 
 /// Each row is a number, and the names of it and of those that follow it.
-pub(super) type NameRows = Pairs<i64, Word>;
+pub(super) type NameRows = Pairs<i64, Quoted>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct MessageSyntax {
     pub(super) code: Code,
-    pub(super) name: Word,
+    pub(super) name: Quoted,
     /// Other names, with spaces between.
     #[serde(default)]
-    pub(super) alias: Word,
+    pub(super) alias: Quoted,
     #[serde(default)]
     pub(super) evidence: Evidence,
     #[serde(default)]
@@ -40,7 +40,7 @@ pub(super) struct MessageSyntax {
 }
 
 /// A field's name and type. The name `_` makes no field of its own.
-pub(super) type Entry = (Word, Type);
+pub(super) type Entry = (Quoted, Type);
 
 #[derive(Deserialize)]
 pub(super) enum Type {
@@ -65,34 +65,34 @@ pub(super) enum Type {
     Command16,
     Packed,
     PackedId(u32),
-    Enum(Word),
-    Enum8(Word),
-    Enum16(Word),
-    Flags(Word),
-    Flags8(Word),
-    Flags16(Word),
-    Flags64(Word),
+    Enum(Quoted),
+    Enum8(Quoted),
+    Enum16(Quoted),
+    Flags(Quoted),
+    Flags8(Quoted),
+    Flags16(Quoted),
+    Flags64(Quoted),
     Default(u64, Box<Type>),
-    Bits(Vec<(Word, u8, Type)>),
+    Bits(Vec<(Quoted, u8, Type)>),
     Vector,
     Rotation,
-    SparseRotation(Word),
+    SparseRotation(Quoted),
     Text,
     WideText,
-    Bytes(Word),
+    Bytes(Quoted),
     Rest,
     Align,
-    Struct(Word),
+    Struct(Quoted),
     Fields(Vec<Entry>),
     List(Box<Type>),
-    Array(Word, Box<Type>),
-    Runs(Word),
+    Array(Quoted, Box<Type>),
+    Runs(Quoted),
     Table(Box<Type>, Box<Type>),
     PackedTable(Box<Type>, Box<Type>),
-    If(Word, Box<Type>),
-    Unless(Word, Box<Type>),
-    Switch(Word, Pairs<Word, Vec<Entry>>),
-    Within(Word, Box<Type>),
+    If(Quoted, Box<Type>),
+    Unless(Quoted, Box<Type>),
+    Switch(Quoted, Pairs<Quoted, Vec<Entry>>),
+    Within(Quoted, Box<Type>),
     Optional(Box<Type>),
     Secret(Box<Type>),
     SecretAfter(Vec<String>, Box<Type>),
@@ -105,19 +105,19 @@ pub(super) enum Type {
 /// A quoted string that remembers where it stood, which serde does not tell: the parser lends it from the
 /// file's text, so its address gives the file, line and column.
 #[derive(Default)]
-pub(super) struct Word {
+pub(super) struct Quoted {
     text: String,
     address: usize,
 }
 
-/// A word, or a part of one.
+/// A quoted string, or a part of one.
 #[derive(Clone, Copy)]
 pub(super) struct Span<'a> {
     pub(super) text: &'a str,
     pub(super) address: usize,
 }
 
-impl Word {
+impl Quoted {
     pub(super) fn span(&self) -> Span<'_> {
         Span { text: &self.text, address: self.address }
     }
@@ -153,19 +153,19 @@ impl fmt::Display for Span<'_> {
     }
 }
 
-impl<'de> Deserialize<'de> for Word {
+impl<'de> Deserialize<'de> for Quoted {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Visitor;
 
         impl<'de> de::Visitor<'de> for Visitor {
-            type Value = Word;
+            type Value = Quoted;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("a quoted name without escapes")
             }
 
-            fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Word, E> {
-                Ok(Word { text: text.to_owned(), address: text.as_ptr().addr() })
+            fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Quoted, E> {
+                Ok(Quoted { text: text.to_owned(), address: text.as_ptr().addr() })
             }
         }
 

@@ -110,8 +110,15 @@ struct Values {
 
 impl Values {
     fn new(slots: Vec<Option<Slot>>) -> Self {
-        let (name, actions, children, appearance) = Default::default();
-        Self { slots, words: [[0; 4]; _], filled: 0, name, actions, children, appearance }
+        Self {
+            slots,
+            words: [[0; 4]; _],
+            filled: 0,
+            name: String::new(),
+            actions: SmallVec::new(),
+            children: Vec::new(),
+            appearance: Appearance::default(),
+        }
     }
 
     #[inline]

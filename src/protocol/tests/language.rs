@@ -1,7 +1,7 @@
 //! Mistakes in a schema, and how one file's definitions replace another's.
 
 use super::{edited, schema_of};
-use crate::protocol::compile::Source;
+use crate::protocol::compile::SchemaSource;
 use crate::protocol::{Code, FieldKind, Meaning, Schema};
 use crate::types::Direction::ToClient;
 use crate::types::{DescriptionFlags, PhysicsState};
@@ -99,7 +99,7 @@ fn a_copy_stands_in_for_its_whole_file() {
 fn an_extra_file_replaces_by_name_or_by_code() {
     let text =
         r#"(version: 1, messages: [(code: S2c(0xF74D), name: "UpdateMotion"), (code: S2c(0xF74B), name: "Mine")])"#;
-    let schema = Schema::with(vec![Source::of_user("a.ron".to_owned(), "a", text.to_owned())]).unwrap();
+    let schema = Schema::with(vec![SchemaSource::of_user("a.ron".to_owned(), "a", text.to_owned())]).unwrap();
 
     assert_eq!(schema.type_named(ToClient, "UpdateMotion").unwrap().code, Code::S2c(0xF74D));
     assert!(schema.type_of(Code::S2c(0xF74C)).is_none());

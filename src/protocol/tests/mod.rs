@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::compile::{Source, compile};
+use super::compile::{SchemaSource, compile};
 use super::{Decoded, Message, Schema, Secrets};
 use crate::files::FileError;
 
@@ -20,14 +20,14 @@ const EVERY_TYPE: &str = include_str!("../../../tests/formats/schema-v1/every_ty
 
 /// One file by itself.
 fn schema_of(text: &str) -> Result<Schema, FileError> {
-    compile(&[Source::of_user("mine.ron".to_owned(), "mine", text.to_owned())])
+    compile(&[SchemaSource::of_user("mine.ron".to_owned(), "mine", text.to_owned())])
 }
 
 /// The built-in schema with one replacement in one of its files.
 fn edited(topic: &str, old: &str, new: &str) -> Arc<Schema> {
     let (file, text) = Schema::builtin_files().find(|(file, _)| *file == format!("{topic}.ron")).unwrap();
     assert!(text.contains(old), "{file} has no {old}");
-    Schema::with(vec![Source::of_user(file, topic, text.replace(old, new))]).unwrap()
+    Schema::with(vec![SchemaSource::of_user(file, topic, text.replace(old, new))]).unwrap()
 }
 
 fn fields(message: Message<'_>) -> (Json, Decoded) {
