@@ -167,11 +167,7 @@ impl JsonWriter<'_> {
     }
 
     fn hex_bytes(&mut self, bytes: &[u8]) {
-        self.out.push(b'"');
-        for &byte in bytes {
-            self.out.extend(hex_digits(byte.into())[6..].iter().map(u8::to_ascii_lowercase));
-        }
-        self.out.push(b'"');
+        self.quoted(hex::encode(bytes).as_bytes());
     }
 
     #[inline]
@@ -204,13 +200,11 @@ impl JsonWriter<'_> {
     }
 }
 
-/// Eight upper-case digits, all worked out at once: each nibble is spread to a byte, and moved up to its character.
+/// Eight upper-case digits.
 #[inline]
 fn hex_digits(word: u32) -> [u8; 8] {
-    const ONES: u64 = u64::MAX / 0xFF;
-    let halves = (u64::from(word) << 16 | u64::from(word)) & 0x0000_FFFF_0000_FFFF;
-    let bytes = (halves << 8 | halves) & 0x00FF_00FF_00FF_00FF;
-    let nibbles = (bytes << 4 | bytes) & (0x0F * ONES);
-    let letters = (nibbles + 6 * ONES) >> 4 & ONES;
-    (nibbles + u64::from(b'0') * ONES + letters * 7).to_be_bytes()
+    let mut digits = [0; 8];
+    hex::encode_to_slice(word.to_be_bytes(), &mut digits).expect("four bytes are eight digits");
+    digits.make_ascii_uppercase();
+    digits
 }
