@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::json::Key;
 use super::privacy::Secrecy;
 use super::{Names, Privacy};
 use crate::types::MotionCommand;
@@ -38,7 +37,8 @@ pub(crate) struct Field {
     pub(super) width: u8,
     /// Where the walker keeps its value for a later condition or count; 0 if nothing refers to it.
     pub(super) register: u8,
-    pub(super) key: Key,
+    /// What the JSON has before its value. It is empty for a list's item.
+    pub(super) json_key: String,
 }
 
 impl Field {

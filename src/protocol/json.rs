@@ -19,30 +19,9 @@ impl Message<'_> {
     }
 }
 
-/// `"name":`, kept at a fixed size because that copies far quicker than a slice.
-#[derive(Debug)]
-pub(super) struct Key {
-    bytes: [u8; Self::LONGEST_NAME + 3],
-    size: u8,
-}
-
-impl Key {
-    pub(super) const LONGEST_NAME: usize = 45;
-
-    /// `name` needs no escapes and is short enough. A list's item has an empty name, and no key.
-    pub(super) fn new(name: &str) -> Self {
-        let mut key = Self { bytes: [b'"'; _], size: 0 };
-        if !name.is_empty() {
-            key.bytes[1..=name.len()].copy_from_slice(name.as_bytes());
-            key.bytes[name.len() + 2] = b':';
-            key.size = name.len() as u8 + 3;
-        }
-        key
-    }
-
-    pub(super) fn is(&self, name: &str) -> bool {
-        usize::from(self.size) == name.len() + 3 && self.bytes[1..].starts_with(name.as_bytes())
-    }
+/// A field's name as JSON has it before the value: `"name":`. Names need no escapes.
+pub(super) fn key(name: &str) -> String {
+    format!("\"{name}\":")
 }
 
 /// It writes a comma after every value, and removes the last one when it closes a bracket.
@@ -55,7 +34,7 @@ struct JsonWriter<'a> {
 impl Sink<'_> for JsonWriter<'_> {
     #[inline(always)]
     fn value(&mut self, field: &Field, value: Value<'_>, _: Range<usize>) {
-        self.put_first(&field.key.bytes, field.key.size.into());
+        self.out.extend_from_slice(field.json_key.as_bytes());
         match value {
             Value::Number(raw) => self.number(field, raw),
             Value::Vector(floats) => self.floats(&floats),
@@ -69,7 +48,7 @@ impl Sink<'_> for JsonWriter<'_> {
     #[inline]
     fn enter(&mut self, field: &Field, _: usize) {
         let is_list = matches!(field.kind, FieldKind::List);
-        self.put_first(&field.key.bytes, field.key.size.into());
+        self.out.extend_from_slice(field.json_key.as_bytes());
         self.out.push(if is_list { b'[' } else { b'{' });
         self.lists = self.lists << 1 | u64::from(is_list);
     }
@@ -86,13 +65,6 @@ impl JsonWriter<'_> {
         self.out.pop_if(|last| *last == b',');
         self.out.extend_from_slice(if self.lists & 1 == 1 { b"]," } else { b"}," });
         self.lists >>= 1;
-    }
-
-    #[inline(always)]
-    fn put_first<const N: usize>(&mut self, bytes: &[u8; N], size: usize) {
-        let end = self.out.len() + size;
-        self.out.extend_from_slice(bytes);
-        self.out.truncate(end);
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use super::definitions::Definitions;
 use super::syntax::{self, Entry, Pairs, Span, Type};
 use super::{Checked, check_name, mistake};
-use crate::protocol::json::Key;
+use crate::protocol::json;
 use crate::protocol::layout::{Case, Count, Node, REGISTERS, Word};
 use crate::protocol::privacy::Secrecy;
 use crate::protocol::{Code, Field, FieldId, FieldKind, Meaning, Privacy};
@@ -398,8 +398,18 @@ impl Lowerer<'_> {
             self.scope.members.push(id);
             path = if path.is_empty() { name.text.to_owned() } else { [&path, name.text].join(".") };
         }
-        let key = Key::new(if is_item { "" } else { name.text });
-        self.fields.push(Field { id, path, kind, is_item, privacy: None, secrecy: None, width: 4, register: 0, key });
+        let json_key = if is_item { String::new() } else { json::key(name.text) };
+        self.fields.push(Field {
+            id,
+            path,
+            kind,
+            is_item,
+            privacy: None,
+            secrecy: None,
+            width: 4,
+            register: 0,
+            json_key,
+        });
         Ok(id)
     }
 
@@ -407,9 +417,7 @@ impl Lowerer<'_> {
         check_name(name)?;
         if name.text == UNNAMED {
             mistake(name, "a field with a value needs a name")
-        } else if name.text.len() > Key::LONGEST_NAME {
-            mistake(name, format!("{name} is longer than {} characters", Key::LONGEST_NAME))
-        } else if self.scope.members.iter().any(|id| self.fields[id.index()].key.is(name.text)) {
+        } else if self.scope.members.iter().any(|id| self.fields[id.index()].name() == name.text) {
             mistake(name, format!("this struct already has a field {name}"))
         } else {
             Ok(())
