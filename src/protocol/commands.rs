@@ -224,7 +224,7 @@ impl<'a> ChatCommand<'a> {
     fn secret_start(&self) -> usize {
         let kept = match TAKE_A_PASSWORD.iter().find(|known| self.name.starts_with(*known)) {
             Some(known) if *known != self.name => known.len(),
-            _ if self.is_plain() => self.name.len() + 1,
+            _ if self.is_plain() || self.name.len() == 1 => self.name.len() + 1,
             _ => 0,
         };
         self.name_start + kept
@@ -274,7 +274,7 @@ mod tests {
 
     #[test]
     fn chat_and_harmless_commands_stay() {
-        for typed in ["hello", "", "@", "@who", "@sudo teleloc 0xA9B40021 1 2", "/me waves", ":/ oh well", "pass it"] {
+        for typed in ["hello", "", "@", " @x", "@who", "@sudo teleloc 0xA9B40021 1 2", "/me waves", ":/ oh well", "pass it"] {
             assert_eq!(masked(typed, TALK), typed);
         }
         assert_eq!(masked("@Bob hello", TELL), "@Bob hello");
