@@ -80,12 +80,15 @@ pub(super) fn may_hold_a_command(field: &Field) -> bool {
     }
 }
 
+/// Talk carries the commands. One that the server does not take comes back as HearSpeech or HearRangedSpeech.
+fn is_speech(code: Code) -> bool {
+    matches!(code, Code::Action(0x0015) | Code::S2c(0x02BB | 0x02BC))
+}
+
 fn context(code: Code, privacy: Option<Privacy>) -> TextContext {
-    // Talk carries the commands. One that the server does not take comes back as speech.
-    let is_speech = matches!(code, Code::Action(0x0015) | Code::S2c(0x02BB | 0x02BC));
     let from_server = code.direction() == Direction::ToClient;
     let is_notice = from_server && privacy != Some(Privacy::Chat);
-    TextContext { takes_commands: is_speech || is_notice, from_server }
+    TextContext { takes_commands: is_speech(code) || is_notice, from_server }
 }
 
 /// Puts asterisks over a part, and leaves its zeros: they are padding, or the high bytes of UTF-16.
@@ -124,7 +127,7 @@ impl<'a> Message<'a> {
         Message { bytes: &self.bytes(Secrets::Masked), ..*self }.walk(plan, sink)
     }
 
-    /// Masks the arguments of chat commands and, with `unread_text`, any text of a client's that no field took.
+    /// Masks the arguments of chat commands and, with `unread_text`, any speech or client's text that no field took.
     fn mask_commands(&self, masked: &mut Cow<'_, [u8]>, unread_text: bool) {
         let from_client = self.code.direction() == Direction::ToServer;
         if !from_client && self.kind.is_some_and(|kind| !kind.may_hold_a_command) {
@@ -143,7 +146,7 @@ impl<'a> Message<'a> {
             return;
         }
         commands::secrets_in_bytes(self.bytes).into_iter().for_each(|secret| star(masked, secret));
-        if from_client && unread_text {
+        if unread_text && (from_client || is_speech(self.code)) {
             // A run can start in a field that was read, if that field's length is wrong.
             let unread_from = self.bytes.len() - decoded.unread;
             let body = self.code.header_size().min(self.bytes.len());
