@@ -26,7 +26,7 @@ pub(super) struct SchemaFile {
 pub(super) type NameRows = Pairs<i64, Quoted>;
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(rename = "Message", deny_unknown_fields)]
 pub(super) struct MessageSyntax {
     pub(super) code: Code,
     pub(super) name: Quoted,
