@@ -1,23 +1,20 @@
 //! Replays a capture as another program read it.
 //!
-//! Such a program gives fields and no bytes, and perhaps only some. So the capture's own messages stand, except those
-//! that it reads otherwise: they are encoded anew with its values, or left out if it lost them.
+//! Such a program gives fields and no bytes, and perhaps only some fields. So the capture's own messages are used.
+//! One that the program reads differently is encoded again with its values, and one that it lost is left out.
 
 use std::collections::BTreeMap;
 
-use chrono::DateTime;
 use serde_json::Value;
 
 use super::comparison::DifferenceKind;
-use super::error::Error;
 use super::fields::Difference;
 use super::reading::MessageReading;
-use super::track::{EntityTrack, tracks_of};
-use crate::capture::Source;
+use super::track::{EntityTrack, tracks_until};
 use crate::protocol::{Schema, Secrets};
-use crate::transport::Conversation;
-use crate::types::{Direction, MessageHeader, MessageId, SessionId, Time};
-use crate::world::Replay;
+use crate::transport::Keep;
+use crate::types::{Direction, MessageHeader, MessageId, SessionId};
+use crate::world::{Replay, ReplayBuilder};
 
 /// The messages that each side reads otherwise than the capture's replay does.
 #[derive(Default)]
@@ -25,12 +22,13 @@ pub(super) struct Amendments(BTreeMap<SessionId, BTreeMap<MessageId, [Amendment;
 
 #[derive(PartialEq)]
 enum Amendment {
-    None,
+    Unchanged,
     Lost,
     Bytes(Vec<u8>),
 }
 
 impl Amendments {
+    /// Notes how each side read a message about which they differ.
     pub(super) fn note(
         &mut self,
         schema: &Schema,
@@ -50,7 +48,7 @@ impl Amendments {
             }
             let changed = differences.iter().filter(|difference| difference.kind == DifferenceKind::Changed);
             let values = changed.filter_map(|it| Some((it.path.strip_prefix("fields.")?, [&it.old, &it.new][side])));
-            with_values(schema, header.direction, bytes, values).map_or(Amendment::None, Amendment::Bytes)
+            with_values(schema, header.direction, bytes, values).map_or(Amendment::Unchanged, Amendment::Bytes)
         };
         let amendments = [amendment(0), amendment(1)];
         if amendments[0] != amendments[1] {
@@ -59,16 +57,13 @@ impl Amendments {
     }
 
     /// The old and the new tracks of each session that has an amendment.
-    pub(super) fn tracks<'a>(
-        &'a self,
-        replay: &'a Replay,
-    ) -> impl Iterator<Item = Result<[Vec<EntityTrack>; 2], Error>> + 'a {
+    pub(super) fn tracks(&self, replay: &Replay) -> impl Iterator<Item = [Vec<EntityTrack>; 2]> {
         self.0.iter().map(|(&session, amendments)| {
-            let tracks = |side: usize| {
-                let amended = replayed(replay, session, |id| amendments.get(&id).map(|both| &both[side]))?;
-                Ok::<_, Error>(tracks_of(&amended).map(|track| EntityTrack { session, ..track }).collect())
-            };
-            Ok([tracks(0)?, tracks(1)?])
+            [0, 1].map(|side| {
+                let amended = amended_replay(replay, session, |id| amendments.get(&id).map(|both| &both[side]));
+                // Animations go on after the last message, until the capture itself ends.
+                tracks_until(&amended, replay.end()).map(|track| EntityTrack { session, ..track }).collect()
+            })
         })
     }
 }
@@ -92,24 +87,19 @@ fn with_values<'a>(
     is_changed.then(|| schema.encode(direction, message.name(), &fields).ok())?
 }
 
-/// One session as a capture of its own, with its times as they were.
-fn replayed<'a>(
+/// A replay of one session alone, with its messages amended and their times as they were.
+fn amended_replay<'a>(
     replay: &'a Replay,
     session: SessionId,
     amendment: impl Fn(MessageId) -> Option<&'a Amendment>,
-) -> Result<Replay, Error> {
-    let mut conversation = Conversation::default();
-    conversation.handshake(Time::ZERO);
-    for (header, bytes) in replay.raw_messages_after(MessageId(0)).filter(|it| it.0.session == session) {
-        match amendment(header.id).unwrap_or(&Amendment::None) {
-            Amendment::None => conversation.send(header.time, header.direction, &[bytes]),
-            Amendment::Bytes(bytes) => conversation.send(header.time, header.direction, &[bytes]),
-            Amendment::Lost => {}
+) -> Replay {
+    let mut builder = ReplayBuilder::with_assets(replay.schema().clone(), replay.assets().clone(), Keep::Messages);
+    for (header, bytes) in replay.raw_messages_after(MessageId(0)).filter(|(header, _)| header.session == session) {
+        match amendment(header.id) {
+            None | Some(Amendment::Unchanged) => builder.push_message(header.time, header.direction, bytes),
+            Some(Amendment::Bytes(bytes)) => builder.push_message(header.time, header.direction, bytes),
+            Some(Amendment::Lost) => {}
         }
     }
-    conversation.acknowledge(replay.end(), Direction::ToServer);
-    let name = "the capture as the decoder read it";
-    let pcap =
-        conversation.into_pcap(DateTime::UNIX_EPOCH).map_err(|cause| Error::Other(format!("{name}: {cause}")))?;
-    Ok(Replay::load(&Source::memory(name, pcap), replay.schema().clone(), replay.assets().clone())?)
+    builder.finish()
 }

@@ -16,7 +16,7 @@ use super::error::Error;
 use super::flags::{RenamedFlags, flag_names, renamed_flags};
 use super::messages::{self, ComparisonSide};
 use super::reading::ReadingLine;
-use super::subject::{CaptureUnderTest, replayed_with};
+use super::subject::CaptureUnderTest;
 use super::track::{EntityTrack, OldState, tracks_of};
 use crate::capture::Source;
 use crate::protocol::Schema;
@@ -156,7 +156,7 @@ impl Comparison {
 
     /// Compares an open capture, as the new side, with what another schema makes of it.
     pub(crate) fn with_schema(replay: &Replay, old: Arc<Schema>) -> Result<Self, Error> {
-        let old = replayed_with(replay, old);
+        let old = replay.read_again(old, replay.assets().clone());
         let both = [&old, replay].map(|replay| Decoding { replay, listing: None });
         Self { keep: MOST_KEPT, ..Self::default() }.between(both, false)
     }
@@ -247,8 +247,7 @@ impl Comparison {
     }
 
     fn finish(mut self, replay: &Replay, amendments: &Amendments) -> Result<Self, Error> {
-        for tracks in amendments.tracks(replay) {
-            let [old, new] = tracks?;
+        for [old, new] in amendments.tracks(replay) {
             let mut old = old.into_iter();
             self.compare_tracks(|_| Ok(old.next()), new.into_iter())?;
         }

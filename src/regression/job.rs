@@ -14,11 +14,12 @@ use super::place::{has_baseline, orphans};
 use super::process::UserProgram;
 use super::report::CheckReport;
 use super::results::{CaptureResult, RunResults};
-use super::subject::{CaptureUnderTest, hash_of_file, replayed_with, shell_word};
+use super::subject::{CaptureUnderTest, hash_of_file, shell_word};
 use crate::assets::Assets;
 use crate::capture::{self, Source};
 use crate::files::output;
 use crate::protocol::Schema;
+use crate::types::reasons::{CUT_FILE, DAMAGED_FILE};
 use crate::world::Replay;
 
 /// What reads the messages.
@@ -118,7 +119,7 @@ impl RegressionJob {
     pub(crate) fn diff(&self, old: &Decoder, source: &Source) -> Result<CheckReport, Error> {
         let subject = CaptureUnderTest::open(source)?;
         let replay = self.replay(&subject)?;
-        let other = (!Arc::ptr_eq(&old.schema, replay.schema())).then(|| replayed_with(&replay, old.schema.clone()));
+        let other = (!Arc::ptr_eq(&old.schema, replay.schema())).then(|| replay.read_again(old.schema.clone(), self.assets.clone()));
         let listings = [old.list(&subject, &replay)?, self.decoder.list(&subject, &replay)?];
         let old = Decoding { replay: other.as_ref().unwrap_or(&replay), listing: listings[0].as_ref() };
         let new = Decoding { replay: &replay, listing: listings[1].as_ref() };
@@ -155,7 +156,7 @@ impl RegressionJob {
 /// The warning for a capture that is cut or damaged. It names the first place where something was lost.
 fn partial_read_warning(replay: &Replay) -> Option<String> {
     let findings = replay.transport_findings().iter();
-    let mut losses = findings.filter(|finding| matches!(finding.kind.as_str(), "cut-file" | "damaged-file"));
+    let mut losses = findings.filter(|finding| [CUT_FILE.kind, DAMAGED_FILE.kind].contains(&finding.kind));
     let first = losses.next()?;
     let more = if losses.next().is_some() { " There is more damage; `acreplay findings` lists it." } else { "" };
     Some(format!(

@@ -3,15 +3,12 @@
 use std::fs::File;
 use std::io::{self, BufRead, Read};
 use std::path::Path;
-use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
 use super::error::Error;
 use super::place::CompanionPaths;
 use crate::capture::{self, Source};
-use crate::protocol::Schema;
-use crate::world::Replay;
 
 /// An archive's member up to this size is kept in memory, since it is read twice and a 7z cannot seek back.
 const LARGEST_HELD: u64 = 64 << 20;
@@ -102,9 +99,4 @@ pub(super) fn shell_word(word: &str) -> String {
         true => word.to_owned(),
         false => shell_words::quote(word).into_owned(),
     }
-}
-
-/// The same recording under another schema.
-pub(super) fn replayed_with(replay: &Replay, schema: Arc<Schema>) -> Replay {
-    replay.read_again(schema, replay.assets().clone())
 }

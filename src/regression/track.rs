@@ -10,7 +10,7 @@ use crate::types::{
     CellId, Cursor, DescriptionFlags, Guid, ItemType, MessageId, MotionCommand, PhysicsState, Position, SessionId,
     Stance, Time,
 };
-use crate::world::{Description, Replay, Session, Value};
+use crate::world::{BEGINNING, Description, Replay, Session, Value};
 
 /// The tolerance for times. Those of animations come from float arithmetic, which differs slightly between platforms.
 pub(super) const MILLISECOND: Time = Time(1_000_000);
@@ -45,7 +45,12 @@ pub(super) enum TrackEntry {
 
 /// The tracks of every entity that changes, by session and guid.
 pub(super) fn tracks_of(replay: &Replay) -> impl Iterator<Item = EntityTrack> {
-    let end = replay.cursor_at(replay.end());
+    tracks_until(replay, replay.end())
+}
+
+/// As [`tracks_of`], up to a time that can be after the replay's last frame.
+pub(super) fn tracks_until(replay: &Replay, end: Time) -> impl Iterator<Item = EntityTrack> {
+    let end = replay.cursor_at(end);
     replay.sessions().flat_map(move |session| {
         let mut guids = Vec::from_iter(session.mentioned_at(end));
         guids.sort_unstable();
@@ -53,7 +58,7 @@ pub(super) fn tracks_of(replay: &Replay) -> impl Iterator<Item = EntityTrack> {
     })
 }
 
-pub(super) fn noun(description: Option<&Description>) -> &'static str {
+fn noun(description: Option<&Description>) -> &'static str {
     match description {
         Some(it) if it.flags.contains(DescriptionFlags::DOOR) => "door",
         Some(it) if it.flags.contains(DescriptionFlags::PLAYER) => "player",
@@ -70,7 +75,7 @@ fn is_tracked(value: &Value) -> bool {
 
 impl EntityTrack {
     fn of(session: Session<'_>, guid: Guid, end: Cursor) -> Self {
-        let changes = session.changes(guid).into_iter().filter(|change| is_tracked(&change.to));
+        let changes = session.changes_between(guid, BEGINNING, end).into_iter().filter(|change| is_tracked(&change.to));
         let noun = noun(session.description_at(guid, end).map(AsRef::as_ref)).to_owned();
         Self { session: session.id(), guid, noun, changes: changes.map(|it| (it.cause.at, it.to)).collect() }
     }

@@ -86,6 +86,18 @@ fn what_a_decoder_misreads_shows_in_the_replay() {
 }
 
 #[test]
+fn a_hook_after_the_last_message_still_shows_in_the_replay() {
+    let bench = Bench::empty();
+    bench.copy(&crate::support::sample("hook-door.pcap"), "door.pcap");
+    bench.run(&["bless", "door.pcap"]).says(0, &[]);
+
+    // The decoder loses all from the door's closing on, so the other side's last hook comes after every message.
+    let ran = bench.check_edited(|lines| lines.retain(|line| line["time"].as_f64() < Some(40.0)));
+
+    ran.says(1, &["no longer closes at 40.150 s", "no longer turns solid"]);
+}
+
+#[test]
 fn spelling_and_order_make_no_difference() {
     fn respell(value: &mut Value) {
         match value {
