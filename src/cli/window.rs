@@ -52,14 +52,19 @@ pub(super) struct Args {
 #[cfg(feature = "window")]
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     use crate::files::output;
-    use crate::viewer::{self, Goal, Options, RunError};
+    use crate::viewer::{self, Options, RunError, StartPoint};
     if let Some(picture) = &args.screenshot {
         output::refuse_terminal(picture, "a PNG")?;
         output::check_replaceable(picture, b"\x89PNG", "a PNG")?;
     }
     let options = Options {
         source: args.capture.as_ref().map(crate::capture::Source::new),
-        goal: Goal { session: args.session.get(), at: args.at, entity: args.entity.clone(), first_use: false },
+        start_point: StartPoint {
+            session: args.session.get(),
+            at: args.at,
+            entity: args.entity.clone(),
+            first_use: false,
+        },
         follow: args.follow,
         filter: args.filter.clone(),
         layout: args.layout.clone(),

@@ -2,22 +2,24 @@
 
 use std::path::PathBuf;
 
-use super::kept::{LayoutSource, Note, Pane, ThemeChoice};
+use super::StartPoint;
+use super::panels::Pane;
+use super::saved::{LayoutSource, Note, ThemeChoice};
 use crate::capture::Source;
-use crate::types::{Cursor, Guid, MessageId, SessionId, Time, TimeSpec};
+use crate::types::{Cursor, Guid, MessageId, SessionId, Time};
 
 /// A change to the cursor, the selection or the playback of the open capture.
 #[derive(Clone, Debug)]
-pub(super) enum Move {
+pub(super) enum ModelAction {
     /// Goes to a moment, as when scrubbing.
     Seek(Cursor),
-    /// Goes to a moment, so that Back returns. An entity is selected and framed.
+    /// Goes to a moment and adds to the history for Back. If an entity is given, it is selected and framed.
     Jump(Cursor, Option<Guid>),
     Select(Option<Guid>),
     /// Selects an entity and turns the camera to it.
-    Frame(Option<Guid>),
+    FrameEntity(Option<Guid>),
     TogglePin(Guid),
-    /// Shows a packet in the detail panel, by its place in the recording.
+    /// Shows a packet in the detail panel, by its index in the capture.
     InspectPacket(usize),
     StepFrame {
         forward: bool,
@@ -33,11 +35,11 @@ pub(super) enum Move {
         forward: bool,
     },
     /// To the session's start or end.
-    Edge {
+    JumpToEdge {
         forward: bool,
     },
     /// Back or forward among jumps.
-    Retrace {
+    StepHistory {
         forward: bool,
     },
     TogglePlay,
@@ -52,47 +54,30 @@ pub(super) enum Move {
     },
     TogglePauseOnMatch,
     SetFilter(String),
-    /// The filter's text changes, and the user is still at it.
+    /// The filter's text has changed, and the user is still typing.
     TypeFilter(String),
     SetSession(SessionId),
-    /// Adds, replaces or removes a note: what goes, and what comes.
+    /// Removes the first note and adds the second. Either can be absent.
     ChangeNote(Option<Note>, Option<Note>),
     /// Adds or removes a bookmark at the cursor.
     ToggleBookmark,
 }
 
-/// Where to be in a capture once enough of it has been read.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Goal {
-    pub(crate) session: Option<SessionId>,
-    pub(crate) at: Option<TimeSpec>,
-    /// A guid or a name.
-    pub(crate) entity: Option<String>,
-    /// At the first Use, with its target framed.
-    pub(crate) first_use: bool,
-}
-
-impl Goal {
-    pub(super) fn message(id: MessageId) -> Self {
-        Self { at: Some(TimeSpec::Message(id)), ..Self::default() }
-    }
-}
-
-/// A question that the window puts in a dialog.
+/// A question that the window asks in a dialog.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Question {
     GoTo,
     OpenPath,
     GameFolder,
     LayoutName,
-    /// The text of a note, which replaces this one or is new at the cursor.
+    /// The new text of this note, or with `None` the text of a new note at the cursor.
     NoteText(Option<Note>),
 }
 
 #[derive(Clone, Debug)]
 pub(super) enum Action {
-    Move(Move),
-    Open(Source, Goal),
+    Model(ModelAction),
+    Open(Source, StartPoint),
     OpenSample,
     BrowseForCapture,
     BrowseForGameFolder,
@@ -105,13 +90,13 @@ pub(super) enum Action {
     Reveal(Pane),
     UseLayout(LayoutSource),
     SetTheme(ThemeChoice),
-    /// Writes an expectation from the Use that this message is.
+    /// Saves an expectation from the Use message with this number.
     Expect(MessageId),
     Quit,
 }
 
-impl From<Move> for Action {
-    fn from(change: Move) -> Self {
-        Self::Move(change)
+impl From<ModelAction> for Action {
+    fn from(change: ModelAction) -> Self {
+        Self::Model(change)
     }
 }

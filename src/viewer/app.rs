@@ -4,30 +4,28 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui::{self, Frame, Margin, Ui};
 
-use super::action::{Action, Goal, Move, Question};
-use super::dialogs::{Dialog, NoDialog, pick};
+use super::action::Action;
+use super::dialogs::Dialog;
 use super::document::Document;
 use super::filter_box::FilterBox;
-use super::job::{Job, Workers};
-use super::kept::{self, Note};
 use super::model::Model;
-use super::notices::Subject;
-use super::panels::{Canvas, Panels};
+use super::notices::NoticeTopic;
+use super::panels::Panels;
+use super::task::{Task, Workers};
 use super::view::View;
 use super::workspace::Workspace;
-use super::{menus, shortcuts, status, theme};
-use crate::analysis::Tone;
+use super::{StartPoint, menus, shortcuts, status, theme};
 use crate::capture::{Error, Source};
 use crate::protocol::Secrets;
-use crate::types::{MessageId, Severity, TimeSpec};
-use crate::{regression, sample};
+use crate::sample;
+use crate::types::Severity;
 
 /// How the window starts.
 #[derive(Clone, Default)]
 pub(crate) struct Options {
     /// Without one, the sample.
     pub(crate) source: Option<Source>,
-    pub(crate) goal: Goal,
+    pub(crate) start_point: StartPoint,
     pub(crate) follow: bool,
     pub(crate) filter: Option<String>,
     pub(crate) layout: Option<String>,
@@ -46,45 +44,58 @@ pub(super) struct Viewer {
     pub(super) model: Model,
     pub(super) workspace: Workspace,
     pub(super) panels: Panels,
-    /// A capture that takes the open one's place once it has something to show. With no goal it is the same one.
-    pub(super) incoming: Option<(Document, Option<Goal>)>,
+    /// A capture that replaces the open one once it has something to show. With no start point, it is the open capture
+    /// being read again under another schema or other game files.
+    pub(super) incoming: Option<(Document, Option<StartPoint>)>,
     pub(super) dialog: Option<Dialog>,
-    filter_box: FilterBox,
-    expecting: Option<Job<Result<(Severity, String), String>>>,
+    pub(super) filter_box: FilterBox,
+    /// The task that writes an expectation. Its result is a notice, or an error.
+    pub(super) expectation_task: Option<Task<Result<(Severity, String), String>>>,
+    /// Whether the first frame has installed the theme and the file watches.
     is_attached: bool,
 }
 
 impl Viewer {
-    /// Waits only until the capture is known to be readable. It is for `ctx`, which needs no window yet.
+    /// Waits only until the capture is known to be readable. `ctx` need not have a window yet.
     pub(super) fn new(options: &Options, ctx: &egui::Context) -> anyhow::Result<Self> {
-        let (mut workspace, workers) = (Workspace::new(options)?, Workers::new(ctx.clone()));
-        let mut goal = options.goal.clone();
-        goal.first_use = options.source.is_none() && goal.at.is_none();
-        let open = |source| Document::open(source, &workspace.reading, options.follow, &workers);
-        let (mut document, mut dialog) = (open(options.source.clone().unwrap_or_else(sample::source)), None);
+        let mut workspace = Workspace::new(options)?;
+        let workers = Workers::new(ctx.clone());
+        let mut start_point = options.start_point.clone();
+        start_point.first_use = options.source.is_none() && start_point.at.is_none();
+        let open = |source| Document::open(source, &workspace.inputs, options.follow, &workers);
+        let mut document = open(options.source.clone().unwrap_or_else(sample::source));
+        let mut dialog = None;
         match document.wait_until_ready() {
             Err(Error::Several { captures, .. }) if options.screenshot.is_none() => {
                 dialog = Some(Dialog::chooser(&document.source, captures));
-                document = Document::open(sample::source(), &workspace.reading, false, &workers);
-                goal = Goal { first_use: true, ..Goal::default() };
+                document = Document::open(sample::source(), &workspace.inputs, false, &workers);
+                start_point = StartPoint { first_use: true, ..StartPoint::default() };
                 document.wait_until_ready()?;
             }
             outcome => outcome?,
         }
-        let mut model = Model::new(document, goal, options.secrets, options.home.as_deref(), workers);
+        let mut model = Model::new(document, start_point, options.secrets, options.home.as_deref(), workers);
         let shared = model.document.replay.clone();
         model.set_filter(options.filter.clone().unwrap_or_default(), &shared.read());
         if let Some(error) = &model.filter_error {
             anyhow::bail!("the filter has a mistake: {}", error.pointed(&model.filter_text));
         }
-        greet(&mut model, &mut workspace, options.screenshot.is_none());
-        let (panels, filter_box) = (Panels::new(Canvas::default()), FilterBox::default());
-        Ok(Self { model, workspace, panels, incoming: None, dialog, filter_box, expecting: None, is_attached: false })
+        on_capture_opened(&mut model, &mut workspace, options.screenshot.is_none());
+        Ok(Self {
+            model,
+            workspace,
+            panels: Panels::default(),
+            incoming: None,
+            dialog,
+            filter_box: FilterBox::default(),
+            expectation_task: None,
+            is_attached: false,
+        })
     }
 
     /// Whether nothing is left to load or work out.
     pub(super) fn is_settled(&self) -> bool {
-        let is_loading = self.incoming.is_some() || self.workspace.is_reading_new || self.model.document.is_loading();
+        let is_loading = self.incoming.is_some() || self.workspace.needs_reload || self.model.document.is_loading();
         let is_idle = self.model.document.replay.is_scanned() && self.model.workers.are_idle();
         !is_loading && is_idle && !self.panels.is_loading()
     }
@@ -95,13 +106,13 @@ impl Viewer {
             theme::install(&ctx);
             self.workspace.attach(&ctx);
             self.set_title(&ctx);
-            // Fonts and styles take hold in the next pass.
+            // egui applies new fonts and styles only in the next pass.
             return ctx.request_repaint();
         }
         self.poll(&ctx);
         let mut asked = if self.dialog.is_none() { shortcuts::pressed(&ctx) } else { Vec::new() };
         let dropped = ctx.input(|input| input.raw.dropped_files.first().map(|file| Source::new(file.path())));
-        asked.extend(dropped.map(|source| Action::Open(source, Goal::default())));
+        asked.extend(dropped.map(|source| Action::Open(source, StartPoint::default())));
         asked.into_iter().for_each(|action| self.apply(action, &ctx));
         let actions = self.draw(ui);
         if !actions.is_empty() || self.model.playback.is_playing() {
@@ -112,41 +123,42 @@ impl Viewer {
 
     fn poll(&mut self, ctx: &egui::Context) {
         self.workspace.poll(ctx);
-        if self.workspace.is_reading_new && self.incoming.as_ref().is_none_or(|incoming| incoming.1.is_none()) {
-            self.incoming =
-                self.model.document.read_again(&self.workspace.reading, &self.model.workers).zip(Some(None));
-            self.workspace.is_reading_new = self.incoming.is_none();
+        if self.workspace.needs_reload && self.incoming.as_ref().is_none_or(|incoming| incoming.1.is_none()) {
+            let again = self.model.document.read_again(&self.workspace.inputs, &self.model.workers);
+            self.incoming = again.map(|document| (document, None));
+            self.workspace.needs_reload = self.incoming.is_none();
         }
-        if let Some((document, goal)) = self.incoming.take() {
-            self.poll_incoming(document, goal, ctx);
+        if let Some((document, start_point)) = self.incoming.take() {
+            self.poll_incoming(document, start_point, ctx);
         }
         if let Some(error) = self.model.document.poll() {
             self.workspace.notices.tell(
-                Subject::Capture,
+                NoticeTopic::Capture,
                 Severity::Error,
                 format!("{error}\nWhat was read stays open."),
             );
         }
         self.model.index.poll();
-        match self.expecting.as_ref().and_then(|job| job.take().next()) {
-            Some(Ok((severity, text))) => self.workspace.notices.tell(Subject::Expectation, severity, text),
-            Some(Err(error)) => self.workspace.notices.tell(Subject::Expectation, Severity::Error, error),
+        match self.expectation_task.as_ref().and_then(|task| task.take().next()) {
+            Some(Ok((severity, text))) => self.workspace.notices.tell(NoticeTopic::Expectation, severity, text),
+            Some(Err(error)) => self.workspace.notices.tell(NoticeTopic::Expectation, Severity::Error, error),
             None => {}
         }
     }
 
-    fn poll_incoming(&mut self, mut document: Document, goal: Option<Goal>, ctx: &egui::Context) {
-        match (document.poll().filter(|_| !document.is_ready), goal) {
+    fn poll_incoming(&mut self, mut document: Document, start_point: Option<StartPoint>, ctx: &egui::Context) {
+        match (document.poll().filter(|_| !document.is_ready), start_point) {
             (Some(Error::Several { captures, .. }), _) => {
                 self.dialog = Some(Dialog::chooser(&document.source, captures))
             }
-            (Some(error), _) => self.workspace.notices.tell(Subject::Capture, Severity::Error, error),
-            (None, Some(goal)) if document.is_ready => {
-                let (old, home) = (&self.model, self.workspace.home.as_deref());
-                let mut model = Model::new(document, goal, old.secrets, home, old.workers.clone());
+            (Some(error), _) => self.workspace.notices.tell(NoticeTopic::Capture, Severity::Error, error),
+            (None, Some(start_point)) if document.is_ready => {
+                let old = &self.model;
+                let home = self.workspace.home.as_deref();
+                let mut model = Model::new(document, start_point, old.secrets, home, old.workers.clone());
                 let shared = model.document.replay.clone();
                 model.set_filter(old.filter_text.clone(), &shared.read());
-                greet(&mut model, &mut self.workspace, true);
+                on_capture_opened(&mut model, &mut self.workspace, true);
                 self.model = model;
                 self.panels.reset();
                 self.set_title(ctx);
@@ -155,7 +167,7 @@ impl Viewer {
                 self.model.replace_document(document);
                 self.panels.forget_replay();
             }
-            (None, goal) => self.incoming = Some((document, goal)),
+            (None, start_point) => self.incoming = Some((document, start_point)),
         }
     }
 
@@ -167,8 +179,8 @@ impl Viewer {
     fn draw(&mut self, ui: &mut Ui) -> Vec<Action> {
         let shared = self.model.document.replay.clone();
         let replay = shared.read();
-        if let Err(error) = self.model.pursue_goal(&replay) {
-            self.workspace.notices.tell(Subject::Goal, Severity::Warning, error);
+        if let Err(error) = self.model.go_to_start_point(&replay) {
+            self.workspace.notices.tell(NoticeTopic::StartPoint, Severity::Warning, error);
         }
         self.model.play(&replay, ui.input(|input| input.time));
         let comparison = self.panels.comparison();
@@ -190,123 +202,19 @@ impl Viewer {
             self.panels.show(ui, &mut self.workspace.tree, &view);
         });
         self.dialog.take_if(|dialog| !dialog.show(ui.ctx(), &view));
-        super::dialogs::show_drop_target(ui);
+        super::file_picker::show_drop_target(ui);
         view.into_actions()
-    }
-
-    pub(super) fn apply(&mut self, action: Action, ctx: &egui::Context) {
-        let browse = || rfd::FileDialog::new();
-        match action {
-            Action::Move(change) => self.apply_move(change),
-            Action::Open(source, goal) => {
-                let document = Document::open(source, &self.workspace.reading, false, &self.model.workers);
-                (self.incoming, self.workspace.is_reading_new) = (Some((document, Some(goal))), false);
-            }
-            Action::OpenSample => {
-                self.apply(Action::Open(sample::source(), Goal { first_use: true, ..Goal::default() }), ctx);
-            }
-            Action::BrowseForCapture => {
-                let near = self.workspace.settings.recent.first().and_then(|last| last.parent());
-                let dialog =
-                    near.into_iter().fold(browse().set_title("Open a capture"), rfd::FileDialog::set_directory);
-                match pick(|| dialog.pick_file()) {
-                    Ok(Some(path)) => self.apply(Action::Open(Source::new(path), Goal::default()), ctx),
-                    Ok(None) => {}
-                    Err(NoDialog) => self.apply(Action::Ask(Question::OpenPath), ctx),
-                }
-            }
-            Action::BrowseForGameFolder => {
-                match pick(|| browse().set_title("The folder with client_portal.dat").pick_folder()) {
-                    Ok(Some(folder)) => self.workspace.use_game_folder(Some(folder), ctx),
-                    Ok(None) => {}
-                    Err(NoDialog) => self.apply(Action::Ask(Question::GameFolder), ctx),
-                }
-            }
-            Action::UseGameFolder(folder) => self.workspace.use_game_folder(folder, ctx),
-            Action::StopLoading if self.incoming.is_some() => self.incoming = None,
-            Action::StopLoading => self.model.document.stop(),
-            Action::Ask(question) => self.dialog = Some(Dialog::question(question, None, String::new())),
-            Action::Answer(question, text) => {
-                if let Err(error) = self.answer(&question, &text, ctx) {
-                    self.dialog = Some(Dialog::question(question, Some(error), text));
-                }
-            }
-            Action::ShowShortcuts => self.dialog = Some(Dialog::Shortcuts),
-            Action::FocusFilter => self.filter_box.focus(),
-            Action::Reveal(pane) => kept::reveal(&mut self.workspace.tree, pane),
-            Action::UseLayout(source) => self.workspace.use_layout(source, ctx),
-            Action::SetTheme(theme) => self.workspace.set_theme(theme, ctx),
-            Action::Expect(message) => self.expect(message),
-            Action::Quit => ctx.send_viewport_cmd(egui::ViewportCommand::Close),
-        }
-    }
-
-    fn apply_move(&mut self, change: Move) {
-        let shared = self.model.document.replay.clone();
-        let is_note = matches!(change, Move::ChangeNote(..) | Move::ToggleBookmark);
-        let outcome = self.model.apply(change, &shared.read());
-        if is_note {
-            self.workspace.notices.report(Subject::Notes, outcome);
-        }
-    }
-
-    fn answer(&mut self, question: &Question, text: &str, ctx: &egui::Context) -> Result<(), String> {
-        match question {
-            Question::GoTo => {
-                let cursor = {
-                    let replay = self.model.document.replay.read();
-                    let cursor = replay.resolve(text.parse::<TimeSpec>()?)?;
-                    if cursor.time > replay.end() {
-                        return Err(format!("the capture ends at {} s", replay.end()));
-                    }
-                    cursor
-                };
-                self.apply_move(Move::Jump(cursor, None));
-            }
-            // Explorer's "Copy as path" adds quotes.
-            Question::OpenPath => {
-                self.apply(Action::Open(Source::new(text.trim().trim_matches('"')), Goal::default()), ctx)
-            }
-            Question::GameFolder => self.workspace.use_game_folder(Some(text.trim().trim_matches('"').into()), ctx),
-            Question::LayoutName => self.workspace.save_layout(text, ctx)?,
-            Question::NoteText(old) => {
-                let mut new =
-                    old.clone().unwrap_or_else(|| Note::new(self.model.cursor, self.model.selected, String::new()));
-                new.text = text.trim().to_owned();
-                self.apply_move(Move::ChangeNote(old.clone(), Some(new)));
-            }
-        }
-        Ok(())
-    }
-
-    fn expect(&mut self, message: MessageId) {
-        let (document, id) = (&self.model.document, self.model.session);
-        let (source, shared) = (document.source.clone(), document.replay.clone());
-        let all = &self.model.index.report.interactions;
-        let interaction = all.get(all.partition_point(|it| it.start.message < message));
-        let is_bad = interaction.is_some_and(|it| it.outcome.tone() == Tone::Bad);
-        self.expecting = Some(self.model.workers.spawn(move |outlet| {
-            let replay = shared.read();
-            let session = replay.session_or_empty(id);
-            let Some(&used) = session.uses().iter().find(|used| used.cursor.message == message) else {
-                return outlet.send(Err("An expectation can be written only from a Use.".to_owned()));
-            };
-            let added = regression::expect_use(&source, session, used).map_err(|error| error.to_string());
-            outlet.send(added.map(|added| {
-                let text = format!("The expectation is in {}:\n{}", added.path.display(), added.text.trim_end());
-                let caution = "\nThis Use did not end well, so what is now expected may hold a fault. Edit it if so.";
-                if is_bad { (Severity::Warning, text + caution) } else { (Severity::Note, text) }
-            }));
-        }));
     }
 }
 
-/// What follows the opening of a capture.
-fn greet(model: &mut Model, workspace: &mut Workspace, remember: bool) {
-    [Subject::Capture, Subject::Goal, Subject::Notes].into_iter().for_each(|subject| workspace.notices.clear(subject));
+/// Clears the last capture's notices and loads this one's notes. With `remember`, it joins the recent files.
+fn on_capture_opened(model: &mut Model, workspace: &mut Workspace, remember: bool) {
+    [NoticeTopic::Capture, NoticeTopic::StartPoint, NoticeTopic::Notes]
+        .into_iter()
+        .for_each(|topic| workspace.notices.clear(topic));
     let problems = model.load_notes();
     if !problems.is_empty() {
-        workspace.notices.tell(Subject::Notes, Severity::Warning, problems.join("\n"));
+        workspace.notices.tell(NoticeTopic::Notes, Severity::Warning, problems.join("\n"));
     }
     let source = &model.document.source;
     if let Some(path) =

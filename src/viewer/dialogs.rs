@@ -1,12 +1,10 @@
 //! The dialogs: a question with one line for an answer, the chooser of archive members, and the shortcut sheet.
 
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use eframe::egui::{self, Id, Key, Modal, TextEdit, Ui, vec2};
 
-use eframe::egui::{self, Align2, Id, Key, Modal, TextEdit, Ui, vec2};
-
-use super::action::{Action, Goal, Question};
-use super::shortcuts::{self, Group};
+use super::StartPoint;
+use super::action::{Action, Question};
+use super::shortcuts::{self, ShortcutGroup};
 use super::theme::Palette;
 use super::view::View;
 use super::widgets::{Column, Table, caption};
@@ -28,7 +26,7 @@ const MOUSE: [(&str, &str); 10] = [
 
 pub(super) enum Dialog {
     Question { question: Question, text: String, error: Option<String> },
-    Chooser { archive: String, captures: Vec<String>, search: String, lit: usize, table: Table },
+    Chooser { archive: String, captures: Vec<String>, search: String, highlighted: usize, table: Table },
     Shortcuts,
 }
 
@@ -42,7 +40,13 @@ impl Dialog {
     }
 
     pub(super) fn chooser(archive: &Source, captures: Vec<String>) -> Self {
-        Self::Chooser { archive: archive.to_string(), captures, search: String::new(), lit: 0, table: Table::default() }
+        Self::Chooser {
+            archive: archive.to_string(),
+            captures,
+            search: String::new(),
+            highlighted: 0,
+            table: Table::default(),
+        }
     }
 
     /// Returns whether it stays open.
@@ -53,16 +57,17 @@ impl Dialog {
             ui.spacing_mut().item_spacing.y = 8.0;
             match self {
                 Self::Question { question, text, error } => ask(ui, view, question, text, error.as_deref()),
-                Self::Chooser { archive, captures, search, lit, table } => {
-                    choose(ui, view, archive, captures, (search, lit), table)
+                Self::Chooser { archive, captures, search, highlighted, table } => {
+                    choose(ui, view, archive, captures, (search, highlighted), table)
                 }
-                Self::Shortcuts => sheet(ui),
+                Self::Shortcuts => shortcut_sheet(ui),
             }
         });
         !(modal.inner || modal.should_close())
     }
 }
 
+/// Returns whether the dialog is done.
 fn ask(ui: &mut Ui, view: &View<'_>, question: &Question, text: &mut String, error: Option<&str>) -> bool {
     let (title, help, verb) = match question {
         Question::GoTo => ("Go to", "438.9, 7:18.9, a clock time such as 22:16:30.5, frame:810 or msg:123", "Go there"),
@@ -97,7 +102,7 @@ fn choose<'a>(
     view: &View<'_>,
     archive: &str,
     captures: &'a [String],
-    (search, lit): (&mut String, &mut usize),
+    (search, highlighted): (&mut String, &mut usize),
     table: &mut Table,
 ) -> bool {
     ui.set_width(560.0);
@@ -106,33 +111,32 @@ fn choose<'a>(
     ui.add(TextEdit::singleline(search).hint_text("Part of a name").desired_width(f32::INFINITY))
         .accessible_name("Name")
         .request_focus();
-    let (search, short) = (search.to_lowercase(), |name: &'a str| {
-        name.strip_prefix(archive).unwrap_or(name).trim_start_matches(['/', '\\'])
-    });
+    let search = search.to_lowercase();
+    let short = |name: &'a str| name.strip_prefix(archive).unwrap_or(name).trim_start_matches(['/', '\\']);
     let found: Vec<_> = captures.iter().filter(|name| short(name).to_lowercase().contains(&search)).collect();
     let [up, down, enter] =
         [Key::ArrowUp, Key::ArrowDown, Key::Enter].map(|key| ui.input(|input| input.num_presses(key)));
-    *lit = (*lit + down).saturating_sub(up).min(found.len().saturating_sub(1));
-    let mut chosen = found.get(*lit).filter(|_| enter > 0).copied();
+    *highlighted = (*highlighted + down).saturating_sub(up).min(found.len().saturating_sub(1));
+    let mut chosen = found.get(*highlighted).filter(|_| enter > 0).copied();
     ui.allocate_ui(vec2(ui.available_width(), 260.0), |ui| {
-        table.show(ui, &[Column::flexible("", 1.0)], found.len(), Some(*lit), |row| {
+        table.show(ui, &[Column::flexible("", 1.0)], found.len(), Some(*highlighted), |row| {
             row.text(printable(short(found[row.index])), view.palette.text);
             chosen = row.response.clicked().then_some(found[row.index]).or(chosen);
         });
     });
-    chosen.inspect(|name| view.ask(Action::Open(Source::new(name), Goal::default())));
+    chosen.inspect(|name| view.ask(Action::Open(Source::new(name), StartPoint::default())));
     ui.button("Cancel").clicked() || chosen.is_some()
 }
 
-fn sheet(ui: &mut Ui) -> bool {
+fn shortcut_sheet(ui: &mut Ui) -> bool {
     ui.heading("Keyboard and mouse");
-    let keys = |ui: &Ui, groups: &[Group]| {
-        let commands = shortcuts::all().into_iter().filter(|command| groups.contains(&command.group));
-        commands.map(|command| (command.label.trim_end_matches('…'), command.keys(ui.ctx()))).collect::<Vec<_>>()
+    let keys = |ui: &Ui, groups: &[ShortcutGroup]| {
+        let commands = shortcuts::all().into_iter().filter(|shortcut| groups.contains(&shortcut.group));
+        commands.map(|shortcut| (shortcut.label.trim_end_matches('…'), shortcut.keys(ui.ctx()))).collect::<Vec<_>>()
     };
     let columns = [
-        ("Play and step", keys(ui, &[Group::Play, Group::Mark])),
-        ("Go", keys(ui, &[Group::Go, Group::File, Group::Help])),
+        ("Play and step", keys(ui, &[ShortcutGroup::Play, ShortcutGroup::Mark])),
+        ("Go", keys(ui, &[ShortcutGroup::Go, ShortcutGroup::File, ShortcutGroup::Help])),
         ("Mouse", MOUSE.iter().map(|&(label, how)| (label, how.to_owned())).collect()),
     ];
     ui.horizontal_top(|ui| {
@@ -151,30 +155,4 @@ fn sheet(ui: &mut Ui) -> bool {
         }
     });
     ui.button("Close").clicked()
-}
-
-/// The desktop has no file dialog, as a bare Linux one may not.
-pub(super) struct NoDialog;
-
-/// Shows a native dialog. One that cannot open answers like a cancelled one, only sooner than a person could.
-pub(super) fn pick(dialog: impl FnOnce() -> Option<PathBuf>) -> Result<Option<PathBuf>, NoDialog> {
-    let start = Instant::now();
-    let picked = dialog();
-    if picked.is_none() && start.elapsed() < Duration::from_millis(250) { Err(NoDialog) } else { Ok(picked) }
-}
-
-/// Says what a drop would do, while a file hovers over the window.
-pub(super) fn show_drop_target(ui: &Ui) {
-    if ui.input(|input| !input.raw.hovered_files.is_empty()) {
-        let painter = ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Foreground, Id::unique("drop")));
-        let (rect, palette) = (ui.ctx().content_rect(), Palette::of(ui));
-        painter.rect_filled(rect, 0.0, palette.frame.gamma_multiply(0.85));
-        painter.text(
-            rect.center(),
-            Align2::CENTER_CENTER,
-            "Drop to open",
-            egui::FontId::proportional(28.0),
-            palette.strong,
-        );
-    }
 }

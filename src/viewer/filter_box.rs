@@ -3,7 +3,7 @@
 use eframe::egui::text::{CCursor, CCursorRange, LayoutJob};
 use eframe::egui::{self, Id, Key, Modifiers, Popup, RichText, Stroke, TextEdit, TextFormat, Ui};
 
-use super::action::Move;
+use super::action::ModelAction;
 use super::theme::MONO;
 use super::view::View;
 use crate::analysis::{Completion, complete};
@@ -23,7 +23,7 @@ pub(super) struct FilterBox {
     /// What can follow the caret, while the list is open.
     completion: Option<Completion>,
     /// The candidate that the arrow keys have reached.
-    lit: Option<usize>,
+    highlighted: Option<usize>,
 }
 
 fn id() -> Id {
@@ -38,7 +38,7 @@ impl FilterBox {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
         ui.menu_button("Filter ▾", |ui| {
             for (label, filter) in PRESETS {
-                view.button(ui, label, Move::SetFilter(filter.to_owned())).on_hover_text(filter);
+                view.button(ui, label, ModelAction::SetFilter(filter.to_owned())).on_hover_text(filter);
             }
         });
         let mut text = view.model.filter_text.clone();
@@ -47,8 +47,9 @@ impl FilterBox {
         let mut layouter = |ui: &Ui, text: &dyn egui::TextBuffer, _: f32| {
             let range =
                 mistake.map(|error| error.range.clone()).filter(|range| text.as_str().get(range.clone()).is_some());
-            let (text, range, plain) =
-                (text.as_str(), range.unwrap_or_default(), TextFormat::simple(MONO, view.palette.text));
+            let text = text.as_str();
+            let range = range.unwrap_or_default();
+            let plain = TextFormat::simple(MONO, view.palette.text);
             let wrong = TextFormat {
                 underline: Stroke::new(1.5, view.palette.error),
                 color: view.palette.error,
@@ -92,8 +93,8 @@ impl FilterBox {
             text.clear();
         }
         match (response.has_focus() && accepted.is_none(), text != view.model.filter_text) {
-            (true, true) => view.ask(Move::TypeFilter(text)),
-            (false, is_new) if is_new || response.lost_focus() => view.ask(Move::SetFilter(text)),
+            (true, true) => view.ask(ModelAction::TypeFilter(text)),
+            (false, is_new) if is_new || response.lost_focus() => view.ask(ModelAction::SetFilter(text)),
             _ => {}
         }
     }
@@ -103,20 +104,22 @@ impl FilterBox {
         let is_whole = completion.candidates.iter().any(|candidate| candidate.text.eq_ignore_ascii_case(typed));
         completion.candidates.truncate(MOST_CANDIDATES);
         let is_useful = !text.trim().is_empty() && completion.candidates.len() > usize::from(is_whole);
-        (self.completion, self.lit) = (is_useful.then_some(completion), None);
+        self.completion = is_useful.then_some(completion);
+        self.highlighted = None;
     }
 
-    /// Tab takes the lit candidate or the first; Enter takes only one that the arrows have lit.
+    /// Returns the accepted candidate. Tab accepts the highlighted one or else the first, and Enter only a highlighted one.
     fn take_keys(&mut self, ui: &Ui) -> Option<usize> {
         let count = self.completion.as_ref()?.candidates.len();
         let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         if pressed(Key::ArrowDown) {
-            self.lit = Some(self.lit.map_or(0, |lit| (lit + 1) % count));
+            self.highlighted = Some(self.highlighted.map_or(0, |highlighted| (highlighted + 1) % count));
         }
         if pressed(Key::ArrowUp) {
-            self.lit = Some((self.lit.unwrap_or(0) + count - 1) % count);
+            self.highlighted = Some((self.highlighted.unwrap_or(0) + count - 1) % count);
         }
-        (pressed(Key::Tab) || (self.lit.is_some() && pressed(Key::Enter))).then(|| self.lit.unwrap_or(0))
+        (pressed(Key::Tab) || (self.highlighted.is_some() && pressed(Key::Enter)))
+            .then(|| self.highlighted.unwrap_or(0))
     }
 
     fn show_candidates(&self, anchor: &egui::Response) -> Option<usize> {
@@ -128,8 +131,10 @@ impl FilterBox {
             ui.spacing_mut().item_spacing.y = 0.0;
             let mut clicked = None;
             for (place, candidate) in completion.candidates.iter().enumerate() {
-                let button =
-                    egui::Button::selectable(self.lit == Some(place), RichText::new(&candidate.text).font(MONO));
+                let button = egui::Button::selectable(
+                    self.highlighted == Some(place),
+                    RichText::new(&candidate.text).font(MONO),
+                );
                 clicked = ui
                     .add(button.right_text(RichText::new(candidate.kind).weak()))
                     .clicked()

@@ -2,7 +2,7 @@
 
 use eframe::egui::{self, Pos2, Rect};
 
-use super::action::Move;
+use super::action::ModelAction;
 use super::{Options, Viewer};
 use crate::capture::Source;
 use crate::types::Time;
@@ -24,17 +24,17 @@ impl Headless {
             let cursor = replay.cursor_at(replay.end() - Time::from_seconds(before_end));
             (cursor, replay.main_session().player_at(cursor))
         };
-        window.viewer.apply(Move::Jump(cursor, player).into(), &window.ctx);
+        window.viewer.apply(ModelAction::Jump(cursor, player).into(), &window.ctx);
         window.settle();
-        window.viewer.apply(Move::TogglePlay.into(), &window.ctx);
+        window.viewer.apply(ModelAction::TogglePlay.into(), &window.ctx);
         Ok(window)
     }
 
     fn settle(&mut self) {
-        let mut calm = 0;
-        while calm < 5 {
+        let mut idle_frames = 0;
+        while idle_frames < 5 {
             self.frame();
-            calm = if self.viewer.is_settled() { calm + 1 } else { 0 };
+            idle_frames = if self.viewer.is_settled() { idle_frames + 1 } else { 0 };
             std::thread::sleep(std::time::Duration::from_millis(16));
         }
     }

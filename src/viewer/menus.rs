@@ -2,9 +2,11 @@
 
 use eframe::egui::{self, Ui};
 
-use super::action::{Action, Goal, Move, Question};
-use super::kept::{LayoutSource, Pane, ThemeChoice};
-use super::shortcuts::{self, Group};
+use super::StartPoint;
+use super::action::{Action, ModelAction, Question};
+use super::panels::Pane;
+use super::saved::{LayoutSource, ThemeChoice};
+use super::shortcuts::{self, ShortcutGroup};
 use super::view::View;
 use super::workspace::Workspace;
 use crate::capture::Source;
@@ -13,15 +15,15 @@ use crate::types::{counted, printable};
 pub(super) fn show(ui: &mut Ui, view: &View<'_>, workspace: &Workspace) {
     ui.menu_button("File", |ui| file(ui, view, workspace));
     ui.menu_button("Go", |ui| {
-        commands(ui, view, Group::Go);
+        commands(ui, view, ShortcutGroup::Go);
         ui.separator();
-        commands(ui, view, Group::Mark);
+        commands(ui, view, ShortcutGroup::Mark);
     });
-    ui.menu_button("Playback", |ui| commands(ui, view, Group::Play));
+    ui.menu_button("Playback", |ui| commands(ui, view, ShortcutGroup::Play));
     ui.menu_button("View", |ui| appearance(ui, view, workspace));
     ui.menu_button("Layout", |ui| layouts(ui, view, workspace));
     ui.menu_button("Help", |ui| {
-        commands(ui, view, Group::Help);
+        commands(ui, view, ShortcutGroup::Help);
         ui.weak(concat!("acreplay ", env!("CARGO_PKG_VERSION")));
     });
     if view.replay.transport_sessions().len() > 1 {
@@ -30,28 +32,32 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, workspace: &Workspace) {
     ui.add_space(8.0);
 }
 
-fn commands(ui: &mut Ui, view: &View<'_>, group: Group) {
-    for command in shortcuts::all().into_iter().filter(|command| command.group == group) {
-        if ui.add(egui::Button::new(command.label).shortcut_text(command.keys(ui.ctx()))).clicked() {
-            view.ask(command.action);
+fn commands(ui: &mut Ui, view: &View<'_>, group: ShortcutGroup) {
+    for shortcut in shortcuts::all().into_iter().filter(|shortcut| shortcut.group == group) {
+        if ui.add(egui::Button::new(shortcut.label).shortcut_text(shortcut.keys(ui.ctx()))).clicked() {
+            view.ask(shortcut.action);
         }
     }
 }
 
 fn file(ui: &mut Ui, view: &View<'_>, workspace: &Workspace) {
-    commands(ui, view, Group::File);
+    commands(ui, view, ShortcutGroup::File);
     ui.add_enabled_ui(!workspace.settings.recent.is_empty(), |ui| {
         ui.menu_button("Open recent", |ui| {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
             for path in &workspace.settings.recent {
-                view.button(ui, &printable(&path.to_string_lossy()), Action::Open(Source::new(path), Goal::default()));
+                view.button(
+                    ui,
+                    &printable(&path.to_string_lossy()),
+                    Action::Open(Source::new(path), StartPoint::default()),
+                );
             }
         });
     });
     view.button(ui, "Open the sample", Action::OpenSample);
     ui.separator();
     view.button(ui, "Choose the game's folder…", Action::BrowseForGameFolder);
-    if workspace.reading.assets.has_files() {
+    if workspace.inputs.assets.has_files() {
         view.button(ui, "Use stand-ins", Action::UseGameFolder(None));
     }
     ui.separator();
@@ -59,7 +65,7 @@ fn file(ui: &mut Ui, view: &View<'_>, workspace: &Workspace) {
 }
 
 fn appearance(ui: &mut Ui, view: &View<'_>, workspace: &Workspace) {
-    for pane in Pane::ALL {
+    for &pane in Pane::ALL {
         view.button(ui, &pane.title(), Action::Reveal(pane));
     }
     ui.separator();
@@ -96,14 +102,15 @@ fn sessions(ui: &mut Ui, view: &View<'_>) {
         sessions.len(),
         |ui, rows| {
             for session in &sessions[rows] {
-                let (replayed, end) = (view.replay.session_or_empty(session.id), view.replay.cursor_at(session.end));
+                let replayed = view.replay.session_or_empty(session.id);
+                let end = view.replay.cursor_at(session.end);
                 let player = replayed.player_at(end).and_then(|guid| replayed.description_at(guid, end));
                 let who =
                     player.map_or_else(|| session.client.to_string(), |player| printable(&player.name).into_owned());
                 let messages = counted(session.messages as usize, "message");
                 let label = format!("{}: {who}, {:.0} to {:.0} s, {messages}", session.id, session.start, session.end);
                 if ui.radio(session.id == view.model.session, label).clicked() {
-                    view.ask(Move::SetSession(session.id));
+                    view.ask(ModelAction::SetSession(session.id));
                 }
             }
         },

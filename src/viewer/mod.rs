@@ -1,29 +1,35 @@
 //! The window. Start from [`Viewer`], which owns one `Model`: the open capture, the cursor and the selection.
 //!
 //! Panels keep no copy of the world. Each frame they get a `View`, query it at the cursor, and ask for `Action`s,
-//! which are applied once all are drawn. Whatever is slow is a `Job` on another thread.
+//! which are applied once all are drawn. Whatever is slow is a `Task` on another thread.
 
 mod action;
 mod app;
+mod background_query;
 mod dialogs;
+mod dispatch;
 mod document;
+mod file_picker;
+mod file_watch;
 mod filter_box;
 #[cfg(feature = "bench")]
 mod headless;
-mod index;
-mod job;
-mod kept;
 mod labels;
 mod menus;
+mod message_rows;
 mod model;
 mod native;
 mod navigate;
 mod notices;
 mod panels;
 mod playback;
-mod rows;
+mod saved;
+mod session_index;
+mod shared_replay;
 mod shortcuts;
+mod start_point;
 mod status;
+mod task;
 #[cfg(test)]
 mod tests;
 mod theme;
@@ -31,9 +37,9 @@ mod view;
 mod widgets;
 mod workspace;
 
-pub(crate) use action::Goal;
 pub(crate) use app::Options;
 use app::Viewer;
 #[cfg(feature = "bench")]
 pub(crate) use headless::Headless;
 pub(crate) use native::{RunError, run};
+pub(crate) use start_point::StartPoint;

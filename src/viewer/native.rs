@@ -6,12 +6,12 @@ use std::sync::mpsc;
 use anyhow::Context;
 use eframe::egui::{self, ColorImage};
 
-use super::notices::Subject;
+use super::notices::NoticeTopic;
 use super::{Options, Viewer};
 use crate::files::output;
 
 const DEFAULT_SIZE: [u32; 2] = [1440, 900];
-/// Frames in a row with nothing left to do before a screenshot, as a panel's work can start another's.
+/// A screenshot waits for this many idle frames in a row, as one panel's result can start work in another.
 const SETTLED_FRAMES: u32 = 4;
 
 #[derive(Debug, thiserror::Error)]
@@ -43,9 +43,9 @@ pub(crate) fn run(options: &Options) -> Result<(), RunError> {
         .with_clamp_size_to_monitor_size(true)
         .with_drag_and_drop(true);
     let (outcomes, outcome) = mpsc::channel();
-    let shot = options.screenshot.clone().map(|path| Shot { path, settled: 0, outcomes });
+    let screenshot = options.screenshot.clone().map(|path| Screenshot { path, settled: 0, outcomes });
     let native = eframe::NativeOptions { viewport, ..Default::default() };
-    eframe::run_native_ext("acreplay", native, Some(ctx), Box::new(|_| Ok(Box::new(Window { viewer, shot }))))
+    eframe::run_native_ext("acreplay", native, Some(ctx), Box::new(|_| Ok(Box::new(Window { viewer, screenshot }))))
         .map_err(|error| match error {
             eframe::Error::WinitEventLoop(_) => RunError::NoDisplay,
             error => RunError::NoWindow(error.to_string()),
@@ -58,10 +58,10 @@ pub(crate) fn run(options: &Options) -> Result<(), RunError> {
 
 struct Window {
     viewer: Viewer,
-    shot: Option<Shot>,
+    screenshot: Option<Screenshot>,
 }
 
-struct Shot {
+struct Screenshot {
     path: PathBuf,
     settled: u32,
     outcomes: mpsc::Sender<anyhow::Result<()>>,
@@ -71,16 +71,17 @@ impl eframe::App for Window {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         let was_settled = self.viewer.is_settled();
         self.viewer.ui(ui);
-        let Some(shot) = &mut self.shot else { return };
-        shot.settled = if was_settled && self.viewer.is_settled() { shot.settled + 1 } else { 0 };
+        let Some(screenshot) = &mut self.screenshot else { return };
+        screenshot.settled = if was_settled && self.viewer.is_settled() { screenshot.settled + 1 } else { 0 };
         ui.ctx().request_repaint();
-        if let Some(shot) = self.shot.take_if(|shot| shot.settled > SETTLED_FRAMES) {
-            let (ctx, notices) = (ui.ctx().clone(), &self.viewer.workspace.notices);
-            let failure = notices.get(Subject::Goal).or(notices.get(Subject::Capture)).map(str::to_owned);
+        if let Some(screenshot) = self.screenshot.take_if(|screenshot| screenshot.settled > SETTLED_FRAMES) {
+            let ctx = ui.ctx().clone();
+            let notices = &self.viewer.workspace.notices;
+            let failure = notices.get(NoticeTopic::StartPoint).or(notices.get(NoticeTopic::Capture)).map(str::to_owned);
             ui.ctx().request_screenshot(move |image| {
-                let _ = shot
+                let _ = screenshot
                     .outcomes
-                    .send(failure.map_or_else(|| save(&image, &shot.path), |text| Err(anyhow::anyhow!(text))));
+                    .send(failure.map_or_else(|| save(&image, &screenshot.path), |text| Err(anyhow::anyhow!(text))));
                 ctx.send_viewport_cmd(egui::ViewportCommand::Close);
             });
         }

@@ -1,45 +1,51 @@
 //! Moving the cursor and the selection.
 
-use super::action::Move;
-use super::kept::Note;
+use super::action::ModelAction;
 use super::model::Model;
+use super::saved::Note;
 use crate::types::{Cursor, Guid, MessageId, Time};
 use crate::world::Replay;
 
 /// How many jumps Back remembers.
-const LONGEST_TRAIL: usize = 200;
+const LONGEST_HISTORY: usize = 200;
 
 impl Model {
-    /// An error is for the user to read.
-    pub(super) fn apply(&mut self, change: Move, replay: &Replay) -> Result<(), String> {
-        if !matches!(change, Move::SetFilter(_) | Move::TypeFilter(_) | Move::SetSpeed(_) | Move::StepSpeed { .. }) {
-            self.goal = None;
+    /// Returns an error to show to the user if a note cannot be saved.
+    pub(super) fn apply(&mut self, change: ModelAction, replay: &Replay) -> Result<(), String> {
+        if !matches!(
+            change,
+            ModelAction::SetFilter(_)
+                | ModelAction::TypeFilter(_)
+                | ModelAction::SetSpeed(_)
+                | ModelAction::StepSpeed { .. }
+        ) {
+            self.start_point = None;
         }
         let session = self.session(replay);
         match change {
-            Move::Seek(cursor) => self.seek(cursor, replay),
-            Move::Jump(cursor, entity) => self.jump(cursor, entity, replay),
-            Move::Select(entity) => self.selected = entity,
-            Move::Frame(entity) => {
+            ModelAction::Seek(cursor) => self.seek(cursor, replay),
+            ModelAction::Jump(cursor, entity) => self.jump(cursor, entity, replay),
+            ModelAction::Select(entity) => self.selected = entity,
+            ModelAction::FrameEntity(entity) => {
                 self.selected = entity.or(self.selected);
-                self.framings += 1;
+                self.frame_requests += 1;
             }
-            Move::TogglePin(guid) => match self.pinned.iter().position(|&pinned| pinned == guid) {
+            ModelAction::TogglePin(guid) => match self.pinned.iter().position(|&pinned| pinned == guid) {
                 Some(place) => _ = self.pinned.remove(place),
                 None => self.pinned.push(guid),
             },
-            Move::InspectPacket(index) => {
+            ModelAction::InspectPacket(index) => {
                 let frame = replay.packet(index).map(|packet| packet.frame);
                 if let Some(cursor) = frame.and_then(|frame| replay.cursor_after_frame(frame)) {
                     self.step(cursor, replay);
                     self.packet = Some(index);
                 }
             }
-            Move::StepFrame { forward } => {
+            ModelAction::StepFrame { forward } => {
                 let step = if forward { Time::ANIMATION_STEP } else { Time::ZERO - Time::ANIMATION_STEP };
                 self.step(replay.cursor_at(self.cursor.time + step), replay);
             }
-            Move::StepMessage { forward } => {
+            ModelAction::StepMessage { forward } => {
                 if let Some(cursor) = self.adjacent_message(forward, replay).and_then(|id| replay.cursor_after(id)) {
                     // Among a filter's matches the next Use can be far away, so its target is brought into view.
                     match self.filter.is_some() && session.use_at(cursor).is_some() {
@@ -48,30 +54,33 @@ impl Model {
                     }
                 }
             }
-            Move::StepChange { forward } => {
+            ModelAction::StepChange { forward } => {
                 let change = self.selected.and_then(|guid| session.adjacent_change(guid, self.cursor, forward));
                 change.into_iter().for_each(|change| self.step(change.cause.at, replay));
             }
-            Move::StepUse { forward } => self.step_use(forward, replay),
-            Move::Edge { forward } => self.jump(replay.cursor_at(session.span()[usize::from(forward)]), None, replay),
-            Move::Retrace { forward } => {
-                if let Some((cursor, selected)) = self.trail[usize::from(forward)].pop() {
-                    self.trail[usize::from(!forward)].push((self.cursor, self.selected));
+            ModelAction::StepUse { forward } => self.step_use(forward, replay),
+            ModelAction::JumpToEdge { forward } => {
+                self.jump(replay.cursor_at(session.span()[usize::from(forward)]), None, replay)
+            }
+            ModelAction::StepHistory { forward } => {
+                if let Some((cursor, selected)) = self.history[usize::from(forward)].pop() {
+                    self.history[usize::from(!forward)].push((self.cursor, self.selected));
                     self.step(cursor, replay);
-                    self.framings += u64::from(std::mem::replace(&mut self.selected, selected) != selected);
+                    self.frame_requests += u64::from(std::mem::replace(&mut self.selected, selected) != selected);
                 }
             }
-            Move::TogglePlay => {
+            ModelAction::TogglePlay => {
                 if !self.playback.is_playing() && self.cursor.time >= replay.end() && replay.is_complete() {
                     self.seek(replay.cursor_at(session.span()[0]), replay);
                 }
                 self.playback.set_playing(!self.playback.is_playing());
             }
-            Move::SetSpeed(speed) => self.playback.speed = speed,
-            Move::StepSpeed { forward } => self.playback.step_speed(forward),
-            Move::SetLoop(range) => self.playback.looped = range.filter(|[start, end]| start < end),
-            Move::MarkLoop { end } => {
-                let (whole, time) = (session.span(), self.cursor.time);
+            ModelAction::SetSpeed(speed) => self.playback.speed = speed,
+            ModelAction::StepSpeed { forward } => self.playback.step_speed(forward),
+            ModelAction::SetLoop(range) => self.playback.looped = range.filter(|[start, end]| start < end),
+            ModelAction::MarkLoop { end } => {
+                let whole = session.span();
+                let time = self.cursor.time;
                 let mut range = self.playback.looped.unwrap_or(whole);
                 range[usize::from(end)] = time;
                 if range[0] >= range[1] {
@@ -79,15 +88,15 @@ impl Model {
                 }
                 self.playback.looped = Some(range).filter(|[start, end]| start < end);
             }
-            Move::TogglePauseOnMatch => self.playback.pauses_on_match ^= true,
-            Move::SetFilter(text) => self.set_filter(text, replay),
-            Move::TypeFilter(text) => self.type_filter(text, replay),
-            Move::SetSession(id) => {
-                self.goal = Some(super::Goal { session: Some(id), ..Default::default() });
+            ModelAction::TogglePauseOnMatch => self.playback.pauses_on_match ^= true,
+            ModelAction::SetFilter(text) => self.set_filter(text, replay),
+            ModelAction::TypeFilter(text) => self.type_filter(text, replay),
+            ModelAction::SetSession(id) => {
+                self.start_point = Some(super::StartPoint { session: Some(id), ..Default::default() });
                 self.playback = Default::default();
             }
-            Move::ChangeNote(old, new) => return self.change_note(old, new),
-            Move::ToggleBookmark => {
+            ModelAction::ChangeNote(old, new) => return self.change_note(old, new),
+            ModelAction::ToggleBookmark => {
                 let old =
                     self.notes.all.iter().find(|note| note.cursor() == self.cursor && note.text.is_empty()).cloned();
                 let new = old.is_none().then(|| Note::new(self.cursor, self.selected, String::new()));
@@ -103,7 +112,8 @@ impl Model {
 
     fn seek(&mut self, cursor: Cursor, replay: &Replay) {
         let time = cursor.time.clamp(Time::ZERO, replay.end());
-        (self.cursor, self.packet) = (replay.settle(Cursor { time, ..cursor }), None);
+        self.cursor = replay.settle(Cursor { time, ..cursor });
+        self.packet = None;
     }
 
     fn step(&mut self, cursor: Cursor, replay: &Replay) {
@@ -117,18 +127,18 @@ impl Model {
         let used = self.session(replay).use_at(self.cursor).map(|used| used.target);
         self.use_jumps += u64::from(used.is_some());
         if let Some(entity) = entity.or(used) {
-            self.framings += u64::from(used.is_some() || self.selected != Some(entity));
+            self.frame_requests += u64::from(used.is_some() || self.selected != Some(entity));
             self.selected = Some(entity);
         }
         if here != (self.cursor, self.selected) {
-            let [back, forward] = &mut self.trail;
-            back.drain(..back.len().saturating_sub(LONGEST_TRAIL));
+            let [back, forward] = &mut self.history;
+            back.drain(..back.len().saturating_sub(LONGEST_HISTORY));
             back.push(here);
             forward.clear();
         }
     }
 
-    /// Going back from between two messages first reaches the earlier one.
+    /// If the cursor lies between two messages, a step back goes to the earlier of them.
     fn adjacent_message(&self, forward: bool, replay: &Replay) -> Option<MessageId> {
         let rows = self.index.rows();
         if forward {
@@ -139,7 +149,7 @@ impl Model {
         Some(rows.ids[row.checked_sub(usize::from(is_on_it))?])
     }
 
-    /// A filter that lets some Uses through narrows them to those.
+    /// If the filter matches any Use, only matching Uses are visited.
     fn step_use(&mut self, forward: bool, replay: &Replay) {
         let uses = self.session(replay).uses();
         let matches = |id| self.index.rows().ids.binary_search(&id).is_ok();
@@ -163,7 +173,7 @@ impl Model {
             if let Some(hit) = hit.and_then(|hit| replay.cursor_after(hit)) {
                 return self.step(hit, replay);
             }
-            // Playing on past what the filter has looked at could miss a match.
+            // Wait for the filter to catch up, or a match could be missed.
             if rows.reached < next.message {
                 next = self.cursor;
             }

@@ -5,11 +5,11 @@ use eframe::egui::{self, Align, Frame, Layout, Margin, RichText, Ui};
 use super::theme::Palette;
 use crate::types::{Severity, printable};
 
-/// What a notice is about. A new one replaces the last on its subject.
+/// What a notice is about. A new one replaces the last on its topic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Subject {
+pub(super) enum NoticeTopic {
     Capture,
-    Goal,
+    StartPoint,
     Schema,
     Layout,
     Settings,
@@ -19,32 +19,38 @@ pub(super) enum Subject {
 }
 
 #[derive(Default)]
-pub(super) struct Notices(Vec<(Subject, Severity, String)>);
+pub(super) struct Notices(Vec<Notice>);
+
+struct Notice {
+    topic: NoticeTopic,
+    severity: Severity,
+    text: String,
+}
 
 impl Notices {
-    pub(super) fn tell(&mut self, subject: Subject, severity: Severity, text: impl ToString) {
-        self.clear(subject);
+    pub(super) fn tell(&mut self, topic: NoticeTopic, severity: Severity, text: impl ToString) {
+        self.clear(topic);
         let lines: Vec<_> = text.to_string().lines().map(|line| printable(line).into_owned()).collect();
-        self.0.push((subject, severity, lines.join("\n")));
+        self.0.push(Notice { topic, severity, text: lines.join("\n") });
     }
 
-    pub(super) fn clear(&mut self, subject: Subject) {
-        self.0.retain(|notice| notice.0 != subject);
+    pub(super) fn clear(&mut self, topic: NoticeTopic) {
+        self.0.retain(|notice| notice.topic != topic);
     }
 
-    /// Shows an error, or on success takes the last one away.
-    pub(super) fn report<T>(&mut self, subject: Subject, result: Result<T, impl ToString>) -> Option<T> {
-        self.clear(subject);
-        result.map_err(|error| self.tell(subject, Severity::Error, error)).ok()
+    /// Shows the result's error, or on success clears the notice on this topic.
+    pub(super) fn report<T>(&mut self, topic: NoticeTopic, result: Result<T, impl ToString>) -> Option<T> {
+        self.clear(topic);
+        result.map_err(|error| self.tell(topic, Severity::Error, error)).ok()
     }
 
-    pub(super) fn get(&self, subject: Subject) -> Option<&str> {
-        self.0.iter().find(|notice| notice.0 == subject).map(|notice| notice.2.as_str())
+    pub(super) fn get(&self, topic: NoticeTopic) -> Option<&str> {
+        self.0.iter().find(|notice| notice.topic == topic).map(|notice| notice.text.as_str())
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui) {
         let palette = Palette::of(ui);
-        self.0.retain(|(subject, severity, text)| {
+        self.0.retain(|Notice { topic, severity, text }| {
             let colour = if *severity == Severity::Note { palette.good } else { palette.severity(*severity) };
             let frame = Frame::NONE.fill(palette.tint(colour, 0.2)).inner_margin(Margin::symmetric(10, 5));
             let row = |ui: &mut Ui| {
@@ -52,7 +58,7 @@ impl Notices {
                 ui.with_layout(Layout::top_down(Align::Min), |ui| ui.label(RichText::new(text).color(palette.strong)));
                 !is_dismissed
             };
-            let panel = egui::Panel::top(("notice", *subject as u8)).frame(frame);
+            let panel = egui::Panel::top(("notice", *topic as u8)).frame(frame);
             panel.show(ui, |ui| ui.with_layout(Layout::right_to_left(Align::Min), row).inner).inner
         });
     }

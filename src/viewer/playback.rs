@@ -3,7 +3,7 @@
 use crate::types::Time;
 
 pub(super) const SPEEDS: [f64; 10] = [0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0, 30.0, 100.0];
-/// A frame that took longer than this, in seconds, was a stall, and the replay does not leap to make up for it.
+/// Playback advances by at most this many seconds in one frame, so that it does not leap after a stall.
 const LONGEST_FRAME: f64 = 0.25;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,10 +2,10 @@
 
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
-use super::action::{Action, Move, Question};
+use super::action::{Action, ModelAction, Question};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Group {
+pub(super) enum ShortcutGroup {
     File,
     Play,
     Go,
@@ -13,8 +13,8 @@ pub(super) enum Group {
     Help,
 }
 
-pub(super) struct Command {
-    pub(super) group: Group,
+pub(super) struct Shortcut {
+    pub(super) group: ShortcutGroup,
     pub(super) label: &'static str,
     keys: KeyboardShortcut,
     pub(super) action: Action,
@@ -25,53 +25,53 @@ const SHIFT: Modifiers = Modifiers::SHIFT;
 const ALT: Modifiers = Modifiers::ALT;
 const COMMAND: Modifiers = Modifiers::COMMAND;
 
-pub(super) fn all() -> Vec<Command> {
-    use Group::{File, Go, Help, Mark, Play};
+pub(super) fn all() -> Vec<Shortcut> {
+    use ShortcutGroup::{File, Go, Help, Mark, Play};
     let mut all = Vec::new();
     let mut add = |group, label, modifiers, key, action: Action| {
-        all.push(Command { group, label, keys: KeyboardShortcut::new(modifiers, key), action });
+        all.push(Shortcut { group, label, keys: KeyboardShortcut::new(modifiers, key), action });
     };
     add(File, "Open…", COMMAND, Key::O, Action::BrowseForCapture);
     add(File, "Open a path…", COMMAND, Key::L, Action::Ask(Question::OpenPath));
-    add(Play, "Play or pause", NONE, Key::Space, Move::TogglePlay.into());
-    add(Play, "Faster", NONE, Key::Period, Move::StepSpeed { forward: true }.into());
-    add(Play, "Slower", NONE, Key::Comma, Move::StepSpeed { forward: false }.into());
-    add(Play, "Next frame", NONE, Key::ArrowRight, Move::StepFrame { forward: true }.into());
-    add(Play, "Previous frame", NONE, Key::ArrowLeft, Move::StepFrame { forward: false }.into());
-    add(Play, "Next message", NONE, Key::ArrowDown, Move::StepMessage { forward: true }.into());
-    add(Play, "Previous message", NONE, Key::ArrowUp, Move::StepMessage { forward: false }.into());
-    add(Play, "Next change", SHIFT, Key::ArrowRight, Move::StepChange { forward: true }.into());
-    add(Play, "Previous change", SHIFT, Key::ArrowLeft, Move::StepChange { forward: false }.into());
-    add(Go, "Next Use", NONE, Key::U, Move::StepUse { forward: true }.into());
-    add(Go, "Previous Use", SHIFT, Key::U, Move::StepUse { forward: false }.into());
+    add(Play, "Play or pause", NONE, Key::Space, ModelAction::TogglePlay.into());
+    add(Play, "Faster", NONE, Key::Period, ModelAction::StepSpeed { forward: true }.into());
+    add(Play, "Slower", NONE, Key::Comma, ModelAction::StepSpeed { forward: false }.into());
+    add(Play, "Next frame", NONE, Key::ArrowRight, ModelAction::StepFrame { forward: true }.into());
+    add(Play, "Previous frame", NONE, Key::ArrowLeft, ModelAction::StepFrame { forward: false }.into());
+    add(Play, "Next message", NONE, Key::ArrowDown, ModelAction::StepMessage { forward: true }.into());
+    add(Play, "Previous message", NONE, Key::ArrowUp, ModelAction::StepMessage { forward: false }.into());
+    add(Play, "Next change", SHIFT, Key::ArrowRight, ModelAction::StepChange { forward: true }.into());
+    add(Play, "Previous change", SHIFT, Key::ArrowLeft, ModelAction::StepChange { forward: false }.into());
+    add(Go, "Next Use", NONE, Key::U, ModelAction::StepUse { forward: true }.into());
+    add(Go, "Previous Use", SHIFT, Key::U, ModelAction::StepUse { forward: false }.into());
     add(Go, "Go to a time, frame or message…", COMMAND, Key::G, Action::Ask(Question::GoTo));
-    add(Go, "Start", NONE, Key::Home, Move::Edge { forward: false }.into());
-    add(Go, "End", NONE, Key::End, Move::Edge { forward: true }.into());
-    add(Go, "Back", ALT, Key::ArrowLeft, Move::Retrace { forward: false }.into());
-    add(Go, "Forward", ALT, Key::ArrowRight, Move::Retrace { forward: true }.into());
-    add(Go, "Frame the selection", NONE, Key::F, Move::Frame(None).into());
+    add(Go, "Start", NONE, Key::Home, ModelAction::JumpToEdge { forward: false }.into());
+    add(Go, "End", NONE, Key::End, ModelAction::JumpToEdge { forward: true }.into());
+    add(Go, "Back", ALT, Key::ArrowLeft, ModelAction::StepHistory { forward: false }.into());
+    add(Go, "Forward", ALT, Key::ArrowRight, ModelAction::StepHistory { forward: true }.into());
+    add(Go, "Frame the selection", NONE, Key::F, ModelAction::FrameEntity(None).into());
     add(Go, "Filter", COMMAND, Key::F, Action::FocusFilter);
-    add(Mark, "Bookmark", NONE, Key::B, Move::ToggleBookmark.into());
+    add(Mark, "Bookmark", NONE, Key::B, ModelAction::ToggleBookmark.into());
     add(Mark, "Note…", NONE, Key::N, Action::Ask(Question::NoteText(None)));
-    add(Mark, "Loop from here", NONE, Key::I, Move::MarkLoop { end: false }.into());
-    add(Mark, "Loop until here", NONE, Key::O, Move::MarkLoop { end: true }.into());
-    add(Mark, "End the loop", NONE, Key::L, Move::SetLoop(None).into());
+    add(Mark, "Loop from here", NONE, Key::I, ModelAction::MarkLoop { end: false }.into());
+    add(Mark, "Loop until here", NONE, Key::O, ModelAction::MarkLoop { end: true }.into());
+    add(Mark, "End the loop", NONE, Key::L, ModelAction::SetLoop(None).into());
     add(Help, "Keyboard and mouse", NONE, Key::F1, Action::ShowShortcuts);
     all
 }
 
-impl Command {
+impl Shortcut {
     pub(super) fn keys(&self, ctx: &egui::Context) -> String {
         ctx.format_shortcut(&self.keys)
     }
 
     /// The command with this label, for a button that does the same.
     pub(super) fn named(label: &str) -> Option<Self> {
-        all().into_iter().find(|command| command.label == label)
+        all().into_iter().find(|shortcut| shortcut.label == label)
     }
 }
 
-/// Takes the keys that are ours. A text box keeps all but those with Ctrl or Cmd.
+/// Consumes the key presses that are shortcuts. While a text box has the focus, only those with Ctrl or Cmd count.
 pub(super) fn pressed(ctx: &egui::Context) -> Vec<Action> {
     let is_typing = ctx.text_edit_focused();
     let mut actions = Vec::new();
@@ -88,10 +88,10 @@ pub(super) fn pressed(ctx: &egui::Context) -> Vec<Action> {
                 }
                 _ => return true,
             };
-            let is_meant = |it: &&Command| it.keys.logical_key == key && modifiers.matches_exact(it.keys.modifiers);
-            let command = commands.iter().find(is_meant).filter(|it| !is_typing || it.keys.modifiers == COMMAND);
-            actions.extend(command.map(|command| command.action.clone()));
-            command.is_none()
+            let is_meant = |it: &&Shortcut| it.keys.logical_key == key && modifiers.matches_exact(it.keys.modifiers);
+            let shortcut = commands.iter().find(is_meant).filter(|it| !is_typing || it.keys.modifiers == COMMAND);
+            actions.extend(shortcut.map(|shortcut| shortcut.action.clone()));
+            shortcut.is_none()
         });
     });
     actions

@@ -3,8 +3,8 @@
 use eframe::egui::{self, Align, Layout, RichText, Ui};
 
 use super::action::Action;
-use super::document::{Document, Load};
-use super::kept::Pane;
+use super::document::{Document, LoadState};
+use super::panels::Pane;
 use super::view::View;
 use crate::types::{Severity, counted, grouped, printable};
 
@@ -30,17 +30,17 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, incoming: Option<&Document>) {
 
 fn loading(ui: &mut Ui, view: &View<'_>, document: &Document) {
     let (text, can_stop) = match &document.load {
-        Load::Reading(progress) => {
+        LoadState::Reading(progress) => {
             view.button(ui, "Cancel", Action::StopLoading);
             let share = progress.total.map_or(0.0, |total| progress.read as f32 / total.max(1) as f32);
             let text = format!("{} MB read", progress.read / 1_000_000);
             ui.add(egui::ProgressBar::new(share).desired_width(200.0).desired_height(14.0).text(text));
             return;
         }
-        Load::Following => ("Following the file as it grows", true),
-        Load::Stopped => ("Reading was stopped", false),
-        Load::Failed(_) => ("Reading failed", false),
-        Load::Done => return,
+        LoadState::Following => ("Following the file as it grows", true),
+        LoadState::Stopped => ("Reading was stopped", false),
+        LoadState::Failed(_) => ("Reading failed", false),
+        LoadState::Done => return,
     };
     if can_stop {
         view.button(ui, "Stop", Action::StopLoading);

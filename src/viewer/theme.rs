@@ -1,4 +1,4 @@
-//! The colours and type of the window, in light and dark.
+//! The colours and fonts of the window, in light and dark.
 
 use eframe::egui::{self, Color32, CornerRadius, FontFamily, FontId, Stroke, TextStyle, Ui, Visuals};
 
@@ -114,7 +114,7 @@ impl Palette {
 
     fn visuals(&self, mut visuals: Visuals) -> Visuals {
         if !visuals.dark_mode {
-            // The default leaves this thin typeface too faint, and the dark theme's fills in the zeros.
+            // The light theme's default curve makes this thin typeface too faint, and the dark theme's clogs the zeros.
             visuals.text_options.color_transfer_function = egui::epaint::FontColorTransferFunction::Gamma(0.8);
         }
         visuals.panel_fill = self.frame;
@@ -138,11 +138,15 @@ impl Palette {
             (&mut widgets.active, self.selection, self.strong),
             (&mut widgets.open, raised, self.strong),
         ] {
-            (widget.bg_fill, widget.weak_bg_fill, widget.fg_stroke.color) = (fill, fill, text);
-            (widget.corner_radius, widget.expansion) = (CornerRadius::same(4), 0.0);
+            widget.bg_fill = fill;
+            widget.weak_bg_fill = fill;
+            widget.fg_stroke.color = text;
+            widget.corner_radius = CornerRadius::same(4);
+            widget.expansion = 0.0;
         }
         // Scroll bars take these, and must stand out from their track.
-        (widgets.inactive.bg_fill, widgets.hovered.bg_fill) = (self.line, self.line.lerp_to_gamma(self.weak, 0.3));
+        widgets.inactive.bg_fill = self.line;
+        widgets.hovered.bg_fill = self.line.lerp_to_gamma(self.weak, 0.3);
         widgets.noninteractive.bg_stroke = Stroke::new(1.0, self.line);
         visuals
     }

@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 
 use eframe::egui::{self, RichText, Ui};
 
-use super::action::{Action, Move};
+use super::action::{Action, ModelAction};
 use super::model::Model;
 use super::theme::Palette;
 use super::widgets::copy_button;
@@ -26,7 +26,9 @@ pub(super) struct View<'a> {
 
 impl<'a> View<'a> {
     pub(super) fn new(model: &'a Model, replay: &'a Replay, comparison: Option<&'a Comparison>, ui: &Ui) -> Self {
-        let (session, cursor, palette) = (model.session(replay), model.cursor, Palette::of(ui));
+        let session = model.session(replay);
+        let cursor = model.cursor;
+        let palette = Palette::of(ui);
         Self {
             model,
             replay,
@@ -74,7 +76,7 @@ impl<'a> View<'a> {
         let named = self.replay.name_cause(cause);
         let link = ui.link(RichText::new(format!("{} at {}", named.brief(), named.time)).small());
         if link.on_hover_text(named.to_string()).clicked() {
-            self.ask(Move::Jump(cause.at, None));
+            self.ask(ModelAction::Jump(cause.at, None));
         }
     }
 
@@ -83,15 +85,15 @@ impl<'a> View<'a> {
         let link = ui.link(self.label(guid, self.cursor)).on_hover_text(guid.to_string());
         link.context_menu(|ui| self.entity_menu(ui, guid));
         if link.clicked() {
-            self.ask(Move::Frame(Some(guid)));
+            self.ask(ModelAction::FrameEntity(Some(guid)));
         }
     }
 
     pub(super) fn entity_menu(&self, ui: &mut Ui, guid: Guid) {
         let pin = if self.model.pinned.contains(&guid) { "Unpin from the timeline" } else { "Pin to the timeline" };
-        self.button(ui, "Select and frame", Move::Frame(Some(guid)));
-        self.button(ui, pin, Move::TogglePin(guid));
-        self.button(ui, "Filter by this entity", Move::SetFilter(format!("entity == {guid}")));
+        self.button(ui, "Select and frame", ModelAction::FrameEntity(Some(guid)));
+        self.button(ui, pin, ModelAction::TogglePin(guid));
+        self.button(ui, "Filter by this entity", ModelAction::SetFilter(format!("entity == {guid}")));
         copy_button(ui, "Copy the guid", || guid.to_string());
         if let Some(position) = self.session.position_at(guid, self.cursor) {
             copy_button(ui, "Copy the position as @teleloc", || position.teleloc());
@@ -106,8 +108,8 @@ impl<'a> View<'a> {
         response
     }
 
-    /// Text for a row after the cursor is dimmed: it has not happened yet.
-    pub(super) fn ink(&self, at: Cursor) -> egui::Color32 {
+    /// The colour for a row's text. A row after the cursor has not happened yet, so it is dimmed.
+    pub(super) fn text_colour(&self, at: Cursor) -> egui::Color32 {
         if at <= self.cursor { self.palette.text } else { self.palette.weak }
     }
 }

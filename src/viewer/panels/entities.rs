@@ -3,7 +3,7 @@
 use eframe::egui::{TextEdit, Ui};
 
 use crate::types::{Cursor, Guid, MessageId, PhysicsState, parse_number};
-use crate::viewer::action::Move;
+use crate::viewer::action::ModelAction;
 use crate::viewer::view::View;
 use crate::viewer::widgets::{Column, Row, Table, hint, toolbar};
 use crate::world::{EntityState, Status};
@@ -11,9 +11,9 @@ use crate::world::{EntityState, Status};
 const COLUMNS: [Column; 5] = [
     Column::flexible("Name", 1.7),
     Column::fixed("Guid", 82.0),
-    Column::flexible("Stance", 1.0).needs(520.0),
+    Column::flexible("Stance", 1.0).hidden_below(520.0),
     Column::flexible("Cycle", 1.0),
-    Column::fixed("State", 66.0).needs(330.0),
+    Column::fixed("State", 66.0).hidden_below(330.0),
 ];
 
 #[derive(Default)]
@@ -22,12 +22,19 @@ pub(super) struct Entities {
     search: String,
     /// Whether to list every entity mentioned so far, and not only the scene.
     lists_all: bool,
-    /// The list of all is long, so it is made again only when this changes.
+    /// The list of all is long, so it is made again only when its key changes.
     all: Option<(ListKey, Vec<Guid>)>,
 }
 
-/// How many entities exist, the search, the edition, and how far the filter has got.
-type ListKey = (usize, String, u64, MessageId);
+/// What the list of all entities depends on.
+#[derive(PartialEq)]
+struct ListKey {
+    entity_count: usize,
+    search: String,
+    generation: u64,
+    /// The last message that the filter has tested.
+    filtered_through: MessageId,
+}
 
 impl Entities {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
@@ -39,7 +46,8 @@ impl Entities {
             ui.add(search.desired_width(ui.available_size_before_wrap().x - 8.0)).accessible_name("Entity search");
         });
         let search = self.search.trim().to_lowercase();
-        let (number, matching) = (parse_number(&search), view.model.index.matching.as_ref());
+        let number = parse_number(&search);
+        let matching = view.model.index.matching.as_ref();
         let is_listed = |guid: &Guid| {
             let is_named = || {
                 view.session
@@ -54,12 +62,12 @@ impl Entities {
         };
         let scene: Vec<_>;
         let guids = if self.lists_all {
-            let key = (
-                view.session.mention_count_at(view.cursor),
-                search.clone(),
-                view.model.edition,
-                view.model.index.rows().reached,
-            );
+            let key = ListKey {
+                entity_count: view.session.mention_count_at(view.cursor),
+                search: search.clone(),
+                generation: view.model.generation,
+                filtered_through: view.model.index.rows().reached,
+            };
             self.all.take_if(|all| all.0 != key);
             &self.all.get_or_insert_with(|| (key, view.session.mentioned_at(view.cursor).filter(is_listed).collect())).1
         } else {
@@ -85,13 +93,13 @@ impl Entities {
 
 fn draw(row: &mut Row<'_>, view: &View<'_>, entity: &EntityState, cursor: Cursor) {
     let palette = view.palette;
-    let ink = if entity.in_scene { palette.text } else { palette.weak };
+    let text_colour = if entity.in_scene { palette.text } else { palette.weak };
     let name = view.name_at(entity.guid, cursor).unwrap_or_else(|| "(not created)".to_owned());
     let is_player = view.session.player_at(cursor) == Some(entity.guid);
-    row.text(if is_player { format!("{name} (player)") } else { name }, ink);
+    row.text(if is_player { format!("{name} (player)") } else { name }, text_colour);
     row.mono(entity.guid, palette.weak);
-    row.text(entity.stance.map(|stance| stance.to_string()).unwrap_or_default(), ink);
-    row.text(entity.cycle.map(|cycle| cycle.to_string()).unwrap_or_default(), ink);
+    row.text(entity.stance.map(|stance| stance.to_string()).unwrap_or_default(), text_colour);
+    row.text(entity.cycle.map(|cycle| cycle.to_string()).unwrap_or_default(), text_colour);
     match entity.status {
         Status::Deleted | Status::Forgotten => row.text(entity.status, palette.weak),
         _ if entity.parent.is_some() => row.text("held", palette.weak),
@@ -99,10 +107,10 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, entity: &EntityState, cursor: Cursor
         _ if entity.physics_state.is_some_and(|it| it.contains(PhysicsState::ETHEREAL)) => {
             row.text("Ethereal", palette.ethereal)
         }
-        _ => row.text("", ink),
+        _ => row.text("", text_colour),
     };
     if row.response.clicked() {
-        view.ask(Move::Frame(Some(entity.guid)));
+        view.ask(ModelAction::FrameEntity(Some(entity.guid)));
     }
     row.response.context_menu(|ui| view.entity_menu(ui, entity.guid));
 }

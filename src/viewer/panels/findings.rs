@@ -6,7 +6,7 @@ use std::sync::Arc;
 use eframe::egui::{self, Ui};
 
 use crate::types::{Cursor, Finding, Severity, counted, grouped, printable};
-use crate::viewer::action::Move;
+use crate::viewer::action::ModelAction;
 use crate::viewer::view::View;
 use crate::viewer::widgets::{Column, Table, hint};
 use crate::world::Replay;
@@ -19,14 +19,19 @@ type Listed = (usize, Vec<Arc<Finding>>);
 #[derive(Default)]
 pub(super) struct Findings {
     table: Table,
-    /// The titles of the groups that are not as they start: warnings and errors open, notes closed.
+    /// The titles of the groups that the user has opened or closed. Short groups of warnings and errors start open.
     toggled: HashSet<String>,
     chosen: Option<Arc<Finding>>,
-    /// For one report and edition.
+    /// The groups to list, with the report and the generation that they were listed for.
     listed: Option<([u64; 2], Vec<Listed>)>,
 }
 
-/// The moment to see a finding at.
+enum FindingRow<'a> {
+    Heading { place: usize, shown: usize, is_open: bool },
+    Finding(&'a Arc<Finding>),
+}
+
+/// The cursor at which a finding can be seen.
 pub(super) fn moment(finding: &Finding, replay: &Replay) -> Cursor {
     let after_message = finding.message.and_then(|id| replay.cursor_after(id));
     let exact = after_message.or_else(|| replay.cursor_after_frame(finding.frame));
@@ -35,8 +40,9 @@ pub(super) fn moment(finding: &Finding, replay: &Replay) -> Cursor {
 
 impl Findings {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
-        let (groups, palette) = (&view.model.index.report.groups, view.palette);
-        let key = [view.model.index.reports, view.model.edition];
+        let groups = &view.model.index.report.groups;
+        let palette = view.palette;
+        let key = [view.model.index.report_count, view.model.generation];
         self.listed.take_if(|listed| listed.0 != key);
         let (_, listed) = self.listed.get_or_insert_with(|| (key, list(view)));
         if listed.is_empty() {
@@ -56,12 +62,14 @@ impl Findings {
             let group = &groups[*place];
             let is_open =
                 (group.reason.severity > Severity::Note && findings.len() <= 8) != self.toggled.contains(&group.title);
-            rows.push(Err((group, findings.len(), is_open)));
-            rows.extend(findings.iter().filter(|_| is_open).map(Ok));
+            rows.push(FindingRow::Heading { place: *place, shown: findings.len(), is_open });
+            rows.extend(findings.iter().filter(|_| is_open).map(FindingRow::Finding));
         }
-        let current = rows.iter().position(|row| row.as_ref().ok().copied() == self.chosen.as_ref() && row.is_ok());
+        let current =
+            rows.iter().position(|row| matches!(row, FindingRow::Finding(it) if Some(*it) == self.chosen.as_ref()));
         self.table.show(ui, &COLUMNS, rows.len(), current, |row| match rows[row.index] {
-            Err((group, shown, is_open)) => {
+            FindingRow::Heading { place, shown, is_open } => {
+                let group = &groups[place];
                 let count = match shown as u64 == group.count {
                     true => grouped(shown),
                     false => format!("{} listed of {}", grouped(shown), counted(group.count as usize, "finding")),
@@ -73,14 +81,14 @@ impl Findings {
                     self.toggled.insert(group.title.clone());
                 }
             }
-            Ok(finding) => {
+            FindingRow::Finding(finding) => {
                 let at = moment(finding, view.replay);
                 row.indent(0, None);
-                row.mono(finding.time, view.ink(at));
-                row.text(printable(&finding.text), view.ink(at));
+                row.mono(finding.time, view.text_colour(at));
+                row.text(printable(&finding.text), view.text_colour(at));
                 if row.response.clicked() {
                     self.chosen = Some(finding.clone());
-                    view.ask(Move::Jump(at, finding.entity));
+                    view.ask(ModelAction::Jump(at, finding.entity));
                 }
             }
         });

@@ -6,7 +6,7 @@ use eframe::egui::{Color32, Ui};
 
 use crate::analysis::{Interaction, InteractionKind, InteractionStep, Tone};
 use crate::types::{Cursor, Time, printable};
-use crate::viewer::action::{Action, Move};
+use crate::viewer::action::{Action, ModelAction};
 use crate::viewer::theme::Palette;
 use crate::viewer::view::View;
 use crate::viewer::widgets::{Column, Row, Table, hint};
@@ -21,12 +21,23 @@ const COLUMNS: [Column; 4] = [
 #[derive(Default)]
 pub(super) struct Interactions {
     table: Table,
-    /// The starts of those that are open.
+    /// The interactions whose steps are shown, by their starts.
     opened: BTreeSet<Cursor>,
-    /// The model's count of jumps to a Use when that Use was last opened.
+    /// The model's `use_jumps` when this panel last opened the Use at the cursor.
     followed: u64,
-    /// With a filter: the places of those that it lets through, how many have been tested, and for which edition.
-    matching: (Vec<usize>, usize, u64),
+    matching: FilterMatches,
+}
+
+/// The interactions that the filter lets through, found over several frames.
+#[derive(Default)]
+struct FilterMatches {
+    /// Indices into the report's interactions.
+    places: Vec<usize>,
+    /// How many interactions have been tested.
+    tested: usize,
+    /// The model's generation and the report that they were tested for.
+    generation: u64,
+    report_count: u64,
 }
 
 pub(super) fn tone_colour(palette: &Palette, tone: Tone) -> Color32 {
@@ -50,7 +61,7 @@ impl Interactions {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
         let all = &view.model.index.report.interactions;
         self.test_some(ui, view);
-        let matching = view.model.filter.as_ref().map(|_| &self.matching.0);
+        let matching = view.model.filter.as_ref().map(|_| &self.matching.places);
         let count = matching.map_or(all.len(), Vec::len);
         if count == 0 {
             let none = if all.len() == 0 {
@@ -94,7 +105,7 @@ impl Interactions {
                     if !self.opened.insert(interaction.start) && is_here {
                         self.opened.remove(&interaction.start);
                     } else {
-                        view.ask(Move::Jump(interaction.start, interaction.entity));
+                        view.ask(ModelAction::Jump(interaction.start, interaction.entity));
                     }
                     row.ui.ctx().request_repaint();
                 }
@@ -105,14 +116,15 @@ impl Interactions {
 
     fn test_some(&mut self, ui: &Ui, view: &View<'_>) {
         let (Some(filter), index) = (&view.model.filter, &view.model.index) else { return };
-        let (all, matcher) = (&index.report.interactions, filter.on(view.replay));
-        let (places, tested, edition) = &mut self.matching;
+        let all = &index.report.interactions;
+        let matcher = filter.on(view.replay);
+        let FilterMatches { places, tested, generation, report_count } = &mut self.matching;
         // The last few can gain steps with a later report, and so are tested again.
-        let now = view.model.edition << 32 | index.reports;
-        if *edition != now {
-            *tested = if *edition >> 32 == view.model.edition { tested.saturating_sub(TESTS_A_FRAME / 4) } else { 0 };
+        if *generation != view.model.generation || *report_count != index.report_count {
+            *tested = if *generation == view.model.generation { tested.saturating_sub(TESTS_A_FRAME / 4) } else { 0 };
             places.truncate(places.partition_point(|place| place < tested));
-            *edition = now;
+            *generation = view.model.generation;
+            *report_count = index.report_count;
         }
         let range = *tested..all.len().min(*tested + TESTS_A_FRAME);
         *tested = range.end;
@@ -137,22 +149,22 @@ fn locate<'a>(mut row: usize, opened: &[(usize, &'a [InteractionStep])]) -> (usi
 
 /// Returns whether it was clicked.
 fn draw(row: &mut Row<'_>, view: &View<'_>, interaction: &Interaction, is_open: bool) -> bool {
-    let ink = view.ink(interaction.start);
+    let text_colour = view.text_colour(interaction.start);
     row.indent(0, Some(is_open));
-    row.mono(interaction.start.time, ink);
-    row.text(printable(&interaction.title), ink);
+    row.mono(interaction.start.time, text_colour);
+    row.text(printable(&interaction.title), text_colour);
     row.text(printable(&interaction.outcome.to_string()), tone_colour(view.palette, interaction.outcome.tone()));
-    row.mono(interaction.answer.map(delay).unwrap_or_default(), ink);
+    row.mono(interaction.answer.map(delay).unwrap_or_default(), text_colour);
     row.response.context_menu(|ui| {
         let margin = Time::from_seconds(0.3);
         view.button(
             ui,
             "Loop over it",
-            Move::SetLoop(Some([interaction.start.time - margin, interaction.end.time + margin])),
+            ModelAction::SetLoop(Some([interaction.start.time - margin, interaction.end.time + margin])),
         );
         if interaction.kind == InteractionKind::Use {
             let button = view.button(ui, "Save as an expectation", Action::Expect(interaction.start.message));
-            button.on_hover_text("`acreplay check` will then require that it goes on event like this");
+            button.on_hover_text("`acreplay check` will then require that it goes on happening like this");
         }
         if let Some(guid) = interaction.entity {
             ui.separator();
@@ -166,8 +178,8 @@ fn draw_step(row: &mut Row<'_>, view: &View<'_>, step: &InteractionStep) {
     row.indent(0, None);
     row.mono(format!("+{}", delay(step.delay)), view.palette.weak);
     row.span_the_rest();
-    row.text(printable(&step.text), if step.is_hook { view.palette.hook } else { view.ink(step.at) });
+    row.text(printable(&step.text), if step.is_hook { view.palette.hook } else { view.text_colour(step.at) });
     if row.response.clicked() {
-        view.ask(Move::Jump(step.at, None));
+        view.ask(ModelAction::Jump(step.at, None));
     }
 }

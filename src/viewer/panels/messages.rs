@@ -2,23 +2,23 @@
 
 use eframe::egui::Ui;
 
-use super::detail::copy_menu;
+use super::message_menu::copy_menu;
 use crate::analysis::{Summarizer, Summary, filter_by};
 use crate::types::{Cursor, Direction, MessageHeader, Severity};
-use crate::viewer::action::{Action, Move};
-use crate::viewer::kept::Pane;
+use crate::viewer::action::{Action, ModelAction};
+use crate::viewer::panels::Pane;
 use crate::viewer::view::View;
 use crate::viewer::widgets::{Column, Row, Table, hint};
 
 const COLUMNS: [Column; 9] = [
-    Column::number("No.", 62.0).needs(520.0),
-    Column::number("Frame", 62.0).needs(700.0),
+    Column::number("No.", 62.0).hidden_below(520.0),
+    Column::number("Frame", 62.0).hidden_below(700.0),
     Column::number("Time", 70.0),
     Column::fixed("", 16.0),
-    Column::fixed("Code", 56.0).needs(820.0),
+    Column::fixed("Code", 56.0).hidden_below(820.0),
     Column::flexible("Type", 1.15),
     Column::flexible("Entity", 0.75),
-    Column::number("Size", 44.0).needs(900.0),
+    Column::number("Size", 44.0).hidden_below(900.0),
     Column::flexible("Summary", 1.2),
 ];
 
@@ -56,28 +56,32 @@ impl Messages {
 }
 
 fn draw(row: &mut Row<'_>, view: &View<'_>, header: &MessageHeader, bytes: &[u8], summary: Summary) {
-    let (palette, at) = (view.palette, Cursor { time: header.time, message: header.id });
-    let (ink, message) = (view.ink(at), view.replay.schema().identify(header.direction, bytes));
+    let palette = view.palette;
+    let at = Cursor { time: header.time, message: header.id };
+    let text_colour = view.text_colour(at);
+    let message = view.replay.schema().identify(header.direction, bytes);
     let decoded = message.validate();
-    let verdict = view.session.apply_outcome(header.id).map(|outcome| outcome.handling);
+    let handling = view.session.apply_outcome(header.id).map(|outcome| outcome.handling);
     let remark = match &decoded.error {
         Some(_) => Some(("cannot be decoded", Severity::Error)),
         None if message.kind.is_some() && decoded.unread > 0 => Some(("unread bytes", Severity::Warning)),
-        None => verdict.map(|verdict| (verdict.label(), view.model.index.severity(header))),
+        None => handling.map(|handling| (handling.label(), view.model.index.severity(header))),
     };
     row.mono(header.id, palette.weak);
     row.mono(header.frame, palette.weak);
-    row.mono(header.time, ink);
+    row.mono(header.time, text_colour);
     row.mono(arrow(header.direction), palette.direction(header.direction));
     row.mono(format!("0x{:04X}", message.code.subtype().unwrap_or(message.code.opcode())), palette.weak);
     match message.kind {
-        Some(_) => row.text(message.name(), ink),
-        None => row.text(format!("Unknown 0x{:04X}", message.code.subtype().unwrap_or(message.code.opcode())), ink),
+        Some(_) => row.text(message.name(), text_colour),
+        None => {
+            row.text(format!("Unknown 0x{:04X}", message.code.subtype().unwrap_or(message.code.opcode())), text_colour)
+        }
     };
     let is_selected = summary.entity.is_some() && summary.entity == view.model.selected;
     row.text(
         summary.entity.map(|guid| view.label(guid, at)).unwrap_or_default(),
-        if is_selected { palette.accent } else { ink },
+        if is_selected { palette.accent } else { text_colour },
     );
     row.mono(bytes.len(), palette.weak);
     match remark {
@@ -87,19 +91,19 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, header: &MessageHeader, bytes: &[u8]
                 row.flag(palette.severity(severity));
             }
         }
-        None => _ = row.text(&summary.text, ink),
+        None => _ = row.text(&summary.text, text_colour),
     }
     if row.response.double_clicked() {
-        view.ask(Move::Frame(summary.entity));
+        view.ask(ModelAction::FrameEntity(summary.entity));
         view.ask(Action::Reveal(Pane::Detail));
     } else if row.response.clicked() {
-        view.ask(Move::Jump(at, None));
+        view.ask(ModelAction::Jump(at, None));
     }
     row.response.context_menu(|ui| {
         view.button(
             ui,
             "Filter by this type",
-            Move::SetFilter(filter_by(&message, &message.tree(view.model.secrets).root)),
+            ModelAction::SetFilter(filter_by(&message, &message.tree(view.model.secrets).root)),
         );
         copy_menu(ui, view, header, &message);
         if let Some(guid) = summary.entity {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use eframe::egui::{self, RichText, Ui};
 
-use super::inspector::absent;
+use super::no_selection;
 use crate::assets::{MotionData, Rig};
 use crate::motion::{Entry, Outcome, Sequencer};
 use crate::types::{Guid, Stance, Time};
@@ -53,7 +53,7 @@ impl Motion {
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
-        let Some(entity) = view.selected() else { return absent(ui, view) };
+        let Some(entity) = view.selected() else { return no_selection::show(ui, view) };
         self.was_shown = true;
         self.preview.take_if(|preview| preview.guid != entity.guid);
         let area = egui::ScrollArea::vertical().auto_shrink([false, true]).min_scrolled_height(0.0);
@@ -91,21 +91,22 @@ impl Motion {
         });
         let mut entries: Vec<_> =
             Entry::all(table).filter(|(entry, _)| entry.key().style().is_none_or(|it| it == style)).collect();
-        // A real table has hundreds of entries: first what concerns the held command, then the resting one.
+        // A real table has hundreds of entries, so those of the held command come first, and then those of the
+        // style's default command.
         let concerns = |entry: &Entry, command| {
             entry.key().command() == command || matches!(entry, Entry::Link(_, to) if Some(*to) == command)
         };
         let resting = table.style_defaults.get(&style).copied();
         entries.sort_by_key(|(entry, _)| (!concerns(entry, entity.cycle), !concerns(entry, resting)));
         let queued: Vec<_> = entity.sequencer.queue().filter_map(|clip| clip.entry).collect();
-        let lit = self.preview.as_ref().map(|preview| preview.entry).or(queued.first().copied());
-        let current = entries.iter().position(|(entry, _)| Some(*entry) == lit);
+        let highlighted = self.preview.as_ref().map(|preview| preview.entry).or(queued.first().copied());
+        let current = entries.iter().position(|(entry, _)| Some(*entry) == highlighted);
         self.table.show(ui, &COLUMNS, entries.len(), current, |row| {
             let (entry, data) = entries[row.index];
-            let ink = if queued.contains(&entry) { view.palette.changed } else { view.palette.text };
+            let text_colour = if queued.contains(&entry) { view.palette.changed } else { view.palette.text };
             let (kind, name) = entry_label(entry);
             row.text(kind, view.palette.weak);
-            row.text(name, ink);
+            row.text(name, text_colour);
             row.text(clips(data), view.palette.weak);
             if queued.contains(&entry) {
                 row.flag(view.palette.changed);

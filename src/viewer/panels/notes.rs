@@ -3,8 +3,8 @@
 use eframe::egui::{self, Ui};
 
 use crate::types::{Cursor, printable};
-use crate::viewer::action::{Action, Move, Question};
-use crate::viewer::kept::Note;
+use crate::viewer::action::{Action, ModelAction, Question};
+use crate::viewer::saved::Note;
 use crate::viewer::view::View;
 use crate::viewer::widgets::{Column, Table, copy_button, hint, toolbar};
 
@@ -15,25 +15,25 @@ pub(super) struct NoteList {
     table: Table,
 }
 
-pub(super) struct Entry<'a> {
+pub(super) struct NoteRow<'a> {
     pub(super) at: Cursor,
     text: &'a str,
     author: &'static str,
-    /// There if it is the user's own.
+    /// The saved note, if this is one of the user's own and so can be edited.
     own: Option<&'a Note>,
 }
 
-impl Entry<'_> {
+impl NoteRow<'_> {
     pub(super) fn text(&self) -> std::borrow::Cow<'_, str> {
         if self.text.is_empty() { "Bookmark".into() } else { printable(self.text) }
     }
 }
 
 /// In cursor order.
-pub(super) fn entries<'a>(view: &View<'a>) -> Vec<Entry<'a>> {
+pub(super) fn entries<'a>(view: &View<'a>) -> Vec<NoteRow<'a>> {
     let replay = view.replay;
     let note = |author, is_own: bool| {
-        move |note: &'a Note| Entry {
+        move |note: &'a Note| NoteRow {
             at: replay.settle(note.cursor()),
             text: &note.text,
             author,
@@ -42,7 +42,7 @@ pub(super) fn entries<'a>(view: &View<'a>) -> Vec<Entry<'a>> {
     };
     let comments = replay.comments().iter().map(|comment| {
         let at = replay.cursor_after_frame(comment.frame).unwrap_or(Cursor { time: comment.time, ..Cursor::default() });
-        Entry { at, text: &comment.text, author: "pcapng", own: None }
+        NoteRow { at, text: &comment.text, author: "pcapng", own: None }
     });
     let own = view.model.notes.all.iter().map(note("you", true));
     let mut entries: Vec<_> =
@@ -55,7 +55,7 @@ impl NoteList {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
         ui.spacing_mut().item_spacing.y = 0.0;
         toolbar(ui, |ui| {
-            view.button(ui, "Add a bookmark", Move::ToggleBookmark);
+            view.button(ui, "Add a bookmark", ModelAction::ToggleBookmark);
             view.button(ui, "Add a note…", Action::Ask(Question::NoteText(None)));
             if let Some(file) = view.model.notes.file() {
                 ui.add(egui::Label::new(egui::RichText::new("saved").weak())).on_hover_text(file.display().to_string());
@@ -68,20 +68,20 @@ impl NoteList {
         let current = entries.partition_point(|entry| entry.at <= view.cursor).checked_sub(1);
         self.table.show(ui, &COLUMNS, entries.len(), current, |row| {
             let entry = &entries[row.index];
-            row.mono(entry.at.time, view.ink(entry.at));
-            row.text(entry.text(), view.ink(entry.at));
+            row.mono(entry.at.time, view.text_colour(entry.at));
+            row.text(entry.text(), view.text_colour(entry.at));
             row.text(entry.author, view.palette.weak);
             let edit = |note: &Note| Action::Ask(Question::NoteText(Some(note.clone())));
             if let Some(note) = entry.own.filter(|_| row.response.double_clicked()) {
                 view.ask(edit(note));
             } else if row.response.clicked() {
-                view.ask(Move::Jump(entry.at, entry.own.and_then(Note::entity)));
+                view.ask(ModelAction::Jump(entry.at, entry.own.and_then(Note::entity)));
             }
             row.response.context_menu(|ui| {
                 copy_button(ui, "Copy the text", || entry.text.to_owned());
                 if let Some(note) = entry.own {
                     view.button(ui, "Edit…", edit(note));
-                    view.button(ui, "Delete", Move::ChangeNote(Some(note.clone()), None));
+                    view.button(ui, "Delete", ModelAction::ChangeNote(Some(note.clone()), None));
                 }
             });
         });

@@ -5,9 +5,10 @@ use eframe::egui::Ui;
 use super::messages::arrow;
 use crate::transport::{ChecksumStatus, Packet, dissect};
 use crate::types::{Direction, MessageId};
-use crate::viewer::action::{Action, Move};
-use crate::viewer::job::{Gathering, Job, Scanned};
-use crate::viewer::kept::Pane;
+use crate::viewer::action::{Action, ModelAction};
+use crate::viewer::background_query::BackgroundQuery;
+use crate::viewer::panels::Pane;
+use crate::viewer::task::{ScanProgress, Task};
 use crate::viewer::view::View;
 use crate::viewer::widgets::{Column, Row, Table, hint};
 use crate::world::Replay;
@@ -16,26 +17,27 @@ const COLUMNS: [Column; 8] = [
     Column::number("Frame", 62.0),
     Column::number("Time", 70.0),
     Column::fixed("", 16.0),
-    Column::fixed("Server", 150.0).needs(760.0),
-    Column::number("Sequence", 70.0).needs(480.0),
-    Column::number("Size", 44.0).needs(560.0),
+    Column::fixed("Server", 150.0).hidden_below(760.0),
+    Column::number("Sequence", 70.0).hidden_below(480.0),
+    Column::number("Size", 44.0).hidden_below(560.0),
     Column::fixed("Checksum", 82.0),
     Column::flexible("Contents", 1.0),
 ];
 /// Packets in one step of the scan.
-const STEP: usize = 4000;
+const PACKETS_PER_STEP: usize = 4000;
 
 #[derive(Default)]
 pub(super) struct Packets {
     table: Table,
-    /// Places in the recording of the session's packets; with a filter, of those that complete a matching message.
-    rows: Gathering<u64, u32>,
+    /// The indices of the session's packets. With a filter, only of those that complete a matching message.
+    rows: BackgroundQuery<u64, u32>,
 }
 
 impl Packets {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
-        let (model, replay) = (view.model, view.replay);
-        let rows = self.rows.about(model.edition, || find(view));
+        let model = view.model;
+        let replay = view.replay;
+        let rows = self.rows.results(model.generation, || find(view));
         if rows.is_empty() {
             return hint(
                 ui,
@@ -50,15 +52,17 @@ impl Packets {
             let index = rows[row.index] as usize;
             replay.packet(index).into_iter().for_each(|packet| draw(row, view, &packet, index < seen));
             if row.response.clicked() {
-                view.ask(Move::InspectPacket(index));
+                view.ask(ModelAction::InspectPacket(index));
                 view.ask(Action::Reveal(Pane::Detail));
             }
         });
     }
 }
 
-fn find(view: &View<'_>) -> Job<Vec<u32>> {
-    let (session, filter, mut next) = (view.model.session, view.model.filter.clone(), 0);
+fn find(view: &View<'_>) -> Task<Vec<u32>> {
+    let session = view.model.session;
+    let filter = view.model.filter.clone();
+    let mut next = 0;
     view.model.workers.scan(&view.model.document.replay, move |replay: &Replay| {
         let mut matcher = filter.as_ref().map(|filter| filter.on(replay));
         let mut is_listed = |packet: Packet<'_>| {
@@ -66,17 +70,17 @@ fn find(view: &View<'_>) -> Job<Vec<u32>> {
             packet.session == session
                 && matcher.as_mut().is_none_or(|matcher| messages.any(|id| matcher.message(MessageId(id))))
         };
-        let range = next..replay.packet_count().min(next + STEP);
+        let range = next..replay.packet_count().min(next + PACKETS_PER_STEP);
         next = range.end;
         let found: Vec<_> =
             range.filter(|&index| replay.packet(index).is_some_and(&mut is_listed)).map(|it| it as u32).collect();
-        Scanned { found: (!found.is_empty()).then_some(found), more: next < replay.packet_count() }
+        ScanProgress { found: (!found.is_empty()).then_some(found), more: next < replay.packet_count() }
     })
 }
 
 fn draw(row: &mut Row<'_>, view: &View<'_>, packet: &Packet<'_>, has_come: bool) {
     let palette = view.palette;
-    let ink = if has_come { palette.text } else { palette.weak };
+    let text_colour = if has_come { palette.text } else { palette.weak };
     let fields = dissect(packet.bytes, false).fields;
     let sequence = fields.first().and_then(|header| header.children.iter().find(|field| field.name == "sequence"));
     let replay = view.replay;
@@ -87,15 +91,15 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, packet: &Packet<'_>, has_come: bool)
     sections.dedup();
     let contents = if names.is_empty() { sections } else { names }.join(", ");
     row.mono(packet.frame, palette.weak);
-    row.mono(packet.time, ink);
+    row.mono(packet.time, text_colour);
     row.mono(arrow(packet.direction), palette.direction(packet.direction));
     row.mono(if packet.direction == Direction::ToServer { packet.target } else { packet.source }, palette.weak);
-    row.mono(sequence.map_or("", |field| &field.value), ink);
+    row.mono(sequence.map_or("", |field| &field.value), text_colour);
     row.mono(packet.bytes.len(), palette.weak);
     row.text(packet.checksum, if packet.checksum == ChecksumStatus::Invalid { palette.error } else { palette.weak });
     match packet.duplicate {
         true => row.text(format!("[duplicate] {contents}"), palette.weak),
-        false => row.text(contents, ink),
+        false => row.text(contents, text_colour),
     };
     if packet.checksum == ChecksumStatus::Invalid {
         row.flag(palette.error);

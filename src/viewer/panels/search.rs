@@ -12,8 +12,9 @@ use crate::ingest::CaptureSet;
 use crate::protocol::Schema;
 use crate::transport::MessageBatch;
 use crate::types::{MessageHeader, counted, printable};
-use crate::viewer::action::{Action, Goal, Move};
-use crate::viewer::job::{Job, Outlet};
+use crate::viewer::StartPoint;
+use crate::viewer::action::{Action, ModelAction};
+use crate::viewer::task::{Task, TaskSender};
 use crate::viewer::view::View;
 use crate::viewer::widgets::{Column, Table, hint, toolbar};
 use crate::world::Replay;
@@ -21,9 +22,9 @@ use crate::world::Replay;
 const COLUMNS: [Column; 5] = [
     Column::flexible("Capture", 1.4),
     Column::number("Time", 80.0),
-    Column::number("Frame", 66.0).needs(420.0),
+    Column::number("Frame", 66.0).hidden_below(420.0),
     Column::flexible("Type", 1.0),
-    Column::flexible("Summary", 1.6).needs(520.0),
+    Column::flexible("Summary", 1.6).hidden_below(520.0),
 ];
 /// The search stops here, and says so.
 const MOST_HITS: usize = 1_000_000;
@@ -35,10 +36,10 @@ struct Hit {
     summary: String,
 }
 
-enum News {
+enum SearchUpdate {
     /// Hits, and the share of the bytes that has been read.
     Hits(Vec<Hit>, f32),
-    /// A sentence about the whole, and each file that failed.
+    /// A sentence that sums up the search, and one for each file that could not be read.
     Done(String, Vec<String>),
 }
 
@@ -46,7 +47,7 @@ enum News {
 pub(super) struct Search {
     table: Table,
     folder: String,
-    job: Option<Job<News>>,
+    task: Option<Task<SearchUpdate>>,
     hits: Vec<Hit>,
     progress: f32,
     outcome: Option<(String, Vec<String>)>,
@@ -55,13 +56,16 @@ pub(super) struct Search {
 
 impl Search {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
-        for news in self.job.iter().flat_map(Job::take).collect::<Vec<_>>() {
-            match news {
-                News::Hits(hits, progress) => {
+        for update in self.task.iter().flat_map(Task::take).collect::<Vec<_>>() {
+            match update {
+                SearchUpdate::Hits(hits, progress) => {
                     self.hits.extend(hits);
                     self.progress = progress;
                 }
-                News::Done(summary, failures) => (self.job, self.outcome) = (None, Some((summary, failures))),
+                SearchUpdate::Done(summary, failures) => {
+                    self.task = None;
+                    self.outcome = Some((summary, failures));
+                }
             }
         }
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -77,7 +81,7 @@ impl Search {
             });
         }
         if self.hits.is_empty() {
-            if self.job.is_none() && self.outcome.is_none() {
+            if self.task.is_none() && self.outcome.is_none() {
                 hint(ui, "Write a filter above, name a folder or an archive, and search every capture in it.");
             }
             return;
@@ -96,8 +100,8 @@ impl Search {
                 let is_open =
                     source.name() == view.model.document.source.name() && header.session == view.model.session;
                 match view.replay.cursor_after(header.id).filter(|_| is_open) {
-                    Some(cursor) => view.ask(Move::Jump(cursor, None)),
-                    None => view.ask(Action::Open(Source::clone(source), Goal::message(header.id))),
+                    Some(cursor) => view.ask(ModelAction::Jump(cursor, None)),
+                    None => view.ask(Action::Open(Source::clone(source), StartPoint::message(header.id))),
                 }
             }
         });
@@ -112,10 +116,10 @@ impl Search {
         {
             self.folder = folder.display().to_string();
         }
-        if self.job.is_some() {
+        if self.task.is_some() {
             if ui.button("Cancel").clicked() {
-                (self.job, self.outcome) =
-                    (None, Some((format!("Cancelled after {}.", counted(self.hits.len(), "hit")), Vec::new())));
+                self.task = None;
+                self.outcome = Some((format!("Cancelled after {}.", counted(self.hits.len(), "hit")), Vec::new()));
             }
             ui.add(egui::ProgressBar::new(self.progress).desired_height(4.0));
             return;
@@ -126,15 +130,20 @@ impl Search {
         let is_asked = button.on_disabled_hover_text("It needs a filter and a folder").clicked()
             || (edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)));
         if let Some(filter) = filter.filter(|_| is_asked) {
-            let (folder, filter, schema) =
-                (PathBuf::from(self.folder.trim()), filter.clone(), view.replay.schema().clone());
-            (self.hits, self.progress, self.outcome, self.chosen) = Default::default();
-            self.job = Some(view.model.workers.spawn(move |outlet| search(&folder, &filter, &schema, outlet)));
+            let folder = PathBuf::from(self.folder.trim());
+            let filter = filter.clone();
+            let schema = view.replay.schema().clone();
+            self.hits = Vec::new();
+            self.progress = 0.0;
+            self.outcome = None;
+            self.chosen = None;
+            self.task =
+                Some(view.model.workers.spawn(move |task_sender| search(&folder, &filter, &schema, task_sender)));
         }
     }
 }
 
-fn search(folder: &Path, filter: &Filter, schema: &Arc<Schema>, outlet: &Outlet<News>) {
+fn search(folder: &Path, filter: &Filter, schema: &Arc<Schema>, task_sender: &TaskSender<SearchUpdate>) {
     let captures = CaptureSet::new(&[folder]);
     let summarizer = Summarizer::new(schema);
     // No world is replayed here, so a summary has guids where a list has names.
@@ -152,15 +161,16 @@ fn search(folder: &Path, filter: &Filter, schema: &Arc<Schema>, outlet: &Outlet<
     let outcome = Scan { captures: &captures, session: None, filter: Some(filter) }.run(hits_in, |hits, _| {
         count += hits.len();
         let progress = captures.progress();
-        outlet.send(News::Hits(hits, progress.read as f32 / progress.total.unwrap_or(u64::MAX).max(1) as f32));
-        if outlet.is_cancelled() || count >= MOST_HITS { Err(()) } else { Ok(()) }
+        task_sender
+            .send(SearchUpdate::Hits(hits, progress.read as f32 / progress.total.unwrap_or(u64::MAX).max(1) as f32));
+        if task_sender.is_cancelled() || count >= MOST_HITS { Err(()) } else { Ok(()) }
     });
     let hits = counted(count, "hit");
-    outlet.send(match outcome {
+    task_sender.send(match outcome {
         Ok(tally) => {
             let failures = tally.failed.iter().chain(&tally.passed_over).map(ToString::to_string).collect();
-            News::Done(format!("{hits} in {}.", counted(tally.read, "capture")), failures)
+            SearchUpdate::Done(format!("{hits} in {}.", counted(tally.read, "capture")), failures)
         }
-        Err(()) => News::Done(format!("Stopped at {hits}; narrow the filter."), Vec::new()),
+        Err(()) => SearchUpdate::Done(format!("Stopped at {hits}; narrow the filter."), Vec::new()),
     });
 }

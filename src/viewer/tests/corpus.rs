@@ -7,7 +7,7 @@ use eframe::egui::Key;
 use super::Window;
 use crate::testing::corpus;
 use crate::types::{DescriptionFlags, Guid};
-use crate::viewer::action::Move;
+use crate::viewer::action::ModelAction;
 
 fn academy() -> Window {
     Window::open(&corpus("captures/retail-academy.pcap"))
@@ -25,10 +25,12 @@ fn next_use_reaches_all_nine_doors_among_63_uses() {
     let mut window = academy();
     let model = &mut window.harness.state_mut().as_mut().unwrap().model;
     let shared = model.document.replay.clone();
-    let (replay, mut stops, mut doors) = (shared.read(), BTreeSet::new(), BTreeSet::new());
+    let replay = shared.read();
+    let mut stops = BTreeSet::new();
+    let mut doors = BTreeSet::new();
 
     for _ in 0..70 {
-        model.apply(Move::StepUse { forward: true }, &replay).unwrap();
+        model.apply(ModelAction::StepUse { forward: true }, &replay).unwrap();
         stops.insert(model.cursor);
         let description = model.session(&replay).description_at(model.selected.unwrap(), model.cursor);
         doors

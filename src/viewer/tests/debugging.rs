@@ -12,7 +12,7 @@ use crate::testing::{DOOR, PLAYER, Story, pcap_of};
 use crate::transport::Conversation;
 use crate::types::Time;
 use crate::viewer::Options;
-use crate::viewer::kept::Pane;
+use crate::viewer::panels::Pane;
 
 fn sample(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("captures").join(name)
@@ -22,8 +22,9 @@ fn sample(name: &str) -> PathBuf {
 fn every_panel_draws_in_a_small_window() {
     let mut window = Window::with(Options { size: Some([640, 400]), ..Options::default() });
 
-    for pane in Pane::ALL {
-        let (ctx, viewer) = (window.harness.ctx.clone(), window.harness.state_mut().as_mut().unwrap());
+    for &pane in Pane::ALL {
+        let ctx = window.harness.ctx.clone();
+        let viewer = window.harness.state_mut().as_mut().unwrap();
         viewer.apply(crate::viewer::action::Action::Reveal(pane), &ctx);
         window.settle();
 
@@ -149,7 +150,8 @@ fn a_password_shows_in_no_view_unless_asked_for() {
 fn the_differences_panel_shows_both_readings_and_both_states() {
     let schema = tempfile::tempdir().unwrap();
     super::files::export_schema(schema.path(), "movement.ron", "S2c(0xF74C)", "S2c(0xF74D)");
-    let (source, layout) = (Some(Source::new(sample("hook-door.pcap"))), Some("regression".into()));
+    let source = Some(Source::new(sample("hook-door.pcap")));
+    let layout = Some("regression".into());
     let mut window = Window::with(Options { source, layout, schema: Some(schema.path().into()), ..Options::default() });
 
     window.click("no longer opens");

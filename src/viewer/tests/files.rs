@@ -11,8 +11,8 @@ use crate::protocol::Schema;
 use crate::testing::{DOOR, Object, PLAYER, Story, pcap_of};
 use crate::transport::Conversation;
 use crate::types::SessionId;
-use crate::viewer::kept::Pane;
-use crate::viewer::{Goal, Options};
+use crate::viewer::panels::Pane;
+use crate::viewer::{Options, StartPoint};
 
 /// Writes one built-in schema file with one edit.
 pub(super) fn export_schema(folder: &Path, name: &str, from: &str, to: &str) {
@@ -32,7 +32,8 @@ fn write(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
 
 #[test]
 fn a_bad_file_gets_a_message_and_the_open_capture_stays() {
-    let (folder, mut window) = (tempfile::tempdir().unwrap(), Window::sample());
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::sample();
     window.go_to("10.5");
 
     for (path, message) in [
@@ -61,7 +62,8 @@ impl egui::DroppedFile for Dropped {
 
 #[test]
 fn a_dropped_folder_offers_its_captures_and_the_choice_is_remembered() {
-    let (folder, home) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let home = tempfile::tempdir().unwrap();
     write(folder.path(), "first.pcap", Story::new().pcap());
     write(folder.path(), "second.pcap", door_story().pcap());
     let options = Options { home: Some(home.path().into()), ..Options::default() };
@@ -143,12 +145,17 @@ fn a_saved_layout_and_the_theme_come_back() {
 
 #[test]
 fn following_goes_on_from_the_middle_of_a_packet() {
-    let (bytes, mut file) = (door_story().pcap(), tempfile::NamedTempFile::new().unwrap());
+    let bytes = door_story().pcap();
+    let mut file = tempfile::NamedTempFile::new().unwrap();
     let cut = bytes.windows(4).position(|word| word == [0x4C, 0xF7, 0, 0]).unwrap() + 2;
     file.write_all(&bytes[..cut]).unwrap();
-    let goal = Goal { entity: Some("door".into()), ..Goal::default() };
-    let mut window =
-        Window::with(Options { source: Some(Source::new(file.path())), follow: true, goal, ..Options::default() });
+    let start_point = StartPoint { entity: Some("door".into()), ..StartPoint::default() };
+    let mut window = Window::with(Options {
+        source: Some(Source::new(file.path())),
+        follow: true,
+        start_point,
+        ..Options::default()
+    });
     window.wait_for("what is there", |window| window.shows("4 messages") && window.shows("Following the file"));
 
     file.write_all(&bytes[cut..]).unwrap();

@@ -17,7 +17,7 @@ use super::{Options, Viewer};
 use crate::capture::Source;
 
 /// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) struct Window {
     pub(super) harness: Harness<'static, Option<Viewer>>,
@@ -58,10 +58,10 @@ impl Window {
 
     /// Draws until nothing is left to load or work out.
     fn settle(&mut self) {
-        let mut calm = 0;
+        let mut idle_frames = 0;
         self.wait_for("the window to settle", |window| {
-            calm = if window.viewer().is_settled() { calm + 1 } else { 0 };
-            calm > 3
+            idle_frames = if window.viewer().is_settled() { idle_frames + 1 } else { 0 };
+            idle_frames > 3
         });
     }
 
@@ -71,7 +71,7 @@ impl Window {
             self.harness.step();
             !is_there(self)
         } {
-            assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}; the window shows {:#?}", self.texts());
+            assert!(start.elapsed() < TIMEOUT, "gave up waiting for {what}; the window shows {:#?}", self.texts());
             std::thread::sleep(Duration::from_millis(2));
         }
     }
@@ -168,13 +168,13 @@ impl Window {
         self.press_with(Modifiers::COMMAND, Key::L).write(path.to_str().unwrap()).press(Key::Enter)
     }
 
-    /// The lines of the hex view that have a lit byte.
+    /// The lines of the hex view that have a highlighted byte.
     fn lit_bytes(&self) -> Vec<String> {
-        let lit = self.harness.query_all_by(|node| {
+        let highlighted = self.harness.query_all_by(|node| {
             node.toggled() == Some(egui::accesskit::Toggled::True) || node.is_selected() == Some(true)
         });
         let is_hex = |text: &String| text.len() > 8 && text.as_bytes()[..4].iter().all(u8::is_ascii_hexdigit);
-        lit.filter_map(|node| text_of(&node)).filter(is_hex).collect()
+        highlighted.filter_map(|node| text_of(&node)).filter(is_hex).collect()
     }
 }
 

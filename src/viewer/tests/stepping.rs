@@ -10,11 +10,11 @@ use crate::protocol::{Schema, Secrets};
 use crate::sample;
 use crate::testing::{DOOR, PLAYER, seconds};
 use crate::types::Guid;
-use crate::viewer::Goal;
-use crate::viewer::action::Move;
-use crate::viewer::document::{Document, Reading};
-use crate::viewer::job::Workers;
+use crate::viewer::StartPoint;
+use crate::viewer::action::ModelAction;
+use crate::viewer::document::{Document, ReplayInputs};
 use crate::viewer::model::Model;
+use crate::viewer::task::Workers;
 use crate::world::Replay;
 
 const CHEST: Guid = Guid(0x7A9B_4020);
@@ -144,23 +144,23 @@ fn an_idle_window_does_not_repaint() {
 
 #[derive(Clone, Debug)]
 enum Gesture {
-    Move(Move),
+    Model(ModelAction),
     /// So many frames of playing, each so many seconds long.
     Play(u8, f64),
 }
 
 fn gesture() -> impl Strategy<Value = Gesture> {
-    let step = |make: fn(bool) -> Move| any::<bool>().prop_map(move |forward| Gesture::Move(make(forward)));
+    let step = |make: fn(bool) -> ModelAction| any::<bool>().prop_map(move |forward| Gesture::Model(make(forward)));
     prop_oneof![
-        (0.0..46.0).prop_map(|time| Gesture::Move(Move::Seek(crate::types::Cursor {
+        (0.0..46.0).prop_map(|time| Gesture::Model(ModelAction::Seek(crate::types::Cursor {
             time: seconds(time),
             ..Default::default()
         }))),
-        step(|forward| Move::StepFrame { forward }),
-        step(|forward| Move::StepMessage { forward }),
-        step(|forward| Move::StepChange { forward }),
-        step(|forward| Move::StepUse { forward }),
-        step(|forward| Move::StepSpeed { forward }),
+        step(|forward| ModelAction::StepFrame { forward }),
+        step(|forward| ModelAction::StepMessage { forward }),
+        step(|forward| ModelAction::StepChange { forward }),
+        step(|forward| ModelAction::StepUse { forward }),
+        step(|forward| ModelAction::StepSpeed { forward }),
         (1..40u8, 0.001..0.1).prop_map(|(frames, length)| Gesture::Play(frames, length)),
     ]
 }
@@ -170,22 +170,24 @@ proptest! {
 
     #[test]
     fn any_seeks_steps_and_plays_end_in_the_state_of_a_direct_jump(gestures in prop::collection::vec(gesture(), 1..25)) {
-        let (reading, workers) = (Reading { schema: Schema::builtin(), assets: Assets::stand_ins() }, Workers::default());
-        let document = Document::open(sample::source(), &reading, false, &workers);
-        let mut model = Model::new(document, Goal { first_use: true, ..Goal::default() }, Secrets::Masked, None, workers);
+        let inputs = ReplayInputs { schema: Schema::builtin(), assets: Assets::stand_ins() };
+        let workers = Workers::default();
+        let document = Document::open(sample::source(), &inputs, false, &workers);
+        let mut model = Model::new(document, StartPoint { first_use: true, ..StartPoint::default() }, Secrets::Masked, None, workers);
         while !model.workers.are_idle() {
             std::thread::yield_now();
         }
         model.document.poll();
         model.index.poll();
         let shared = model.document.replay.clone();
-        let (replay, mut clock) = (shared.read(), 0.0);
-        model.pursue_goal(&replay).unwrap();
+        let replay = shared.read();
+        let mut clock = 0.0;
+        model.go_to_start_point(&replay).unwrap();
 
         for gesture in gestures {
             let (change, frames, length) = match gesture {
-                Gesture::Move(change) => (change, 1, 0.016),
-                Gesture::Play(frames, length) => (Move::TogglePlay, frames, length),
+                Gesture::Model(change) => (change, 1, 0.016),
+                Gesture::Play(frames, length) => (ModelAction::TogglePlay, frames, length),
             };
             model.apply(change, &replay).unwrap();
             for _ in 0..frames {
@@ -195,7 +197,7 @@ proptest! {
             }
         }
 
-        let fresh = Replay::load(&sample::source(), reading.schema, reading.assets).unwrap();
+        let fresh = Replay::load(&sample::source(), inputs.schema, inputs.assets).unwrap();
         prop_assert_eq!(replay.settle(model.cursor), model.cursor);
         prop_assert_eq!(model.session(&replay).scene_at(model.cursor), fresh.main_session().scene_at(model.cursor));
     }

@@ -1,4 +1,4 @@
-//! Bytes as hex and text, with one range lit.
+//! Bytes as hex and text, with one range highlighted.
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -35,38 +35,38 @@ impl HexView {
         &mut self,
         ui: &mut Ui,
         bytes: &[u8],
-        lit: Range<usize>,
+        highlighted: Range<usize>,
         unread: usize,
     ) -> Option<usize> {
         let glyph = ui.painter().layout_no_wrap("0".repeat(64), MONO, Color32::WHITE).size().x / 64.0;
         let room = ((ui.available_width() - 10.0) / glyph) as usize;
         let width = [16, 8].into_iter().find(|&count| columns(count) <= room).unwrap_or(4);
         let mut area = ScrollArea::vertical().id_salt("hex").auto_shrink(false).min_scrolled_height(0.0);
-        if std::mem::replace(&mut self.revealed, lit.clone()) != lit {
-            let top = (lit.start / width) as f32 * LINE_HEIGHT;
+        if std::mem::replace(&mut self.revealed, highlighted.clone()) != highlighted {
+            let top = (highlighted.start / width) as f32 * LINE_HEIGHT;
             area = area.vertical_scroll_offset((top + LINE_HEIGHT * 3.0 - ui.available_height()).clamp(0.0, top));
         }
         ui.spacing_mut().item_spacing.y = 0.0;
         let mut clicked = None;
         area.show_rows(ui, LINE_HEIGHT, bytes.len().div_ceil(width), |ui, lines| {
             for start in lines.map(|line| line * width) {
-                let line = Line { start, bytes: &bytes[start..bytes.len().min(start + width)], width, glyph };
-                clicked = line.show(ui, &lit, unread).or(clicked);
+                let line = HexLine { start, bytes: &bytes[start..bytes.len().min(start + width)], width, glyph };
+                clicked = line.show(ui, &highlighted, unread).or(clicked);
             }
         });
         clicked
     }
 }
 
-struct Line<'a> {
+struct HexLine<'a> {
     start: usize,
     bytes: &'a [u8],
     width: usize,
     glyph: f32,
 }
 
-impl Line<'_> {
-    fn show(&self, ui: &mut Ui, lit: &Range<usize>, unread: usize) -> Option<usize> {
+impl HexLine<'_> {
+    fn show(&self, ui: &mut Ui, highlighted: &Range<usize>, unread: usize) -> Option<usize> {
         let palette = Palette::of(ui);
         let (rect, response) =
             ui.allocate_exact_size(vec2(columns(self.width) as f32 * self.glyph, LINE_HEIGHT), Sense::CLICK);
@@ -77,14 +77,15 @@ impl Line<'_> {
                 rect.y_range(),
             )
         };
-        let [from, to] = [lit.start, lit.end].map(|end| end.saturating_sub(self.start).min(self.bytes.len()));
+        let [from, to] =
+            [highlighted.start, highlighted.end].map(|end| end.saturating_sub(self.start).min(self.bytes.len()));
         if from < to {
             let hex = span(GUTTER + from * 3, GUTTER + to * 3 - 1).expand2(vec2(2.0, 0.0));
             ui.painter().rect_filled(hex, 2.0, palette.selection);
             ui.painter().rect_filled(span(text_column + from, text_column + to), 2.0, palette.selection);
         }
         let colour = |place: usize| match self.start + place {
-            offset if lit.contains(&offset) => palette.strong,
+            offset if highlighted.contains(&offset) => palette.strong,
             offset if offset >= unread => palette.warning,
             _ if self.bytes[place] == 0 => palette.weak,
             _ => palette.text,

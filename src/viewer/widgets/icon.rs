@@ -1,4 +1,4 @@
-//! The transport's buttons. They are drawn, as the fonts have no such glyphs.
+//! The playback buttons. Their icons are drawn as shapes, as the fonts have no such glyphs.
 
 use eframe::egui::{Rect, Response, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
 
@@ -25,7 +25,8 @@ pub(in crate::viewer) fn icon_button(ui: &mut Ui, icon: Icon, label: &str) -> Re
     let width = if matches!(icon, Icon::Play | Icon::Pause) { 36.0 } else { 26.0 };
     let (rect, response) = ui.allocate_exact_size(vec2(width, 22.0), Sense::click());
     response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), label));
-    let (painter, visuals) = (ui.painter(), ui.style().interact(&response));
+    let painter = ui.painter();
+    let visuals = ui.style().interact(&response);
     painter.rect_filled(rect, 4.0, visuals.weak_bg_fill);
     let colour = visuals.fg_stroke.color;
     let sign = match icon {

@@ -21,7 +21,7 @@ pub(super) fn one_line(ui: &Ui, text: String, font: FontId, colour: Color32, wid
     ui.painter().layout_job(job)
 }
 
-/// A word on a tinted, rounded ground.
+/// A word on a tinted, rounded background.
 pub(super) fn chip(ui: &mut Ui, text: &str, colour: Color32) -> Response {
     let galley = ui.painter().layout_no_wrap(text.to_owned(), SMALL, colour);
     let (rect, response) = ui.allocate_exact_size(vec2(galley.size().x + 12.0, 17.0), Sense::hover());

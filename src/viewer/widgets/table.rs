@@ -13,7 +13,8 @@ use crate::viewer::theme::{BODY, MONO, Palette, SMALL};
 pub(super) const ROW_HEIGHT: f32 = 19.0;
 const SCROLL_BAR: f32 = 10.0;
 const PADDING: f32 = 8.0;
-const MOST_GAINED: f32 = 40.0;
+/// The most that a fixed column widens, in points, for numbers that do not fit.
+const MOST_EXTRA_WIDTH: f32 = 40.0;
 
 #[derive(Clone, Copy)]
 pub(in crate::viewer) struct Column {
@@ -23,12 +24,12 @@ pub(in crate::viewer) struct Column {
     flexible: bool,
     right: bool,
     /// The narrowest table that has room for it.
-    needs: f32,
+    min_table_width: f32,
 }
 
 impl Column {
     pub(in crate::viewer) const fn fixed(title: &'static str, width: f32) -> Self {
-        Self { title, width, flexible: false, right: false, needs: 0.0 }
+        Self { title, width, flexible: false, right: false, min_table_width: 0.0 }
     }
 
     pub(in crate::viewer) const fn number(title: &'static str, width: f32) -> Self {
@@ -40,8 +41,8 @@ impl Column {
     }
 
     /// Leaves the column out of a table narrower than this.
-    pub(in crate::viewer) const fn needs(self, needs: f32) -> Self {
-        Self { needs, ..self }
+    pub(in crate::viewer) const fn hidden_below(self, min_table_width: f32) -> Self {
+        Self { min_table_width, ..self }
     }
 }
 
@@ -52,9 +53,9 @@ pub(in crate::viewer) struct Table {
     /// The current row when it was last brought into view.
     revealed: Option<usize>,
     /// How many rows there is room for.
-    fitted: f64,
+    visible_rows: f64,
     /// The width that each fixed column has gained, for numbers that did not fit.
-    gained: Vec<f32>,
+    extra_widths: Vec<f32>,
 }
 
 /// One row being drawn. Cells go in the order of the columns.
@@ -68,8 +69,8 @@ pub(in crate::viewer) struct Row<'a> {
     /// The texts of its cells, for a screen reader and for the tooltip of a row that is cut.
     texts: Vec<String>,
     is_cut: bool,
-    /// A column whose number is cut, counted from the last.
-    cramped: Option<usize>,
+    /// The first column whose number does not fit, counted from the last column.
+    too_narrow: Option<usize>,
 }
 
 impl Row<'_> {
@@ -79,9 +80,10 @@ impl Row<'_> {
     }
 
     pub(in crate::viewer) fn mono(&mut self, text: impl ToString, colour: Color32) -> Rect {
-        let (left, was_cut) = (self.cells.len(), std::mem::take(&mut self.is_cut));
+        let left = self.cells.len();
+        let was_cut = std::mem::take(&mut self.is_cut);
         let rect = self.cell(text.to_string(), MONO, colour);
-        self.cramped = self.cramped.or(self.is_cut.then_some(left));
+        self.too_narrow = self.too_narrow.or(self.is_cut.then_some(left));
         self.is_cut |= was_cut;
         rect
     }
@@ -127,7 +129,7 @@ impl Row<'_> {
 }
 
 impl Table {
-    /// Fills the rest of `ui`. The `current` row is lit, and is scrolled to whenever it changes.
+    /// Fills the rest of `ui`. The `current` row is highlighted, and is scrolled to whenever it changes.
     pub(in crate::viewer) fn show(
         &mut self,
         ui: &mut Ui,
@@ -139,9 +141,9 @@ impl Table {
         let palette = Palette::of(ui);
         let whole = ui.available_rect_before_wrap();
         ui.allocate_rect(whole, Sense::hover());
-        self.gained.resize(columns.len(), 0.0);
+        self.extra_widths.resize(columns.len(), 0.0);
         let widened = |(column, gained): (&Column, &f32)| Column { width: column.width + gained, ..*column };
-        let cells = lay_out(&Vec::from_iter(columns.iter().zip(&self.gained).map(widened)), whole.x_range());
+        let cells = lay_out(&Vec::from_iter(columns.iter().zip(&self.extra_widths).map(widened)), whole.x_range());
         let mut to_widen = None;
         let has_header = columns.iter().any(|column| !column.title.is_empty());
         let body = whole.with_min_y(whole.top() + if has_header { ROW_HEIGHT } else { 0.0 });
@@ -157,7 +159,7 @@ impl Table {
         ui.shrink_clip_rect(body);
         let first = self.top as usize;
         let top = (body.top() - self.top.fract() as f32 * ROW_HEIGHT).round();
-        for (slot, index) in (first..count).take(self.fitted as usize + 2).enumerate() {
+        for (slot, index) in (first..count).take(self.visible_rows as usize + 2).enumerate() {
             let size = vec2(body.width() - SCROLL_BAR, ROW_HEIGHT);
             let rect = Rect::from_min_size(pos2(body.left(), top + slot as f32 * ROW_HEIGHT), size);
             let response = ui.interact(rect, ui.scope_id().with(("row", slot)), Sense::CLICK);
@@ -177,12 +179,12 @@ impl Table {
                 spans: false,
                 texts: Vec::new(),
                 is_cut: false,
-                cramped: None,
+                too_narrow: None,
             };
             draw(&mut row);
-            let Row { texts, is_cut, cramped, .. } = row;
-            let can_widen = |&place: &usize| !columns[place].flexible && self.gained[place] < MOST_GAINED;
-            to_widen = to_widen.or(cramped.map(|left| columns.len() - left).filter(can_widen));
+            let Row { texts, is_cut, too_narrow, .. } = row;
+            let can_widen = |&place: &usize| !columns[place].flexible && self.extra_widths[place] < MOST_EXTRA_WIDTH;
+            to_widen = to_widen.or(too_narrow.map(|left| columns.len() - left).filter(can_widen));
             response
                 .widget_info(|| WidgetInfo::selected(Role::Button, true, current == Some(index), texts.join(" | ")));
             if is_cut {
@@ -190,36 +192,36 @@ impl Table {
             }
         }
         if let Some(place) = to_widen {
-            self.gained[place] += PADDING;
+            self.extra_widths[place] += PADDING;
             ui.ctx().request_repaint();
         }
         self.scroll_bar(&ui, body, count);
     }
 
     fn scroll(&mut self, ui: &Ui, body: Rect, count: usize, current: Option<usize>) {
-        let fitted = f64::from(body.height() / ROW_HEIGHT);
-        let is_resized = std::mem::replace(&mut self.fitted, fitted) != fitted;
+        let visible_rows = f64::from(body.height() / ROW_HEIGHT);
+        let is_resized = std::mem::replace(&mut self.visible_rows, visible_rows) != visible_rows;
         if ui.rect_contains_pointer(body) {
             self.top -= f64::from(ui.input_mut(|input| std::mem::take(&mut input.smooth_scroll_delta.y)) / ROW_HEIGHT);
         }
         let is_moved = std::mem::replace(&mut self.revealed, current) != current;
         if let Some(row) = current.filter(|_| is_moved || is_resized).map(|row| row as f64) {
-            let is_near = (self.top - 2.0..self.top + fitted + 1.0).contains(&row);
-            // Neighbours show too, unless that would move a row from under the pointer.
-            let margin = if ui.rect_contains_pointer(body) { 0.0 } else { (fitted / 6.0).floor().min(3.0) };
-            let nudged = self.top.max(row + 1.0 + margin - fitted).min(row - margin);
-            self.top = if is_near { nudged } else { (row - fitted * 0.4).round() };
+            let is_near = (self.top - 2.0..self.top + visible_rows + 1.0).contains(&row);
+            // Keep a few rows in view beyond the current one, unless that would scroll the list under the pointer.
+            let margin = if ui.rect_contains_pointer(body) { 0.0 } else { (visible_rows / 6.0).floor().min(3.0) };
+            let nudged = self.top.max(row + 1.0 + margin - visible_rows).min(row - margin);
+            self.top = if is_near { nudged } else { (row - visible_rows * 0.4).round() };
         }
-        self.top = self.top.min(count as f64 - fitted).max(0.0);
+        self.top = self.top.min(count as f64 - visible_rows).max(0.0);
     }
 
     fn scroll_bar(&mut self, ui: &Ui, body: Rect, count: usize) {
-        let range = count as f64 - self.fitted;
+        let range = count as f64 - self.visible_rows;
         if range <= 0.0 {
             return;
         }
         let track = body.with_min_x(body.right() - SCROLL_BAR);
-        let length = (track.height() * (self.fitted / count as f64) as f32).max(20.0).min(track.height() * 0.9);
+        let length = (track.height() * (self.visible_rows / count as f64) as f32).max(20.0).min(track.height() * 0.9);
         let travel = track.height() - length;
         let response = ui.interact(track, ui.scope_id().with("scroll bar"), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::ScrollBar, true, "Scroll bar"));
@@ -237,9 +239,9 @@ impl Table {
     }
 }
 
-/// The span of each column's text and whether it is set right; `None` for a column with no room.
+/// The span of each column's text and whether it is right-aligned; `None` for a column with no room.
 fn lay_out(columns: &[Column], span: Rangef) -> Vec<Option<(Rangef, bool)>> {
-    let fits = |column: &Column| column.needs <= span.span();
+    let fits = |column: &Column| column.min_table_width <= span.span();
     let sum =
         |flexible| columns.iter().filter(|it| fits(it) && it.flexible == flexible).map(|it| it.width).sum::<f32>();
     let spare = (span.span() - PADDING - SCROLL_BAR - sum(false)).max(0.0) / sum(true).max(f32::EPSILON);
@@ -281,7 +283,7 @@ mod tests {
         let mut harness = Harness::new_ui_state(show, Default::default());
         harness.run();
 
-        assert!(harness.state().0.gained[0] > 0.0 && !harness.state().1);
+        assert!(harness.state().0.extra_widths[0] > 0.0 && !harness.state().1);
     }
 
     #[test]

@@ -24,7 +24,8 @@ pub(super) struct Axis {
 impl Axis {
     pub(super) fn whole(view: &View<'_>, span: Rangef) -> Self {
         let [start, end] = view.session.span();
-        let (start, end) = (start.min(view.cursor.time).seconds(), end.max(view.cursor.time).seconds());
+        let start = start.min(view.cursor.time).seconds();
+        let end = end.max(view.cursor.time).seconds();
         Self { seconds: [start, end.max(start + SHORTEST)], span }
     }
 
@@ -51,7 +52,7 @@ impl Axis {
         [start, start + length]
     }
 
-    /// Far-off times land a little outside the span, where `f32` still serves.
+    /// Times far out of view are clamped to just outside the span, as `f32` would lose its precision further out.
     pub(super) fn x(&self, time: Time) -> f32 {
         let share = ((time.seconds() - self.seconds[0]) / self.length()).clamp(-0.1, 1.1);
         self.span.min + share as f32 * self.span.span()
@@ -112,7 +113,8 @@ mod tests {
     #[test]
     fn zooming_keeps_the_time_under_the_pointer_down_to_one_frame_in_hour_60() {
         let whole = Axis { seconds: [0.0, 216_000.0], span: Rangef::new(100.0, 1100.0) };
-        let (under, mut axis) = (whole.time(1000.0), whole);
+        let under = whole.time(1000.0);
+        let mut axis = whole;
         for _ in 0..40 {
             axis = whole.showing(whole.fit(axis.moved(0.0, 2.0, 1000.0)));
         }

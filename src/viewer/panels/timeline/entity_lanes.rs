@@ -6,21 +6,21 @@ use super::axis::Axis;
 use super::lanes::Lanes;
 use crate::assets::HookEffect;
 use crate::types::{Cursor, Guid, PhysicsState, Time};
-use crate::viewer::action::Move;
+use crate::viewer::action::ModelAction;
 use crate::viewer::labels::clip_label;
 use crate::viewer::view::View;
 use crate::world::{BEGINNING, Cause, ClientEvent, EntityState, Status, hook_label};
 
 /// Points between samples.
 const SAMPLING: f32 = 3.0;
-/// With more commands than this in a stretch, it is only sampled, and not followed.
+/// A stretch with more commands than this is only sampled. A shorter one is also played through, to find its hooks.
 const MOST_FOLLOWED: usize = 3000;
 
-/// The low half of a key picks its swatch.
+/// The low 16 bits of a span's key pick its colour. These are the ones for links and for cycles.
 const LINK_HUE: u32 = 0;
 const CYCLE_HUE: u32 = 5;
 
-struct Span {
+struct LaneSpan {
     times: [Time; 2],
     /// Tells values apart, and picks the colour.
     key: u32,
@@ -29,9 +29,9 @@ struct Span {
 }
 
 #[derive(Default)]
-struct Track(Vec<Span>);
+struct LaneSpans(Vec<LaneSpan>);
 
-impl Track {
+impl LaneSpans {
     /// Notes the value from `time` until the next sample. A cause gives the exact moment that it began.
     fn push(&mut self, [time, until]: [Time; 2], value: Option<(u32, Option<Cause>)>, text: impl FnOnce() -> String) {
         let Some((key, cause)) = value else { return };
@@ -42,7 +42,7 @@ impl Track {
                 let floor = last.as_ref().map_or(time - (until - time), |last| last.times[0]);
                 let start = cause.map_or(time, |cause| cause.at.time.clamp(floor.min(time), time));
                 last.into_iter().for_each(|last| last.times[1] = start);
-                self.0.push(Span { times: [start, until], key, text: text(), cause });
+                self.0.push(LaneSpan { times: [start, until], key, text: text(), cause });
             }
         }
     }
@@ -50,45 +50,52 @@ impl Track {
 
 /// What the lanes were sampled for.
 #[derive(PartialEq)]
-struct Key {
+struct SampleKey {
     guid: Guid,
     axis: Axis,
-    edition: u64,
-    /// The last message that can bear on them.
+    generation: u64,
+    /// The end of the stretch. Later messages cannot change the lanes.
     through: Cursor,
     awaits_rig: bool,
 }
 
-impl Key {
+impl SampleKey {
     fn new(view: &View<'_>, guid: Guid, axis: &Axis) -> Self {
         let through = view.replay.cursor_at(axis.ends()[1].min(view.replay.end()));
         let awaits_rig = view.session.entity_at(guid, through).is_some_and(|entity| entity.awaits_rig());
-        Self { guid, axis: *axis, edition: view.model.edition, through, awaits_rig }
+        Self { guid, axis: *axis, generation: view.model.generation, through, awaits_rig }
     }
 }
 
 pub(super) struct EntityLanes {
-    key: Key,
-    stance: Track,
-    cycle: Track,
-    clip: Track,
-    flags: Vec<(PhysicsState, Track)>,
+    key: SampleKey,
+    stance: LaneSpans,
+    cycle: LaneSpans,
+    clip: LaneSpans,
+    flags: Vec<(PhysicsState, LaneSpans)>,
     hooks: Vec<(Cause, String)>,
 }
 
 impl EntityLanes {
     pub(super) fn is_current(&self, view: &View<'_>, guid: Guid, axis: &Axis) -> bool {
-        self.key.guid == guid && self.key == Key::new(view, guid, axis)
+        self.key.guid == guid && self.key == SampleKey::new(view, guid, axis)
     }
 
     pub(super) fn sample(view: &View<'_>, guid: Guid, axis: &Axis) -> Self {
-        let (key, session) = (Key::new(view, guid, axis), view.session);
+        let key = SampleKey::new(view, guid, axis);
+        let session = view.session;
         let cursors: Vec<_> = axis.edges(SAMPLING).map(|time| view.replay.cursor_at(time)).collect();
         let exists = |entity: &EntityState| matches!(entity.status, Status::Created | Status::Placeholder);
         let samples: Vec<_> = cursors.iter().map(|&cursor| session.entity_at(guid, cursor).filter(exists)).collect();
-        let changing = changing_flags(view, guid, &samples).flags().map(|flag| (flag, Track::default()));
-        let (stance, cycle, clip, hooks) = Default::default();
-        let mut lanes = Self { key, stance, cycle, clip, flags: changing.collect(), hooks };
+        let changing = changing_flags(view, guid, &samples).flags().map(|flag| (flag, LaneSpans::default()));
+        let mut lanes = Self {
+            key,
+            stance: LaneSpans::default(),
+            cycle: LaneSpans::default(),
+            clip: LaneSpans::default(),
+            flags: changing.collect(),
+            hooks: Vec::new(),
+        };
         let follows = session.inputs_between(guid, cursors[0], lanes.key.through) <= MOST_FOLLOWED;
         for (pair, sample) in cursors.windows(2).zip(&samples) {
             let Some(entity) = sample else { continue };
@@ -111,8 +118,10 @@ impl EntityLanes {
     }
 
     fn push(&mut self, times: [Time; 2], entity: &EntityState) {
-        let (causes, clip) = (&entity.causes, entity.sequencer.queue().next());
-        let (stance, cycle) = (entity.stance.unwrap_or_default(), entity.cycle.unwrap_or_default());
+        let causes = &entity.causes;
+        let clip = entity.sequencer.queue().next();
+        let stance = entity.stance.unwrap_or_default();
+        let cycle = entity.cycle.unwrap_or_default();
         self.stance.push(times, entity.stance.map(|_| (stance.0, causes.stance)), || stance.to_string());
         self.cycle.push(times, entity.cycle.map(|_| (cycle.0, causes.cycle)), || cycle.to_string());
         let text = clip.map(clip_label).unwrap_or_default();
@@ -128,7 +137,9 @@ impl EntityLanes {
     }
 
     pub(super) fn show(&self, lanes: &mut Lanes<'_>) {
-        let (view, palette, guid) = (lanes.view, lanes.view.palette, self.key.guid);
+        let view = lanes.view;
+        let palette = lanes.view.palette;
+        let guid = self.key.guid;
         let is_pinned = view.model.pinned.contains(&guid);
         let name = format!("{}{}", if is_pinned { "● " } else { "" }, view.label(guid, view.cursor));
         let colour = if view.model.selected == Some(guid) { palette.accent } else { palette.strong };
@@ -144,7 +155,7 @@ impl EntityLanes {
             let mut lane = lanes.add(name, colour, indent);
             lane.row.context_menu(|ui| view.entity_menu(ui, guid));
             if lane.row.clicked() {
-                view.ask(Move::Frame(Some(guid)));
+                view.ask(ModelAction::FrameEntity(Some(guid)));
             }
             for span in &track.0 {
                 let tip = || tip(view, &span.text, span.cause);
@@ -165,7 +176,8 @@ impl EntityLanes {
     }
 
     fn show_hooks(&self, lanes: &mut Lanes<'_>) {
-        let (view, palette) = (lanes.view, lanes.view.palette);
+        let view = lanes.view;
+        let palette = lanes.view.palette;
         if self.hooks.is_empty() {
             return;
         }
@@ -178,7 +190,7 @@ impl EntityLanes {
                 palette.hook,
             );
             if lane.mark(cause.at.time, palette.hook, || view.replay.name_cause(cause).to_string()) {
-                view.ask(Move::Jump(cause.at, None));
+                view.ask(ModelAction::Jump(cause.at, None));
             }
         }
     }
@@ -193,8 +205,12 @@ fn tip(view: &View<'_>, text: &str, cause: Option<Cause>) -> String {
 
 /// The flags that change in the whole history, or if that is long, among the samples.
 fn changing_flags(view: &View<'_>, guid: Guid, samples: &[Option<EntityState>]) -> PhysicsState {
-    let (mut any, mut all) = (0, u32::MAX);
-    let mut note = |state: PhysicsState| (any, all) = (any | state.0, all & state.0);
+    let mut ever_set = 0;
+    let mut always_set = u32::MAX;
+    let mut note = |state: PhysicsState| {
+        ever_set |= state.0;
+        always_set &= state.0;
+    };
     samples.iter().flatten().filter_map(|entity| entity.physics_state).for_each(&mut note);
     let end = view.replay.cursor_at(view.replay.end());
     if view.session.inputs_between(guid, BEGINNING, end) <= MOST_FOLLOWED {
@@ -204,5 +220,5 @@ fn changing_flags(view: &View<'_>, guid: Guid, samples: &[Option<EntityState>]) 
             }
         });
     }
-    PhysicsState(any & !all)
+    PhysicsState(ever_set & !always_set)
 }

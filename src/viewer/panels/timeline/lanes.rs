@@ -13,7 +13,7 @@ pub(super) struct Lanes<'a> {
     pub(super) ui: &'a mut Ui,
     pub(super) view: &'a View<'a>,
     pub(super) axis: &'a Axis,
-    /// The pointer over all lanes.
+    /// The response of the area that all lanes share, which takes the pointer's clicks and drags.
     pub(super) canvas: &'a Response,
     pub(super) height: f32,
     /// How many have been added.
@@ -28,7 +28,7 @@ pub(super) struct Lane<'a> {
     pub(super) rect: Rect,
     /// The whole row, name included.
     pub(super) row: Response,
-    /// Whether something under the pointer has claimed it.
+    /// Whether a span or mark has already taken the pointer, so that only one shows its tooltip.
     is_claimed: bool,
 }
 
@@ -69,7 +69,8 @@ impl Lane<'_> {
         text: impl FnOnce() -> String,
         tip: impl FnOnce() -> String,
     ) -> bool {
-        let (left, right) = (self.axis.x(start), self.axis.x(end));
+        let left = self.axis.x(start);
+        let right = self.axis.x(end);
         let rect = Rect::from_x_y_ranges(left..=(right - 1.0).max(left + 2.0), self.rect.y_range());
         self.painter.rect_filled(rect, 2.0, fill);
         let visible = rect.intersect(self.rect);
@@ -83,7 +84,9 @@ impl Lane<'_> {
 
     /// A diamond at a moment. Returns whether it was clicked.
     pub(super) fn mark(&mut self, time: Time, colour: Color32, tip: impl FnOnce() -> String) -> bool {
-        let (x, y, r) = (self.axis.x(time), self.rect.center().y, 4.5);
+        let x = self.axis.x(time);
+        let y = self.rect.center().y;
+        let r = 4.5;
         let corners = vec![pos2(x, y - r), pos2(x + r, y), pos2(x, y + r), pos2(x - r, y)];
         self.painter.add(Shape::convex_polygon(corners, colour, Stroke::NONE));
         self.claim(Rect::from_x_y_ranges(x - r..=x + r, self.rect.y_range()), tip)

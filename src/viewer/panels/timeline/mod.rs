@@ -1,11 +1,11 @@
-//! The timeline: the transport, a scrubber over the whole session, and lanes over a stretch of it.
+//! The timeline: the playback controls, a scrubber over the whole session, and lanes over a stretch of it.
 
 mod axis;
+mod controls;
 mod entity_lanes;
 mod lanes;
 mod session_lanes;
 mod thinning;
-mod transport;
 
 use axis::Axis;
 use eframe::egui::{
@@ -16,7 +16,7 @@ use entity_lanes::EntityLanes;
 use lanes::Lanes;
 
 use crate::types::Time;
-use crate::viewer::action::Move;
+use crate::viewer::action::ModelAction;
 use crate::viewer::view::View;
 use crate::viewer::widgets::padded;
 
@@ -31,7 +31,7 @@ const AROUND_A_USE: [f64; 2] = [1.0, 4.0];
 pub(super) struct Timeline {
     /// The stretch in view, in seconds; without one, the whole session.
     window: Option<[f64; 2]>,
-    /// The cursor's time, and the model's count of jumps to a Use, when the window last followed them.
+    /// The cursor's time and the model's `use_jumps` in the last frame, to notice when either changes.
     followed: (Time, u64),
     /// Where a drag that marks a loop began.
     loop_start: Option<Time>,
@@ -44,7 +44,7 @@ pub(super) struct Timeline {
 impl Timeline {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) -> UiResponse {
         ui.spacing_mut().item_spacing.y = 0.0;
-        padded(ui, |ui| transport::show(ui, view, &mut self.window));
+        padded(ui, |ui| controls::show(ui, view, &mut self.window));
         let area = ui.available_rect_before_wrap();
         let span = Rangef::new(area.left() + GUTTER, (area.right() - 12.0).max(area.left() + GUTTER + 1.0));
         let whole = Axis::whole(view, span);
@@ -78,10 +78,11 @@ impl Timeline {
         }
     }
 
-    /// Keeps the cursor in view when it moves, and closes in on a Use.
+    /// Keeps the cursor in view when it moves, and zooms in after a jump to a Use.
     fn follow(&mut self, view: &View<'_>, whole: &Axis) {
         let (time, jumps) = std::mem::replace(&mut self.followed, (view.cursor.time, view.model.use_jumps));
-        let (now, [start, end]) = (view.cursor.time.seconds(), self.window.unwrap_or(whole.seconds));
+        let now = view.cursor.time.seconds();
+        let [start, end] = self.window.unwrap_or(whole.seconds);
         if jumps != view.model.use_jumps {
             let length = (end - start).min(AROUND_A_USE[0] + AROUND_A_USE[1]);
             let lead = length * AROUND_A_USE[0] / (AROUND_A_USE[0] + AROUND_A_USE[1]);
@@ -94,15 +95,16 @@ impl Timeline {
 
     fn steer(&mut self, ui: &Ui, view: &View<'_>, canvas: &Response, whole: &Axis) {
         let axis = whole.showing(self.window);
-        let (mut pan, mut zoom) = (0.0, 1.0);
+        let mut pan = 0.0;
+        let mut zoom = 1.0;
         if let Some(pointer) = canvas.interact_pointer_pos().filter(|_| canvas.dragged_by(PointerButton::Primary)) {
             let time = axis.time(axis.span.clamp(pointer.x));
             if canvas.drag_started() && ui.input(|input| input.modifiers.shift) {
                 self.loop_start = ui.input(|input| input.pointer.press_origin()).map(|origin| axis.time(origin.x));
             }
             match self.loop_start {
-                Some(start) => view.ask(Move::SetLoop(Some([start.min(time), start.max(time)]))),
-                None => view.ask(Move::Seek(view.replay.cursor_at(time))),
+                Some(start) => view.ask(ModelAction::SetLoop(Some([start.min(time), start.max(time)]))),
+                None => view.ask(ModelAction::Seek(view.replay.cursor_at(time))),
             }
         } else {
             self.loop_start = None;
@@ -110,13 +112,14 @@ impl Timeline {
         }
         // A lane's mark under the pointer asks for a jump later in the frame, which overrides this.
         if let Some(pointer) = canvas.interact_pointer_pos().filter(|_| canvas.clicked()) {
-            view.ask(Move::Seek(view.replay.cursor_at(axis.time(pointer.x))));
+            view.ask(ModelAction::Seek(view.replay.cursor_at(axis.time(pointer.x))));
         }
         let Some(pointer) = ui.input(|input| input.pointer.hover_pos()) else { return };
         if ui.rect_contains_pointer(canvas.rect) {
             let (scroll, pinch) =
                 ui.input_mut(|input| (std::mem::take(&mut input.smooth_scroll_delta), input.zoom_delta()));
-            (pan, zoom) = (pan + scroll.x, f64::from(pinch * (scroll.y / 160.0).exp()));
+            pan += scroll.x;
+            zoom = f64::from(pinch * (scroll.y / 160.0).exp());
         }
         if pan != 0.0 || zoom != 1.0 {
             self.window = whole.fit(axis.moved(pan, zoom, pointer.x));
@@ -124,7 +127,8 @@ impl Timeline {
     }
 
     fn scrubber(&mut self, ui: &Ui, view: &View<'_>, row: Rect, whole: &Axis, axis: &Axis) {
-        let (palette, rect) = (view.palette, Rect::from_x_y_ranges(whole.span, row.y_range()));
+        let palette = view.palette;
+        let rect = Rect::from_x_y_ranges(whole.span, row.y_range());
         let response = ui.interact(rect, ui.scope_id().with("scrubber"), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::slider(true, view.cursor.time.seconds(), "Scrubber"));
         lanes::paint_name(ui, row, "Whole session", palette.weak, 0.0);
@@ -139,7 +143,7 @@ impl Timeline {
         let x = whole.x(view.cursor.time);
         painter.rect_filled(Rect::from_x_y_ranges(x - 1.5..=x + 1.5, rect.y_range()), 1.5, palette.changed);
         if let Some(pointer) = response.interact_pointer_pos() {
-            view.ask(Move::Seek(view.replay.cursor_at(whole.time(whole.span.clamp(pointer.x)))));
+            view.ask(ModelAction::Seek(view.replay.cursor_at(whole.time(whole.span.clamp(pointer.x)))));
         } else if let Some(pointer) = response.hover_pos() {
             let time = whole.time(pointer.x);
             response.on_hover_text_at_pointer(format!("{time} s, {}", view.clock(time, "%H:%M:%S")));
@@ -155,9 +159,9 @@ impl Timeline {
         let selected = view.model.selected.filter(|guid| !view.model.pinned.contains(guid));
         let mut known = std::mem::take(&mut self.entities);
         for guid in selected.into_iter().chain(view.model.pinned.iter().copied()) {
-            let kept =
+            let cached =
                 known.iter().position(|lanes| lanes.is_current(view, guid, axis)).map(|place| known.swap_remove(place));
-            let entity = kept.unwrap_or_else(|| EntityLanes::sample(view, guid, axis));
+            let entity = cached.unwrap_or_else(|| EntityLanes::sample(view, guid, axis));
             entity.show(&mut lanes);
             self.entities.push(entity);
         }
@@ -168,8 +172,8 @@ impl Timeline {
 }
 
 fn paint_cursor(ui: &Ui, view: &View<'_>, axis: &Axis, area: Rect) {
-    let (palette, painter) =
-        (view.palette, ui.painter_at(Rect::from_x_y_ranges(axis.span.expand(6.0), area.y_range())));
+    let palette = view.palette;
+    let painter = ui.painter_at(Rect::from_x_y_ranges(axis.span.expand(6.0), area.y_range()));
     if let Some([start, end]) = view.model.playback.looped.map(|range| range.map(|time| axis.x(time))) {
         painter.rect_filled(
             Rect::from_x_y_ranges(start..=end, area.y_range()),

@@ -6,7 +6,7 @@ use super::axis::Axis;
 use super::lanes::{Lane, Lanes};
 use super::thinning::{Thinning, thin};
 use crate::types::{Direction, Severity, Time, printable};
-use crate::viewer::action::Move;
+use crate::viewer::action::ModelAction;
 use crate::viewer::panels::interactions::{delay, tone_colour};
 use crate::viewer::panels::{findings, notes};
 use crate::viewer::view::View;
@@ -39,7 +39,7 @@ struct Density {
 impl Density {
     fn count(&mut self, view: &View<'_>, axis: &Axis, only_matching: bool) -> &[Vec<u32>; 2] {
         let rows = if only_matching { view.model.index.rows() } else { &view.model.index.all };
-        let key = Some((*axis, rows.ids.len(), view.model.edition));
+        let key = Some((*axis, rows.ids.len(), view.model.generation));
         if std::mem::replace(&mut self.key, key) != key {
             self.counts = rows.times.each_ref().map(|times| {
                 let mut before: Vec<_> =
@@ -68,14 +68,14 @@ impl Density {
     }
 }
 
-/// Heights go by the square root, so that one message still shows beside a burst.
+/// A bar's height is the square root of its count, so that one message still shows beside a burst.
 fn bars(painter: &Painter, rect: Rect, counts: &[u32], rise: bool, colour: Color32) {
-    let (most, width) =
-        (counts.iter().copied().max().unwrap_or(1).max(1) as f32, rect.width() / counts.len().max(1) as f32);
+    let most = counts.iter().copied().max().unwrap_or(1).max(1) as f32;
+    let width = rect.width() / counts.len().max(1) as f32;
     let mut mesh = Mesh::default();
     for (column, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
-        let (x, height) =
-            (rect.left() + column as f32 * width, (rect.height() * (count as f32 / most).sqrt()).max(2.0));
+        let x = rect.left() + column as f32 * width;
+        let height = (rect.height() * (count as f32 / most).sqrt()).max(2.0);
         let y = if rise { rect.bottom() - height..=rect.bottom() } else { rect.top()..=rect.top() + height };
         mesh.add_colored_rect(Rect::from_x_y_ranges(x..=x + width, y), colour);
     }
@@ -86,13 +86,15 @@ impl SessionLanes {
     /// The scrubber's messages, with a tick for each Use.
     pub(super) fn paint_overview(&mut self, painter: &Painter, view: &View<'_>, axis: &Axis, rect: Rect) {
         self.overview.paint(painter, view, axis, rect.shrink(1.0), false, view.palette.weak.gamma_multiply(0.55));
-        for used in self.uses.of(axis, view.session.uses(), view.model.edition, |used| used.cursor.time) {
+        for used in self.uses.of(axis, view.session.uses(), view.model.generation, |used| used.cursor.time) {
             painter.vline(axis.x(used.cursor.time), rect.top()..=rect.top() + 5.0, (1.5, view.palette.good));
         }
     }
 
     pub(super) fn show(&mut self, lanes: &mut Lanes<'_>) {
-        let (view, axis, palette) = (lanes.view, lanes.axis, lanes.view.palette);
+        let view = lanes.view;
+        let axis = lanes.axis;
+        let palette = lanes.view.palette;
         let lane = lanes.add("Messages ▲▼", palette.weak, 0.0);
         let (upper, lower) = lane.rect.split_top_bottom_at_fraction(0.5);
         for (direction, half) in [(Direction::ToServer, upper), (Direction::ToClient, lower)] {
@@ -110,7 +112,7 @@ impl SessionLanes {
                     .mark(differing.time, palette.error, || format!("{} differs", printable(&differing.message_type)))
                 {
                     let at = differing.id.and_then(|id| view.replay.cursor_after(id));
-                    view.ask(Move::Jump(at.unwrap_or_else(|| view.replay.cursor_at(differing.time)), None));
+                    view.ask(ModelAction::Jump(at.unwrap_or_else(|| view.replay.cursor_at(differing.time)), None));
                 }
             }
         }
@@ -124,12 +126,13 @@ impl SessionLanes {
     }
 
     fn interactions(&mut self, lane: &mut Lane<'_>, view: &View<'_>, axis: &Axis) {
-        let (all, [start, _]) = (&view.model.index.report.interactions, axis.ends());
+        let all = &view.model.index.report.interactions;
+        let [start, _] = axis.ends();
         let first_from = |from: Time| {
             let place = all.partition_point(|it| it.start.time < from);
             Some((place, all.get(place)?.start.time))
         };
-        let places = self.interactions.keep(axis, [view.model.index.reports, view.model.edition], || {
+        let places = self.interactions.keep(axis, [view.model.index.report_count, view.model.generation], || {
             let first = all.partition_point(|it| it.start.time < start);
             let reaching = (first.saturating_sub(LOOK_BACK)..first)
                 .rfind(|&place| all.get(place).is_some_and(|it| it.end.time > start));
@@ -141,7 +144,7 @@ impl SessionLanes {
         });
         let shown: Vec<_> = places.iter().filter_map(|&place| all.get(place)).collect();
         for (place, interaction) in shown.iter().enumerate() {
-            // A later one cuts an earlier one short, and what is left of the earlier goes on as a line beneath.
+            // Where interactions overlap, the later one is drawn, and the rest of the earlier one is a line beneath it.
             let cut = shown.get(place + 1).map_or(Time::MAX, |next| next.start.time).min(interaction.end.time);
             let colour = tone_colour(view.palette, interaction.outcome.tone());
             if cut < interaction.end.time {
@@ -154,7 +157,7 @@ impl SessionLanes {
             let text = || printable(&format!("{}: {}", interaction.title, interaction.outcome)).into_owned();
             let tip =
                 || interaction.answer.map_or_else(text, |answer| format!("{}, answered in {}", text(), delay(answer)));
-            // A sliver has no text to set off, and needs the full colour to be seen.
+            // A wide span is pale so that its text can be read. A narrow one needs the full colour to be seen.
             let is_sliver = axis.x(cut) - axis.x(interaction.start.time) < 8.0;
             if lane.span(
                 [interaction.start.time, cut],
@@ -162,31 +165,31 @@ impl SessionLanes {
                 text,
                 tip,
             ) {
-                view.ask(Move::Jump(interaction.start, interaction.entity));
+                view.ask(ModelAction::Jump(interaction.start, interaction.entity));
             }
         }
     }
 
-    fn marks(&mut self, lane: &mut Lane<'_>, view: &View<'_>, axis: &Axis, notes: &[notes::Entry<'_>]) {
+    fn marks(&mut self, lane: &mut Lane<'_>, view: &View<'_>, axis: &Axis, notes: &[notes::NoteRow<'_>]) {
         let palette = view.palette;
-        for teleport in self.teleports.of(axis, view.session.teleports(), view.model.edition, |cursor| cursor.time) {
+        for teleport in self.teleports.of(axis, view.session.teleports(), view.model.generation, |cursor| cursor.time) {
             if lane.mark(teleport.time, palette.hook, || "Teleport".to_owned()) {
-                view.ask(Move::Jump(*teleport, None));
+                view.ask(ModelAction::Jump(*teleport, None));
             }
         }
         for finding in self.faults.of(
             axis,
             &view.model.index.faults,
-            view.model.edition << 32 | view.model.index.reports,
+            view.model.generation << 32 | view.model.index.report_count,
             |finding| finding.time,
         ) {
             if lane.mark(finding.time, palette.severity(finding.severity), || printable(&finding.text).into_owned()) {
-                view.ask(Move::Jump(findings::moment(finding, view.replay), finding.entity));
+                view.ask(ModelAction::Jump(findings::moment(finding, view.replay), finding.entity));
             }
         }
         for note in Thinning::default().of(axis, notes, 0, |note| note.at.time) {
             if lane.mark(note.at.time, palette.accent, || note.text().into_owned()) {
-                view.ask(Move::Jump(note.at, None));
+                view.ask(ModelAction::Jump(note.at, None));
             }
         }
     }

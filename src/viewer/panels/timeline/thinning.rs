@@ -39,7 +39,8 @@ impl Thinning {
 
 /// `first_from` gives the place and time of the first item at or after a time. It is called once a column at most.
 pub(super) fn thin(axis: &Axis, first_from: impl Fn(Time) -> Option<(usize, Time)>) -> Vec<usize> {
-    let ([mut from, end], mut places) = (axis.ends(), Vec::new());
+    let [mut from, end] = axis.ends();
+    let mut places = Vec::new();
     let column = (axis.time(axis.span.min + SPACING) - from).max(Time(1));
     while let Some((place, time)) = first_from(from).filter(|found| found.1 <= end) {
         places.push(place);

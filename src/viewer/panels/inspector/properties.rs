@@ -6,34 +6,35 @@ use eframe::egui::{self, RichText, Ui};
 
 use crate::protocol::{FieldNode, PropertyUpdate};
 use crate::types::{Cursor, Guid, MessageId};
-use crate::viewer::action::Move;
-use crate::viewer::job::{Gathering, Job, Scanned};
-use crate::viewer::rows::STEP;
+use crate::viewer::action::ModelAction;
+use crate::viewer::background_query::BackgroundQuery;
+use crate::viewer::message_rows::MESSAGES_PER_STEP;
+use crate::viewer::task::{ScanProgress, Task};
 use crate::viewer::view::View;
 use crate::world::Replay;
 
 /// A property's name and kind.
-type Key = (String, &'static str);
+type PropertyKey = (String, &'static str);
 /// A value from some moment on; `None` removes the property.
 type Setting = (Cursor, Option<String>);
 
 #[derive(Default)]
 pub(super) struct Properties {
-    histories: Gathering<(Guid, u64), (Key, Setting), Histories>,
+    histories: BackgroundQuery<(Guid, u64), (PropertyKey, Setting), Histories>,
 }
 
 #[derive(Default)]
-struct Histories(BTreeMap<Key, Vec<Setting>>);
+struct Histories(BTreeMap<PropertyKey, Vec<Setting>>);
 
-impl Extend<(Key, Setting)> for Histories {
-    fn extend<I: IntoIterator<Item = (Key, Setting)>>(&mut self, settings: I) {
+impl Extend<(PropertyKey, Setting)> for Histories {
+    fn extend<I: IntoIterator<Item = (PropertyKey, Setting)>>(&mut self, settings: I) {
         settings.into_iter().for_each(|(key, setting)| self.0.entry(key).or_default().push(setting));
     }
 }
 
 impl Properties {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>, guid: Guid) {
-        let histories = self.histories.about((guid, view.model.edition), || gather(view, guid));
+        let histories = self.histories.results((guid, view.model.generation), || start_query(view, guid));
         let mut count = 0;
         for ((name, kind), history) in &histories.0 {
             let Some((since, Some(value))) = history[..history.partition_point(|it| it.0 <= view.cursor)].last() else {
@@ -45,7 +46,7 @@ impl Properties {
                     ui.link(RichText::new(name).weak()).on_hover_text(format!("{kind}, set at {} s", since.time));
                 ui.add(egui::Label::new(value).wrap());
                 if link.clicked() {
-                    view.ask(Move::Jump(*since, None));
+                    view.ask(ModelAction::Jump(*since, None));
                 }
             });
         }
@@ -55,25 +56,29 @@ impl Properties {
     }
 }
 
-fn gather(view: &View<'_>, guid: Guid) -> Job<Vec<(Key, Setting)>> {
-    let (session, mut reached, mut stamps) = (view.model.session, MessageId(0), BTreeMap::new());
+fn start_query(view: &View<'_>, guid: Guid) -> Task<Vec<(PropertyKey, Setting)>> {
+    let session = view.model.session;
+    let mut reached = MessageId(0);
+    let mut stamps = BTreeMap::new();
     view.model.workers.scan(&view.model.document.replay, move |replay: &Replay| {
-        let (replayed, mut found) = (replay.session_or_empty(session), Vec::new());
-        for (header, bytes) in replay.raw_messages_after(reached).take(STEP) {
+        let replayed = replay.session_or_empty(session);
+        let mut found = Vec::new();
+        for (header, bytes) in replay.raw_messages_after(reached).take(MESSAGES_PER_STEP) {
             reached = header.id;
-            let (message, at) =
-                (replay.schema().identify(header.direction, bytes), Cursor { time: header.time, message: header.id });
+            let message = replay.schema().identify(header.direction, bytes);
+            let at = Cursor { time: header.time, message: header.id };
             if header.session != session || !message.kind.is_some_and(|kind| kind.has_properties) {
                 continue;
             }
-            let (player, mut is_named) = (replayed.player_at(at), false);
+            let player = replayed.player_at(at);
+            let mut is_named = false;
             message.guids(|named| is_named |= named == guid);
             let updates = if is_named || player == Some(guid) { message.property_updates() } else { Vec::new() };
             let life = replayed.spawns_at(guid, at);
             for PropertyUpdate { kind, key, name, value, stamp, .. } in
                 updates.into_iter().filter(|it| it.guid.or(player) == Some(guid))
             {
-                // A stamp counts for each life of the object, kind and key, and a client drops an older one.
+                // A client keeps a stamp for each property of each life of an object, and drops an update with an older one.
                 let last = stamp.map(|stamp| (stamp, stamps.entry((life, kind, key)).or_insert(stamp)));
                 if let Some((stamp, last)) = last {
                     if stamp.wrapping_sub(*last) >= 0x80 {
@@ -84,7 +89,7 @@ fn gather(view: &View<'_>, guid: Guid) -> Job<Vec<(Key, Setting)>> {
                 found.push(((name, kind), (at, value.as_ref().map(in_one_line))));
             }
         }
-        Scanned { found: (!found.is_empty()).then_some(found), more: reached.0 < replay.message_count() }
+        ScanProgress { found: (!found.is_empty()).then_some(found), more: reached.0 < replay.message_count() }
     })
 }
 

@@ -1,132 +1,37 @@
 //! A tree of fields beside their bytes. Choosing a field lights its bytes, and choosing a byte finds its field.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use eframe::egui::{self, CursorIcon, Ui, UiBuilder};
 
-use crate::protocol::{FieldNode, FieldValue};
-use crate::transport::PacketField;
-use crate::types::{CellId, Cursor, DatId, Guid, printable};
-use crate::viewer::action::Move;
+use crate::protocol::FieldValue;
+use crate::types::printable;
+use crate::viewer::action::ModelAction;
+use crate::viewer::panels::field_lines::FieldLine;
 use crate::viewer::view::View;
 use crate::viewer::widgets::{Column, HexView, Table, copy_button, hex_dump};
 
 const COLUMNS: [Column; 2] = [Column::flexible("", 1.0), Column::flexible("", 1.45)];
-/// A list longer than this starts closed.
-const LONGEST_OPEN_LIST: usize = 6;
-
-/// One field of a flattened tree.
-pub(super) struct Line<'a> {
-    depth: usize,
-    name: String,
-    value: String,
-    range: Range<usize>,
-    children: usize,
-    starts_open: bool,
-    guid: Option<Guid>,
-    pub(super) node: Option<&'a FieldNode>,
-}
-
-impl<'a> Line<'a> {
-    pub(super) fn of_message(root: &'a FieldNode, view: &View<'_>, at: Cursor, radix: Radix) -> Vec<Self> {
-        let mut lines = Vec::new();
-        let mut stack: Vec<_> = root.children.iter().rev().map(|node| (0, node)).collect();
-        while let Some((depth, node)) = stack.pop() {
-            let guid = if let FieldValue::Guid(guid @ Guid(1..)) = node.value { Some(guid) } else { None };
-            let mut value = radix.write(&node.value);
-            value.extend(guid.and_then(|guid| view.name_at(guid, at)).map(|name| format!(" {name}")));
-            let (children, range) = (node.children.len(), node.range.clone());
-            let starts_open = !matches!(node.value, FieldValue::List(count) if count > LONGEST_OPEN_LIST);
-            lines.push(Self {
-                depth,
-                name: node.name.clone(),
-                value,
-                range,
-                children,
-                starts_open,
-                guid,
-                node: Some(node),
-            });
-            stack.extend(node.children.iter().rev().map(|child| (depth + 1, child)));
-        }
-        lines
-    }
-
-    pub(super) fn of_packet(fields: &[PacketField]) -> Vec<Self> {
-        let mut lines = Vec::new();
-        let mut stack: Vec<_> = fields.iter().rev().map(|field| (0, field)).collect();
-        while let Some((depth, field)) = stack.pop() {
-            let (name, value, range) = (field.name.to_owned(), field.value.clone(), field.range.clone());
-            lines.push(Self {
-                depth,
-                name,
-                value,
-                range,
-                children: field.children.len(),
-                starts_open: true,
-                guid: None,
-                node: None,
-            });
-            stack.extend(field.children.iter().rev().map(|child| (depth + 1, child)));
-        }
-        lines
-    }
-
-    pub(super) fn text(&self) -> String {
-        format!("{:indent$}{} {}", "", self.name, self.value, indent = self.depth * 2).trim_end().to_owned()
-    }
-}
-
-/// How whole numbers are written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Radix {
-    /// Ids and flags in hex, and counts in decimal.
-    #[default]
-    Auto,
-    Hex,
-    Decimal,
-}
-
-impl Radix {
-    fn write(self, value: &FieldValue) -> String {
-        let (number, name) = match value {
-            &FieldValue::Unsigned(number) | &FieldValue::Hex(number) => (number, None),
-            FieldValue::Guid(Guid(id)) | FieldValue::DatId(DatId(id)) | FieldValue::Cell(CellId(id)) => {
-                ((*id).into(), None)
-            }
-            FieldValue::Enum { value, name } => (*value, name.clone()),
-            FieldValue::Flags { value, names } => (*value, Some(names.join(" | ")).filter(|names| !names.is_empty())),
-            FieldValue::Command { value, command } => ((*value).into(), command.name().map(str::to_owned)),
-            &FieldValue::Signed(number @ 0..) => (number as u64, None),
-            _ => return value.to_string(),
-        };
-        match (self, value) {
-            (Self::Hex, FieldValue::Unsigned(_) | FieldValue::Signed(_)) => format!("0x{number:X}"),
-            (Self::Decimal, _) => name.map_or_else(|| number.to_string(), |name| format!("{number} ({name})")),
-            _ => value.to_string(),
-        }
-    }
-}
 
 #[derive(Default)]
-pub(super) struct Fields {
+pub(super) struct FieldTree {
     table: Table,
     hex: HexView,
-    /// Places among the lines.
+    /// The index of the chosen line.
     chosen: Option<usize>,
+    /// The indices of the lines that the user has opened or closed.
     toggled: BTreeSet<usize>,
 }
 
-impl Fields {
+impl FieldTree {
     /// `menu` adds to a field's context menu.
     pub(super) fn show(
         &mut self,
         ui: &mut Ui,
         view: &View<'_>,
-        lines: &[Line<'_>],
+        lines: &[FieldLine<'_>],
         (bytes, unread): (&[u8], usize),
-        menu: impl Fn(&mut Ui, &Line<'_>),
+        menu: impl Fn(&mut Ui, &FieldLine<'_>),
     ) {
         let whole = ui.available_rect_before_wrap();
         let hex_height = HexView::height(bytes.len(), whole.width() - 8.0, whole.height() * 0.36) + 8.0;
@@ -146,17 +51,17 @@ impl Fields {
             );
             tree = rest;
         }
-        let lit = chosen.map_or(0..0, |line| line.range.clone());
+        let highlighted = chosen.map_or(0..0, |line| line.range.clone());
         self.tree(&mut ui.new_child(UiBuilder::new().id_salt("tree").max_rect(tree)), view, lines, bytes, menu);
         let mut hex_ui =
             ui.new_child(UiBuilder::new().id_salt("bytes").max_rect(hex.shrink(4.0).with_min_x(hex.left() + 6.0)));
-        if let Some(offset) = self.hex.show(&mut hex_ui, bytes, lit, bytes.len().saturating_sub(unread)) {
+        if let Some(offset) = self.hex.show(&mut hex_ui, bytes, highlighted, bytes.len().saturating_sub(unread)) {
             self.choose_byte(lines, offset);
             ui.ctx().request_repaint();
         }
     }
 
-    fn is_open(&self, lines: &[Line<'_>], place: usize) -> bool {
+    fn is_open(&self, lines: &[FieldLine<'_>], place: usize) -> bool {
         lines[place].starts_open != self.toggled.contains(&place)
     }
 
@@ -167,7 +72,7 @@ impl Fields {
     }
 
     /// Chooses the innermost field that holds a byte, and opens those around it.
-    fn choose_byte(&mut self, lines: &[Line<'_>], offset: usize) {
+    fn choose_byte(&mut self, lines: &[FieldLine<'_>], offset: usize) {
         let holders: Vec<_> = (0..lines.len()).filter(|&place| lines[place].range.contains(&offset)).collect();
         self.chosen = holders.iter().copied().rev().max_by_key(|&place| lines[place].depth);
         for place in holders {
@@ -181,18 +86,20 @@ impl Fields {
         &mut self,
         ui: &mut Ui,
         view: &View<'_>,
-        lines: &[Line<'_>],
+        lines: &[FieldLine<'_>],
         bytes: &[u8],
-        menu: impl Fn(&mut Ui, &Line<'_>),
+        menu: impl Fn(&mut Ui, &FieldLine<'_>),
     ) {
-        let (mut shown, mut closed_at) = (Vec::new(), usize::MAX);
+        let mut shown = Vec::new();
+        let mut closed_at = usize::MAX;
         for (place, line) in lines.iter().enumerate() {
             if line.depth <= closed_at {
                 closed_at = if self.is_open(lines, place) { usize::MAX } else { line.depth };
                 shown.push((place, closed_at == usize::MAX));
             }
         }
-        let (current, mut clicked) = (shown.iter().position(|row| Some(row.0) == self.chosen), None);
+        let current = shown.iter().position(|row| Some(row.0) == self.chosen);
+        let mut clicked = None;
         self.table.show(ui, &COLUMNS, shown.len(), current, |row| {
             let (place, is_open) = shown[row.index];
             let line = &lines[place];
@@ -205,7 +112,7 @@ impl Fields {
                 row.ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
             }
             if row.response.clicked() {
-                link.into_iter().for_each(|guid| view.ask(Move::Frame(Some(guid))));
+                link.into_iter().for_each(|guid| view.ask(ModelAction::FrameEntity(Some(guid))));
                 clicked = Some(place);
             }
             row.response.context_menu(|ui| {
@@ -229,7 +136,7 @@ impl Fields {
     }
 }
 
-fn plain_value(line: &Line<'_>) -> String {
+fn plain_value(line: &FieldLine<'_>) -> String {
     match line.node.map(|node| &node.value) {
         Some(FieldValue::Text(text)) => text.clone(),
         Some(FieldValue::Guid(guid)) => guid.to_string(),
@@ -238,7 +145,7 @@ fn plain_value(line: &Line<'_>) -> String {
 }
 
 /// A value that is too long for its row, wrapped and selectable.
-fn whole_value(ui: &mut Ui, line: &Line<'_>) {
+fn whole_value(ui: &mut Ui, line: &FieldLine<'_>) {
     let lines: Vec<_> = plain_value(line).lines().map(|line| printable(line).into_owned()).collect();
     egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| ui.label(lines.join("\n")));
 }

@@ -2,16 +2,17 @@
 
 use rustc_hash::FxHashSet;
 
-use super::job::{Job, Scanned, SharedReplay, Workers};
+use super::shared_replay::SharedReplay;
+use super::task::{ScanProgress, Task, Workers};
 use crate::analysis::Filter;
 use crate::types::{Guid, MessageId, SessionId, Time};
 use crate::world::Replay;
 
 /// Messages in one step of a scan: about a millisecond's worth.
-pub(super) const STEP: usize = 4000;
+pub(super) const MESSAGES_PER_STEP: usize = 4000;
 
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct FoundMessages {
     pub(super) ids: Vec<MessageId>,
     /// Their times, by direction.
     pub(super) times: [Vec<Time>; 2],
@@ -21,26 +22,26 @@ pub(super) struct Found {
     pub(super) reached: MessageId,
 }
 
-pub(super) struct Rows {
-    found: Found,
-    job: Job<Found>,
+pub(super) struct MessageRows {
+    found: FoundMessages,
+    task: Task<FoundMessages>,
 }
 
-impl std::ops::Deref for Rows {
-    type Target = Found;
+impl std::ops::Deref for MessageRows {
+    type Target = FoundMessages;
 
-    fn deref(&self) -> &Found {
+    fn deref(&self) -> &FoundMessages {
         &self.found
     }
 }
 
-impl Rows {
+impl MessageRows {
     pub(super) fn find(replay: &SharedReplay, session: SessionId, filter: Option<Filter>, workers: &Workers) -> Self {
         let mut reached = MessageId(0);
         let step = move |replay: &Replay| {
             let mut matcher = filter.as_ref().map(|filter| filter.on(replay));
-            let mut found = Found { reached, ..Found::default() };
-            for (header, bytes) in replay.raw_messages_after(reached).take(STEP) {
+            let mut found = FoundMessages { reached, ..FoundMessages::default() };
+            for (header, bytes) in replay.raw_messages_after(reached).take(MESSAGES_PER_STEP) {
                 found.reached = header.id;
                 if header.session == session && matcher.as_mut().is_none_or(|matcher| matcher.matches(&header, bytes)) {
                     found.ids.push(header.id);
@@ -54,13 +55,13 @@ impl Rows {
                 }
             }
             let is_new = std::mem::replace(&mut reached, found.reached) != found.reached;
-            Scanned { found: is_new.then_some(found), more: reached.0 < replay.message_count() }
+            ScanProgress { found: is_new.then_some(found), more: reached.0 < replay.message_count() }
         };
-        Self { found: Found::default(), job: workers.scan(replay, step) }
+        Self { found: FoundMessages::default(), task: workers.scan(replay, step) }
     }
 
     pub(super) fn poll(&mut self) {
-        for Found { ids, times, mentioned, reached } in self.job.take() {
+        for FoundMessages { ids, times, mentioned, reached } in self.task.take() {
             self.found.ids.extend(ids);
             self.found.times.iter_mut().zip(times).for_each(|(all, new)| all.extend(new));
             self.found.mentioned.extend(mentioned);

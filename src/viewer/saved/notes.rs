@@ -10,7 +10,7 @@ use crate::types::{Cursor, Guid, MessageId, Time, parse_number};
 
 const VERSION: u32 = 1;
 
-/// A bookmark, which with text is a note.
+/// A note at a moment. One with no text is a bookmark.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(in crate::viewer) struct Note {
@@ -46,7 +46,7 @@ impl Note {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct NotesFile {
     version: u32,
     notes: Vec<Note>,
 }
@@ -55,9 +55,10 @@ struct File {
 pub(in crate::viewer) struct Notes {
     /// In cursor order.
     pub(in crate::viewer) all: Vec<Note>,
-    /// Beside the capture, and in the user's folder. Notes go to the second if it exists, or if the first refuses.
+    /// The file beside the capture, and the file in the user's folder. Notes go to the second if it exists, or if the
+    /// first cannot be written.
     places: [Option<PathBuf>; 2],
-    /// The changes that no file has taken yet, each as what went and what came.
+    /// The changes that are not saved yet, each as the note removed and the note added.
     unsaved: Vec<[Option<Note>; 2]>,
 }
 
@@ -69,7 +70,7 @@ impl Notes {
             if crate::sample::is(source) { name.into() } else { std::path::absolute(name).unwrap_or(name.into()) };
         let key = crc32fast::hash(whole.as_os_str().as_encoded_bytes());
         let stem = name.file_name().unwrap_or_default().to_string_lossy().replace(|c: char| !c.is_alphanumeric(), "-");
-        // Standard input is another capture every time.
+        // Standard input holds a different capture every time, so its notes have no file.
         let own = home.filter(|_| !source.is_pipe()).map(|home| home.join(format!("notes/{stem}-{key:08x}.ron")));
         Self { places: [beside, own], ..Self::default() }
     }
@@ -80,21 +81,22 @@ impl Notes {
     }
 
     pub(in crate::viewer) fn load(&mut self) -> Result<(), FileError> {
-        self.all =
-            self.file().map_or(Ok(Vec::new()), |file| files::load_ron(file, VERSION).map(|file: File| file.notes))?;
+        self.all = self
+            .file()
+            .map_or(Ok(Vec::new()), |file| files::load_ron(file, VERSION).map(|file: NotesFile| file.notes))?;
         self.unsaved.iter().for_each(|change| apply(&mut self.all, change));
         self.all.sort_by_key(Note::cursor);
         Ok(())
     }
 
     /// Adds, replaces or removes a note. The file is read again first, so edits made elsewhere survive,
-    /// and a file that cannot be read is never overwritten. After an error the change waits for the next one.
+    /// and a file that cannot be read is never overwritten. After an error, the change is saved with the next one.
     pub(in crate::viewer) fn change(&mut self, old: Option<Note>, new: Option<Note>) -> Result<(), FileError> {
         let change = [old, new];
         apply(&mut self.all, &change);
         self.unsaved.push(change);
         self.load()?;
-        let file = File { version: VERSION, notes: self.all.clone() };
+        let file = NotesFile { version: VERSION, notes: self.all.clone() };
         let moved = usize::from(self.places[1].as_ref().is_some_and(|own| own.is_file()));
         let mut outcome = Err(FileError::io(Path::new("notes"), "this capture has no place to keep them"));
         for place in self.places[moved..].iter().flatten() {
@@ -122,7 +124,8 @@ mod tests {
     /// A folder with a capture in it, and a home.
     fn desk() -> (tempfile::TempDir, impl Fn() -> Notes) {
         let folder = tempfile::tempdir().unwrap();
-        let (capture, home) = (folder.path().join("a.pcap"), folder.path().join("home"));
+        let capture = folder.path().join("a.pcap");
+        let home = folder.path().join("home");
         std::fs::write(&capture, b"bytes").unwrap();
         (folder, move || Notes::of(&Source::new(&capture), Some(&home)))
     }
@@ -170,7 +173,8 @@ mod tests {
     #[test]
     fn a_broken_file_is_left_alone_and_the_note_waits_until_it_is_mended() {
         let (folder, open) = desk();
-        let (path, mut notes) = (folder.path().join("a.pcap.notes.ron"), open());
+        let path = folder.path().join("a.pcap.notes.ron");
+        let mut notes = open();
         std::fs::write(&path, "(version: 1, notes: [(time: 5, text: \"old\")").unwrap();
 
         assert!(notes.change(None, note(1.0, "waiting")).is_err());

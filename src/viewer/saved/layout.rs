@@ -7,6 +7,7 @@ use eframe::egui;
 use egui_tiles::{Container, Linear, LinearDir, Tile, TileId, Tiles, Tree};
 
 use crate::files::{self, FileError};
+use crate::viewer::panels::Pane;
 
 const VERSION: u32 = 1;
 
@@ -18,53 +19,11 @@ const BUILT_IN: [(&str, &str); 4] = [
     ("regression", include_str!("../../../layouts/regression.ron")),
 ];
 
-/// A panel. These names stand in saved layouts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
-pub(in crate::viewer) enum Pane {
-    Viewport,
-    Timeline,
-    Messages,
-    Detail,
-    Packets,
-    Entities,
-    Inspector,
-    History,
-    Motion,
-    Interactions,
-    Findings,
-    Notes,
-    Differences,
-    Search,
-}
-
-impl Pane {
-    pub(in crate::viewer) const ALL: [Self; 14] = [
-        Self::Viewport,
-        Self::Timeline,
-        Self::Messages,
-        Self::Detail,
-        Self::Packets,
-        Self::Entities,
-        Self::Inspector,
-        Self::History,
-        Self::Motion,
-        Self::Interactions,
-        Self::Findings,
-        Self::Notes,
-        Self::Differences,
-        Self::Search,
-    ];
-
-    pub(in crate::viewer) fn title(self) -> String {
-        format!("{self:?}")
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
-enum Node {
+enum LayoutNode {
     /// Side by side, each with its share of the width.
-    Columns(Vec<(f32, Node)>),
-    Rows(Vec<(f32, Node)>),
+    Columns(Vec<(f32, LayoutNode)>),
+    Rows(Vec<(f32, LayoutNode)>),
     /// The first is in front.
     Tabs(Vec<Pane>),
 }
@@ -74,7 +33,7 @@ enum Node {
 pub(in crate::viewer) struct Layout {
     version: u32,
     pub(in crate::viewer) title: String,
-    root: Node,
+    root: LayoutNode,
 }
 
 /// Where a layout comes from.
@@ -154,7 +113,7 @@ impl Layout {
 
     /// Saves the panels as they are now.
     pub(in crate::viewer) fn save(tree: &Tree<Pane>, title: &str, path: &Path) -> Result<(), FileError> {
-        let root = tree.root().and_then(|root| Node::read(&tree.tiles, root));
+        let root = tree.root().and_then(|root| LayoutNode::read(&tree.tiles, root));
         let root = root.ok_or_else(|| FileError::io(path, "a layout needs at least one panel"))?;
         let title = ron::to_string(title).map_err(|cause| FileError::io(path, cause))?;
         let mut text = format!("(\n    version: {VERSION},\n    title: {title},\n    root: ");
@@ -163,7 +122,7 @@ impl Layout {
     }
 }
 
-impl Node {
+impl LayoutNode {
     fn check(&self, seen: &mut Vec<Pane>) -> Result<(), String> {
         match self {
             Self::Tabs(panes) if !panes.is_empty() => panes.iter().try_for_each(|pane| {
@@ -195,7 +154,7 @@ impl Node {
         for (share, child) in children {
             let id = child.insert(tiles);
             linear.add_child(id);
-            // A panel that is docked here later gets a share of 1.
+            // Shares are scaled to a mean of 1, which is the share that a panel docked here later gets.
             linear.shares.set_share(id, share / mean);
         }
         tiles.insert_container(linear)
@@ -209,7 +168,7 @@ impl Node {
                     linear.children.iter().filter_map(|&id| Some((linear.shares[id], Self::read(tiles, id)?)));
                 (if linear.dir == LinearDir::Horizontal { Self::Columns } else { Self::Rows })(children.collect())
             }
-            // A split within a tab has no form in the file, so its panels become tabs.
+            // The file cannot describe a split within a tab, so its panels become tabs.
             Tile::Container(container) => {
                 let mut children = container.children_vec();
                 if let Container::Tabs(tabs) = container {
@@ -247,23 +206,6 @@ impl Node {
     }
 }
 
-/// Brings a panel to the front, and first adds it beside its kin if the layout lacks it.
-pub(in crate::viewer) fn reveal(tree: &mut Tree<Pane>, pane: Pane) {
-    if tree.tiles.find_pane(&pane).is_none() {
-        let kin = match pane {
-            Pane::Detail | Pane::Inspector | Pane::History | Pane::Motion => [Pane::Detail, Pane::Inspector],
-            _ => [Pane::Messages, Pane::Viewport],
-        };
-        let neighbour = kin.iter().chain(&Pane::ALL).find_map(|kin| tree.tiles.find_pane(kin));
-        let (group, id) = (neighbour.and_then(|id| tree.tiles.parent_of(id)), tree.tiles.insert_pane(pane));
-        match group.and_then(|group| tree.tiles.get_mut(group)) {
-            Some(Tile::Container(group)) => group.add_child(id),
-            _ => tree.root = Some(tree.tiles.insert_tab_tile(vec![id])),
-        }
-    }
-    tree.make_active(|_, tile| matches!(tile, Tile::Pane(shown) if *shown == pane));
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -272,7 +214,8 @@ mod tests {
     fn every_built_in_layout_survives_being_saved() {
         let home = tempfile::tempdir().unwrap();
         for source in LayoutSource::all(None) {
-            let (layout, own) = (source.load().unwrap(), LayoutSource::own("My \"desk\"", home.path()).unwrap());
+            let layout = source.load().unwrap();
+            let own = LayoutSource::own("My \"desk\"", home.path()).unwrap();
             Layout::save(&layout.tree(), "My \"desk\"", own.path().unwrap()).unwrap();
             let saved = LayoutSource::find("my--desk", Some(home.path())).unwrap().load().unwrap();
             assert_eq!((saved.title.as_str(), saved.root.panes()), ("My \"desk\"", layout.root.panes()));

@@ -3,9 +3,7 @@
 mod layout;
 mod notes;
 mod settings;
-mod watch;
 
-pub(super) use layout::{Layout, LayoutSource, Pane, reveal};
+pub(super) use layout::{Layout, LayoutSource};
 pub(super) use notes::{Note, Notes};
 pub(super) use settings::{Settings, ThemeChoice};
-pub(super) use watch::Watch;

@@ -2,9 +2,9 @@
 
 use eframe::egui::{self, FontId, Response, RichText, Ui};
 
-use crate::viewer::action::{Action, Move, Question};
+use crate::viewer::action::{Action, ModelAction, Question};
 use crate::viewer::playback::SPEEDS;
-use crate::viewer::shortcuts::Command;
+use crate::viewer::shortcuts::Shortcut;
 use crate::viewer::view::View;
 use crate::viewer::widgets::{Icon, icon_button};
 
@@ -24,12 +24,12 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, window: &mut Option<[f64; 2]>) 
             (Icon::Change { forward: true }, "Next change"),
         ] {
             let is_usable = !matches!(icon, Icon::Change { .. }) || view.model.selected.is_some();
-            obey(view, ui.add_enabled(is_usable, |ui: &mut Ui| icon_button(ui, icon, label)), label);
+            bind_to_shortcut(view, ui.add_enabled(is_usable, |ui: &mut Ui| icon_button(ui, icon, label)), label);
         }
         ui.menu_button(format!("{}× ▾", playback.speed), |ui| {
             for speed in SPEEDS {
                 if ui.radio(speed == playback.speed, format!("{speed}×")).clicked() {
-                    view.ask(Move::SetSpeed(speed));
+                    view.ask(ModelAction::SetSpeed(speed));
                 }
             }
         });
@@ -40,7 +40,7 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, window: &mut Option<[f64; 2]>) 
             uses.last().is_some_and(|it| it.cursor > view.cursor),
         ];
         for (label, has_one) in ["Previous Use", "Next Use"].into_iter().zip(has_one) {
-            obey(view, ui.add_enabled(has_one, egui::Button::new(label)), label);
+            bind_to_shortcut(view, ui.add_enabled(has_one, egui::Button::new(label)), label);
         }
         ui.add_space(10.0);
         read_out(ui, view);
@@ -51,21 +51,21 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, window: &mut Option<[f64; 2]>) 
             *window = None;
         }
         if playback.looped.is_some() {
-            obey(view, ui.button("End the loop"), "End the loop");
+            bind_to_shortcut(view, ui.button("End the loop"), "End the loop");
         }
         if view.model.filter.is_some() && ui.checkbox(&mut { playback.pauses_on_match }, "Pause on a match").clicked() {
-            view.ask(Move::TogglePauseOnMatch);
+            view.ask(ModelAction::TogglePauseOnMatch);
         }
     });
 }
 
-/// Makes a button do what the shortcut of that name does, and tell its keys.
-fn obey(view: &View<'_>, button: Response, label: &str) {
-    let command = || Command::named(label);
+/// Makes a button do what the shortcut of that name does, and show its keys in a tooltip.
+fn bind_to_shortcut(view: &View<'_>, button: Response, label: &str) {
+    let shortcut = || Shortcut::named(label);
     let button = button.on_hover_ui(|ui| {
-        _ = ui.label(format!("{label} ({})", command().map(|it| it.keys(ui.ctx())).unwrap_or_default()))
+        _ = ui.label(format!("{label} ({})", shortcut().map(|it| it.keys(ui.ctx())).unwrap_or_default()))
     });
-    button.clicked().then(command).flatten().into_iter().for_each(|command| view.ask(command.action));
+    button.clicked().then(shortcut).flatten().into_iter().for_each(|shortcut| view.ask(shortcut.action));
 }
 
 fn read_out(ui: &mut Ui, view: &View<'_>) {

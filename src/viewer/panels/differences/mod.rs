@@ -1,16 +1,19 @@
 //! What this build reads differently from the capture's baseline, or from another schema.
 
+mod field_pairs;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use eframe::egui::{self, Ui, UiBuilder};
+use field_pairs::{FieldPair, pair};
 use serde_json::Value;
 
 use crate::protocol::Schema;
 use crate::regression::Comparison;
 use crate::types::{counted, grouped, printable};
-use crate::viewer::action::Move;
-use crate::viewer::job::Job;
+use crate::viewer::action::ModelAction;
+use crate::viewer::task::Task;
 use crate::viewer::view::View;
 use crate::viewer::widgets::{Column, Table, hint, toolbar};
 
@@ -23,7 +26,7 @@ const FIELDS: [Column; 3] =
 
 /// The old side of a comparison.
 #[derive(Clone)]
-enum Other {
+enum OldSide {
     Baseline,
     BuiltInSchema,
     SchemaFolder(PathBuf),
@@ -31,15 +34,17 @@ enum Other {
 
 #[derive(Default)]
 pub(super) struct Differences {
-    other: Option<Other>,
-    job: Option<Job<Result<Comparison, String>>>,
+    old_side: Option<OldSide>,
+    task: Option<Task<Result<Comparison, String>>>,
     outcome: Option<Result<Arc<Comparison>, String>>,
     /// The group whose messages are listed; without one, all are.
     group: Option<usize>,
-    /// Places among the comparison's messages.
+    /// Indices into the comparison's messages.
     listed: Vec<usize>,
     chosen: Option<usize>,
-    tables: [Table; 3],
+    group_table: Table,
+    message_table: Table,
+    field_table: Table,
 }
 
 impl Differences {
@@ -49,12 +54,13 @@ impl Differences {
 
     /// The comparison is made again when the panel is next shown.
     pub(super) fn forget_replay(&mut self) {
-        *self = Self { other: self.other.take(), ..Self::default() };
+        *self = Self { old_side: self.old_side.take(), ..Self::default() };
     }
 
     pub(super) fn poll(&mut self) {
-        if let Some(outcome) = self.job.as_ref().and_then(|job| job.take().next()) {
-            (self.job, self.outcome) = (None, Some(outcome.map(Arc::new)));
+        if let Some(outcome) = self.task.as_ref().and_then(|task| task.take().next()) {
+            self.task = None;
+            self.outcome = Some(outcome.map(Arc::new));
             self.list(None);
         }
     }
@@ -62,7 +68,8 @@ impl Differences {
     fn list(&mut self, group: Option<usize>) {
         let Some(comparison) = self.comparison() else { return };
         let is_listed = |place: &usize| group.is_none_or(|group| comparison.messages[*place].groups.contains(&group));
-        (self.group, self.listed) = (group, (0..comparison.messages.len()).filter(is_listed).collect());
+        self.group = group;
+        self.listed = (0..comparison.messages.len()).filter(is_listed).collect();
         self.chosen = self.listed.first().copied();
     }
 
@@ -72,8 +79,8 @@ impl Differences {
         if !view.replay.is_complete() {
             return hint(ui, "The capture is compared once it has been read to its end.");
         }
-        if self.job.is_none() && self.outcome.is_none() {
-            self.job = Some(compare(view, self.other.clone().unwrap_or(Other::Baseline)));
+        if self.task.is_none() && self.outcome.is_none() {
+            self.task = Some(compare(view, self.old_side.clone().unwrap_or(OldSide::Baseline)));
         }
         let comparison = match &self.outcome {
             None => return hint(ui, "Comparing…"),
@@ -97,15 +104,16 @@ impl Differences {
         ui.weak("Compare with");
         let mut option = |label, is_chosen| ui.add(egui::Button::new(label).selected(is_chosen)).clicked();
         let asked = [
-            option("the baseline", matches!(self.other, None | Some(Other::Baseline))).then_some(Other::Baseline),
-            option("the built-in schema", matches!(self.other, Some(Other::BuiltInSchema)))
-                .then_some(Other::BuiltInSchema),
-            option("a schema folder…", matches!(self.other, Some(Other::SchemaFolder(_))))
-                .then(|| rfd::FileDialog::new().pick_folder().map(Other::SchemaFolder))
+            option("the baseline", matches!(self.old_side, None | Some(OldSide::Baseline)))
+                .then_some(OldSide::Baseline),
+            option("the built-in schema", matches!(self.old_side, Some(OldSide::BuiltInSchema)))
+                .then_some(OldSide::BuiltInSchema),
+            option("a schema folder…", matches!(self.old_side, Some(OldSide::SchemaFolder(_))))
+                .then(|| rfd::FileDialog::new().pick_folder().map(OldSide::SchemaFolder))
                 .flatten(),
         ];
-        if let Some(other) = asked.into_iter().flatten().next() {
-            *self = Self { other: Some(other), ..Self::default() };
+        if let Some(old_side) = asked.into_iter().flatten().next() {
+            *self = Self { old_side: Some(old_side), ..Self::default() };
         }
         if let Some(comparison) = self.comparison().filter(|comparison| !comparison.is_same()) {
             ui.colored_label(
@@ -118,21 +126,25 @@ impl Differences {
 
     /// The kinds of difference, and then what they did to the replay.
     fn groups(&mut self, ui: &mut Ui, view: &View<'_>, comparison: &Comparison) {
-        let (groups, effects, mut clicked) = (&comparison.groups, &comparison.effects, None);
-        self.tables[0].show(ui, &GROUPS, groups.len() + effects.len(), self.group, |row| match groups.get(row.index) {
-            Some(group) => {
-                row.text(group.kind, view.palette.error);
-                row.text(printable(&format!("{} {}", group.message_type, group.path)), view.palette.text);
-                row.mono(grouped(group.count as usize), view.palette.text);
-                clicked = row.response.clicked().then_some(row.index).or(clicked);
-            }
-            None => {
-                let effect = &effects[row.index - groups.len()];
-                row.text("in the replay", view.palette.warning);
-                row.text(printable(&effect.text), view.palette.text);
-                row.mono(grouped(effect.count as usize), view.palette.text);
-                if row.response.clicked() && effect.session == view.model.session {
-                    view.ask(Move::Jump(view.replay.cursor_at(effect.time), Some(effect.entity)));
+        let groups = &comparison.groups;
+        let effects = &comparison.effects;
+        let mut clicked = None;
+        self.group_table.show(ui, &GROUPS, groups.len() + effects.len(), self.group, |row| {
+            match groups.get(row.index) {
+                Some(group) => {
+                    row.text(group.kind, view.palette.error);
+                    row.text(printable(&format!("{} {}", group.message_type, group.path)), view.palette.text);
+                    row.mono(grouped(group.count as usize), view.palette.text);
+                    clicked = row.response.clicked().then_some(row.index).or(clicked);
+                }
+                None => {
+                    let effect = &effects[row.index - groups.len()];
+                    row.text("in the replay", view.palette.warning);
+                    row.text(printable(&effect.text), view.palette.text);
+                    row.mono(grouped(effect.count as usize), view.palette.text);
+                    if row.response.clicked() && effect.session == view.model.session {
+                        view.ask(ModelAction::Jump(view.replay.cursor_at(effect.time), Some(effect.entity)));
+                    }
                 }
             }
         });
@@ -143,18 +155,18 @@ impl Differences {
 
     fn messages(&mut self, ui: &mut Ui, view: &View<'_>, comparison: &Comparison) {
         let current = self.chosen.and_then(|chosen| self.listed.binary_search(&chosen).ok());
-        self.tables[1].show(ui, &MESSAGES, self.listed.len(), current, |row| {
+        self.message_table.show(ui, &MESSAGES, self.listed.len(), current, |row| {
             let differing = &comparison.messages[self.listed[row.index]];
             let at = differing
                 .id
                 .and_then(|id| view.replay.cursor_after(id))
                 .unwrap_or_else(|| view.replay.cursor_at(differing.time));
-            row.mono(differing.time, view.ink(at));
+            row.mono(differing.time, view.text_colour(at));
             row.mono(differing.frame, view.palette.weak);
-            row.text(printable(&differing.message_type), view.ink(at));
+            row.text(printable(&differing.message_type), view.text_colour(at));
             if row.response.clicked() {
                 self.chosen = Some(self.listed[row.index]);
-                view.ask(Move::Jump(at, None));
+                view.ask(ModelAction::Jump(at, None));
             }
         });
     }
@@ -163,8 +175,8 @@ impl Differences {
         let mut lines = Vec::new();
         pair(&mut lines, 0, [old.as_ref(), new.as_ref()]);
         let first = lines.iter().position(|line| line.values[0] != line.values[1]);
-        self.tables[2].show(ui, &FIELDS, lines.len(), first, |row| {
-            let Pair { depth, name, values: [old, new] } = &lines[row.index];
+        self.field_table.show(ui, &FIELDS, lines.len(), first, |row| {
+            let FieldPair { depth, name, values: [old, new] } = &lines[row.index];
             row.indent(*depth, None);
             row.text(printable(name), view.palette.weak);
             for (value, colour) in [(old, view.palette.error), (new, view.palette.good)] {
@@ -180,51 +192,18 @@ impl Differences {
     }
 }
 
-fn compare(view: &View<'_>, other: Other) -> Job<Result<Comparison, String>> {
-    let (source, shared) = (view.model.document.source.clone(), view.model.document.replay.clone());
-    view.model.workers.spawn(move |outlet| {
+fn compare(view: &View<'_>, old_side: OldSide) -> Task<Result<Comparison, String>> {
+    let source = view.model.document.source.clone();
+    let shared = view.model.document.replay.clone();
+    view.model.workers.spawn(move |task_sender| {
         let replay = shared.read();
         let with_schema = |schema| Comparison::with_schema(&replay, schema).map_err(|error| error.to_string());
-        outlet.send(match other {
-            Other::Baseline => Comparison::with_baseline(&source, &replay, None).map_err(|error| error.to_string()),
-            Other::BuiltInSchema => with_schema(Schema::builtin()),
-            Other::SchemaFolder(folder) => {
+        task_sender.send(match old_side {
+            OldSide::Baseline => Comparison::with_baseline(&source, &replay, None).map_err(|error| error.to_string()),
+            OldSide::BuiltInSchema => with_schema(Schema::builtin()),
+            OldSide::SchemaFolder(folder) => {
                 Schema::load(&folder).map_err(|error| error.to_string()).and_then(with_schema)
             }
         });
     })
-}
-
-/// One field of two trees laid over each other.
-struct Pair {
-    depth: usize,
-    name: String,
-    values: [Option<String>; 2],
-}
-
-fn pair(lines: &mut Vec<Pair>, depth: usize, sides: [Option<&Value>; 2]) {
-    let [old, new] = sides.map(|side| side.map(children).unwrap_or_default());
-    let find = |side: &[(String, &'_ Value)], name: &str| side.iter().position(|child| child.0 == name);
-    let names = new.iter().chain(old.iter().filter(|child| find(&new, &child.0).is_none())).map(|child| &child.0);
-    for name in names {
-        let values = [&old, &new].map(|side| find(side, name).map(|place| side[place].1));
-        let text = |value: &Value| match value {
-            Value::String(text) => text.clone(),
-            _ if children(value).is_empty() => value.to_string(),
-            _ => String::new(),
-        };
-        lines.push(Pair { depth, name: name.clone(), values: values.map(|value| value.map(text)) });
-        pair(lines, depth + 1, values);
-    }
-}
-
-/// A vector or rotation counts as one value.
-fn children(value: &Value) -> Vec<(String, &Value)> {
-    match value {
-        Value::Object(fields) => fields.iter().map(|(name, value)| (name.clone(), value)).collect(),
-        Value::Array(items) if items.len() > 4 || !items.iter().all(Value::is_number) => {
-            items.iter().enumerate().map(|(place, item)| (place.to_string(), item)).collect()
-        }
-        _ => Vec::new(),
-    }
 }

@@ -1,24 +1,27 @@
 //! One message or packet in full: what became of it, what it changed, its fields and its bytes.
 
-use eframe::egui::{self, RichText, Ui};
+mod field_tree;
 
-use super::fields::{Fields, Line, Radix};
-use crate::analysis::code_text;
-use crate::analysis::filter_by;
+use eframe::egui::{self, RichText, Ui};
+use field_tree::FieldTree;
+
+use super::field_lines::{FieldLine, Radix, text_of};
+use super::message_menu::copy_menu;
+use crate::analysis::{code_text, filter_by};
 use crate::protocol::{Message, Secrets};
 use crate::transport::{Packet, dissect};
 use crate::types::{Cursor, Direction, MessageHeader, MessageId, counted};
-use crate::viewer::action::Move;
+use crate::viewer::action::ModelAction;
 use crate::viewer::view::View;
 use crate::viewer::widgets::{copy_button, hex_dump, hint, padded};
 use crate::world::{Change, Value};
 
-/// A CreatePlayer changes every entity, and only those that it names are listed.
+/// Changes are listed for the player and the entities that a message names, up to this many.
 const MOST_ENTITIES: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Detail {
-    fields: Fields,
+    fields: FieldTree,
     /// The message and packet that `fields` has its selection in.
     subject: (Option<MessageId>, Option<usize>),
     radix: Radix,
@@ -26,13 +29,14 @@ pub(super) struct Detail {
 
 impl Detail {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
-        let (replay, rows) = (view.replay, view.model.index.rows());
+        let replay = view.replay;
+        let rows = view.model.index.rows();
         // A jump to a message that the filter hides still shows that message.
         let landed = replay.raw_message(view.cursor.message).map(|(header, _)| header);
         let landed = landed.filter(|header| header.time == view.cursor.time && header.session == view.model.session);
         let message = landed.map(|header| header.id).or(rows.row_at(view.cursor.message).map(|row| rows.ids[row]));
         if std::mem::replace(&mut self.subject, (message, view.model.packet)) != (message, view.model.packet) {
-            self.fields = Fields::default();
+            self.fields = FieldTree::default();
         }
         match (view.model.packet.and_then(|index| replay.packet(index)), message.and_then(|id| replay.raw_message(id)))
         {
@@ -43,8 +47,10 @@ impl Detail {
     }
 
     fn message(&mut self, ui: &mut Ui, view: &View<'_>, header: &MessageHeader, bytes: &[u8]) {
-        let (message, palette) = (view.replay.schema().identify(header.direction, bytes), view.palette);
-        let (tree, at) = (message.tree(view.model.secrets), Cursor { time: header.time, message: header.id });
+        let message = view.replay.schema().identify(header.direction, bytes);
+        let palette = view.palette;
+        let tree = message.tree(view.model.secrets);
+        let at = Cursor { time: header.time, message: header.id };
         heading(ui, message.name(), |ui| {
             ui.menu_button("Copy ▾", |ui| copy_menu(ui, view, header, &message));
             ui.menu_button(format!("{:?} ▾", self.radix), |ui| {
@@ -63,7 +69,7 @@ impl Detail {
                     header.id
                 ));
                 if ui.link(format!("frame {}", header.frame)).on_hover_text("Show its packet").clicked() {
-                    view.ask(Move::InspectPacket(view.replay.packets_through(header.frame).saturating_sub(1)));
+                    view.ask(ModelAction::InspectPacket(view.replay.packets_through(header.frame).saturating_sub(1)));
                 }
             });
             if let Some(outcome) = view.session.apply_outcome(header.id) {
@@ -80,10 +86,10 @@ impl Detail {
             }
             changes(ui, view, &message, at);
         });
-        let lines = Line::of_message(&tree.root, view, at, self.radix);
+        let lines = FieldLine::of_message(&tree.root, view, at, self.radix);
         self.fields.show(ui, view, &lines, (&message.bytes(view.model.secrets), tree.unread), |ui, line| {
             let Some(node) = line.node else { return };
-            view.button(ui, "Filter by this", Move::SetFilter(filter_by(&message, node)));
+            view.button(ui, "Filter by this", ModelAction::SetFilter(filter_by(&message, node)));
             if let Some(position) = node.position() {
                 copy_button(ui, "Copy as @teleloc", || position.teleloc());
             }
@@ -96,7 +102,7 @@ impl Detail {
         dissection.show_messages(packet.bytes, |message| {
             view.replay.schema().identify(packet.direction, message).bytes(Secrets::Masked).into_owned()
         });
-        let lines = Line::of_packet(&dissection.fields);
+        let lines = FieldLine::of_packet(&dissection.fields);
         heading(ui, &format!("Frame {}", packet.frame), |ui| {
             ui.menu_button("Copy ▾", |ui| {
                 copy_button(ui, "Copy as text", || text_of(&lines));
@@ -116,7 +122,7 @@ impl Detail {
                     replay.messages_of_frame(packet.frame).filter_map(|id| replay.raw_message(MessageId(id)))
                 {
                     if ui.link(view.replay.schema().identify(header.direction, bytes).name()).clicked() {
-                        view.ask(Move::Jump(Cursor { time: header.time, message: header.id }, None));
+                        view.ask(ModelAction::Jump(Cursor { time: header.time, message: header.id }, None));
                     }
                 }
             });
@@ -143,7 +149,8 @@ fn remarks(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
     area.max_height((ui.available_height() * 0.36).min(130.0)).show(ui, |ui| {
         egui::Frame::NONE.inner_margin(egui::Margin { left: 8, right: 8, top: 0, bottom: 4 }).show(ui, |ui| {
             ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
-            (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (egui::vec2(5.0, 1.0), 14.0);
+            ui.spacing_mut().item_spacing = egui::vec2(5.0, 1.0);
+            ui.spacing_mut().interact_size.y = 14.0;
             content(ui);
         });
     });
@@ -156,7 +163,7 @@ fn changes(ui: &mut Ui, view: &View<'_>, message: &Message<'_>, at: Cursor) {
     let before = Cursor { message: MessageId(at.message.0 - 1), ..at };
     for guid in guids {
         let mut changes = view.session.changes_between(guid, before, at);
-        // Of a new entity, all is new.
+        // Every value of a new entity is a change, so only its creation is listed.
         if changes.iter().any(|change| change.from.is_none() && matches!(change.to, Value::Status(_))) {
             changes.truncate(1);
         }
@@ -172,46 +179,4 @@ fn changes(ui: &mut Ui, view: &View<'_>, message: &Message<'_>, at: Cursor) {
             ui.colored_label(view.palette.changed, text);
         }
     }
-}
-
-fn text_of(lines: &[Line<'_>]) -> String {
-    lines.iter().map(|line| line.text() + "\n").collect()
-}
-
-pub(super) fn copy_menu(ui: &mut Ui, view: &View<'_>, header: &MessageHeader, message: &Message<'_>) {
-    let (secrets, at) = (view.model.secrets, Cursor { time: header.time, message: header.id });
-    let root = message.tree(secrets).root;
-    copy_button(ui, "Copy as JSON", || json(header, message, secrets));
-    copy_button(ui, "Copy as text", || {
-        let lines = text_of(&Line::of_message(&root, view, at, Radix::Auto));
-        format!("{} {} at {:.6} s, frame {}\n{lines}", message.name(), header.direction, header.time, header.frame)
-    });
-    copy_button(ui, "Copy as hex", || hex_dump(&message.bytes(secrets)));
-    let places = [Some(&root), root.get("position"), root.get("physics.position"), root.get("movement.goal")];
-    if let Some(position) = places.into_iter().flatten().find_map(|node| node.position()) {
-        copy_button(ui, "Copy its position as @teleloc", || position.teleloc());
-    }
-}
-
-/// The keys are those of `messages --json`.
-fn json(header: &MessageHeader, message: &Message<'_>, secrets: Secrets) -> String {
-    let mut fields = Vec::new();
-    let decoded = message.write_json(&mut fields, secrets);
-    let hex = |code: u32| format!("0x{code:04X}");
-    let whole = serde_json::json!({
-        "index": header.id,
-        "frame": header.frame,
-        "slot": header.slot,
-        "time": header.time,
-        "session": header.session,
-        "direction": header.direction,
-        "opcode": hex(message.code.opcode()),
-        "subtype": message.code.subtype().map(hex),
-        "name": message.name(),
-        "size": message.bytes(secrets).len(),
-        "unread": decoded.unread,
-        "error": decoded.error.map(|error| error.to_string()),
-        "fields": serde_json::from_slice::<serde_json::Value>(&fields).ok(),
-    });
-    format!("{whole:#}")
 }

@@ -9,35 +9,37 @@ use eframe::egui_glow::CallbackFn;
 use crate::scene::{Quality, Renderer, Scene};
 
 thread_local! {
-    /// A paint callback must be `Send`, and what lives in an OpenGL context is not. Both stay on the window's thread.
+    /// A paint callback must be `Send` and the renderer is not, so the callback cannot own it. It always runs on the
+    /// window's thread, and finds the renderer here.
     static RENDERER: RefCell<Option<Renderer>> = const { RefCell::new(None) };
 }
 
 #[derive(Default)]
-struct Outcome {
+struct DrawStatus {
     is_draft: bool,
     error: Option<String>,
 }
 
 #[derive(Clone, Default)]
-pub(in crate::viewer) struct Canvas(Arc<Mutex<Outcome>>);
+pub(in crate::viewer) struct SceneCanvas(Arc<Mutex<DrawStatus>>);
 
-impl Canvas {
-    fn outcome(&self) -> MutexGuard<'_, Outcome> {
+impl SceneCanvas {
+    fn status(&self) -> MutexGuard<'_, DrawStatus> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn is_draft(&self) -> bool {
-        self.outcome().is_draft
+    pub(in crate::viewer) fn is_draft(&self) -> bool {
+        self.status().is_draft
     }
 
     /// Why there is no picture.
-    pub(super) fn error(&self) -> Option<String> {
-        self.outcome().error.clone()
+    pub(in crate::viewer) fn error(&self) -> Option<String> {
+        self.status().error.clone()
     }
 
-    pub(super) fn paint(&self, ui: &Ui, rect: Rect, scene: Arc<Scene>) {
-        let (canvas, ctx) = (self.clone(), ui.ctx().clone());
+    pub(in crate::viewer) fn paint(&self, ui: &Ui, rect: Rect, scene: Arc<Scene>) {
+        let canvas = self.clone();
+        let ctx = ui.ctx().clone();
         let callback = CallbackFn::new(move |info, painter| {
             let drawn = RENDERER.with_borrow_mut(|slot| {
                 let renderer = match slot {
@@ -50,12 +52,12 @@ impl Canvas {
                 ctx.request_repaint();
             }
             let is_draft = matches!(drawn, Ok(Quality::Draft));
-            *canvas.outcome() = Outcome { is_draft, error: drawn.err().map(|error| error.to_string()) };
+            *canvas.status() = DrawStatus { is_draft, error: drawn.err().map(|error| error.to_string()) };
         });
         ui.painter().add(PaintCallback { rect, callback: Arc::new(callback) });
     }
 
-    pub(super) fn release(&self) {
+    pub(in crate::viewer) fn release(&self) {
         RENDERER.take();
     }
 }

@@ -1,0 +1,129 @@
+//! Carrying out the actions that panels, menus and keys ask for.
+
+use eframe::egui;
+
+use super::action::{Action, ModelAction, Question};
+use super::dialogs::Dialog;
+use super::document::Document;
+use super::file_picker::{NoDialog, pick};
+use super::notices::NoticeTopic;
+use super::saved::Note;
+use super::{StartPoint, Viewer, panels};
+use crate::analysis::Tone;
+use crate::capture::Source;
+use crate::types::{MessageId, Severity, TimeSpec};
+use crate::{regression, sample};
+
+impl Viewer {
+    pub(super) fn apply(&mut self, action: Action, ctx: &egui::Context) {
+        let browse = || rfd::FileDialog::new();
+        match action {
+            Action::Model(change) => self.apply_to_model(change),
+            Action::Open(source, start_point) => {
+                let document = Document::open(source, &self.workspace.inputs, false, &self.model.workers);
+                self.incoming = Some((document, Some(start_point)));
+                self.workspace.needs_reload = false;
+            }
+            Action::OpenSample => {
+                self.apply(
+                    Action::Open(sample::source(), StartPoint { first_use: true, ..StartPoint::default() }),
+                    ctx,
+                );
+            }
+            Action::BrowseForCapture => {
+                let near = self.workspace.settings.recent.first().and_then(|last| last.parent());
+                let dialog =
+                    near.into_iter().fold(browse().set_title("Open a capture"), rfd::FileDialog::set_directory);
+                match pick(|| dialog.pick_file()) {
+                    Ok(Some(path)) => self.apply(Action::Open(Source::new(path), StartPoint::default()), ctx),
+                    Ok(None) => {}
+                    Err(NoDialog) => self.apply(Action::Ask(Question::OpenPath), ctx),
+                }
+            }
+            Action::BrowseForGameFolder => {
+                match pick(|| browse().set_title("The folder with client_portal.dat").pick_folder()) {
+                    Ok(Some(folder)) => self.workspace.use_game_folder(Some(folder), ctx),
+                    Ok(None) => {}
+                    Err(NoDialog) => self.apply(Action::Ask(Question::GameFolder), ctx),
+                }
+            }
+            Action::UseGameFolder(folder) => self.workspace.use_game_folder(folder, ctx),
+            Action::StopLoading if self.incoming.is_some() => self.incoming = None,
+            Action::StopLoading => self.model.document.stop(),
+            Action::Ask(question) => self.dialog = Some(Dialog::question(question, None, String::new())),
+            Action::Answer(question, text) => {
+                if let Err(error) = self.answer(&question, &text, ctx) {
+                    self.dialog = Some(Dialog::question(question, Some(error), text));
+                }
+            }
+            Action::ShowShortcuts => self.dialog = Some(Dialog::Shortcuts),
+            Action::FocusFilter => self.filter_box.focus(),
+            Action::Reveal(pane) => panels::reveal(&mut self.workspace.tree, pane),
+            Action::UseLayout(source) => self.workspace.use_layout(source, ctx),
+            Action::SetTheme(theme) => self.workspace.set_theme(theme, ctx),
+            Action::Expect(message) => self.save_expectation(message),
+            Action::Quit => ctx.send_viewport_cmd(egui::ViewportCommand::Close),
+        }
+    }
+
+    fn apply_to_model(&mut self, change: ModelAction) {
+        let shared = self.model.document.replay.clone();
+        let is_note = matches!(change, ModelAction::ChangeNote(..) | ModelAction::ToggleBookmark);
+        let outcome = self.model.apply(change, &shared.read());
+        if is_note {
+            self.workspace.notices.report(NoticeTopic::Notes, outcome);
+        }
+    }
+
+    fn answer(&mut self, question: &Question, text: &str, ctx: &egui::Context) -> Result<(), String> {
+        match question {
+            Question::GoTo => {
+                let cursor = {
+                    let replay = self.model.document.replay.read();
+                    let cursor = replay.resolve(text.parse::<TimeSpec>()?)?;
+                    if cursor.time > replay.end() {
+                        return Err(format!("the capture ends at {} s", replay.end()));
+                    }
+                    cursor
+                };
+                self.apply_to_model(ModelAction::Jump(cursor, None));
+            }
+            // Explorer's "Copy as path" adds quotes.
+            Question::OpenPath => {
+                self.apply(Action::Open(Source::new(text.trim().trim_matches('"')), StartPoint::default()), ctx)
+            }
+            Question::GameFolder => self.workspace.use_game_folder(Some(text.trim().trim_matches('"').into()), ctx),
+            Question::LayoutName => self.workspace.save_layout(text, ctx)?,
+            Question::NoteText(old) => {
+                let mut new =
+                    old.clone().unwrap_or_else(|| Note::new(self.model.cursor, self.model.selected, String::new()));
+                new.text = text.trim().to_owned();
+                self.apply_to_model(ModelAction::ChangeNote(old.clone(), Some(new)));
+            }
+        }
+        Ok(())
+    }
+
+    fn save_expectation(&mut self, message: MessageId) {
+        let document = &self.model.document;
+        let id = self.model.session;
+        let source = document.source.clone();
+        let shared = document.replay.clone();
+        let all = &self.model.index.report.interactions;
+        let interaction = all.get(all.partition_point(|it| it.start.message < message));
+        let is_bad = interaction.is_some_and(|it| it.outcome.tone() == Tone::Bad);
+        self.expectation_task = Some(self.model.workers.spawn(move |task_sender| {
+            let replay = shared.read();
+            let session = replay.session_or_empty(id);
+            let Some(&used) = session.uses().iter().find(|used| used.cursor.message == message) else {
+                return task_sender.send(Err("An expectation can be written only from a Use.".to_owned()));
+            };
+            let added = regression::expect_use(&source, session, used).map_err(|error| error.to_string());
+            task_sender.send(added.map(|added| {
+                let text = format!("The expectation is in {}:\n{}", added.path.display(), added.text.trim_end());
+                let caution = "\nThis Use did not end well, so what is now expected may hold a fault. Edit it if so.";
+                if is_bad { (Severity::Warning, text + caution) } else { (Severity::Note, text) }
+            }));
+        }));
+    }
+}
