@@ -8,7 +8,7 @@ use super::frames::CaptureItem;
 const CHUNK: usize = 128 << 10;
 
 #[derive(Default)]
-pub(super) struct Buffer {
+pub(super) struct ReadBuffer {
     bytes: Vec<u8>,
     /// `bytes[start..end]` is not yet parsed.
     start: usize,
@@ -19,7 +19,7 @@ pub(super) struct Buffer {
     pub(super) is_drained: bool,
 }
 
-impl Buffer {
+impl ReadBuffer {
     /// Reads once more, after what is not yet parsed.
     pub(super) fn fill(&mut self, input: &mut impl Read) -> io::Result<()> {
         if self.start > 0 {
@@ -75,7 +75,7 @@ pub(super) struct DamagedStretch {
 
 impl DamagedStretch {
     /// The sentence for a stretch that ends where the buffer now stands.
-    pub(super) fn describe(self, buffer: &Buffer) -> String {
+    pub(super) fn describe(self, buffer: &ReadBuffer) -> String {
         let length = buffer.position() - self.start;
         format!("At byte {} of the file {}; {length} bytes were passed over.", self.start, self.cause)
     }

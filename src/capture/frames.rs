@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 
 use chrono::{DateTime, Utc};
 
-use super::buffer::{Buffer, describe_cut};
+use super::buffer::{ReadBuffer, describe_cut};
 use super::clock::ClockFault;
 use super::discover::open_one;
 use super::failure::{is_cut, is_damage};
@@ -59,13 +59,13 @@ pub(crate) enum CaptureItem<'a> {
 
 pub(crate) struct FrameReader {
     input: Input,
-    buffer: Buffer,
-    parser: Parser,
+    buffer: ReadBuffer,
+    parser: FormatParser,
     /// The damage that ended the input early.
     failure: Option<io::Error>,
 }
 
-enum Parser {
+enum FormatParser {
     /// Too little has been read to tell the file's form. A file that is followed can be empty when it is opened.
     Undecided,
     Pcap(PcapParser),
@@ -74,12 +74,17 @@ enum Parser {
 
 impl FrameReader {
     pub(crate) fn open(source: &Source) -> Result<Self, Error> {
-        Ok(Self { input: open_one(source)?, buffer: Buffer::default(), parser: Parser::Undecided, failure: None })
+        Ok(Self {
+            input: open_one(source)?,
+            buffer: ReadBuffer::default(),
+            parser: FormatParser::Undecided,
+            failure: None,
+        })
     }
 
     /// Reads one more buffer. Returns false if no more bytes are there now.
     pub(crate) fn fill(&mut self) -> Result<bool, Error> {
-        if let Parser::Pcap(pcap) = &mut self.parser
+        if let FormatParser::Pcap(pcap) = &mut self.parser
             && let Some(cause) = pcap.give_up_search(&mut self.buffer)
         {
             self.failure = Some(io::Error::other(cause));
@@ -92,7 +97,7 @@ impl FrameReader {
             Err(error) if !is_damage(&error) => return Err(Error::unreadable(self.source(), error)),
             result => self.failure = result.err(),
         }
-        if let Parser::Undecided = self.parser {
+        if let FormatParser::Undecided = self.parser {
             self.parser = self.choose_parser()?;
         }
         if self.buffer.is_drained && self.input.has_shrunk() {
@@ -101,16 +106,16 @@ impl FrameReader {
         Ok(!self.buffer.is_drained)
     }
 
-    fn choose_parser(&self) -> Result<Parser, Error> {
+    fn choose_parser(&self) -> Result<FormatParser, Error> {
         let head = self.buffer.unparsed();
         if head.len() >= 4 && starts_a_capture(head) {
-            Ok(Parser::Pcap(PcapParser::default()))
+            Ok(FormatParser::Pcap(PcapParser::default()))
         } else if let Some(log) = LogParser::for_head(head, self.source().is_pipe()) {
-            Ok(Parser::Log(log))
+            Ok(FormatParser::Log(log))
         } else if head.len() >= if self.buffer.is_drained { ENOUGH_TO_RECOGNIZE } else { logs::HEAD } {
             Err(Error::NotACapture { file: self.source().to_string() })
         } else {
-            Ok(Parser::Undecided)
+            Ok(FormatParser::Undecided)
         }
     }
 
@@ -118,9 +123,9 @@ impl FrameReader {
     #[inline]
     pub(crate) fn next(&mut self) -> Option<CaptureItem<'_>> {
         match &mut self.parser {
-            Parser::Pcap(pcap) => pcap.next(&mut self.buffer),
-            Parser::Log(log) => log.next(&mut self.buffer),
-            Parser::Undecided => None,
+            FormatParser::Pcap(pcap) => pcap.next(&mut self.buffer),
+            FormatParser::Log(log) => log.next(&mut self.buffer),
+            FormatParser::Undecided => None,
         }
     }
 
@@ -128,9 +133,9 @@ impl FrameReader {
     pub(crate) fn finish(&mut self) -> Result<Option<CaptureItem<'static>>, Error> {
         let file = self.source().to_string();
         let ending = match &mut self.parser {
-            Parser::Pcap(pcap) => pcap.finish(&mut self.buffer),
-            Parser::Log(log) => log.finish(&mut self.buffer),
-            Parser::Undecided => match self.buffer.take_all() {
+            FormatParser::Pcap(pcap) => pcap.finish(&mut self.buffer),
+            FormatParser::Log(log) => log.finish(&mut self.buffer),
+            FormatParser::Undecided => match self.buffer.take_all() {
                 [] => None,
                 head if starts_a_capture(head) || self.failure.is_some() => {
                     Some(CaptureItem::Cut(describe_cut(head.len())))
@@ -154,9 +159,9 @@ impl FrameReader {
 
     fn has_frames(&self) -> bool {
         match &self.parser {
-            Parser::Pcap(pcap) => pcap.frames > 0,
-            Parser::Log(log) => log.frames > 0,
-            Parser::Undecided => false,
+            FormatParser::Pcap(pcap) => pcap.frames > 0,
+            FormatParser::Log(log) => log.frames > 0,
+            FormatParser::Undecided => false,
         }
     }
 
@@ -171,9 +176,9 @@ impl FrameReader {
     /// The wall-clock time at time zero, once the first frame is read.
     pub(crate) fn start_time(&self) -> Option<DateTime<Utc>> {
         let start = match &self.parser {
-            Parser::Pcap(pcap) => pcap.clock.origin,
-            Parser::Log(log) => log.start,
-            Parser::Undecided => None,
+            FormatParser::Pcap(pcap) => pcap.clock.origin,
+            FormatParser::Log(log) => log.start,
+            FormatParser::Undecided => None,
         };
         start.map(|stamp| DateTime::from_timestamp_nanos(stamp.0))
     }

@@ -36,11 +36,11 @@ struct Block {
     store: Store,
     archive: Arc<Archive>,
     index: usize,
-    state: Mutex<State>,
+    state: Mutex<BlockState>,
 }
 
 #[derive(Default)]
-struct State {
+struct BlockState {
     unpacker: Option<BlockUnpacker>,
     /// The members that are captures, in order.
     wanted: Vec<usize>,
@@ -88,7 +88,7 @@ fn explain(error: Error) -> io::Error {
 }
 
 impl Member {
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, BlockState> {
         self.block.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -5,13 +5,13 @@
 
 use std::net::SocketAddr;
 
-use super::{Entries, Entry, EntryKind, LogForm, LogKind};
-use crate::capture::buffer::{Buffer, DamagedStretch};
+use super::{EntryKind, EntryParser, LogEntry, LogForm, LogKind};
+use crate::capture::buffer::{DamagedStretch, ReadBuffer};
 use crate::capture::frames::CaptureItem;
 use crate::types::{Direction, Time};
 
 pub(super) const FORM: LogForm = LogForm {
-    recognize: |head| Header::parse(head).ok().map(|_| LogKind::Datagrams),
+    recognize: |head| RecordHeader::parse(head).ok().map(|_| LogKind::Datagrams),
     open: || Box::new(Holtburger::default()),
 };
 
@@ -19,7 +19,7 @@ pub(super) const FORM: LogForm = LogForm {
 const MAX_ADDRESS: u16 = 64;
 
 /// A record up to its datagram.
-struct Header {
+struct RecordHeader {
     direction: Direction,
     stamp: Time,
     server: SocketAddr,
@@ -32,7 +32,7 @@ enum HeaderError {
     Damaged(&'static str),
 }
 
-impl Header {
+impl RecordHeader {
     fn parse(record: &[u8]) -> Result<Self, HeaderError> {
         use HeaderError::{Damaged, Incomplete};
         let (direction, rest) = match record {
@@ -64,10 +64,10 @@ struct Holtburger {
     damage: Option<DamagedStretch>,
 }
 
-impl Entries for Holtburger {
-    fn next(&mut self, buffer: &mut Buffer) -> Option<Result<Entry, String>> {
+impl EntryParser for Holtburger {
+    fn next(&mut self, buffer: &mut ReadBuffer) -> Option<Result<LogEntry, String>> {
         let header = loop {
-            match Header::parse(buffer.unparsed()) {
+            match RecordHeader::parse(buffer.unparsed()) {
                 Ok(header) => break header,
                 Err(HeaderError::Incomplete) => return None,
                 Err(HeaderError::Damaged(cause)) => {
@@ -83,10 +83,10 @@ impl Entries for Holtburger {
         let bytes = buffer.unparsed().get(header.size..record_size)?.to_vec();
         buffer.take(record_size);
         let kind = EntryKind::datagram(header.server);
-        Some(Ok(Entry { stamp: header.stamp, wall_clock: None, direction: header.direction, kind, bytes }))
+        Some(Ok(LogEntry { stamp: header.stamp, wall_clock: None, direction: header.direction, kind, bytes }))
     }
 
-    fn finish(&mut self, buffer: &mut Buffer) -> Option<CaptureItem<'static>> {
+    fn finish(&mut self, buffer: &mut ReadBuffer) -> Option<CaptureItem<'static>> {
         buffer.finish_records(self.damage.take())
     }
 }

@@ -13,18 +13,20 @@ use chrono::DateTime;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Entries, Entry, EntryKind, HEAD, LogForm, LogKind};
-use crate::capture::buffer::Buffer;
+use super::{EntryKind, EntryParser, HEAD, LogEntry, LogForm, LogKind};
+use crate::capture::buffer::ReadBuffer;
 use crate::capture::frames::CaptureItem;
 use crate::files::lines::{Line, LineBuffer, Lines};
 use crate::types::{Direction, SessionId, Time, parse_pasted_hex};
 
-pub(super) const FORM: LogForm = LogForm { recognize, open: || Box::new(JsonLines::default()) };
+pub(super) const FORM: LogForm = LogForm { recognize, open: || Box::new(JsonLog::default()) };
 
 /// A banner or a cut line can come before the first entry. A page that merely quotes an entry has more before it.
 const LINES_LOOKED_AT: usize = 3;
 /// dereth's `pair` counts ports from the one for logins, whose number it does not give.
 const LOGIN_PORT: u16 = 9000;
+/// The most that the transport joins from fragments, so that every message can be extracted to a capture.
+const MAX_MESSAGE: usize = 7 << 20;
 /// Nanoseconds in an `i64` reach a little further.
 const MAX_SECONDS: f64 = 9e9;
 
@@ -43,12 +45,17 @@ fn recognize(head: &[u8]) -> Option<LogKind> {
             (has("dir") && has("data")).then_some(LogKind::Datagrams)
         }
     };
-    lines.iter().find_map(kind_of).or_else(|| lines.first()?.starts_with('{').then_some(LogKind::Doubtful))
+    let is_json = lines.first().is_some_and(|line| line.starts_with('{') || starts_an_array(line));
+    lines.iter().find_map(kind_of).or(is_json.then_some(LogKind::Doubtful))
+}
+
+fn starts_an_array(line: &str) -> bool {
+    line.strip_prefix('[').map(str::trim_start).is_some_and(|rest| rest.is_empty() || rest.starts_with('{'))
 }
 
 /// The keys of all three forms. Any others are ignored.
 #[derive(Deserialize)]
-struct Keys {
+struct LineKeys {
     time: Option<Value>,
     t_rel: Option<Value>,
     t: Option<Value>,
@@ -65,7 +72,7 @@ struct Keys {
 }
 
 #[derive(Default)]
-struct JsonLines {
+struct JsonLog {
     lines: LineBuffer,
     /// What the first entry was. All others must be the same.
     kind: Option<LogKind>,
@@ -73,8 +80,8 @@ struct JsonLines {
     sessions: HashMap<[Option<Value>; 2], SessionId>,
 }
 
-impl Entries for JsonLines {
-    fn next(&mut self, buffer: &mut Buffer) -> Option<Result<Entry, String>> {
+impl EntryParser for JsonLog {
+    fn next(&mut self, buffer: &mut ReadBuffer) -> Option<Result<LogEntry, String>> {
         if !buffer.unparsed().is_empty() {
             self.lines.push(buffer.take_all());
         }
@@ -88,7 +95,7 @@ impl Entries for JsonLines {
         Some(entry.map_err(|cause| format!("Line {number} is passed over: {cause}.")))
     }
 
-    fn finish(&mut self, _: &mut Buffer) -> Option<CaptureItem<'static>> {
+    fn finish(&mut self, _: &mut ReadBuffer) -> Option<CaptureItem<'static>> {
         let Line { number, text } = self.lines.take_unfinished()?;
         Some(match text.map_err(|cause| cause.to_string()).and_then(|text| self.parse(&text)) {
             Err(cause) if cause != ENDS_EARLY => CaptureItem::Damage(format!("Line {number} is passed over: {cause}.")),
@@ -100,16 +107,21 @@ impl Entries for JsonLines {
 const ENDS_EARLY: &str = "it ends before its JSON object does";
 
 fn is_whole_object(text: &str) -> bool {
+    let text = text.trim_end_matches(',');
     text.ends_with('}') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
 }
 
-impl JsonLines {
+impl JsonLog {
     /// The error quotes nothing of the line, which can hold a password.
-    fn parse(&mut self, line: &str) -> Result<Entry, String> {
+    fn parse(&mut self, line: &str) -> Result<LogEntry, String> {
+        if starts_an_array(line) {
+            return Err("it starts a JSON array; write one object on each line, as `jq -c '.[]'` does".into());
+        }
         if !line.starts_with('{') {
             return Err("it is not a JSON object".into());
         }
-        let keys: Keys = serde_json::from_str(line).map_err(|error| match error.is_eof() {
+        let line = line.trim_end_matches(',');
+        let keys: LineKeys = serde_json::from_str(line).map_err(|error| match error.is_eof() {
             true => ENDS_EARLY.to_owned(),
             false => format!("it is not valid JSON at column {}", error.column()),
         })?;
@@ -127,18 +139,20 @@ impl JsonLines {
             return Err("a log cannot have both datagrams and whole messages".into());
         }
         let kind = if kind == LogKind::Datagrams {
-            if keys.len.is_some_and(|stated| stated != bytes.len()) {
+            if keys.len.is_some_and(|stated| number(&stated) != Some(bytes.len() as f64)) {
                 return Err(format!("its `len` is not the {} bytes of its `data`", bytes.len()));
             }
             if bytes.len() > u16::MAX.into() {
                 return Err("its `data` is longer than a datagram can be".into());
             }
             EntryKind::datagram(parse_server(keys.pair)?)
+        } else if bytes.len() > MAX_MESSAGE {
+            return Err(format!("its message is past the limit of {} MB", MAX_MESSAGE >> 20));
         } else {
             let next = SessionId(self.sessions.len() as u32 + 1);
             EntryKind::Message { session: *self.sessions.entry([keys.file, keys.session]).or_insert(next) }
         };
-        Ok(Entry { stamp, wall_clock, direction, kind, bytes })
+        Ok(LogEntry { stamp, wall_clock, direction, kind, bytes })
     }
 }
 
@@ -153,13 +167,18 @@ fn parse_bytes(key: &str, value: &Value) -> Result<Vec<u8>, String> {
     }
 }
 
+/// Some loggers write every value as text.
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+}
+
 /// Seconds, or a date and time in the form of RFC 3339.
 fn parse_time(value: &Value) -> Result<Time, &'static str> {
     let date = value.as_str().and_then(|text| DateTime::parse_from_rfc3339(text).ok()?.timestamp_nanos_opt());
     if let Some(nanoseconds) = date {
         return Ok(Time(nanoseconds));
     }
-    match value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()) {
+    match number(value) {
         // An f64 of seconds since 1970 is exact to the microsecond only.
         Some(seconds) if (1e6..MAX_SECONDS).contains(&seconds) => Ok(Time((seconds * 1e6).round() as i64 * 1000)),
         Some(seconds) if seconds.abs() < MAX_SECONDS => Ok(Time::from_seconds(seconds)),
@@ -174,6 +193,7 @@ fn parse_direction(value: &Value) -> Result<Direction, &'static str> {
 }
 
 fn parse_server(pair: Option<Value>) -> Result<SocketAddr, &'static str> {
-    let pair = pair.map_or(Ok(0), u8::deserialize).map_err(|_| "its `pair` is not a number from 0 to 255")?;
-    Ok(SocketAddr::new(Ipv4Addr::LOCALHOST.into(), LOGIN_PORT + u16::from(pair)))
+    let pair = pair.as_ref().map_or(Some(0.0), number).filter(|pair| (0.0..=255.0).contains(pair));
+    let pair = pair.ok_or("its `pair` is not a number from 0 to 255")?;
+    Ok(SocketAddr::new(Ipv4Addr::LOCALHOST.into(), LOGIN_PORT + pair as u16))
 }

@@ -1,13 +1,13 @@
 //! The logs that clients and servers write themselves: of datagrams, or of whole messages.
 //!
-//! Each form has a file that turns bytes into [`Entry`]s, and a row in [`FORMS`]. This file numbers and times them.
+//! Each form has a file that turns bytes into [`LogEntry`]s, and a row in [`FORMS`]. This file numbers and times them.
 
 mod holtburger;
 mod json_lines;
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
-use super::buffer::Buffer;
+use super::buffer::ReadBuffer;
 use super::clock::{Clock, ClockFault, DAY};
 use super::frames::{CaptureItem, CapturedFrame, Layer, LoggedMessage};
 use crate::types::{Direction, SessionId, Time};
@@ -20,7 +20,7 @@ pub(super) const HEAD: usize = 64 << 10;
 struct LogForm {
     /// What a file holds that starts with these bytes, or `None` if it is not of this form.
     recognize: fn(&[u8]) -> Option<LogKind>,
-    open: fn() -> Box<dyn Entries>,
+    open: fn() -> Box<dyn EntryParser>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,15 +32,15 @@ pub(super) enum LogKind {
 }
 
 /// Parses one form of log.
-trait Entries: Send {
+trait EntryParser: Send {
     /// The next entry of the bytes read so far, or a sentence that says what was passed over.
-    fn next(&mut self, buffer: &mut Buffer) -> Option<Result<Entry, String>>;
+    fn next(&mut self, buffer: &mut ReadBuffer) -> Option<Result<LogEntry, String>>;
 
     /// What is wrong with the bytes that are left at the log's end.
-    fn finish(&mut self, buffer: &mut Buffer) -> Option<CaptureItem<'static>>;
+    fn finish(&mut self, buffer: &mut ReadBuffer) -> Option<CaptureItem<'static>>;
 }
 
-struct Entry {
+struct LogEntry {
     /// Nanoseconds since 1970, or since any moment that the log's writer chose.
     stamp: Time,
     /// Nanoseconds since 1970, if the log gives them beside the stamp. Only the first entry's are used.
@@ -69,11 +69,11 @@ pub(super) fn recognize(head: &[u8]) -> Option<LogKind> {
 }
 
 pub(super) struct LogParser {
-    entries: Box<dyn Entries>,
+    entries: Box<dyn EntryParser>,
     /// The entry that was given last, whose bytes are lent out.
-    current: Option<Entry>,
+    current: Option<LogEntry>,
     /// What has been parsed and not yet given.
-    ahead: Option<Result<Entry, String>>,
+    ahead: Option<Result<LogEntry, String>>,
     clock_fault: Option<ClockFault>,
     /// It explains a log in which nothing can be read.
     first_damage: Option<String>,
@@ -103,7 +103,7 @@ impl LogParser {
         })
     }
 
-    pub(super) fn next(&mut self, buffer: &mut Buffer) -> Option<CaptureItem<'_>> {
+    pub(super) fn next(&mut self, buffer: &mut ReadBuffer) -> Option<CaptureItem<'_>> {
         if let Some(clock_fault) = self.clock_fault.take() {
             return Some(CaptureItem::ClockFault(clock_fault));
         }
@@ -132,14 +132,14 @@ impl LogParser {
     }
 
     /// Times that count from the start of a run are kept as written, so that they can be found in the log again.
-    fn set_origin(&mut self, first: &Entry) {
+    fn set_origin(&mut self, first: &LogEntry) {
         let origin = if (Time::ZERO..DAY).contains(&first.stamp) { Time::ZERO } else { first.stamp };
         self.clock = Clock::starting_at(origin, first.stamp);
         self.start = Some(first.wall_clock.map_or(origin, |now| now - self.clock.time).max(Time::ZERO));
     }
 
     /// What is wrong with the log's end, or with its start if it gave no entry.
-    pub(super) fn finish(&mut self, buffer: &mut Buffer) -> Option<CaptureItem<'static>> {
+    pub(super) fn finish(&mut self, buffer: &mut ReadBuffer) -> Option<CaptureItem<'static>> {
         let ending = self.entries.finish(buffer);
         match self.first_damage.take() {
             Some(first) if self.frames == 0 => Some(CaptureItem::Damage(format!("it has no entry of a log. {first}"))),
@@ -148,7 +148,7 @@ impl LogParser {
     }
 }
 
-impl Entry {
+impl LogEntry {
     fn item(&self, frame: u32, time: Time) -> CaptureItem<'_> {
         let Self { direction, bytes, .. } = self;
         match &self.kind {

@@ -7,7 +7,7 @@ mod records;
 pub(super) use records::starts_a_capture;
 
 use self::records::{Format, Parsed, RawFrame};
-use super::buffer::{Buffer, DamagedStretch};
+use super::buffer::{DamagedStretch, ReadBuffer};
 use super::clock::Clock;
 use super::frames::{CaptureItem, CapturedFrame, Layer};
 use crate::types::Time;
@@ -29,7 +29,7 @@ pub(super) struct PcapParser {
 
 impl PcapParser {
     #[inline]
-    pub(super) fn next<'a>(&mut self, buffer: &'a mut Buffer) -> Option<CaptureItem<'a>> {
+    pub(super) fn next<'a>(&mut self, buffer: &'a mut ReadBuffer) -> Option<CaptureItem<'a>> {
         loop {
             if let Some(item) = self.queued.pop() {
                 return Some(item);
@@ -72,7 +72,7 @@ impl PcapParser {
     }
 
     /// The timestamp, if any, of the record after one of `length` bytes. `None` if it takes more bytes to tell.
-    fn stamp_after(&self, buffer: &Buffer, length: usize) -> Option<Option<Time>> {
+    fn stamp_after(&self, buffer: &ReadBuffer, length: usize) -> Option<Option<Time>> {
         match buffer.unparsed()[length..].first_chunk() {
             Some(head) => Some(self.format.stamp_of(head)),
             None if buffer.is_drained => Some(None),
@@ -81,13 +81,13 @@ impl PcapParser {
     }
 
     /// Whether a file that seems to end before its first frame has records in what is left.
-    fn is_false_length(&self, buffer: &Buffer) -> bool {
+    fn is_false_length(&self, buffer: &ReadBuffer) -> bool {
         let has_record = |rest| self.format.find_record(rest, true).1;
         self.frames == 0 && buffer.is_drained && buffer.unparsed().get(1..).is_some_and(has_record)
     }
 
     #[cold]
-    fn begin_damage(&mut self, buffer: &mut Buffer, cause: String) {
+    fn begin_damage(&mut self, buffer: &mut ReadBuffer, cause: String) {
         self.damage = Some(DamagedStretch { start: buffer.position(), cause });
         self.format.note_damage(buffer.unparsed(), self.frames == 0);
         buffer.take(1);
@@ -95,21 +95,21 @@ impl PcapParser {
 
     /// Seeks the next record, and reports the damage once that is found.
     #[cold]
-    fn pass_damage(&mut self, buffer: &mut Buffer) -> Option<CaptureItem<'static>> {
+    fn pass_damage(&mut self, buffer: &mut ReadBuffer) -> Option<CaptureItem<'static>> {
         let (length, is_found) = self.format.find_record(buffer.unparsed(), buffer.is_drained);
         buffer.take(length);
         self.damage.take_if(|_| is_found).map(|damage| CaptureItem::Damage(damage.describe(buffer)))
     }
 
     /// Why reading must stop, if the search for a record has gone past its limit.
-    pub(super) fn give_up_search(&mut self, buffer: &mut Buffer) -> Option<String> {
+    pub(super) fn give_up_search(&mut self, buffer: &mut ReadBuffer) -> Option<String> {
         let DamagedStretch { start, cause } = self.damage.take_if(|it| buffer.position() - it.start > MAX_DAMAGE)?;
         buffer.take_all();
         Some(format!("at byte {start} {cause}, and no record follows within the limit of {} MB", MAX_DAMAGE >> 20))
     }
 
     /// What is wrong with the bytes that are left.
-    pub(super) fn finish(&mut self, buffer: &mut Buffer) -> Option<CaptureItem<'static>> {
+    pub(super) fn finish(&mut self, buffer: &mut ReadBuffer) -> Option<CaptureItem<'static>> {
         buffer.finish_records(self.damage.take())
     }
 }

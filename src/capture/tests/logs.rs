@@ -45,6 +45,7 @@ fn routes(log: Vec<u8>) -> Vec<String> {
 #[test]
 fn logs_of_datagrams_give_them_with_their_ports() {
     assert_eq!(read(dereth_datagrams().into()), "ab | c at 0.250");
+    assert_eq!(read(dereth_datagrams().replace(": 1,", r#": "1.0","#).into()), "ab | c at 0.250");
     assert_eq!(read(holtburger()), "ab | c at 0.250");
     let dereth = ["127.0.0.1:65535 > 127.0.0.1:9000", "127.0.0.1:9001 > 127.0.0.1:65535"];
     assert_eq!(routes(dereth_datagrams().into()), dereth);
@@ -69,6 +70,7 @@ fn a_log_reads_the_same_however_it_is_saved_or_packed() {
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         marked.trim_end().encode_utf16().flat_map(u16::to_be_bytes).collect(),
         messages().trim_end().into(),
+        messages().replace('\n', ",\n").trim_end().into(),
         gzip(messages().as_bytes()),
         zip(&[("a.jsonl", messages().into())]),
         packing::zstd(&packing::tar(&[("a", solid_7z(&[("b", messages().into())]))])),
@@ -123,6 +125,14 @@ fn a_log_with_no_entry_is_refused_with_its_first_fault() {
     let export = br#"{"file": "a.pcap", "time": 1, "direction": "c2s", "fields": {}}"#;
     let error = read(export.into());
     assert!(error.starts_with("x cannot be read") && error.contains("Line 1") && error.contains("--bytes"), "{error}");
+    assert!(read(b"[\n  {\n    \"time\": 1\n  }\n]".into()).contains("one object on each line"));
+}
+
+#[test]
+fn a_message_past_the_limit_is_a_bad_line() {
+    let huge = format!(r#"{{"time": 0, "direction": "c2s", "bytes": "{}00"}}"#, "00".repeat(7 << 20));
+    let lines = read(format!("{huge}\n{}", messages()).into());
+    assert_eq!(lines, format!("Line 1 is passed over: its message is past the limit of 7 MB. | {MESSAGES}"));
 }
 
 #[test]

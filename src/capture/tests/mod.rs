@@ -88,7 +88,9 @@ fn solid_7z(members: &[(&str, Vec<u8>)]) -> Vec<u8> {
 
 /// One line for each item: a payload, or what else was there.
 fn contents(source: &Source) -> Result<Vec<String>, Error> {
-    let (mut frames, mut network, mut lines) = (FrameReader::open(source)?, Network::default(), Vec::new());
+    let mut frames = FrameReader::open(source)?;
+    let mut network = Network::default();
+    let mut lines = Vec::new();
     let mut describe = |item: CaptureItem<'_>| match item {
         CaptureItem::Frame(frame) => match network.datagram(&frame) {
             Ok(datagram) if frame.time == Time::ZERO => datagram.payload.escape_ascii().to_string(),
