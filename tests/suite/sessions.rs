@@ -62,8 +62,12 @@ fn holtburger_gives_only_notes() {
 #[test]
 #[ignore = "needs the corpus"]
 fn a_capture_on_a_containers_host_has_each_message_once() {
-    assert_eq!(sound_session("sessions/dnat-both.pcap")["messages"], 74);
-    assert!(kinds(&corpus("cases/sessions/dnat-both.pcap"), true).contains(&"translated-address".to_owned()));
+    let capture = corpus("cases/sessions/dnat-both.pcap");
+    let info = info(&capture);
+    assert_eq!((&info["messages"], info["sessions"].as_array().unwrap().len()), (&json!(74), 1));
+    assert!(kinds(&capture, true).contains(&"translated-address".to_owned()));
+    // It is made from this capture, which has one stale message on purpose.
+    assert_eq!(kinds(&capture, false), kinds(&corpus("captures/door-use.pcap"), false));
 }
 
 #[test]

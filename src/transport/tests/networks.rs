@@ -173,3 +173,47 @@ fn a_side_that_is_only_silent_is_not_missing() {
 
     assert_eq!(listen(talk).0.kinds(), []);
 }
+
+/// Two sessions of one client: as they are, split over two ports, and under each translation.
+fn datagrams_of_every_sort() -> Vec<Sent> {
+    let mut talk = Conversation::default();
+    for start in [0.0, 1.0] {
+        talk.log_in(at(start), "someone", "hunter2");
+        talk.send(at(start), ToServer, &messages()[..1]);
+        talk.send(at(start), ToClient, &messages()[1..]);
+        talk.acknowledge(at(start), ToServer);
+    }
+    let mut all = talk.datagrams.clone();
+    all.extend(with_another_port_for_the_second(talk).datagrams);
+    for translate in TRANSLATIONS {
+        let translated =
+            |sent: &Sent| Sent { source: translate(sent.source), target: translate(sent.target), ..sent.clone() };
+        all.extend(Vec::from_iter(all[..16].iter().map(translated)));
+    }
+    all
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, ..seeded() })]
+
+    #[test]
+    fn packets_in_any_order_and_under_any_address_are_each_counted_once(
+        picks in prop::collection::vec((any::<prop::sample::Index>(), 0..8_u32), 1..40),
+    ) {
+        let pool = datagrams_of_every_sort();
+        let mut transport = Transport::new();
+        let mut time = Time::ZERO;
+        for (pick, pause) in &picks {
+            let sent = pick.get(&pool);
+            // Mostly at once, as a copy comes, and now and then after a login has expired.
+            time = time + at([0.5, 70.0].get(*pause as usize).copied().unwrap_or(0.0));
+            transport.push_datagram(time, sent.source, sent.target, &sent.payload);
+        }
+
+        let summary = transport.finish().summary.unwrap();
+
+        let skipped: u64 = summary.skipped.iter().map(|entry| entry.1).sum();
+        prop_assert_eq!(summary.total(|session| session.packets) + skipped, picks.len() as u64);
+        prop_assert!(summary.sessions.iter().all(|session| session.checksums.total() == session.packets));
+    }
+}
