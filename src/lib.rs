@@ -27,8 +27,8 @@
 mod analysis;
 mod assets;
 #[cfg(feature = "bench")]
-#[path = "../tests/bench/measure.rs"]
-mod bench;
+#[doc(hidden)]
+pub mod bench;
 mod capture;
 mod cli;
 mod export;
@@ -54,9 +54,6 @@ mod viewer;
 mod world;
 
 pub use assets::{GameFiles, GameFilesError};
-#[cfg(feature = "bench")]
-#[doc(hidden)]
-pub use bench::run as run_benchmarks;
 pub use capture::Error;
 #[doc(hidden)]
 pub use cli::main as run_command_line;

@@ -2,11 +2,13 @@
 
 // The benchmarks use only some of it.
 #![cfg_attr(not(test), allow(dead_code, unused_imports))]
+#![allow(missing_docs, unreachable_pub, reason = "the story builder is public for the benchmarks alone")]
 
 mod corpus;
+mod large;
 #[cfg(test)]
 mod samples;
-mod story;
+pub(crate) mod story;
 
 pub(crate) use corpus::corpus;
 pub(crate) use story::{DOOR, Object, PLAYER, Story, held, pcap_of, seconds, spot};

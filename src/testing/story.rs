@@ -1,9 +1,8 @@
 //! Constructed captures, told as stories and written by the project's own encoder.
 
 use std::collections::HashMap;
-use std::net::{Ipv4Addr, SocketAddr};
 
-use chrono::{TimeZone, Utc};
+use chrono::{DateTime, TimeZone, Utc};
 use serde_json::{Value, json};
 
 use crate::assets::Assets;
@@ -14,8 +13,8 @@ use crate::types::Direction::{self, ToClient, ToServer};
 use crate::types::{CellId, Guid, Position, Time};
 use crate::world::Replay;
 
-pub(crate) const PLAYER: Guid = Guid(0x5000_0001);
-pub(crate) const DOOR: Guid = Guid(0x7A9B_4015);
+pub const PLAYER: Guid = Guid(0x5000_0001);
+pub const DOOR: Guid = Guid(0x7A9B_4015);
 /// An outdoor cell of Holtburg, and the height of the ground there.
 const CELL: CellId = CellId(0xA9B4_0021);
 const GROUND: f32 = 94.0;
@@ -27,7 +26,7 @@ pub(crate) fn seconds(seconds: f64) -> Time {
 }
 
 /// A place on the ground, facing a compass heading.
-pub(crate) fn spot(x: f32, y: f32, heading: f32) -> Position {
+pub fn spot(x: f32, y: f32, heading: f32) -> Position {
     let mut position = Position::facing(CELL, [x, y, GROUND], heading);
     // Sines differ in their last bit between platforms, and the samples must not.
     position.rotation = position.rotation.map(|part| (part * 1e4).round() / 1e4 + 0.0);
@@ -36,11 +35,11 @@ pub(crate) fn spot(x: f32, y: f32, heading: f32) -> Position {
 
 /// The fields of a CreateObject.
 #[derive(Clone)]
-pub(crate) struct Object(Value);
+pub struct Object(Value);
 
 impl Object {
     /// Something with no motion table, which gets the marker.
-    pub(crate) fn item(guid: Guid, name: &str) -> Self {
+    pub fn item(guid: Guid, name: &str) -> Self {
         Self(json!({
             "guid": guid,
             "physics": {"state": "0x00000414", "position": spot(100.0, 14.0, 0.0)},
@@ -60,34 +59,34 @@ impl Object {
     }
 
     /// A closed door.
-    pub(crate) fn door(guid: Guid) -> Self {
+    pub fn door(guid: Guid) -> Self {
         let door = Self::item(guid, "Door").described(278, "Misc", 0x1014, 0x0001_0008);
         door.animated(0x0200_024F, 0x0900_0016, "Off").set("description.use_radius", 2.0)
     }
 
-    pub(crate) fn chest(guid: Guid) -> Self {
+    pub fn chest(guid: Guid) -> Self {
         let chest = Self::item(guid, "Chest").described(143, "Container", 0x15, 0x418);
         chest.animated(0x0200_007C, 0x0900_0004, "Off").set("description.use_radius", 1.0)
     }
 
-    pub(crate) fn creature(guid: Guid, name: &str) -> Self {
+    pub fn creature(guid: Guid, name: &str) -> Self {
         Self::item(guid, name).described(7, "Creature", 0x14, 0x408).animated(0x0200_07DD, 0x0900_0008, "Ready")
     }
 
-    pub(crate) fn player(guid: Guid, name: &str) -> Self {
+    pub fn player(guid: Guid, name: &str) -> Self {
         Self::item(guid, name).described(1, "Creature", 0x1C, 0x0040_0408).animated(0x0200_0001, 0x0900_0001, "Ready")
     }
 
-    pub(crate) fn at(self, position: Position) -> Self {
+    pub fn at(self, position: Position) -> Self {
         self.set("physics.position", position)
     }
 
-    pub(crate) fn holding(self, stance: &str, cycle: &str) -> Self {
+    pub fn holding(self, stance: &str, cycle: &str) -> Self {
         self.set("physics.movement", held(stance, cycle))
     }
 
     /// Sets a field by its path, such as `physics.scale`.
-    pub(crate) fn set(mut self, path: &str, value: impl serde::Serialize) -> Self {
+    pub fn set(mut self, path: &str, value: impl serde::Serialize) -> Self {
         *path.split('.').fold(&mut self.0, |node, name| &mut node[name]) = json!(value);
         self
     }
@@ -98,9 +97,16 @@ pub(crate) fn held(stance: &str, cycle: &str) -> Value {
     json!({"stance": stance, "state": {"style": stance, "forward_command": cycle}})
 }
 
+/// Messages that one side sends at one time.
+pub(super) struct Burst {
+    pub(super) time: Time,
+    pub(super) direction: Direction,
+    pub(super) messages: Vec<Vec<u8>>,
+}
+
 /// A session in the making. It has a clock, which [`Story::at`] can also set back to tell another object's part.
 #[derive(Clone, Default)]
-pub(crate) struct Story {
+pub struct Story {
     now: f64,
     messages: Vec<(Time, Direction, &'static str, Value)>,
     stamps: HashMap<(Guid, &'static str), u16>,
@@ -110,34 +116,34 @@ pub(crate) struct Story {
 
 impl Story {
     /// A session whose player stands at (100, 12), facing north, at 0 s.
-    pub(crate) fn new() -> Self {
+    pub fn new() -> Self {
         Self::default().enter(Object::player(PLAYER, "Traveller").at(spot(100.0, 12.0, 0.0)))
     }
 
     /// A capture that starts after the player has entered the world.
-    pub(crate) fn late() -> Self {
+    pub fn late() -> Self {
         Self { late: true, ..Self::default() }
     }
 
-    pub(crate) fn enter(self, player: Object) -> Self {
+    pub fn enter(self, player: Object) -> Self {
         self.server("CreatePlayer", json!({"guid": player.0["guid"]})).create(player)
     }
 
-    pub(crate) fn at(self, now: f64) -> Self {
+    pub fn at(self, now: f64) -> Self {
         Self { now, ..self }
     }
 
-    pub(crate) fn after(self, seconds: f64) -> Self {
+    pub fn after(self, seconds: f64) -> Self {
         Self { now: self.now + seconds, ..self }
     }
 
     /// Any message from the server. A game event's recipient and sequence are filled in.
-    pub(crate) fn server(self, name: &'static str, fields: Value) -> Self {
+    pub fn server(self, name: &'static str, fields: Value) -> Self {
         self.send(ToClient, name, fields)
     }
 
     /// Any message from the client. A game action's sequence is filled in.
-    pub(crate) fn client(self, name: &'static str, fields: Value) -> Self {
+    pub fn client(self, name: &'static str, fields: Value) -> Self {
         self.send(ToServer, name, fields)
     }
 
@@ -154,53 +160,53 @@ impl Story {
         self.server(name, fields)
     }
 
-    pub(crate) fn create(self, object: Object) -> Self {
+    pub fn create(self, object: Object) -> Self {
         self.server("CreateObject", object.0)
     }
 
     /// A closed door at (100, 14).
-    pub(crate) fn door(self, guid: Guid) -> Self {
+    pub fn door(self, guid: Guid) -> Self {
         self.create(Object::door(guid))
     }
 
-    pub(crate) fn delete(self, guid: Guid) -> Self {
+    pub fn delete(self, guid: Guid) -> Self {
         self.server("DeleteObject", json!({"guid": guid}))
     }
 
-    pub(crate) fn movement(self, guid: Guid, movement: Value) -> Self {
+    pub fn movement(self, guid: Guid, movement: Value) -> Self {
         self.update("UpdateMotion", guid, "movement_stamp", json!({"movement": movement}))
     }
 
     /// An UpdateMotion that holds a command, at peace.
-    pub(crate) fn motion(self, guid: Guid, cycle: &str) -> Self {
+    pub fn motion(self, guid: Guid, cycle: &str) -> Self {
         self.movement(guid, held("NonCombat", cycle))
     }
 
-    pub(crate) fn move_to(self, guid: Guid, goal: Position) -> Self {
+    pub fn move_to(self, guid: Guid, goal: Position) -> Self {
         let parameters = json!({"flags": 0x201, "speed": 1.0, "run_threshold": 15.0, "fail_distance": 100.0});
         let goal = json!({"cell": goal.cell, "origin": goal.origin});
         let movement = json!({"type": "MoveToPosition", "stance": "NonCombat", "goal": goal, "parameters": parameters, "run_rate": 1.0});
         self.movement(guid, movement)
     }
 
-    pub(crate) fn turn_to(self, guid: Guid, target: Guid) -> Self {
+    pub fn turn_to(self, guid: Guid, target: Guid) -> Self {
         let movement =
             json!({"type": "TurnToObject", "stance": "NonCombat", "target": target, "parameters": {"speed": 1.0}});
         self.movement(guid, movement)
     }
 
-    pub(crate) fn set_state(self, guid: Guid, state: u32) -> Self {
+    pub fn set_state(self, guid: Guid, state: u32) -> Self {
         self.update("SetState", guid, "state_stamp", json!({"state": state}))
     }
 
-    pub(crate) fn position(self, guid: Guid, position: Position) -> Self {
+    pub fn position(self, guid: Guid, position: Position) -> Self {
         let mut fields = json!(position);
         fields["flags"] = json!("Grounded");
         self.update("UpdatePosition", guid, "position_stamp", fields)
     }
 
     /// The player walks in a straight line, reporting about once a second. The clock ends on arrival.
-    pub(crate) fn walk(self, from: Position, to: Position) -> Self {
+    pub fn walk(self, from: Position, to: Position) -> Self {
         let report = |position: Position, state: Option<Value>| {
             let mut fields = json!({"position": position, "contact": 1});
             fields.as_object_mut().unwrap().extend(state.map(|state| ("state".to_owned(), state)));
@@ -217,17 +223,17 @@ impl Story {
     }
 
     /// The client's Use, with no answer.
-    pub(crate) fn ask_to_use(self, guid: Guid) -> Self {
+    pub fn ask_to_use(self, guid: Guid) -> Self {
         self.client("Use", json!({"guid": guid}))
     }
 
-    pub(crate) fn use_done(self) -> Self {
+    pub fn use_done(self) -> Self {
         self.server("UseDone", json!({}))
     }
 
     /// A door's Use as ACE answers it: On and SetState 0.04 s later, Off after 30 s more, and SetState after the swing.
     /// The clock stays at the Use.
-    pub(crate) fn use_object(self, door: Guid) -> Self {
+    pub fn use_object(self, door: Guid) -> Self {
         let start = self.now;
         let opened = self.ask_to_use(door).after(LATENCY / 2.0).turn_to(PLAYER, door).at(start + LATENCY);
         let done = opened.motion(door, "On").set_state(door, 0x0001_000C).after(0.02).use_done();
@@ -235,20 +241,16 @@ impl Story {
     }
 
     /// A door's Use as retail answered it, with no SetState. The clock stays at the Use.
-    pub(crate) fn use_object_as_retail(self, door: Guid) -> Self {
+    pub fn use_object_as_retail(self, door: Guid) -> Self {
         let start = self.now;
         let opened = self.ask_to_use(door).after(0.12).turn_to(PLAYER, door).after(0.03).motion(door, "On");
         opened.after(1.1).use_done().at(start + 30.15).motion(door, "Off").at(start)
     }
 
-    /// The datagrams, for a test to drop or damage. The last is an acknowledgement, 2 s after the last message.
-    pub(crate) fn conversation(mut self) -> Conversation {
-        let (schema, mut conversation) = (Schema::builtin(), Conversation::default());
-        if self.late {
-            conversation.acknowledge(Time::ZERO, ToServer);
-        } else {
-            conversation.handshake(Time::ZERO);
-        }
+    /// The messages as bytes, in order of time.
+    pub(super) fn encode(&mut self) -> Vec<Burst> {
+        let schema = Schema::builtin();
+        let mut bursts = Vec::new();
         self.messages.sort_by_key(|message| message.0);
         let mut sequences = [0; 2];
         for burst in self.messages.chunk_by_mut(|a, b| (a.0, a.1) == (b.0, b.1)) {
@@ -262,35 +264,29 @@ impl Story {
                 }
                 schema.encode(*direction, name, fields).unwrap_or_else(|error| panic!("{name}: {error}"))
             };
-            let bytes: Vec<_> = burst.iter_mut().map(encode).collect();
-            conversation.send(burst[0].0, burst[0].1, &bytes);
+            let messages = burst.iter_mut().map(encode).collect();
+            bursts.push(Burst { time: burst[0].0, direction: burst[0].1, messages });
+        }
+        bursts
+    }
+
+    /// The datagrams, for a test to drop or damage. The last is an acknowledgement, 2 s after the last message.
+    pub(crate) fn conversation(mut self) -> Conversation {
+        let mut conversation = Conversation::default();
+        if self.late {
+            conversation.acknowledge(Time::ZERO, ToServer);
+        } else {
+            conversation.handshake(Time::ZERO);
+        }
+        for burst in self.encode() {
+            conversation.send(burst.time, burst.direction, &burst.messages);
         }
         let last = self.messages.last().map_or(Time::ZERO, |message| message.0);
         conversation.acknowledge(last.max(seconds(self.now)) + seconds(2.0), ToServer);
         conversation
     }
 
-    /// The story told by so many clients, one after another, each in a session of its own.
-    pub(crate) fn told_by_many(self, clients: u32) -> Conversation {
-        let mut all = self.conversation();
-        let once = std::mem::take(&mut all.datagrams);
-        let length = once.last().map_or(Time::ZERO, |sent| sent.time);
-        for number in 0..clients {
-            let client = SocketAddr::new(Ipv4Addr::from_bits(0x0A00_0001 + number).into(), Conversation::CLIENT.port());
-            for mut sent in once.iter().cloned() {
-                sent.time = sent.time + Time(length.0 * i64::from(number));
-                if sent.source == Conversation::CLIENT {
-                    sent.source = client;
-                } else {
-                    sent.target = client;
-                }
-                all.datagrams.push(sent);
-            }
-        }
-        all
-    }
-
-    pub(crate) fn pcap(self) -> Vec<u8> {
+    pub fn pcap(self) -> Vec<u8> {
         pcap_of(self.conversation())
     }
 
@@ -298,12 +294,17 @@ impl Story {
         Source::memory("story.pcap", self.pcap())
     }
 
-    pub(crate) fn replay(self) -> Replay {
+    pub fn replay(self) -> Replay {
         Replay::load(&self.source(), Schema::builtin(), Assets::stand_ins()).unwrap()
     }
 }
 
-/// A conversation as a file whose clock starts at 2026-01-01 12:00 UTC.
+/// The wall-clock time at which every story starts.
+pub(super) fn story_start() -> DateTime<Utc> {
+    Utc.with_ymd_and_hms(2026, 1, 1, 12, 0, 0).unwrap()
+}
+
+/// A conversation as a pcap file.
 pub(crate) fn pcap_of(conversation: Conversation) -> Vec<u8> {
-    conversation.into_pcap(Utc.with_ymd_and_hms(2026, 1, 1, 12, 0, 0).unwrap()).unwrap()
+    conversation.into_pcap(story_start()).unwrap()
 }

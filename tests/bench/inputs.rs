@@ -1,35 +1,74 @@
-//! The benchmarks' captures, which are made once and kept.
+//! The captures that several topics share. Each input is made once, and kept under `target/tmp`.
 
-use std::io::Write;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::fmt;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use acreplay::Guid;
+use acreplay::bench::{DOOR, Object, Story, spot};
+use serde_json::json;
 
-use crate::capture::Source;
-use crate::testing::{DOOR, Object, Story, pcap_of, spot};
-use crate::transport::{self, Conversation};
-use crate::types::{Guid, MessageHeader};
+use crate::process::Process;
 
-pub(super) const A: &[&str] = &["ace-inventory.pcap", "ace-enter-world.pcap"];
-pub(super) const R: &[&str] = &["retail-academy.pcap"];
-pub(super) const CROWD: u32 = 200;
+/// Whose traffic a large capture repeats. Without the corpus, one story stands in for both.
+#[derive(Clone, Copy)]
+pub(crate) enum Traffic {
+    Ace,
+    Retail,
+}
 
-pub(super) struct Inputs {
-    /// The release build's folder.
-    pub(super) built: PathBuf,
+/// The size of a capture, before `--shrink`.
+#[derive(Clone, Copy)]
+pub(crate) enum Size {
+    /// The traffic once, with no repeat.
+    OneRound,
+    Megabytes(u32),
+}
+
+/// A capture that repeats some traffic. It prints as its description, such as `100 MB of retail traffic`.
+pub(crate) struct Capture {
+    pub(crate) path: PathBuf,
+    description: String,
+}
+
+impl fmt::Display for Capture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.description)
+    }
+}
+
+pub(crate) struct Inputs {
+    pub(crate) folder: PathBuf,
+    corpus: Option<PathBuf>,
+    shrink: u32,
 }
 
 impl Inputs {
-    pub(super) fn find() -> anyhow::Result<Self> {
-        let built =
-            std::env::current_exe()?.ancestors().nth(2).context("the benchmark is not in a build folder")?.to_owned();
-        std::fs::create_dir_all(built.join("bench-inputs"))?;
-        Ok(Self { built })
+    pub(crate) fn new(shrink: u32) -> anyhow::Result<Self> {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench-inputs");
+        std::fs::create_dir_all(&folder)?;
+        let corpus = std::env::var_os("ACREPLAY_CORPUS").filter(|name| !name.is_empty()).map(PathBuf::from);
+        Ok(Self { folder, corpus, shrink })
     }
 
-    fn made(&self, name: String, make: impl FnOnce(&PathBuf) -> anyhow::Result<()>) -> anyhow::Result<PathBuf> {
-        let path = self.built.join("bench-inputs").join(name);
+    pub(crate) fn has_corpus(&self) -> bool {
+        self.corpus.is_some()
+    }
+
+    /// What a reader of the results must know about the inputs.
+    pub(crate) fn remark(&self) -> Option<String> {
+        let text = "ACREPLAY_CORPUS is not set, so a constructed story stands in for ACE's and retail's traffic.";
+        (!self.has_corpus()).then(|| text.to_owned())
+    }
+
+    /// A count or size, after `--shrink`.
+    pub(crate) fn scaled(&self, full: u32) -> u32 {
+        full.div_ceil(self.shrink)
+    }
+
+    /// The input of this name, which `make` writes if it is not there. The name must say what it holds and how much.
+    pub(crate) fn kept(&self, name: &str, make: impl FnOnce(&Path) -> anyhow::Result<()>) -> anyhow::Result<PathBuf> {
+        let path = self.folder.join(name);
         if !path.exists() {
             let partial = path.with_extension("partial");
             make(&partial)?;
@@ -38,81 +77,56 @@ impl Inputs {
         Ok(path)
     }
 
-    /// The sources, repeated to at least this size. One megabyte of `R` is a single round.
-    pub(super) fn grown(&self, sources: &[&str], megabytes: u32) -> anyhow::Result<PathBuf> {
-        self.made(format!("{megabytes}-{}", sources[0]), |path| {
-            let corpus = std::env::var_os("ACREPLAY_CORPUS").context("ACREPLAY_CORPUS must name the corpus folder")?;
-            let corpus = PathBuf::from(corpus);
-            let mut grow = Command::new("python3");
-            grow.arg(corpus.join("tools/grow_capture.py")).arg(path).args(["--megabytes", &megabytes.to_string()]);
-            grow.args(sources.iter().map(|source| corpus.join("captures").join(source))).stdout(Stdio::null());
-            ensure!(grow.status().context("cannot run python3")?.success(), "grow_capture.py failed");
-            Ok(())
-        })
-    }
-
-    /// So many clients log in, one after another, and each is shown its player and a door.
-    pub(super) fn logins(&self, count: u32) -> anyhow::Result<PathBuf> {
-        self.made(format!("{count}-logins.pcap"), |path| {
-            Ok(std::fs::write(path, pcap_of(Story::new().door(DOOR).told_by_many(count)))?)
-        })
-    }
-
-    /// So many doors close and are left Ethereal, with as many creatures about and none in a doorway.
-    pub(super) fn mismatched_doors(&self, count: u32) -> anyhow::Result<PathBuf> {
-        self.made(format!("{count}-doors.pcap"), |path| {
-            let mut story = Story::new();
-            for number in 0..count {
-                let (door, creature) = (Guid(0x7000_0000 + number), Guid(0x9000_0000 + number));
-                let (x, y) = ((number % 190) as f32, (number / 190) as f32 * 0.5);
-                story = story.at(1.0).create(Object::creature(creature, "Drudge").at(spot(x, 100.0 + y, 0.0)));
-                story = story.create(Object::door(door).at(spot(x, 15.0 + y, 0.0)));
-                story = story.at(10.0 + f64::from(number) * 0.1).motion(door, "On").set_state(door, 0x0001_000C);
-                story = story.after(2.0).motion(door, "Off");
-            }
-            Ok(std::fs::write(path, story.after(10.0).pcap())?)
-        })
-    }
-
-    /// `R`, and then in the same session a constructed minute in which a crowd walks about.
-    pub(super) fn crowded(&self, megabytes: u32) -> anyhow::Result<PathBuf> {
-        let plain = self.grown(R, megabytes)?;
-        self.made(format!("{megabytes}-crowded.pcap"), |path| {
-            let last =
-                crate::ingest::Reader::open(&Source::new(&plain), transport::Keep::Messages)?.last().transpose()?;
-            let summary = last.and_then(|batch| batch.summary).ok_or_else(|| anyhow::anyhow!("no summary"))?;
-            let (client, server) = (summary.sessions[0].client, summary.sessions[0].servers[0]);
-            let mut conversation = crowd().conversation();
-            for sent in &mut conversation.datagrams {
-                (sent.source, sent.target) =
-                    if sent.source == Conversation::CLIENT { (client, server) } else { (server, client) };
-                // Past every packet number so far, so that none counts as a duplicate.
-                sent.payload[3] += 0x10;
-            }
-            let start = summary.start + chrono::TimeDelta::microseconds(summary.duration.0 / 1000 + 1_000_000);
-            std::fs::copy(&plain, path)?;
-            const FILE_HEADER: usize = 24;
-            Ok(std::fs::File::options()
-                .append(true)
-                .open(path)?
-                .write_all(&conversation.into_pcap(start)?[FILE_HEADER..])?)
-        })
+    /// One session that repeats the traffic until it has at least this size.
+    pub(crate) fn capture(&self, traffic: Traffic, size: Size) -> anyhow::Result<Capture> {
+        let (name, sources): (_, &[&str]) = match traffic {
+            _ if !self.has_corpus() => ("story", &[]),
+            Traffic::Ace => ("ACE", &["ace-inventory.pcap", "ace-enter-world.pcap"]),
+            Traffic::Retail => ("retail", &["retail-academy.pcap"]),
+        };
+        let (megabytes, amount) = match size {
+            Size::OneRound => (0, "one round".to_owned()),
+            Size::Megabytes(full) => (self.scaled(full), format!("{} MB", self.scaled(full))),
+        };
+        let path = self.kept(&format!("{name}-{megabytes}.pcap"), |path| match &self.corpus {
+            Some(corpus) => grow(corpus, sources, megabytes, path),
+            None => Ok(town().write_rounds(File::create(path)?, u64::from(megabytes) * 1_000_000)?),
+        })?;
+        Ok(Capture { path, description: format!("{amount} of {name} traffic") })
     }
 }
 
-fn crowd() -> Story {
-    let mut story = Story::late().enter(Object::player(crate::testing::PLAYER, "Watcher").at(spot(100.0, 12.0, 0.0)));
-    for number in 0..CROWD {
-        let (guid, x, y) =
-            (Guid(0x9000_0000 + number), 98.0 + (number % 20) as f32 * 0.2, 12.5 + (number / 20) as f32 * 0.2);
-        story = story.at(0.0).create(Object::creature(guid, "Drudge").at(spot(x, y, 0.0)));
-        for second in 1..60 {
-            let place = spot(x, y + (second % 2) as f32 * 0.5, 0.0);
-            story = story
-                .at(second.into())
-                .motion(guid, ["WalkForward", "RunForward"][second as usize % 2])
-                .position(guid, place);
+fn grow(corpus: &Path, sources: &[&str], megabytes: u32, path: &Path) -> anyhow::Result<()> {
+    let script = Process::new("python3", &[]).arg(corpus.join("tools/grow_capture.py"));
+    let process = script.arg(path).arg("--megabytes").arg(megabytes.to_string());
+    sources.iter().fold(process, |process, source| process.arg(corpus.join("captures").join(source))).output()?;
+    Ok(())
+}
+
+/// Five minutes in a town: creatures walk about, and the player walks to a door and uses it once a minute.
+fn town() -> Story {
+    const CREATURES: u32 = 30;
+    const ITEMS: u32 = 100;
+    let home = spot(100.0, 2.0, 0.0);
+    let doorstep = spot(100.0, 12.0, 0.0);
+    let mut story = Story::new().door(DOOR);
+    for number in 0..ITEMS {
+        let place = spot(50.0 + number as f32, 40.0, 0.0);
+        story = story.create(Object::item(Guid(0x9ABC_0000 + number), "Apple").at(place));
+    }
+    for number in 0..CREATURES {
+        let guid = Guid(0x9ABC_0800 + number);
+        let x = 70.0 + 2.0 * number as f32;
+        story = story.at(0.0).create(Object::creature(guid, "Drudge").at(spot(x, 30.0, 0.0)));
+        for step in 1..60 {
+            story = story.at(f64::from(step) * 5.0 + f64::from(number) * 0.1);
+            story = story.motion(guid, ["WalkForward", "Ready"][step as usize % 2]);
+            story = story.position(guid, spot(x, 30.0 + (step % 2) as f32, 0.0));
         }
+    }
+    for minute in 0..5 {
+        story = story.at(f64::from(minute) * 60.0 + 1.0).walk(doorstep, home).walk(home, doorstep).use_object(DOOR);
+        story = story.server("ServerMessage", json!({"text": "The wind blows through the open door."}));
     }
     story
 }

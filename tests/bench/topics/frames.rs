@@ -1,0 +1,93 @@
+//! The window's own work for a frame, while a crowd walks about.
+
+use std::fs::File;
+use std::io::Write;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use acreplay::Guid;
+use acreplay::bench::{HeadlessWindow, Object, PLAYER, Story, spot};
+use anyhow::ensure;
+use chrono::{DateTime, Utc};
+use serde::Deserialize;
+
+use crate::inputs::{Capture, Inputs, Size, Traffic};
+use crate::process::Process;
+use crate::row::{Figure, Measurement, Row, Target};
+use crate::timing::{in_turns, median, timed};
+
+pub(super) const ROWS: &[Row] =
+    &[Row { name: "large-capture", measure: large_capture }, Row { name: "60hz", measure: against_60_hz }];
+
+const CROWD: u32 = 200;
+const TURNS: u32 = 9;
+const FRAMES_IN_A_TURN: u32 = 60;
+const LARGE: Size = Size::Megabytes(1000);
+
+fn large_capture(inputs: &Inputs) -> anyhow::Result<Measurement> {
+    let large = inputs.capture(Traffic::Retail, LARGE)?;
+    let small = inputs.capture(Traffic::Retail, Size::OneRound)?;
+    let mut windows = [crowded_window(inputs, &large)?, crowded_window(inputs, &small)?];
+    let frames = inputs.scaled(FRAMES_IN_A_TURN);
+    let [time, base] = in_turns(TURNS, |side, _| Ok(median_frame(&mut windows[side], frames)))?;
+    Ok(frame_after(&large, time).against(Figure::time("after one round", base), Target::AtMost(2.0)))
+}
+
+fn against_60_hz(inputs: &Inputs) -> anyhow::Result<Measurement> {
+    let capture = inputs.capture(Traffic::Retail, LARGE)?;
+    let time = median_frame(&mut crowded_window(inputs, &capture)?, TURNS * inputs.scaled(FRAMES_IN_A_TURN));
+    let budget = Figure::time("a 60 Hz frame", Duration::from_secs(1) / 60);
+    Ok(frame_after(&capture, time).against(budget, Target::AtMost(0.25)))
+}
+
+fn frame_after(capture: &Capture, time: Duration) -> Figure {
+    Figure::time(format!("a frame with {CROWD} walking, after {capture}"), time)
+}
+
+fn median_frame(window: &mut HeadlessWindow, frames: u32) -> Duration {
+    median((0..frames).map(|_| timed(|| window.frame())).collect())
+}
+
+/// What `info --json` says of a capture, as far as it is needed here.
+#[derive(Deserialize)]
+struct Info {
+    start: String,
+    duration: f64,
+    sessions: Vec<SessionInfo>,
+}
+
+#[derive(Deserialize)]
+struct SessionInfo {
+    client: SocketAddr,
+    servers: Vec<SocketAddr>,
+}
+
+/// A window that plays the crowd's minute, which follows the capture in its session.
+fn crowded_window(inputs: &Inputs, capture: &Capture) -> anyhow::Result<HeadlessWindow> {
+    let name = format!("crowded-{}", capture.path.file_name().unwrap_or_default().display());
+    let crowded = inputs.kept(&name, |path| {
+        let info: Info = serde_json::from_str(&Process::acreplay(&["info", "--json"], &capture.path).output()?)?;
+        let start = info.start.parse::<DateTime<Utc>>()? + Duration::from_secs_f64(info.duration.ceil() + 1.0);
+        let session = &info.sessions[0];
+        let records = crowd().records_to_append(session.client, session.servers[0], start)?;
+        std::fs::copy(&capture.path, path)?;
+        Ok(File::options().append(true).open(path)?.write_all(&records)?)
+    })?;
+    let window = HeadlessWindow::playing(&crowded, 50.0)?;
+    ensure!(window.entities_in_scene() > CROWD as usize, "the crowd is not in the scene");
+    Ok(window)
+}
+
+fn crowd() -> Story {
+    let mut story = Story::late().enter(Object::player(PLAYER, "Watcher").at(spot(100.0, 12.0, 0.0)));
+    for number in 0..CROWD {
+        let guid = Guid(0x9000_0000 + number);
+        let (x, y) = (98.0 + (number % 20) as f32 * 0.2, 12.5 + (number / 20) as f32 * 0.2);
+        story = story.at(0.0).create(Object::creature(guid, "Drudge").at(spot(x, y, 0.0)));
+        for second in 1..60 {
+            story = story.at(second.into()).motion(guid, ["WalkForward", "RunForward"][second as usize % 2]);
+            story = story.position(guid, spot(x, y + (second % 2) as f32 * 0.5, 0.0));
+        }
+    }
+    story
+}

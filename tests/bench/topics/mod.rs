@@ -1,0 +1,29 @@
+//! The rows, with a file for each topic.
+
+mod frames;
+mod growth;
+mod memory;
+mod seeks;
+mod speed;
+
+use crate::row::Row;
+
+pub(crate) const ALL: &[(&str, &[Row])] = &[
+    ("speed", speed::ROWS),
+    ("memory", memory::ROWS),
+    ("growth", growth::ROWS),
+    ("seeks", seeks::ROWS),
+    ("frames", frames::ROWS),
+];
+
+const INFO: &[&str] = &["info"];
+const JSON: &[&str] = &["messages", "--json"];
+const TYPE_FILTER: &[&str] = &["messages", "--filter", "type == Use"];
+const FIELD_FILTER: &[&str] = &["messages", "--filter", "fields.state has Ethereal"];
+/// A time past the end stands for the end.
+const FINAL_STATE: &[&str] = &["state", "--at", "99999999"];
+
+/// The arguments as a person would type them, between backticks.
+fn command_line(arguments: &[&str]) -> String {
+    format!("`{}`", shell_words::join(arguments))
+}
