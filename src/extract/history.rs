@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::slice::SourceMessage;
 use crate::protocol::event::Event;
-use crate::protocol::{Code, EventReader, Message};
+use crate::protocol::{Code, EventReader, MessageView};
 use crate::types::{Cursor, Guid, MessageId, SessionId, Time};
 use crate::world::{Replay, Session};
 
@@ -101,7 +101,7 @@ fn of_session<'a>(
     candidates.into_iter().filter(|(_, relevance)| is_kept(*relevance, &entities)).map(|(kept, _)| kept).collect()
 }
 
-fn relevance_of(message: &Message<'_>, event: Option<Event<'_>>) -> Relevance {
+fn relevance_of(message: &MessageView<'_>, event: Option<Event<'_>>) -> Relevance {
     match event {
         Some(Event::CreatePlayer { .. }) => Relevance::EntersWorld,
         Some(Event::Teleport { .. } | Event::OwnMovement { .. }) => Relevance::Own,
@@ -114,7 +114,7 @@ fn relevance_of(message: &Message<'_>, event: Option<Event<'_>>) -> Relevance {
 }
 
 /// Properties do not change the scene, but are kept because the inspector lists them.
-fn property_relevance(message: &Message<'_>) -> Relevance {
+fn property_relevance(message: &MessageView<'_>) -> Relevance {
     message
         .property_updates()
         .first()

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::protocol::{Decoded, Field, FieldKind, Meaning, Message, MessageType, Plan, Privacy, Schema, Text, Value};
+use crate::protocol::{
+    Decoded, Field, FieldKind, Meaning, MessageType, MessageView, Plan, Privacy, Schema, Text, Value,
+};
 use crate::types::{DescriptionFlags, Guid};
 
 /// What a text is, as far as its own message tells.
@@ -59,7 +61,7 @@ impl<'s> TextReader<'s> {
         self.schema.fields_of(kind).iter().any(|field| matches!(field.kind, FieldKind::Text))
     }
 
-    pub(super) fn read<'a>(&self, message: &Message<'a>) -> Texts<'a> {
+    pub(super) fn read<'a>(&self, message: &MessageView<'a>) -> Texts<'a> {
         let mut values = Vec::new();
         let decoded = message.walk(&self.plan, &mut |field: &Field, value: Value<'a>, range: Range<usize>| {
             values.push((&self.schema.fields()[field.id.index()], value, range));

@@ -6,7 +6,7 @@ use super::inputs::STAND_INS;
 use crate::analysis::{Analysis, Summarizer, filter_by};
 use crate::capture::Source;
 use crate::motion::{Sender, Sequencer};
-use crate::protocol::{EventReader, FieldNode, Message, Schema, Secrets};
+use crate::protocol::{EventReader, FieldNode, MessageView, Schema, Secrets};
 use crate::transport::Conversation;
 use crate::types::{Direction, MessageId, MotionState, Time};
 use crate::world::Replay;
@@ -53,7 +53,7 @@ fn decodes(schema: &Arc<Schema>, direction: Direction, bytes: &[u8]) -> bool {
     message.kind.is_some() && decoded.error.is_none()
 }
 
-fn show(message: &Message<'_>, node: &FieldNode, bytes: &[u8]) {
+fn show(message: &MessageView<'_>, node: &FieldNode, bytes: &[u8]) {
     assert!(bytes.get(node.range.clone()).is_some(), "{} lies at {:?}", node.path, node.range);
     let _ = (node.value.to_string(), node.position(), filter_by(message, node));
     node.children.iter().take(32).for_each(|child| show(message, child, bytes));

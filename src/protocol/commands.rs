@@ -274,7 +274,9 @@ mod tests {
 
     #[test]
     fn chat_and_harmless_commands_stay() {
-        for typed in ["hello", "", "@", " @x", "@who", "@sudo teleloc 0xA9B40021 1 2", "/me waves", ":/ oh well", "pass it"] {
+        for typed in
+            ["hello", "", "@", " @x", "@who", "@sudo teleloc 0xA9B40021 1 2", "/me waves", ":/ oh well", "pass it"]
+        {
             assert_eq!(masked(typed, TALK), typed);
         }
         assert_eq!(masked("@Bob hello", TELL), "@Bob hello");

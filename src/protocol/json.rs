@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::{Decoded, Field, FieldKind, Meaning, Message, Secrets, Sink, Text, Value};
+use super::{Decoded, Field, FieldKind, Meaning, MessageView, Secrets, Sink, Text, Value};
 
-impl Message<'_> {
+impl MessageView<'_> {
     /// Appends the fields as one JSON object. After an error it holds the fields before it, and is still valid.
     pub(crate) fn write_json(&self, out: &mut Vec<u8>, secrets: Secrets) -> Decoded {
         let bytes = self.bytes(secrets);
         out.push(b'{');
         let mut writer = JsonWriter { out, lists: 1 << 1 };
-        let decoded = Message { bytes: &bytes, ..*self }.walk(&self.schema.every_field, &mut writer);
+        let decoded = MessageView { bytes: &bytes, ..*self }.walk(&self.schema.every_field, &mut writer);
         while writer.lists > 1 {
             writer.close();
         }

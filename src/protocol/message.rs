@@ -9,7 +9,7 @@ use crate::types::{Direction, Guid};
 
 /// A message whose type has been looked up. Nothing else is read until a method asks.
 #[derive(Clone, Copy)]
-pub(crate) struct Message<'a> {
+pub(crate) struct MessageView<'a> {
     pub(super) schema: &'a Schema,
     pub(super) bytes: &'a [u8],
     /// An opcode that is cut short has zeros for its missing bytes; an envelope cut short has only its opcode.
@@ -61,7 +61,7 @@ impl fmt::Display for DecodeError {
 impl Schema {
     /// Finds a message's type from its first bytes.
     #[inline]
-    pub(crate) fn identify<'a>(&'a self, direction: Direction, bytes: &'a [u8]) -> Message<'a> {
+    pub(crate) fn identify<'a>(&'a self, direction: Direction, bytes: &'a [u8]) -> MessageView<'a> {
         let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
         let opcode = word(0).unwrap_or_else(|| bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)));
         let code = match (direction, opcode) {
@@ -70,11 +70,11 @@ impl Schema {
             (Direction::ToClient, _) => Code::S2c(opcode),
             (Direction::ToServer, _) => Code::C2s(opcode),
         };
-        Message { schema: self, bytes, code, kind: self.type_of(code).filter(|_| bytes.len() >= 4) }
+        MessageView { schema: self, bytes, code, kind: self.type_of(code).filter(|_| bytes.len() >= 4) }
     }
 }
 
-impl<'a> Message<'a> {
+impl<'a> MessageView<'a> {
     /// Its type's name, or `Unknown`.
     pub(crate) fn name(&self) -> &'a str {
         self.kind.map_or("Unknown", |kind| &kind.name)

@@ -16,7 +16,7 @@
 //! ```
 
 // Loading compiles each message type of the RON files in `schema/` to a tree of `layout` nodes. A `Plan` flattens
-// those trees for the fields that one `Sink` wants, and the one walker runs it. `Message` offers the usual sinks.
+// those trees for the fields that one `Sink` wants, and the one walker runs it. `MessageView` offers the usual sinks.
 
 mod annotated;
 mod catalog;
@@ -51,7 +51,7 @@ pub use error::Error;
 pub(crate) use field::{Field, FieldId, FieldKind, Meaning};
 pub(crate) use line::{EncodedLine, JsonLine, LineError};
 pub use message::DecodeError;
-pub(crate) use message::{Decoded, Message};
+pub(crate) use message::{Decoded, MessageView, MessageView as Message};
 pub(crate) use names::Names;
 pub(crate) use pasted::PastedMessage;
 pub(crate) use plan::Plan;

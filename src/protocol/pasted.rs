@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde_json::Value as Json;
 
 use super::annotated::write_annotated;
-use super::{Code, Message, Schema, Secrets};
+use super::{Code, MessageView, Schema, Secrets};
 use crate::types::{Direction, HexError, parse_pasted_hex};
 
 /// The bytes in the most fragments that a message may have in a capture.
@@ -56,7 +56,7 @@ impl<'s> PastedMessage<'s> {
         Ok(Self { schema, direction, is_direction_guessed: stated.is_none(), bytes })
     }
 
-    fn message(&self) -> Message<'_> {
+    fn message(&self) -> MessageView<'_> {
         self.schema.identify(self.direction, &self.bytes)
     }
 
@@ -113,13 +113,13 @@ impl Schema {
 }
 
 /// Greater is better.
-fn fit(message: &Message<'_>) -> impl Ord + use<> {
+fn fit(message: &MessageView<'_>) -> impl Ord + use<> {
     let decoded = message.validate();
     (is_recognised(message), decoded.error.is_none(), Reverse(decoded.unread))
 }
 
 /// Whether its type is known, or it is at least a game event or action, which only one side sends.
-fn is_recognised(message: &Message<'_>) -> bool {
+fn is_recognised(message: &MessageView<'_>) -> bool {
     let is_cut_envelope = matches!(message.code, Code::S2c(Code::EVENT_OPCODE) | Code::C2s(Code::ACTION_OPCODE));
     message.kind.is_some() || message.code.subtype().is_some() || is_cut_envelope
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::commands::{self, TextContext};
-use super::{Code, Decoded, Field, FieldKind, Message, Plan, Schema, Sink, Value};
+use super::{Code, Decoded, Field, FieldKind, MessageView, Plan, Schema, Sink, Value};
 use crate::types::{Direction, text_runs};
 
 /// Whether passwords and tickets are shown.
@@ -100,7 +100,7 @@ fn shifted(range: Range<usize>, by: usize) -> Range<usize> {
     range.start + by..range.end + by
 }
 
-impl<'a> Message<'a> {
+impl<'a> MessageView<'a> {
     /// The message's bytes. Masked, a secret text is all asterisks and any other secret all zeros.
     ///
     /// What the built-in schema finds secret is masked under any other schema too.
@@ -124,7 +124,7 @@ impl<'a> Message<'a> {
 
     /// Like [`Self::walk`], for a sink that shows text to people.
     pub(crate) fn walk_masked(&self, plan: &Plan, sink: &mut impl for<'b> Sink<'b>) -> Decoded {
-        Message { bytes: &self.bytes(Secrets::Masked), ..*self }.walk(plan, sink)
+        MessageView { bytes: &self.bytes(Secrets::Masked), ..*self }.walk(plan, sink)
     }
 
     /// Masks the arguments of chat commands and, with `unread_text`, any speech or client's text that no field took.

@@ -1,6 +1,6 @@
 //! The properties that a message sets or removes, for showing an entity's.
 
-use super::{Field, FieldKind, FieldNode, FieldValue, Meaning, Message, Secrets};
+use super::{Field, FieldKind, FieldNode, FieldValue, Meaning, MessageView, Secrets};
 use crate::types::Guid;
 
 /// One property's new value.
@@ -53,7 +53,7 @@ pub(super) fn property_kind(field: &Field) -> Option<&'static str> {
     KINDS.iter().find(|(title, _)| field.name() == "key" && *title == names.title).map(|(_, kind)| *kind)
 }
 
-impl Message<'_> {
+impl MessageView<'_> {
     /// What a property update or removal, a PlayerDescription or an appraisal says. It builds a field tree.
     pub(crate) fn property_updates(&self) -> Vec<PropertyUpdate> {
         let Some(kind) = self.kind.filter(|kind| kind.has_properties) else { return Vec::new() };

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::{DecodeError, Field, FieldKind, Meaning, Message, Secrets, Sink, Value};
+use super::{DecodeError, Field, FieldKind, Meaning, MessageView, Secrets, Sink, Value};
 use crate::types::{CellId, DatId, Direction, Guid, MotionCommand, Position, printable};
 
 /// A decoded message: its fields, up to its error if it has one.
@@ -103,7 +103,7 @@ pub enum FieldValue {
     List(usize),
 }
 
-impl Message<'_> {
+impl MessageView<'_> {
     /// Builds the field tree.
     pub(crate) fn tree(&self, secrets: Secrets) -> FieldTree {
         let bytes = self.bytes(secrets);
@@ -115,7 +115,7 @@ impl Message<'_> {
             children: Vec::new(),
         };
         let mut builder = TreeBuilder { parents: Vec::new(), open: root };
-        let decoded = Message { bytes: &bytes, ..*self }.walk(&self.schema.every_field, &mut builder);
+        let decoded = MessageView { bytes: &bytes, ..*self }.walk(&self.schema.every_field, &mut builder);
         let error = decoded.error.map(|error| *error);
         while !builder.parents.is_empty() {
             builder.close(error.as_ref().map_or(bytes.len(), |error| error.offset));

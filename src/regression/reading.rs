@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::error::Error;
 use crate::files::ron_options;
-use crate::protocol::{Decoded, Message, Secrets, mask_commands_in};
+use crate::protocol::{Decoded, MessageView, Secrets, mask_commands_in};
 use crate::types::{Direction, MessageHeader, MessageId, Time};
 use crate::world::Replay;
 
@@ -167,7 +167,7 @@ impl MessageReading {
     }
 
     /// All but the fields.
-    pub(super) fn of(header: &MessageHeader, message: &Message<'_>, size: usize, decoded: Decoded) -> Self {
+    pub(super) fn of(header: &MessageHeader, message: &MessageView<'_>, size: usize, decoded: Decoded) -> Self {
         Self {
             frame: header.frame,
             slot: Some(header.slot),

@@ -1,7 +1,7 @@
 //! What is wrong with a message that could not be read to its end.
 
 use crate::analysis::code_text;
-use crate::protocol::{DecodeError, Decoded, Message};
+use crate::protocol::{DecodeError, Decoded, MessageView};
 use crate::types::reasons::{self, Reason};
 
 pub(in crate::analysis) enum DecodingProblem<'a> {
@@ -14,7 +14,7 @@ pub(in crate::analysis) enum DecodingProblem<'a> {
 
 impl<'a> DecodingProblem<'a> {
     #[inline]
-    pub(in crate::analysis) fn of(message: &Message<'_>, decoded: &'a Decoded) -> Option<Self> {
+    pub(in crate::analysis) fn of(message: &MessageView<'_>, decoded: &'a Decoded) -> Option<Self> {
         match &decoded.error {
             Some(error) => Some(Self::Error(error)),
             None if message.kind.is_none() => Some(Self::UnknownType),
@@ -30,7 +30,7 @@ impl<'a> DecodingProblem<'a> {
         }
     }
 
-    pub(in crate::analysis) fn text(&self, message: &Message<'_>) -> String {
+    pub(in crate::analysis) fn text(&self, message: &MessageView<'_>) -> String {
         let (name, code) = (message.name(), message.code);
         match self {
             Self::Error(error) => format!("{name} cannot be decoded: {error}."),

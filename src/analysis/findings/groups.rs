@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::code_text;
-use crate::protocol::{Code, Message};
+use crate::protocol::{Code, MessageView};
 use crate::types::reasons::Reason;
 
 /// Noise taken for messages would otherwise make a group of each code. Past this many, types share a group.
@@ -49,7 +49,7 @@ impl<T> FindingGroups<T> {
     pub(crate) fn add(
         &mut self,
         reason: &'static Reason,
-        message: Option<&Message<'_>>,
+        message: Option<&MessageView<'_>>,
         make: impl FnOnce() -> T,
     ) -> bool {
         let title = || match message.map(|message| (message.kind, message.code)) {

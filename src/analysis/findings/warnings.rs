@@ -2,7 +2,7 @@
 
 use super::decoding::DecodingProblem;
 use super::groups::{FindingGroup, FindingGroups};
-use crate::protocol::{Decoded, Message};
+use crate::protocol::{Decoded, MessageView};
 use crate::types::{Finding, FindingKind, MessageHeader, Severity};
 
 /// How many frames of a group are named.
@@ -44,14 +44,14 @@ impl Warnings {
 
     /// Adds a warning if the message could not be read to its end.
     #[inline]
-    pub(crate) fn check_decoding(&mut self, header: &MessageHeader, message: &Message<'_>, decoded: &Decoded) {
+    pub(crate) fn check_decoding(&mut self, header: &MessageHeader, message: &MessageView<'_>, decoded: &Decoded) {
         if let Some(problem) = DecodingProblem::of(message, decoded) {
             self.add_problem(header, message, &problem);
         }
     }
 
     #[cold]
-    fn add_problem(&mut self, header: &MessageHeader, message: &Message<'_>, problem: &DecodingProblem<'_>) {
+    fn add_problem(&mut self, header: &MessageHeader, message: &MessageView<'_>, problem: &DecodingProblem<'_>) {
         self.0.add(problem.reason(), Some(message), || problem.reason().at_message(header, problem.text(message)));
     }
 

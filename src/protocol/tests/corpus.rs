@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use super::fields;
 use crate::protocol::event::Event;
 use crate::protocol::{
-    Code, Decoded, EventReader, Evidence, Field, FieldNode, FieldValue, Message, Schema, Secrets, Value,
+    Code, Decoded, EventReader, Evidence, Field, FieldNode, FieldValue, MessageView, Schema, Secrets, Value,
 };
 use crate::testing::corpus;
 use crate::types::{Direction, MotionCommand, Movement};
@@ -183,7 +183,7 @@ fn paths(message: &str, fact: &str) -> Vec<String> {
     ["", "appearance."].iter().chain(within).map(|prefix| format!("{prefix}{name}")).collect()
 }
 
-fn fact(message: Message<'_>, root: &FieldNode, name: &str, event: Option<&Event<'_>>) -> Json {
+fn fact(message: MessageView<'_>, root: &FieldNode, name: &str, event: Option<&Event<'_>>) -> Json {
     let ours = paths(message.name(), name).iter().find_map(|path| root.get(path)).map_or(Json::Null, plain);
     let state = |movement: &Movement| if let Movement::State(state) = movement { Some(state.clone()) } else { None };
     match (name, event) {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::compile::{SchemaSource, compile};
-use super::{Decoded, Message, Schema, Secrets};
+use super::{Decoded, MessageView, Schema, Secrets};
 use crate::files::FileError;
 
 /// A schema that needs nothing built in, and uses the whole language.
@@ -30,7 +30,7 @@ fn edited(topic: &str, old: &str, new: &str) -> Arc<Schema> {
     Schema::with(vec![SchemaSource::of_user(file, topic, text.replace(old, new))]).unwrap()
 }
 
-fn fields(message: Message<'_>) -> (Json, Decoded) {
+fn fields(message: MessageView<'_>) -> (Json, Decoded) {
     let mut text = Vec::new();
     let decoded = message.write_json(&mut text, Secrets::Shown);
     (serde_json::from_slice(&text).unwrap(), decoded)
