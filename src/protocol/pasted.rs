@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::annotated::write_annotated;
 use super::{Code, MessageView, Schema, Secrets};
-use crate::types::{Direction, HexError, parse_pasted_hex};
+use crate::types::{Direction, HexError, counted, parse_pasted_hex};
 
 /// The bytes in the most fragments that a message may have in a capture.
 pub(super) const LARGEST_MESSAGE: usize = 16_384 * 448;
@@ -74,7 +74,8 @@ impl<'s> PastedMessage<'s> {
             Direction::ToClient => "server",
             Direction::ToServer => "client",
         };
-        write!(out, "{}, {} bytes, from the {sender} ({})", message.name(), self.bytes.len(), self.direction)?;
+        let size = counted(self.bytes.len(), "byte");
+        write!(out, "{}, {size}, from the {sender} ({})", message.name(), self.direction)?;
         if self.is_direction_guessed {
             let other = self.schema.identify(opposite(self.direction), &self.bytes);
             let remark = match (is_recognised(&message), fit(&other) == fit(&message)) {
