@@ -119,7 +119,8 @@ impl RegressionJob {
     pub(crate) fn diff(&self, old: &Decoder, source: &Source) -> Result<CheckReport, Error> {
         let subject = CaptureUnderTest::open(source)?;
         let replay = self.replay(&subject)?;
-        let other = (!Arc::ptr_eq(&old.schema, replay.schema())).then(|| replay.read_again(old.schema.clone(), self.assets.clone()));
+        let other = (!Arc::ptr_eq(&old.schema, replay.schema()))
+            .then(|| replay.read_again(old.schema.clone(), self.assets.clone()));
         let listings = [old.list(&subject, &replay)?, self.decoder.list(&subject, &replay)?];
         let old = Decoding { replay: other.as_ref().unwrap_or(&replay), listing: listings[0].as_ref() };
         let new = Decoding { replay: &replay, listing: listings[1].as_ref() };

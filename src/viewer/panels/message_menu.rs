@@ -3,12 +3,12 @@
 use eframe::egui::Ui;
 
 use super::field_lines::{FieldLine, Radix, text_of};
-use crate::protocol::{Message, Secrets};
+use crate::protocol::{MessageView, Secrets};
 use crate::types::{Cursor, MessageHeader};
 use crate::viewer::view::View;
 use crate::viewer::widgets::{copy_button, hex_dump};
 
-pub(super) fn copy_menu(ui: &mut Ui, view: &View<'_>, header: &MessageHeader, message: &Message<'_>) {
+pub(super) fn copy_menu(ui: &mut Ui, view: &View<'_>, header: &MessageHeader, message: &MessageView<'_>) {
     let secrets = view.model.secrets;
     let at = Cursor { time: header.time, message: header.id };
     let root = message.tree(secrets).root;
@@ -25,7 +25,7 @@ pub(super) fn copy_menu(ui: &mut Ui, view: &View<'_>, header: &MessageHeader, me
 }
 
 /// The keys are those of `messages --json`.
-fn json(header: &MessageHeader, message: &Message<'_>, secrets: Secrets) -> String {
+fn json(header: &MessageHeader, message: &MessageView<'_>, secrets: Secrets) -> String {
     let mut fields = Vec::new();
     let decoded = message.write_json(&mut fields, secrets);
     let hex = |code: u32| format!("0x{code:04X}");

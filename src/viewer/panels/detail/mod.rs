@@ -8,7 +8,7 @@ use field_tree::FieldTree;
 use super::field_lines::{FieldLine, Radix, text_of};
 use super::message_menu::copy_menu;
 use crate::analysis::{code_text, filter_by};
-use crate::protocol::{Message, Secrets};
+use crate::protocol::{MessageView, Secrets};
 use crate::transport::{Packet, dissect};
 use crate::types::{Cursor, Direction, MessageHeader, MessageId, counted};
 use crate::viewer::action::ModelAction;
@@ -157,7 +157,7 @@ fn remarks(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
 }
 
 /// Each value that the message changed, before and after.
-fn changes(ui: &mut Ui, view: &View<'_>, message: &Message<'_>, at: Cursor) {
+fn changes(ui: &mut Ui, view: &View<'_>, message: &MessageView<'_>, at: Cursor) {
     let mut guids = Vec::from_iter(view.session.player_at(at));
     message.guids(|guid| guids.extend((guids.len() < MOST_ENTITIES && !guids.contains(&guid)).then_some(guid)));
     let before = Cursor { message: MessageId(at.message.0 - 1), ..at };
