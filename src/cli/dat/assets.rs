@@ -4,13 +4,12 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::bail;
 use indicatif::ProgressBar;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::json::{list, merged, shortened};
-use super::record::{self, hex};
-use super::{DatOption, parse_id};
-use crate::assets::{Assets, Damage, DatFile, DirectoryEntry, Problem, Record, RecordKind, RenderSurface, Survey};
+use super::{DatOption, outline, parse_id};
+use crate::assets::{Assets, DatFile, Problem, RecordKind, Survey};
 use crate::cli::{Outcome, tell};
+use crate::export::{record_json, survey_json};
 use crate::types::{DatId, printable};
 
 pub(super) const EXAMPLES: &str = "\
@@ -56,8 +55,7 @@ impl Args {
             tell("error", format_args!("{} more, which --json lists", damage.len() - MOST_LISTED));
         }
         if self.json {
-            let files = list(&surveys, |(file, survey)| totals(file, survey));
-            writeln!(out, "{}", json!({ "files": files, "errors": list(&damage, error) }))?;
+            writeln!(out, "{}", survey_json(&surveys, &damage))?;
         } else {
             surveys.iter().try_for_each(|(file, survey)| write_totals(out, file, survey))?;
             match damage.len() {
@@ -73,7 +71,7 @@ impl Args {
         assets.problems().iter().for_each(|problem| tell("warning", problem));
         for &id in &self.ids {
             for record in records_with_id(assets, id)? {
-                if self.json { writeln!(out, "{record}") } else { record::write_outline(out, &record, 0) }?;
+                if self.json { writeln!(out, "{record}") } else { outline::write(out, &record, 0) }?;
             }
         }
         DatOption::warn_of_records(assets);
@@ -89,18 +87,6 @@ fn survey(file: &DatFile) -> Survey {
     });
     bar.finish_and_clear();
     survey
-}
-
-fn totals(file: &DatFile, survey: &Survey) -> Value {
-    json!({
-        "file": file.path.display().to_string(), "size": file.length, "block_size": file.block_size,
-        "records": survey.records, "other_records": survey.others, "kinds": survey.kinds,
-    })
-}
-
-fn error(problem: &Problem) -> Value {
-    let id = if let Problem::DamagedRecord { id, .. } = problem { Some(id) } else { None };
-    json!({ "id": id, "text": problem.to_string() })
 }
 
 fn write_totals(out: &mut impl Write, file: &DatFile, survey: &Survey) -> io::Result<()> {
@@ -125,7 +111,7 @@ fn records_with_id(assets: &Assets, id: DatId) -> anyhow::Result<Vec<Value>> {
     for file in assets.files() {
         let path = file.path.clone();
         let kind = RecordKind::of(file.kind, id);
-        match (file.find(id).and_then(|found| found.map(|entry| describe(assets, file, entry)).transpose()), kind) {
+        match (file.find(id).and_then(|found| found.map(|entry| record_json(assets, file, entry)).transpose()), kind) {
             (Ok(record), _) => records.extend(record),
             (Err(cause), Some(kind)) => failure = failure.or(Some(Problem::DamagedRecord { path, kind, id, cause })),
             (Err(cause), None) => failure = failure.or(Some(Problem::DamagedFile { path, cause })),
@@ -138,29 +124,4 @@ fn records_with_id(assets: &Assets, id: DatId) -> anyhow::Result<Vec<Value>> {
         None => {}
     }
     Ok(records)
-}
-
-fn describe(assets: &Assets, file: &DatFile, entry: DirectoryEntry) -> Result<Value, Damage> {
-    let bytes = file.read(entry)?;
-    let kind = RecordKind::of(file.kind, entry.id);
-    let mut value = json!({
-        "id": entry.id, "type": kind, "file": file.kind.file_name(), "size": bytes.len(),
-        "crc32": hex(crc32fast::hash(&bytes)),
-    });
-    if let Some(record) = kind.map(|kind| Record::parse(kind, entry.id, &bytes)).transpose()? {
-        value = merged(value, shortened(record::fields(entry.id, &record)));
-        if let Record::RenderSurface(pixels) = record {
-            value = merged(value, decoded(assets, &pixels)?);
-        }
-    }
-    Ok(value)
-}
-
-/// The size and checksum of a texture's RGBA pixels, to compare with another decoder's.
-fn decoded(assets: &Assets, pixels: &RenderSurface) -> Result<Value, Damage> {
-    let Some(palette) = pixels.palette.map_or(Some(Default::default()), |id| assets.palette(id)) else {
-        return Ok(json!({ "rgba_crc32": null }));
-    };
-    let image = pixels.decode(&palette, false)?;
-    Ok(json!({ "width": image.width, "height": image.height, "rgba_crc32": hex(crc32fast::hash(&image.rgba)) }))
 }

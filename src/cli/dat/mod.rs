@@ -1,10 +1,9 @@
 //! The subcommands that read DAT files and need no capture, and the [`DatOption`] that others share.
 
 mod assets;
-mod json;
 mod option;
+mod outline;
 mod pose;
-mod record;
 
 pub(super) use option::DatOption;
 

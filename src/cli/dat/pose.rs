@@ -4,12 +4,11 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::Context;
-use serde_json::{Value, json};
 
-use super::json::{self, list, merged, shortened};
 use super::{DatOption, parse_id};
 use crate::assets::{FileKind, Placement, Problem};
 use crate::cli::{Outcome, tell};
+use crate::export::pose_json;
 use crate::files;
 use crate::motion::{Script, ScriptEvents, ScriptPlayer, Sequencer};
 use crate::types::{DatId, Time, TimeSpec, parse_number};
@@ -63,7 +62,7 @@ impl Args {
         for &time in &self.at {
             let events = player.seek(time);
             if self.json {
-                writeln!(out, "{}", line(time, player.sequencer(), &events))?;
+                writeln!(out, "{}", pose_json(time, player.sequencer(), &events))?;
             } else {
                 write_text(&mut out, time, player.sequencer(), &events)?;
             }
@@ -98,31 +97,6 @@ impl Args {
         sequencer.enter_world();
         Ok(sequencer)
     }
-}
-
-fn line(time: Time, sequencer: &Sequencer, events: &ScriptEvents) -> Value {
-    let playing = sequencer.playing();
-    let substate = sequencer.substate();
-    let now = json!({
-        "time": time, "stance": sequencer.stance(), "cycle": substate.map(|it| it.command),
-        "animation": playing.map(|it| it.animation), "animation_frame": playing.map(|it| it.frame),
-        "hooks": list(&events.played.hooks, |it| {
-            merged(json::hook(&it.effect), json!({ "time": it.time, "animation": it.animation, "frame": it.frame }))
-        }),
-        "hooks_skipped": events.played.hooks_skipped, "links_done": events.played.links_done,
-        "refusals": list(&events.refusals, |(time, refusal)| json!({ "time": time, "text": refusal.to_string() })),
-    });
-    let detail = json!({
-        "speed": substate.map(|it| it.speed),
-        "modifiers": list(sequencer.modifiers(), |it| json!({ "command": it.command, "speed": it.speed })),
-        "velocity": sequencer.velocity().to_array(), "omega": sequencer.omega().to_array(),
-        "queue": list(sequencer.queue(), |it| json!({
-            "animation": it.animation, "low": it.low, "high": it.high, "rate": it.rate, "link": it.is_link(),
-            "command": it.command,
-        })),
-        "parts": list(&sequencer.pose(), json::frame),
-    });
-    merged(now, shortened(detail))
 }
 
 fn write_text(out: &mut impl Write, time: Time, sequencer: &Sequencer, events: &ScriptEvents) -> io::Result<()> {

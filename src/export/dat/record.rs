@@ -1,24 +1,45 @@
-//! A record's fields as JSON, and those as an outline to read.
+//! A record as JSON.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::json::{frame, hook, list, merged};
+use super::values::{frame, hook, list, merged, shortened};
 use crate::assets::{
-    Animation, AttachmentPoint, EnvCell, KeyFrame, LandBlock, LandBlockInfo, Mesh, MotionData, MotionTable, Paint,
-    PolygonSide, Record, Region, Setup, Sphere, StaticObject, Surface, splits_south_west_to_north_east,
+    Animation, Assets, AttachmentPoint, Damage, DatFile, DirectoryEntry, EnvCell, KeyFrame, LandBlock, LandBlockInfo,
+    Mesh, MotionData, MotionTable, Paint, PolygonSide, Record, RecordKind, Region, RenderSurface, Setup, Sphere,
+    StaticObject, Surface, splits_south_west_to_north_east,
 };
 use crate::motion::Entry;
-use crate::types::{CellId, DatId, printable};
+use crate::types::{CellId, DatId};
 
-/// An outline puts on one line what fits in this many characters.
-const LINE: usize = 160;
-/// An outline shows this many items of a long list.
-const MOST_ITEMS: usize = 40;
+/// Reads a record, and gives its size, its checksum and, if its kind is known, its fields.
+pub(crate) fn record_json(assets: &Assets, file: &DatFile, entry: DirectoryEntry) -> Result<Value, Damage> {
+    let bytes = file.read(entry)?;
+    let kind = RecordKind::of(file.kind, entry.id);
+    let mut value = json!({
+        "id": entry.id, "type": kind, "file": file.kind.file_name(), "size": bytes.len(),
+        "crc32": hex(crc32fast::hash(&bytes)),
+    });
+    if let Some(record) = kind.map(|kind| Record::parse(kind, entry.id, &bytes)).transpose()? {
+        value = merged(value, shortened(fields(entry.id, &record)));
+        if let Record::RenderSurface(pixels) = record {
+            value = merged(value, decoded(assets, &pixels)?);
+        }
+    }
+    Ok(value)
+}
 
-pub(super) fn fields(id: DatId, record: &Record) -> Value {
+/// The size and checksum of a texture's RGBA pixels, to compare with another decoder's.
+fn decoded(assets: &Assets, pixels: &RenderSurface) -> Result<Value, Damage> {
+    let Some(palette) = pixels.palette.map_or(Some(Default::default()), |id| assets.palette(id)) else {
+        return Ok(json!({ "rgba_crc32": null }));
+    };
+    let image = pixels.decode(&palette, false)?;
+    Ok(json!({ "width": image.width, "height": image.height, "rgba_crc32": hex(crc32fast::hash(&image.rgba)) }))
+}
+
+fn fields(id: DatId, record: &Record) -> Value {
     match record {
         Record::GfxObj(it) => merged(
             json!({
@@ -50,7 +71,7 @@ pub(super) fn fields(id: DatId, record: &Record) -> Value {
     }
 }
 
-pub(super) fn hex(word: u32) -> Value {
+fn hex(word: u32) -> Value {
     format!("0x{word:08X}").into()
 }
 
@@ -175,43 +196,4 @@ fn env_cell(it: &EnvCell) -> Value {
         "portals": list(&it.portals, |it| json!({ "polygon": it.polygon, "other_cell": it.other_cell })),
         "objects": list(&it.objects, static_object),
     })
-}
-
-/// Writes an object's fields or a list's items, a line each, and indents what does not fit on one.
-pub(super) fn write_outline(out: &mut impl Write, value: &Value, depth: usize) -> io::Result<()> {
-    let indent = "  ".repeat(depth);
-    let rows: Vec<(String, &Value)> = match value {
-        Value::Array(items) => items.iter().enumerate().map(|(index, item)| (format!("[{index}]"), item)).collect(),
-        _ => stated(value).map(|(key, field)| (format!("{key}:"), field)).collect(),
-    };
-    for (label, row) in rows.iter().take(MOST_ITEMS) {
-        let line = one_line(row);
-        if line.len() <= LINE || row.is_string() {
-            writeln!(out, "{indent}{label} {line}")?;
-        } else {
-            writeln!(out, "{indent}{label}")?;
-            write_outline(out, row, depth + 1)?;
-        }
-    }
-    match rows.len().saturating_sub(MOST_ITEMS) {
-        0 => Ok(()),
-        more => writeln!(out, "{indent}and {more} more, which --json shows"),
-    }
-}
-
-/// The fields that say something: not those that are null, false or empty. A hook that turns something off stays.
-fn stated(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    let says_nothing = |key: &str, it: &Value| it.is_null() || it == false && key != "on" || *it == json!([]);
-    object.as_object().into_iter().flatten().filter(move |(key, it)| !says_nothing(key, it))
-}
-
-fn one_line(value: &Value) -> String {
-    match value {
-        Value::String(text) => printable(text).into_owned(),
-        Value::Array(items) => format!("[{}]", items.iter().map(one_line).collect::<Vec<_>>().join(", ")),
-        Value::Object(_) => {
-            stated(value).map(|(key, it)| format!("{key} {}", one_line(it))).collect::<Vec<_>>().join("  ")
-        }
-        other => other.to_string(),
-    }
 }

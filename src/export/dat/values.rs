@@ -1,4 +1,4 @@
-//! The JSON forms that `assets` and `pose` share.
+//! The JSON values that records and poses share.
 
 use serde_json::{Value, json};
 
