@@ -6,7 +6,6 @@ mod ron_stream;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use output::{is_input, write as write_atomically};
 pub(crate) use ron_stream::{Peeked, RonStream};
 use serde::de::DeserializeOwned;
 
