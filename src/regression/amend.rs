@@ -4,6 +4,7 @@
 //! One that the program reads differently is encoded again with its values, and one that it lost is left out.
 
 use std::collections::BTreeMap;
+use std::thread;
 
 use serde_json::Value;
 
@@ -62,7 +63,9 @@ impl Amendments {
             [0, 1].map(|side| {
                 let amended = amended_replay(replay, session, |id| amendments.get(&id).map(|both| &both[side]));
                 // Animations go on after the last message, until the capture itself ends.
-                tracks_until(&amended, replay.end()).map(|track| EntityTrack { session, ..track }).collect()
+                thread::scope(|scope| {
+                    tracks_until(scope, &amended, replay.end()).map(|track| EntityTrack { session, ..track }).collect()
+                })
             })
         })
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
+use std::thread;
 
 use serde::Serialize;
 use serde_json::Value;
@@ -146,7 +147,8 @@ pub(crate) struct Comparison {
 impl Comparison {
     /// Compares an open capture, as the new side, with its baseline.
     pub(crate) fn with_baseline(source: &Source, replay: &Replay, baselines: Option<&Path>) -> Result<Self, Error> {
-        let baseline = Baseline::find(&CaptureUnderTest::open(&CaptureUnderTest::only_one(source))?, baselines)?;
+        let capture = CaptureUnderTest::open(&CaptureUnderTest::only_one(source))?;
+        let baseline = Baseline::find(&capture, &capture.hash()?, baselines)?;
         Self { keep: MOST_KEPT, ..Self::default() }.against_baseline(
             baseline,
             Decoding { replay, listing: None },
@@ -176,11 +178,15 @@ impl Comparison {
             if both_are_schemas { renamed_flags(&flag_names(old.replay), new.replay) } else { RenamedFlags::new() };
         // The replay that says where each message and field lies.
         let guide = if new.listing.is_some() { old.replay } else { new.replay };
-        let amendments = messages::compare(old.side(!strict), new.side(!strict), guide, renamed_flags, &mut self)?;
+        let amendments = thread::scope(|scope| {
+            messages::compare(old.side(scope, !strict), new.side(scope, !strict), guide, renamed_flags, &mut self)
+        })?;
         if both_are_schemas {
             self.replay_compared = true;
-            let mut old_tracks = tracks_of(old.replay);
-            self.compare_tracks(|_| Ok(old_tracks.next()), tracks_of(new.replay))?;
+            thread::scope(|scope| {
+                let mut old_tracks = tracks_of(scope, old.replay);
+                self.compare_tracks(|_| Ok(old_tracks.next()), tracks_of(scope, new.replay))
+            })?;
         }
         self.finish(guide, &amendments)
     }
@@ -199,18 +205,22 @@ impl Comparison {
         let old_side =
             ComparisonSide { readings: &mut baseline, is_external: was_external, coverage: coverage.as_ref() };
         // A program must still report all that it reported when it was blessed.
-        let new_side = new.side(!strict && !was_external);
-        let amendments = messages::compare(old_side, new_side, new.replay, renamed_flags, &mut self)?;
+        let may_leave_out = !strict && !was_external;
+        let amendments = thread::scope(|scope| {
+            messages::compare(old_side, new.side(scope, may_leave_out), new.replay, renamed_flags, &mut self)
+        })?;
         let [then, now] = [baseline.assets.clone(), assets_name(new.replay.assets())];
         let mut old_tracks = baseline.into_tracks(new.replay)?;
         if both_are_schemas && then == now {
             self.replay_compared = true;
-            self.compare_tracks(|expected| old_tracks.next_track(expected), tracks_of(new.replay))?;
+            thread::scope(|scope| {
+                self.compare_tracks(|expected| old_tracks.next_track(expected), tracks_of(scope, new.replay))
+            })?;
         } else {
             // The rest is still read, so that a damaged baseline never passes.
-            for expected in tracks_of(new.replay) {
-                old_tracks.next_track(Some(&expected))?;
-            }
+            thread::scope(|scope| {
+                tracks_of(scope, new.replay).try_for_each(|expected| old_tracks.next_track(Some(&expected)).map(drop))
+            })?;
             while old_tracks.next_track(None)?.is_some() {}
             self.mismatches.extend(both_are_schemas.then(|| {
                 format!(

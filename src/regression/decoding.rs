@@ -1,5 +1,7 @@
 //! A capture as one decoder reads it, whether that is a schema or another program.
 
+use std::thread::Scope;
+
 use super::error::Error;
 use super::external::Listing;
 use super::messages::ComparisonSide;
@@ -15,18 +17,18 @@ pub(super) struct Decoding<'a> {
 }
 
 impl<'a> Decoding<'a> {
-    pub(super) fn lines(self) -> ReadingLines<'a> {
+    pub(super) fn lines(self, scope: &'a Scope<'a, '_>) -> ReadingLines<'a> {
         let lines: Box<dyn Iterator<Item = _>> = match self.listing {
             Some(listing) => Box::new(listing.lines()),
-            None => Box::new(lines_of(self.replay).map(Ok)),
+            None => Box::new(lines_of(scope, self.replay).map(Ok)),
         };
         lines.peekable()
     }
 
     /// With `may_leave_out`, a type or field that an external decoder never reports is no difference.
-    pub(super) fn side(self, may_leave_out: bool) -> ComparisonSide<'a, ReadingLines<'a>> {
+    pub(super) fn side(self, scope: &'a Scope<'a, '_>, may_leave_out: bool) -> ComparisonSide<'a, ReadingLines<'a>> {
         let coverage = self.listing.filter(|_| may_leave_out).map(Listing::coverage);
-        ComparisonSide { readings: self.lines(), is_external: self.listing.is_some(), coverage }
+        ComparisonSide { readings: self.lines(scope), is_external: self.listing.is_some(), coverage }
     }
 
     /// Every reading, for its `unread` and `error`. The fields can be absent.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread;
 
 use super::baseline::{self, Baseline, with_remedy};
 use super::comparison::Comparison;
@@ -63,10 +64,20 @@ impl RegressionJob {
         Ok(Replay::load(&subject.source, self.decoder.schema.clone(), self.assets.clone())?)
     }
 
+    fn replay_and_hash(&self, subject: &CaptureUnderTest) -> Result<(Replay, String), Error> {
+        // Two readers of one archive's member would each unpack it.
+        if subject.source.path().is_none() {
+            return Ok((self.replay(subject)?, subject.hash()?));
+        }
+        thread::scope(|scope| {
+            let hash = scope.spawn(|| subject.hash());
+            Ok((self.replay(subject)?, hash.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?))
+        })
+    }
+
     pub(crate) fn bless(&self, source: &Source) -> Result<WrittenBaseline, Error> {
         let subject = CaptureUnderTest::open(source)?;
-        let replay = self.replay(&subject)?;
-        let hash = subject.hash()?;
+        let (replay, hash) = self.replay_and_hash(&subject)?;
         let listing = self.decoder.list(&subject, &replay)?;
         if listing.as_ref().is_some_and(|listing| listing.len() == 0) {
             return Err(Error::Other(format!(
@@ -94,9 +105,9 @@ impl RegressionJob {
 
     pub(crate) fn check(&self, source: &Source) -> Result<CheckReport, Error> {
         let subject = CaptureUnderTest::open(source)?;
-        let replay = self.replay(&subject)?;
+        let (replay, hash) = self.replay_and_hash(&subject)?;
         let expectations = Expectations::load(&subject.place.expectations())?;
-        let baseline = match Baseline::find(&subject, self.baselines.as_deref()) {
+        let baseline = match Baseline::find(&subject, &hash, self.baselines.as_deref()) {
             Err(Error::NoBaseline(advice)) => Err(advice),
             other => Ok(other?),
         };

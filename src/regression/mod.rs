@@ -31,6 +31,7 @@ mod tests;
 mod track;
 mod values;
 mod watch;
+mod workers;
 
 pub(crate) use comparison::Comparison;
 pub(crate) use error::Error;

@@ -2,10 +2,13 @@
 
 use std::io::Write;
 use std::iter::Peekable;
+use std::ops::Range;
+use std::thread::Scope;
 
 use serde_json::Value;
 
 use super::error::Error;
+use super::workers::map_parts;
 use crate::files::ron_options;
 use crate::protocol::{Decoded, MessageView, Secrets, mask_commands_in};
 use crate::types::{Direction, MessageHeader, MessageId, Time};
@@ -13,6 +16,7 @@ use crate::world::Replay;
 
 /// The name of a type that the decoder does not know.
 pub(super) const UNKNOWN: &str = "Unknown";
+const LINES_IN_A_BATCH: usize = 512;
 
 /// What an external decoder did not report is `None`.
 #[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
@@ -109,11 +113,14 @@ impl ReadingStream for ReadingLines<'_> {
 
 impl MessageReading {
     pub(super) fn line(&self) -> ReadingLine {
-        self.line_with(self.fields.as_ref().map(Value::to_string).as_deref().unwrap_or("None").as_bytes())
+        let fields = self.fields.as_ref().map_or("None".to_owned(), Value::to_string);
+        let mut text = Vec::new();
+        self.write_line(fields.as_bytes(), &mut text);
+        ReadingLine { frame: self.frame, text }
     }
 
-    /// The line, with `fields` as JSON that holds no null.
-    fn line_with(&self, fields: &[u8]) -> ReadingLine {
+    /// Appends the line, with `fields` as JSON that holds no null.
+    fn write_line(&self, fields: &[u8], text: &mut Vec<u8>) {
         /// Numbers and strings are written as JSON, which is far quicker than `write!`.
         fn column(text: &mut Vec<u8>, value: Option<impl serde::Serialize>) {
             match value {
@@ -123,28 +130,28 @@ impl MessageReading {
             text.push(b',');
         }
         // Writing to a `Vec` cannot fail.
-        let mut text = Vec::with_capacity(128 + fields.len());
+        let start = text.len();
         text.push(b'(');
-        column(&mut text, Some(self.frame));
-        column(&mut text, self.slot);
+        column(text, Some(self.frame));
+        column(text, self.slot);
         let _ = match self.time {
             Some(time) => write!(text, "{},", time.seconds()),
             None => text.write_all(b"None,"),
         };
-        column(&mut text, self.session);
+        column(text, self.session);
         text.extend_from_slice(self.direction.map_or("None", Direction::as_str).as_bytes());
         let _ = match (self.opcode, self.subtype) {
             (Some(opcode), Some(subtype)) => write!(text, ",[0x{opcode:04X},0x{subtype:04X}],"),
             (Some(opcode), None) => write!(text, ",[0x{opcode:04X}],"),
             (None, _) => text.write_all(b",[],"),
         };
-        column(&mut text, self.name.as_deref());
-        column(&mut text, self.size);
-        column(&mut text, self.unread);
-        column(&mut text, self.error.as_deref());
+        column(text, self.name.as_deref());
+        column(text, self.size);
+        column(text, self.unread);
+        column(text, self.error.as_deref());
         text.extend_from_slice(fields);
         text.push(b')');
-        ReadingLine { frame: self.frame, text: with_ron_escapes(text) }
+        use_ron_escapes(text, start);
     }
 
     /// Whether the decoder gave up on the message, or did not know its type.
@@ -185,15 +192,38 @@ impl MessageReading {
     }
 }
 
-/// Every message as the replay's own schema reads it.
-pub(super) fn lines_of(replay: &Replay) -> impl Iterator<Item = ReadingLine> {
-    let mut json = Vec::new();
-    replay.raw_messages_after(MessageId(0)).map(move |(header, bytes)| {
-        let message = replay.schema().identify(header.direction, bytes);
-        json.clear();
-        let decoded = message.write_json(&mut json, Secrets::Masked);
-        MessageReading::of(&header, &message, bytes.len(), decoded).line_with(&json)
-    })
+/// Every message as the replay's own schema reads it. The lines are made on other threads.
+pub(super) fn lines_of<'a>(scope: &'a Scope<'a, '_>, replay: &'a Replay) -> impl Iterator<Item = ReadingLine> {
+    let starts = (0..replay.message_count()).step_by(LINES_IN_A_BATCH).map(MessageId);
+    map_parts(scope, replay, starts, |after| LineBatch::of(replay, after)).flat_map(LineBatch::into_lines)
+}
+
+/// Lines in one buffer, since freeing many small ones that another thread allocated is slow.
+#[derive(Default)]
+struct LineBatch {
+    text: Vec<u8>,
+    /// The frame of each line, and its place in `text`.
+    lines: Vec<(u32, Range<usize>)>,
+}
+
+impl LineBatch {
+    fn of(replay: &Replay, after: MessageId) -> Self {
+        let mut batch = Self::default();
+        let mut json = Vec::new();
+        for (header, bytes) in replay.raw_messages_after(after).take(LINES_IN_A_BATCH) {
+            let message = replay.schema().identify(header.direction, bytes);
+            json.clear();
+            let decoded = message.write_json(&mut json, Secrets::Masked);
+            let start = batch.text.len();
+            MessageReading::of(&header, &message, bytes.len(), decoded).write_line(&json, &mut batch.text);
+            batch.lines.push((header.frame, start..batch.text.len()));
+        }
+        batch
+    }
+
+    fn into_lines(self) -> impl Iterator<Item = ReadingLine> {
+        self.lines.into_iter().map(move |(frame, range)| ReadingLine { frame, text: self.text[range].to_vec() })
+    }
 }
 
 /// The message at a slot of a frame.
@@ -205,15 +235,15 @@ pub(super) fn message_at(replay: &Replay, frame: u32, slot: u16) -> Option<(Mess
 
 /// A RON string.
 pub(super) fn quoted(text: &str) -> String {
-    String::from_utf8_lossy(&with_ron_escapes(Value::from(text).to_string().into_bytes())).into_owned()
+    let mut bytes = Value::from(text).to_string().into_bytes();
+    use_ron_escapes(&mut bytes, 0);
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// JSON is valid RON except for three escapes: `\uXXXX`, `\b` and `\f`.
-fn with_ron_escapes(json: Vec<u8>) -> Vec<u8> {
-    if memchr::memchr(b'\\', &json).is_none() {
-        return json;
-    }
-    let mut ron = Vec::with_capacity(json.len());
+/// Turns the JSON from `start` on into RON. Only three escapes differ: `\uXXXX`, `\b` and `\f`.
+fn use_ron_escapes(ron: &mut Vec<u8>, start: usize) {
+    let Some(first) = memchr::memchr(b'\\', &ron[start..]) else { return };
+    let json = ron.split_off(start + first);
     let mut rest = &json[..];
     while let Some(at) = memchr::memchr(b'\\', rest) {
         let size = if rest[at + 1] == b'u' { br"\uXXXX".len() } else { 2 };
@@ -227,5 +257,4 @@ fn with_ron_escapes(json: Vec<u8>) -> Vec<u8> {
         rest = &rest[at + size..];
     }
     ron.extend_from_slice(rest);
-    ron
 }

@@ -169,6 +169,19 @@ fn a_line_that_is_lost_or_doubled_is_one_difference() {
 }
 
 #[test]
+fn lines_and_tracks_keep_their_order_across_batches() {
+    let crowd = (0..1100).fold(Story::new(), |story, number| story.door(crate::types::Guid(DOOR.0 + number)));
+    let saved = Saved::new(crowd);
+    let text = saved.read("baseline");
+    let guids = text.lines().filter_map(|line| line.strip_prefix("Entity(1,0x7A9B"));
+    assert!(guids.clone().is_sorted() && guids.count() == 1100);
+
+    let report = job().check(&saved.source).unwrap();
+
+    assert!(report.has_passed() && report.comparison.compared == report.comparison.total, "{report}");
+}
+
+#[test]
 fn expectations_hold_a_door_to_its_timing() {
     let saved = Saved::new(door_story());
     let after_use = |steps: &str| saved.judge(&format!("AfterUse(of: 0x7A9B4015, then: [{steps}])"));

@@ -1,11 +1,13 @@
 //! One entity's changes of stance, cycle, PhysicsState and position, as a baseline keeps them.
 
 use std::io::{self, Write};
+use std::thread::Scope;
 
 use serde::Deserialize;
 
 use super::reading::{message_at, quoted};
 use super::values::NamedCommand;
+use super::workers::map_parts;
 use crate::types::{
     CellId, Cursor, DescriptionFlags, Guid, ItemType, MessageId, MotionCommand, PhysicsState, Position, SessionId,
     Stance, Time,
@@ -14,6 +16,7 @@ use crate::world::{BEGINNING, Description, Replay, Session, Value};
 
 /// The tolerance for times. Those of animations come from float arithmetic, which differs slightly between platforms.
 pub(super) const MILLISECOND: Time = Time(1_000_000);
+const TRACKS_IN_A_BATCH: usize = 128;
 
 pub(super) struct EntityTrack {
     pub(super) session: SessionId,
@@ -44,18 +47,26 @@ pub(super) enum TrackEntry {
 }
 
 /// The tracks of every entity that changes, by session and guid.
-pub(super) fn tracks_of(replay: &Replay) -> impl Iterator<Item = EntityTrack> {
-    tracks_until(replay, replay.end())
+pub(super) fn tracks_of<'a>(scope: &'a Scope<'a, '_>, replay: &'a Replay) -> impl Iterator<Item = EntityTrack> {
+    tracks_until(scope, replay, replay.end())
 }
 
 /// As [`tracks_of`], up to a time that can be after the replay's last frame.
-pub(super) fn tracks_until(replay: &Replay, end: Time) -> impl Iterator<Item = EntityTrack> {
+pub(super) fn tracks_until<'a>(
+    scope: &'a Scope<'a, '_>,
+    replay: &'a Replay,
+    end: Time,
+) -> impl Iterator<Item = EntityTrack> {
     let end = replay.cursor_at(end);
-    replay.sessions().flat_map(move |session| {
+    let batches = replay.sessions().flat_map(move |session| {
         let mut guids = Vec::from_iter(session.mentioned_at(end));
         guids.sort_unstable();
-        guids.into_iter().map(move |guid| EntityTrack::of(session, guid, end)).filter(|track| !track.changes.is_empty())
-    })
+        Vec::from_iter(guids.chunks(TRACKS_IN_A_BATCH).map(|guids| (session, guids.to_vec())))
+    });
+    let tracks = move |(session, guids): (Session<'a>, Vec<Guid>)| {
+        Vec::from_iter(guids.into_iter().map(|guid| EntityTrack::of(session, guid, end)))
+    };
+    map_parts(scope, replay, batches, tracks).flatten().filter(|track| !track.changes.is_empty())
 }
 
 fn noun(description: Option<&Description>) -> &'static str {

@@ -32,9 +32,12 @@ pub(in crate::regression) struct Baseline {
 
 impl Baseline {
     /// Opens the baseline that was made of a capture with exactly this content.
-    pub(in crate::regression) fn find(subject: &CaptureUnderTest, folder: Option<&Path>) -> Result<Self, Error> {
-        let hash = subject.hash()?;
-        let path = subject.place.baseline(folder, &hash);
+    pub(in crate::regression) fn find(
+        subject: &CaptureUnderTest,
+        hash: &str,
+        folder: Option<&Path>,
+    ) -> Result<Self, Error> {
+        let path = subject.place.baseline(folder, hash);
         let problem = if path.exists() {
             let baseline = Self::open(&path).map_err(|error| with_remedy(error.into()))?;
             if baseline.capture_hash == hash {

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::thread::{self, Scope};
 
 use super::{VERSION, assets_name, refuse_newer};
 use crate::files::{FileError, output};
@@ -17,11 +18,18 @@ pub(in crate::regression) fn write(path: &Path, capture_hash: &str, decoding: De
         refuse_newer(path)?;
     }
     let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    made.and_then(|()| output::write(path, |out| write_content(capture_hash, decoding, out)))
-        .map_err(|cause| FileError::io(path, cause))
+    made.and_then(|()| {
+        output::write(path, |out| thread::scope(|scope| write_content(scope, capture_hash, decoding, out)))
+    })
+    .map_err(|cause| FileError::io(path, cause))
 }
 
-fn write_content(capture_hash: &str, decoding: Decoding<'_>, out: &mut dyn Write) -> io::Result<()> {
+fn write_content<'a>(
+    scope: &'a Scope<'a, '_>,
+    capture_hash: &str,
+    decoding: Decoding<'a>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     // An external decoder has no replay of its own.
     let replay = Some(decoding.replay).filter(|_| decoding.listing.is_none());
     let assets = replay.map_or("none".to_owned(), |replay| assets_name(replay.assets()));
@@ -37,7 +45,7 @@ fn write_content(capture_hash: &str, decoding: Decoding<'_>, out: &mut dyn Write
     writeln!(out, "],")?;
 
     writeln!(out, "// (frame, slot, time, session, direction, code, name, size, unread, error, fields)\nmessages: [")?;
-    for line in decoding.lines() {
+    for line in decoding.lines(scope) {
         let line = if replay.is_some() { line } else { line.and_then(without_error_text) };
         out.write_all(&line.map_err(io::Error::other)?.text)?;
         out.write_all(b",\n")?;
@@ -46,7 +54,7 @@ fn write_content(capture_hash: &str, decoding: Decoding<'_>, out: &mut dyn Write
 
     writeln!(out, "// Entity(session, guid, kind), then each change as (time, frame, slot, value)\nreplay: [")?;
     if let Some(replay) = replay {
-        write_tracks(replay, out)?;
+        write_tracks(scope, replay, out)?;
     }
     writeln!(out, "],\n)")
 }
@@ -60,8 +68,8 @@ fn without_error_text(line: ReadingLine) -> Result<ReadingLine, Error> {
     Ok(reading.line())
 }
 
-fn write_tracks(replay: &Replay, mut out: &mut dyn Write) -> io::Result<()> {
-    for track in tracks_of(replay) {
+fn write_tracks<'a>(scope: &'a Scope<'a, '_>, replay: &'a Replay, mut out: &mut dyn Write) -> io::Result<()> {
+    for track in tracks_of(scope, replay) {
         writeln!(out, "{},", track.heading())?;
         for &change in &track.changes {
             out.write_all(b" ")?;
