@@ -13,7 +13,7 @@ use crate::capture::{Error, Source};
 use crate::ingest::{Reader, read_ahead};
 use crate::protocol::{EventReader, Schema};
 use crate::transport::{Keep, MessageBatch};
-use crate::types::{Appearance, Cursor, Direction, Finding, Guid, MessageHeader, MessageId, SessionId, Time, reasons};
+use crate::types::{Appearance, Finding, MessageId, SessionId, Time, reasons};
 
 const MOST_UNDECODED: usize = 10_000;
 const BATCHES_AHEAD: usize = 4;
@@ -85,20 +85,13 @@ impl Replay {
             if worlds.len() < session {
                 worlds.resize_with(session, World::default);
             }
-            let (world, cursor) = (&mut worlds[session - 1], Cursor { time: header.time, message: header.id });
-            world.pass_time(header.time);
-            if world.players.is_empty()
-                && let Some(player) = addressee(schema, &header, bytes)
-            {
-                world.name_player(player, cursor);
+            let world = &mut worlds[session - 1];
+            let earlier = world.range.last_due();
+            world.receive(schema, events, &header, bytes);
+            if let Some(due) = world.range.last_due().filter(|&due| Some(due) != earlier) {
+                countdowns.push_back((due, session - 1));
             }
-            if let Some(event) = events.read(header.direction, bytes) {
-                let earlier = world.range.last_due();
-                world.apply(event, cursor);
-                if let Some(due) = world.range.last_due().filter(|&due| Some(due) != earlier) {
-                    countdowns.push_back((due, session - 1));
-                }
-            } else if let Some(error) = events.error().filter(|_| undecoded.len() < MOST_UNDECODED) {
+            if let Some(error) = events.error().filter(|_| undecoded.len() < MOST_UNDECODED) {
                 let name = schema.identify(header.direction, bytes).name();
                 let text = format!("{name} cannot be decoded, so the replay leaves it out: {error}.");
                 undecoded.push(reasons::DECODE_ERROR.at_message(&header, text));
@@ -179,15 +172,4 @@ impl std::fmt::Debug for Replay {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Replay").field("messages", &self.applied).field("end", &self.end()).finish_non_exhaustive()
     }
-}
-
-/// The player that a game event is addressed to, whose guid is the event's first.
-fn addressee(schema: &Schema, header: &MessageHeader, bytes: &[u8]) -> Option<Guid> {
-    let message = schema.identify(header.direction, bytes);
-    if header.direction != Direction::ToClient || message.code.subtype().is_none() {
-        return None;
-    }
-    let mut first = None;
-    message.guids(|guid| first = first.or(Some(guid)));
-    first.filter(|guid| guid.0 != 0)
 }

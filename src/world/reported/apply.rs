@@ -31,7 +31,7 @@ impl World {
         }
     }
 
-    pub(crate) fn apply(&mut self, event: Event<'_>, cursor: Cursor) {
+    fn apply(&mut self, event: Event<'_>, cursor: Cursor) {
         let origin = Origin::message(cursor);
         match event {
             Event::CreatePlayer { guid } => self.enter_world(guid, origin),
@@ -107,7 +107,7 @@ impl World {
     }
 
     /// Takes the player from a game event, for a capture that starts after CreatePlayer.
-    pub(crate) fn name_player(&mut self, player: Guid, cursor: Cursor) {
+    fn name_player(&mut self, player: Guid, cursor: Cursor) {
         self.mention(player, Origin::message(cursor));
         self.players.push(Origin::message(cursor), player);
     }
