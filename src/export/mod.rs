@@ -5,9 +5,13 @@ mod dat;
 mod findings;
 mod json_lines;
 mod overview;
+mod state;
+mod trace;
 
 pub(crate) use self::csv::Columns;
 pub(crate) use dat::{pose_json, record_json, survey_json};
 pub(crate) use findings::write_findings;
 pub(crate) use json_lines::{JsonLines, MessageStyle};
 pub(crate) use overview::overview_json;
+pub(crate) use state::write_state;
+pub(crate) use trace::write_trace;

@@ -1,7 +1,7 @@
 //! All that is worth telling of one entity: its changes, its hooks, and the messages that a client drops.
 
 use super::cause::{Cause, CauseKind};
-use super::changes::Change;
+use super::changes::{BEGINNING, Change};
 use super::client::object::ClientEvent;
 use super::reported::outcome::Handling;
 use super::session::Session;
@@ -53,6 +53,11 @@ pub(crate) fn hook_label(effect: &HookEffect) -> String {
 }
 
 impl Session<'_> {
+    /// Every incident of an entity, up to the capture's end.
+    pub(crate) fn incidents(&self, guid: Guid) -> Vec<Incident> {
+        self.incidents_between(guid, BEGINNING, self.replay.cursor_at(self.replay.end()))
+    }
+
     /// The incidents that `to` sees and `from` does not, in order.
     pub(crate) fn incidents_between(&self, guid: Guid, from: Cursor, to: Cursor) -> Vec<Incident> {
         let mut incidents = Vec::new();

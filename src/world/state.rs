@@ -177,6 +177,12 @@ impl EntityState {
         names_setup && matches!(self.sequencer.rig().source, RigSource::StandIn { why: Fallback::NoSetup, .. })
     }
 
+    /// The compass heading at which it is drawn, to a tenth of a degree.
+    pub(crate) fn drawn_heading(&self) -> Option<f32> {
+        // Adding zero turns -0.0 into 0.0.
+        self.transform.map(|transform| (transform.heading() * 10.0).round() % 3600.0 / 10.0 + 0.0)
+    }
+
     /// The cell that it was last reported in.
     pub(crate) fn cell(&self) -> Option<CellId> {
         self.position.map(|position| position.cell)

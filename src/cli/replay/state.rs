@@ -5,9 +5,9 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Context;
-use serde_json::{Value, json};
 
 use super::{ReplayOptions, find_cursor, find_entity};
+use crate::export::write_state;
 use crate::types::{Cursor, PhysicsState, Time, TimeSpec, printable};
 use crate::world::{Cause, CauseKind, EntityState, Replay, Session, animation_label};
 
@@ -45,7 +45,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         };
         let mut out = BufWriter::new(io::stdout().lock());
         if args.json {
-            write_json(&mut out, session, cursor, entities)?;
+            write_state(&mut out, session, cursor, entities)?;
         } else {
             let clock = session.replay().clock(cursor.time).with_timezone(&chrono::Local);
             let clock = clock.format("%Y-%m-%d %H:%M:%S%.3f");
@@ -66,76 +66,6 @@ fn one_entity(session: Session<'_>, text: &str, cursor: Cursor) -> anyhow::Resul
     session.entity_at(guid, cursor).with_context(|| {
         let first = session.first_mention(guid).map_or(Time::ZERO, |first| first.time);
         format!("{guid} does not exist yet at {} s; it is first mentioned at {first:.6} s", cursor.time)
-    })
-}
-
-fn write_json(
-    out: &mut impl Write,
-    session: Session<'_>,
-    cursor: Cursor,
-    entities: impl Iterator<Item = EntityState>,
-) -> anyhow::Result<()> {
-    let clock = session.replay().clock(cursor.time).to_rfc3339_opts(chrono::SecondsFormat::Micros, true);
-    let (time, message, player) = (json!(cursor.time), cursor.message, json!(session.player_at(cursor)));
-    let id = session.id();
-    write!(
-        out,
-        r#"{{"time":{time},"clock":"{clock}","message":{message},"session":{id},"player":{player},"entities":["#
-    )?;
-    for (index, entity) in entities.enumerate() {
-        out.write_all(if index == 0 { b"" } else { b"," })?;
-        serde_json::to_writer(&mut *out, &entity_json(session.replay(), &entity))?;
-    }
-    Ok(writeln!(out, "]}}")?)
-}
-
-/// The shortest decimal that gives the same `f32`, where widening would show its binary tail.
-fn short(number: f32) -> Value {
-    number.to_string().parse::<f64>().map_or(Value::Null, Value::from)
-}
-
-fn entity_json(replay: &Replay, entity: &EntityState) -> Value {
-    let (description, position, causes) = (entity.description.as_deref(), entity.position, &entity.causes);
-    let cause = |cause: Option<Cause>| json!(cause.map(|cause| replay.name_cause(&cause)));
-    let parts = entity.pose().into_iter();
-    let parts = parts.map(|part| json!({"origin": part.origin.map(short), "rotation": part.rotation.map(short)}));
-    let queue = entity.sequencer.queue().map(|clip| {
-        json!({"animation": clip.animation, "low": clip.low, "high": clip.high, "rate": short(clip.rate), "link": clip.is_link()})
-    });
-    json!({
-        "guid": entity.guid,
-        "name": entity.name(),
-        "status": entity.status,
-        "in_scene": entity.in_scene,
-        "wcid": description.map(|it| it.wcid),
-        "description_flags": description.map(|it| it.flags),
-        "setup": description.and_then(|it| it.setup),
-        "motion_table": description.and_then(|it| it.motion_table),
-        "scale": short(entity.scale),
-        "parent": entity.parent,
-        "cell": position.map(|it| it.cell),
-        "origin": position.map(|it| it.origin.map(short)),
-        "rotation": position.map(|it| it.rotation.map(short)),
-        "drawn_heading": drawn_heading(entity).map(short),
-        "physics_state": entity.physics_state,
-        "physics_flags": Vec::from_iter(entity.physics_state.unwrap_or_default().names()),
-        "stance": entity.stance,
-        "cycle": entity.cycle,
-        "wire_physics_state": entity.wire_physics_state,
-        "wire_stance": entity.wire_stance,
-        "wire_cycle": entity.wire_cycle,
-        "animation": entity.animation().map(|playing| playing.0),
-        "animation_frame": entity.animation().map(|playing| playing.1),
-        "queue": Vec::from_iter(queue),
-        "parts": Vec::from_iter(parts),
-        "assets": if entity.is_stand_in() { "stand-in" } else { "dat" },
-        "causes": {
-            "status": cause(Some(causes.status)),
-            "stance": cause(causes.stance),
-            "cycle": cause(causes.cycle),
-            "physics_state": cause(causes.physics_state),
-            "position": cause(causes.position),
-        },
     })
 }
 
@@ -190,11 +120,6 @@ fn table_row(entity: &EntityState) -> [String; 7] {
     [entity.guid.to_string(), name, or_dash(entity.stance), or_dash(entity.cycle), or_dash(frame), physics, place]
 }
 
-/// The compass heading at which it is drawn, to a tenth of a degree.
-fn drawn_heading(entity: &EntityState) -> Option<f32> {
-    entity.transform.map(|spot| (spot.heading() * 10.0).round() % 3600.0 / 10.0 + 0.0)
-}
-
 fn write_details(out: &mut impl Write, replay: &Replay, entity: &EntityState) -> io::Result<()> {
     writeln!(out, "{} {}", entity.guid, name(entity))?;
     let mut row = |label: &str, value: String, cause: Option<Cause>| {
@@ -212,7 +137,7 @@ fn write_details(out: &mut impl Write, replay: &Replay, entity: &EntityState) ->
     row("position", or_dash(entity.position), causes.position)?;
     let reported = entity.position.map(|position| position.heading());
     let has_turned = |drawn: &f32| reported.is_some_and(|reported| (1.0..359.0).contains(&(drawn - reported).abs()));
-    if let Some(heading) = drawn_heading(entity).filter(has_turned) {
+    if let Some(heading) = entity.drawn_heading().filter(has_turned) {
         row("facing", format!("{:.0}° (inferred)", heading.round() % 360.0), None)?;
     }
     if let Some(holder) = entity.parent {
@@ -223,7 +148,8 @@ fn write_details(out: &mut impl Write, replay: &Replay, entity: &EntityState) ->
     let playing = entity.animation().map(|(id, frame)| format!("{}, frame {frame:.3}", animation_label(id)));
     row("animation", or_dash(playing), None)?;
     for clip in entity.sequencer.queue() {
-        let (label, kind) = (animation_label(clip.animation), if clip.is_link() { "link" } else { "cycle" });
+        let label = animation_label(clip.animation);
+        let kind = if clip.is_link() { "link" } else { "cycle" };
         row("", format!("{kind}: {label}, frames {} to {} at {} a second", clip.low, clip.high, clip.rate), None)?;
     }
     row("assets", entity.sequencer.rig().source.to_string(), None)

@@ -3,8 +3,9 @@
 use std::io::{self, BufWriter, Write};
 
 use super::{ReplayOptions, find_entity};
+use crate::export::write_trace;
 use crate::types::{Guid, Time, printable};
-use crate::world::{BEGINNING, Change, Incident, NamedCause, Session};
+use crate::world::{Incident, Session};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -33,35 +34,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     })
 }
 
-fn incidents(session: Session<'_>, guid: Guid) -> Vec<Incident> {
-    session.incidents_between(guid, BEGINNING, session.replay().cursor_at(session.replay().end()))
-}
-
-#[derive(serde::Serialize)]
-struct Line<'a, T> {
-    time: Time,
-    property: &'static str,
-    from: Option<T>,
-    to: T,
-    cause: NamedCause<'a>,
-}
-
 fn print_json(session: Session<'_>, guid: Guid, events: bool) -> anyhow::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
-    for incident in incidents(session, guid) {
-        let (cause, property) = (session.replay().name_cause(&incident.cause()), incident.property());
-        let time = cause.time;
-        match incident {
-            Incident::Change(Change { from, to, .. }) => {
-                serde_json::to_writer(&mut out, &Line { time, property, from, to, cause })?
-            }
-            _ if events => {
-                serde_json::to_writer(&mut out, &Line { time, property, from: None, to: incident.summary(), cause })?
-            }
-            _ => continue,
-        }
-        writeln!(out)?;
-    }
+    write_trace(&mut out, session, guid, events)?;
     Ok(out.flush()?)
 }
 
@@ -69,7 +44,7 @@ pub(in crate::cli) fn print_text(session: Session<'_>, guid: Guid, events: bool)
     let mut out = BufWriter::new(io::stdout().lock());
     let description = session.description_at(guid, session.replay().cursor_at(Time::MAX));
     writeln!(out, "{guid} {}", description.map_or("(never created)".into(), |it| printable(&it.name)))?;
-    let mut incidents = incidents(session, guid);
+    let mut incidents = session.incidents(guid);
     incidents.retain(|incident| events || !matches!(incident, Incident::Hook(..)));
     let width = incidents.iter().map(|incident| incident.summary().chars().count()).max().unwrap_or(0).min(48);
     writeln!(out, "{:>12}  {:13}  {:width$}  cause", "time", "property", "change")?;
