@@ -5,9 +5,9 @@ mod chunks;
 mod filter;
 mod findings;
 mod interactions;
+mod observed;
 mod pass;
 mod scan;
-mod seen;
 mod summary;
 mod type_counts;
 

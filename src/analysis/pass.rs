@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::findings::{Checks, Group, Log, Memory, Selection, check_decoding};
+use super::findings::{Checks, FindingLog, Group, Selection, UpdateMemory, check_decoding};
 use super::interactions::{Interaction, Linker, Roles};
-use super::seen::Seen;
+use super::observed::ObservedMessage;
 use super::{Chunks, Summarizer};
 use crate::capture::Error;
 use crate::ingest::Reader;
@@ -15,18 +15,18 @@ use crate::world::{Replay, Session};
 /// An analysis under way. It belongs to one replay, with one schema and one set of assets.
 pub(crate) struct Analysis {
     session: Option<SessionId>,
-    /// Whether to link more than findings need.
+    /// Whether to find every interaction with its hooks. Findings need only the Uses.
     links_all: bool,
     readers: Option<Readers>,
     /// By session, from 1.
-    watches: Vec<Watch>,
+    sessions: Vec<SessionAnalysis>,
     interactions: Chunks<Interaction>,
-    log: Log,
+    log: FindingLog,
     reached: Cursor,
     /// How many of the transport's findings have been taken.
-    taken: usize,
-    /// How many of the recording's changes of sessions have been caught up with.
-    caught_up: usize,
+    transport_findings_seen: usize,
+    /// How many of the replay's session changes have been looked at.
+    session_changes_seen: usize,
 }
 
 /// What an analysis has found so far. A clone is cheap.
@@ -60,16 +60,16 @@ struct Readers {
     events: EventReader,
     roles: Roles,
     summarizer: Summarizer,
-    /// For the stance that heads a movement.
+    /// Reads the stance at the head of a movement.
     stances: Plan,
-    memory: Memory,
+    memory: UpdateMemory,
 }
 
 /// What is remembered of one session.
 #[derive(Default)]
-struct Watch {
-    /// How many of its world's apply_outcomes have been seen.
-    ruled: usize,
+struct SessionAnalysis {
+    /// How many of the session's apply outcomes have been looked at.
+    outcomes_seen: usize,
     checks: Checks,
     linker: Linker,
 }
@@ -86,12 +86,12 @@ impl Analysis {
             session,
             links_all: false,
             readers: None,
-            watches: Vec::new(),
+            sessions: Vec::new(),
             interactions: Chunks::default(),
-            log: Log::new(selection),
+            log: FindingLog::new(selection),
             reached: Cursor::default(),
-            taken: 0,
-            caught_up: 0,
+            transport_findings_seen: 0,
+            session_changes_seen: 0,
         }
     }
 
@@ -100,8 +100,8 @@ impl Analysis {
     /// The result depends neither on the budgets nor on how much of the capture had been read at each call.
     pub(crate) fn advance(&mut self, replay: &Replay, budget: usize) -> bool {
         let budget = budget.max(1);
-        for finding in replay.transport_findings().iter().skip(self.taken).take(budget) {
-            self.taken += 1;
+        for finding in replay.transport_findings().iter().skip(self.transport_findings_seen).take(budget) {
+            self.transport_findings_seen += 1;
             if finding.session.is_none_or(|session| self.includes(session)) {
                 self.log.adopt(replay, finding);
             }
@@ -112,7 +112,8 @@ impl Analysis {
                 self.see(replay.session_or_empty(header.session), header, bytes);
             }
         }
-        let more = self.reached.message.0 < replay.message_count() || self.taken < replay.transport_findings().len();
+        let more = self.reached.message.0 < replay.message_count()
+            || self.transport_findings_seen < replay.transport_findings().len();
         if !more {
             self.catch_up(replay);
         }
@@ -138,30 +139,31 @@ impl Analysis {
     }
 
     fn see(&mut self, session: Session<'_>, header: MessageHeader, bytes: &[u8]) {
-        let Self { readers, watches, interactions, log, links_all, .. } = self;
+        let Self { readers, sessions, interactions, log, links_all, .. } = self;
         let schema = session.replay().schema();
         let Readers { events, roles, summarizer, stances, memory } = readers.get_or_insert_with(|| Readers {
             events: EventReader::new(schema),
             roles: Roles::new(schema, *links_all),
             summarizer: Summarizer::new(schema),
             stances: Plan::new(schema, |field| field.path.ends_with("movement.stance")),
-            memory: Memory::default(),
+            memory: UpdateMemory::default(),
         });
-        if watches.len() < header.session.0 as usize {
-            watches.resize_with(header.session.0 as usize, Watch::default);
+        if sessions.len() < header.session.0 as usize {
+            sessions.resize_with(header.session.0 as usize, SessionAnalysis::default);
         }
-        let Watch { ruled, checks, linker } = &mut watches[header.session.0 as usize - 1];
+        let SessionAnalysis { outcomes_seen, checks, linker } = &mut sessions[header.session.0 as usize - 1];
         checks.pass_time(session, header.time, log);
         linker.pass_time(session, header.time, interactions, log);
 
-        let apply_outcomes = &session.apply_outcomes()[*ruled..];
-        let apply_outcomes = &apply_outcomes
-            [..apply_outcomes.iter().take_while(|apply_outcome| apply_outcome.message == header.id).count()];
-        *ruled += apply_outcomes.len();
-        let (message, event) = (schema.identify(header.direction, bytes), events.read(header.direction, bytes));
-        let seen = Seen { session, header, bytes, message, event, apply_outcomes, stances };
-        checks.see(&seen, memory, log);
-        linker.see(&seen, roles, summarizer, interactions, log);
+        let unread = &session.apply_outcomes()[*outcomes_seen..];
+        let count = unread.iter().take_while(|outcome| outcome.message == header.id).count();
+        let apply_outcomes = &unread[..count];
+        *outcomes_seen += count;
+        let message = schema.identify(header.direction, bytes);
+        let event = events.read(header.direction, bytes);
+        let observed = ObservedMessage { session, header, bytes, message, event, apply_outcomes, stances };
+        checks.see(&observed, memory, log);
+        linker.see(&observed, roles, summarizer, interactions, log);
         check_decoding(session.replay(), &header, &message, events.error(), log);
     }
 
@@ -170,12 +172,14 @@ impl Analysis {
     /// Only the sessions that have changed need it. The capture's last batch names them all.
     fn catch_up(&mut self, replay: &Replay) {
         let changes = replay.session_changes();
-        let mut changed = changes.get(self.caught_up..).unwrap_or_default().to_vec();
-        self.caught_up = changes.len();
+        let mut changed = changes.get(self.session_changes_seen..).unwrap_or_default().to_vec();
+        self.session_changes_seen = changes.len();
         changed.sort_unstable();
         changed.dedup();
         for id in changed {
-            let Some(Watch { checks, linker, .. }) = self.watches.get_mut(id.0 as usize - 1) else { continue };
+            let Some(SessionAnalysis { checks, linker, .. }) = self.sessions.get_mut(id.0 as usize - 1) else {
+                continue;
+            };
             let session = replay.session_or_empty(id);
             let end = session.span()[1];
             checks.pass_time(session, end, &mut self.log);

@@ -1,6 +1,6 @@
-//! One line about a message: the entity that it is chiefly about, and its telling fields.
+//! One line about a message: the entity that it is mainly about, and its most informative fields.
 //!
-//! Which fields tell follows from their kinds, names and depths in the schema, so a new type needs no code.
+//! The fields are chosen by their kinds, names and depths in the schema, so a new type needs no code.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,11 +9,11 @@ use crate::protocol::{Code, Field, FieldKind, Meaning, MessageType, Plan, Schema
 use crate::types::{CellId, Cursor, Direction, Guid, MessageHeader, MessageId, PhysicsState, Stance, printable};
 use crate::world::{Replay, Session};
 
-/// Texts are kept in any case, and take their room first.
+/// The most values in a line. Texts are always shown, and leave less room for the other values.
 const MOST_PARTS: usize = 5;
 const LONGEST_TEXT: usize = 160;
-/// Fields that serve the wire, by the last word of their names.
-const PLUMBING: [&str; 11] =
+/// Fields that only the protocol needs, by the last word of their names.
+const PROTOCOL_WORDS: [&str; 11] =
     ["buckets", "version", "stamp", "sequence", "count", "size", "flags", "flags2", "options", "contact", "cookie"];
 
 /// A message in brief.
@@ -35,18 +35,18 @@ pub(super) fn is_mention(field: &Field) -> bool {
     matches!(field.kind, FieldKind::Number(Meaning::Guid)) && field.path != "recipient"
 }
 
-/// Whether a field can be worth a word, given that it is not in a list.
-fn tells(field: &Field) -> bool {
+/// Whether a field outside any list belongs in a summary.
+fn is_informative(field: &Field) -> bool {
     let name = field.name();
     let is_shallow = field.path.strip_prefix("value.").unwrap_or(&field.path) == name;
-    let is_plumbing = name.rsplit('_').next().is_some_and(|word| PLUMBING.contains(&word));
+    let is_protocol = name.rsplit('_').next().is_some_and(|word| PROTOCOL_WORDS.contains(&word));
     match &field.kind {
         FieldKind::Text => !name.starts_with("plural"),
         FieldKind::Number(Meaning::Guid) => is_mention(field),
         FieldKind::Number(Meaning::Command | Meaning::ShortCommand | Meaning::Cell) => true,
         FieldKind::Number(Meaning::Flags(names)) if names.value("ForwardCommand").is_some() => true,
         FieldKind::Number(Meaning::Enum(_)) => is_shallow || name == "type",
-        FieldKind::Number(_) => is_shallow && !is_plumbing,
+        FieldKind::Number(_) => is_shallow && !is_protocol,
         FieldKind::Vector => name == "origin" || is_shallow,
         FieldKind::Rotation | FieldKind::Bytes | FieldKind::Struct | FieldKind::List => false,
     }
@@ -62,7 +62,7 @@ impl Summarizer {
                     field.path.strip_prefix(&list.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
                 };
                 let is_command = matches!(field.kind, FieldKind::Number(Meaning::ShortCommand));
-                wanted[field.id.index()] = tells(field) && (is_command || !lists.iter().any(holds));
+                wanted[field.id.index()] = is_informative(field) && (is_command || !lists.iter().any(holds));
             }
         }
         Self { plan: Plan::new(schema, |field| wanted[field.id.index()]), schema: Arc::clone(schema) }
@@ -80,7 +80,8 @@ impl Summarizer {
         });
         let session = replay.session_or_empty(header.session).without_waiting();
         let cursor = Cursor { time: header.time, message: header.id };
-        let entity = chief(&values).or_else(|| session.player_at(cursor).filter(|_| is_own(kind, &values)));
+        let entity =
+            main_entity(&values).or_else(|| session.player_at(cursor).filter(|_| is_about_own_player(kind, &values)));
         let mut line = Line { session, cursor, entity, parts: Vec::new(), defaults: Vec::new() };
         values.iter().for_each(|&(field, value)| line.add(field, value));
         let mut parts = if line.parts.is_empty() { line.defaults } else { line.parts };
@@ -92,7 +93,7 @@ impl Summarizer {
 }
 
 /// The field called `guid`, or else the first guid that is not zero.
-fn chief(values: &[(&Field, Value<'_>)]) -> Option<Guid> {
+fn main_entity(values: &[(&Field, Value<'_>)]) -> Option<Guid> {
     let guids = values.iter().filter_map(|&(field, value)| match value {
         Value::Number(guid @ 1..) if is_mention(field) => Some((field.path != "guid", Guid(guid as u32))),
         _ => None,
@@ -101,18 +102,18 @@ fn chief(values: &[(&Field, Value<'_>)]) -> Option<Guid> {
 }
 
 /// Whether a message that names no one is about the own player: a private property, or the client's movement.
-fn is_own(kind: &MessageType, values: &[(&Field, Value<'_>)]) -> bool {
+fn is_about_own_player(kind: &MessageType, values: &[(&Field, Value<'_>)]) -> bool {
     let has_place = values.iter().any(|(field, _)| matches!(field.kind, FieldKind::Number(Meaning::Cell)));
     kind.has_properties || has_place && kind.code.direction() == Direction::ToServer
 }
 
-/// A summary in the making.
+/// The parts of a summary so far.
 struct Line<'a> {
     session: Session<'a>,
     cursor: Cursor,
     entity: Option<Guid>,
     parts: Vec<String>,
-    /// Values that go without saying, unless there is nothing else to say.
+    /// Default values, which are shown only if there are no other parts.
     defaults: Vec<String>,
 }
 
@@ -127,7 +128,8 @@ impl Line<'_> {
             }
             (_, Value::Text(text)) => {
                 let text = text.decode();
-                let (text, own_name) = (text.trim(), self.entity.and_then(|guid| self.name(guid)));
+                let text = text.trim();
+                let own_name = self.entity.and_then(|guid| self.name(guid));
                 let end = text.floor_char_boundary(LONGEST_TEXT);
                 if !text.is_empty() && own_name != Some(text) {
                     self.labelled("", format!("\"{}{}\"", &text[..end], if end < text.len() { "…" } else { "" }));
@@ -150,7 +152,7 @@ impl Line<'_> {
             Meaning::Command | Meaning::ShortCommand => {
                 let command = meaning.command(raw);
                 if raw != 0 && command != Stance::NON_COMBAT.command() {
-                    self.once(command.to_string());
+                    self.add_once(command.to_string());
                 }
             }
             Meaning::Enum(names) => match names.name(raw) {
@@ -189,13 +191,13 @@ impl Line<'_> {
         });
     }
 
-    fn once(&mut self, part: String) {
+    fn add_once(&mut self, part: String) {
         if !self.parts.contains(&part) {
             self.parts.push(part);
         }
     }
 
-    /// A property's value joins its key.
+    /// Adds a part. A property's value is joined to its key, as `Locked = true`.
     fn labelled(&mut self, label: &str, value: String) {
         match (label, self.parts.last_mut()) {
             ("value", Some(key)) if !key.contains(' ') => *key += &format!(" = {value}"),

@@ -51,7 +51,8 @@ impl std::ops::Sub for Time {
 /// Seconds, to the millisecond unless a precision is given.
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (width, precision) = (f.width().unwrap_or(0), f.precision().unwrap_or(3));
+        let width = f.width().unwrap_or(0);
+        let precision = f.precision().unwrap_or(3);
         write!(f, "{:width$.precision$}", self.seconds())
     }
 }

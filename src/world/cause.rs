@@ -45,7 +45,7 @@ pub enum CauseKind {
 
 impl Cause {
     pub(super) fn of<T>(record: &super::reported::history::Record<T>) -> Self {
-        // Only the passing of time makes a record with no message in its cursor.
+        // A record whose cursor has no message comes from a countdown, and range has the only countdown.
         let kind = if record.since.message == MessageId(0) { CauseKind::OutOfRange } else { CauseKind::Message };
         Self { kind, message: record.cause, at: record.since }
     }

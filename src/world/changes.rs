@@ -122,10 +122,12 @@ impl Session<'_> {
 
     /// The entity's first change after the cursor, or its last one before it.
     pub(crate) fn adjacent_change(&self, guid: Guid, cursor: Cursor, forward: bool) -> Option<Change> {
-        let (first, end) = (self.first_mention(guid)?.time, self.replay.end());
+        let first = self.first_mention(guid)?.time;
+        let end = self.replay.end();
         let at = |time| self.replay.cursor_at(time);
-        // Widening steps keep the cost near that of the stretch that is crossed.
-        let (mut near, mut reach) = (cursor, Time::from_seconds(1.0));
+        // Each step doubles, so the cost grows with the distance to the change and not with the capture.
+        let mut near = cursor;
+        let mut reach = Time::from_seconds(1.0);
         loop {
             let far = at(if forward { (near.time + reach).min(end) } else { near.time - reach });
             let found = if forward {
@@ -137,7 +139,8 @@ impl Session<'_> {
             if found.is_some() || (if forward { far.time >= end } else { far.time < first }) {
                 return found;
             }
-            (near, reach) = (far, reach + reach);
+            near = far;
+            reach = reach + reach;
         }
     }
 }
@@ -145,7 +148,7 @@ impl Session<'_> {
 fn wire_changes(entity: &Entity, from: Cursor, to: Cursor) -> Vec<Change> {
     let mut changes = Vec::new();
     let holder = |place| if let Place::Held(attachment) = place { Some(attachment.holder) } else { None };
-    let mut out = Collect { from, to, changes: &mut changes };
+    let mut out = ChangeCollector { from, to, changes: &mut changes };
     out.add(&entity.lives, None, |life| Value::Status(life.status));
     out.add(&entity.whereabouts, Some(Value::Placed(false)), |it| Value::Placed(it.place != Place::Nowhere));
     out.add(&entity.whereabouts, Some(Value::Parent(None)), |it| Value::Parent(holder(it.place)));
@@ -153,13 +156,13 @@ fn wire_changes(entity: &Entity, from: Cursor, to: Cursor) -> Vec<Change> {
     changes
 }
 
-struct Collect<'a> {
+struct ChangeCollector<'a> {
     from: Cursor,
     to: Cursor,
     changes: &'a mut Vec<Change>,
 }
 
-impl Collect<'_> {
+impl ChangeCollector<'_> {
     fn add<T>(&mut self, history: &History<T>, initial: Option<Value>, value: impl Fn(&T) -> Value) {
         let mut last = history.at(self.from).map(|record| value(&record.value)).or(initial);
         for record @ Record { value: new, .. } in &history[history.count_at(self.from)..history.count_at(self.to)] {

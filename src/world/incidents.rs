@@ -1,4 +1,4 @@
-//! All that is worth telling of one entity: its changes, its hooks, and the messages that a client drops.
+//! What `trace` and the history panel list for one entity: its changes, its hooks, and the messages that a client drops.
 
 use super::cause::{Cause, CauseKind};
 use super::changes::{BEGINNING, Change};
@@ -67,16 +67,13 @@ impl Session<'_> {
             }
         });
         incidents.extend(self.changes_between(guid, from, to).into_iter().map(Incident::Change));
-        let apply_outcomes = self.apply_outcomes();
-        let apply_outcomes =
-            &apply_outcomes[apply_outcomes.partition_point(|apply_outcome| apply_outcome.message <= from.message)..];
-        for apply_outcome in apply_outcomes.iter().take_while(|apply_outcome| apply_outcome.message <= to.message) {
-            if apply_outcome.entity == guid && apply_outcome.handling.severity() > Severity::Note {
-                let cause = |at| Cause { kind: CauseKind::Message, message: apply_outcome.message, at };
+        let outcomes = self.apply_outcomes();
+        let outcomes = &outcomes[outcomes.partition_point(|outcome| outcome.message <= from.message)..];
+        for outcome in outcomes.iter().take_while(|outcome| outcome.message <= to.message) {
+            if outcome.entity == guid && outcome.handling.severity() > Severity::Note {
+                let cause = |at| Cause { kind: CauseKind::Message, message: outcome.message, at };
                 incidents.extend(
-                    self.replay
-                        .cursor_after(apply_outcome.message)
-                        .map(|at| Incident::Dropped(cause(at), apply_outcome.handling)),
+                    self.replay.cursor_after(outcome.message).map(|at| Incident::Dropped(cause(at), outcome.handling)),
                 );
             }
         }

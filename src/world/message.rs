@@ -55,7 +55,8 @@ impl<'a> Message<'a> {
     pub fn fields(&self) -> Fields {
         let mut json = Vec::new();
         let decoded = self.inner.write_json(&mut json, Secrets::Masked);
-        let (json, error) = (String::from_utf8_lossy(&json).into_owned(), decoded.error.map(|error| error.to_string()));
+        let json = String::from_utf8_lossy(&json).into_owned();
+        let error = decoded.error.map(|error| error.to_string());
         Fields { json, unread: decoded.unread, error }
     }
 }

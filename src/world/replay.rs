@@ -24,7 +24,8 @@ pub struct Replay {
     schema: Arc<Schema>,
     /// By session, from 1. A session with no message yet may have none.
     worlds: Vec<World>,
-    nothing: World,
+    /// Stands for the world of a session that has no message yet.
+    empty_world: World,
     /// When a world may have an object to forget, and the world's index; in order of time.
     countdowns: VecDeque<(Time, usize)>,
     pub(super) client: Client,
@@ -44,7 +45,7 @@ impl Replay {
         Self {
             recording: Recording::default(),
             worlds: Vec::new(),
-            nothing: World::default(),
+            empty_world: World::default(),
             countdowns: VecDeque::new(),
             applied: MessageId(0),
             undecoded: Vec::new(),
@@ -159,7 +160,7 @@ impl Replay {
     /// A session that may not have been read yet.
     pub(crate) fn session_or_empty(&self, id: SessionId) -> Session<'_> {
         let world = (id.0 as usize).checked_sub(1).and_then(|index| self.worlds.get(index));
-        Session::new(self, id, world.unwrap_or(&self.nothing))
+        Session::new(self, id, world.unwrap_or(&self.empty_world))
     }
 
     /// The ObjDesc in a message, as named by [`super::EntityState::appearance`].

@@ -88,7 +88,7 @@ impl<'a> Session<'a> {
 
     /// Tells `observer` all that the client does with the entity after `from` and until `to`.
     ///
-    /// Of the whole laps of a cycle between two commands, only the first and last report their hooks.
+    /// If a cycle repeats many times between two commands, only its first and last laps report their hooks.
     pub(crate) fn follow(&self, guid: Guid, from: Cursor, to: Cursor, mut observer: impl FnMut(ClientEvent<'_>)) {
         let Some(entity) = self.world.entity(guid) else { return };
         self.replay.client.follow(self.id, entity, from, to, self.rig_loading, &mut observer);
@@ -109,8 +109,8 @@ impl<'a> Session<'a> {
         last
     }
 
-    /// Entities and cursors to ask for, in order and off the UI thread, so that every later seek finds a
-    /// checkpoint near. Each takes a millisecond or so.
+    /// The entities and cursors that lay all checkpoints, if their states are asked for in this order. Each takes
+    /// about a millisecond, so a background thread can do it while the window stays responsive.
     pub(crate) fn checkpoint_marks(&self) -> Vec<(Guid, Cursor)> {
         const STRIDE: usize = 2000;
         let mut marks = Vec::new();

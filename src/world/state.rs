@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 use super::cause::Cause;
 use super::client::effects::Effects;
 use super::client::object::ClientObject;
-use super::reported::entity::{Description, Entity, Place, Status};
+use super::reported::entity::{Description, Entity, Place, Status, Whereabouts};
 use super::reported::travel::WorldTransform;
 use super::session::Session;
 use crate::assets::{Fallback, Placement, RigSource};
@@ -58,7 +58,7 @@ pub struct EntityState {
     pub(crate) appearance: Option<MessageId>,
     pub(crate) velocity: Vec3,
     pub(crate) omega: Vec3,
-    /// The message that sent those two. No physics slows them down.
+    /// The message that sent `velocity` and `omega`. They stay as sent until the next.
     pub(crate) impulse: Option<Cause>,
     pub(crate) steering: Option<Steering>,
 }
@@ -102,8 +102,7 @@ impl EntityState {
     pub(super) fn of(session: &Session<'_>, entity: &Entity, cursor: Cursor, mut object: ClientObject) -> Option<Self> {
         let life = entity.lives.at(cursor)?;
         let whereabouts = entity.whereabouts.at(cursor);
-        let (place, placement) =
-            whereabouts.map(|record| (record.value.place, record.value.placement)).unwrap_or_default();
+        let Whereabouts { place, placement } = whereabouts.map(|record| record.value).unwrap_or_default();
         object.sequencer.set_placement(placement.map_or(Placement::RESTING, Placement));
         let attachment = if let Place::Held(attachment) = place { Some(attachment) } else { None };
         let report = entity.reports.at(cursor);
@@ -140,7 +139,7 @@ impl EntityState {
             effects: object.effects,
             transform,
             attachment,
-            appearance: entity.looks.at(cursor).map(|record| record.cause),
+            appearance: entity.appearances.at(cursor).map(|record| record.cause),
             velocity: vectors.map_or(Vec3::ZERO, |record| record.value.velocity),
             omega: vectors.map_or(Vec3::ZERO, |record| record.value.omega),
             impulse: vectors.map(Cause::of),

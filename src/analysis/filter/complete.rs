@@ -100,12 +100,12 @@ fn starts(typed: &str, schema: &Schema) -> Vec<Candidate> {
 fn values(key: &str, with_aliases: bool, schema: &Schema) -> Vec<Candidate> {
     let types = || schema.types().iter();
     if let Some(path) = keys::field_path(key) {
-        let names =
-            fields::find(schema, path, fields::Reach::Wide).unwrap_or_default().into_iter().flat_map(|(field, _)| {
-                match &field.kind {
-                    FieldKind::Number(meaning) => names_of(meaning),
-                    _ => Vec::new(),
-                }
+        let names = fields::find(schema, path, fields::PathMatching::WholeOrEnd)
+            .unwrap_or_default()
+            .into_iter()
+            .flat_map(|(field, _)| match &field.kind {
+                FieldKind::Number(meaning) => names_of(meaning),
+                _ => Vec::new(),
             });
         return sorted("value", names);
     }
@@ -131,7 +131,8 @@ fn sorted<'a>(kind: &'static str, words: impl IntoIterator<Item = &'a str>) -> V
 
 /// A filter for the messages in which a field of `message` has the same value. The root gives the same type.
 pub(crate) fn filter_by(message: &Message<'_>, node: &FieldNode) -> String {
-    let (key, name) = (format!("{FIELDS}{}", node.path), message.name());
+    let key = format!("{FIELDS}{}", node.path);
+    let name = message.name();
     if node.path.is_empty() {
         return match (message.kind, message.code.subtype()) {
             (Some(_), _) => format!("type == {name}"),

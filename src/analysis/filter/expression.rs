@@ -16,15 +16,15 @@ pub(super) enum Expression {
     Type(Vec<bool>),
     Direction(Direction),
     Number(Quantity, Check),
-    /// Equality allows this much either way.
+    /// The last value is the slack that `==` allows either way.
     Time(Operator, Moment, Time),
     /// A decode error, with this in its sentence.
     Error(Needle),
     Fields(FieldTest),
-    /// Something about any entity whose guid the plan reports.
-    Entity(Plan, Vec<Fact>),
-    /// In the kind or the sentence of a finding.
-    Remark(Needle),
+    /// Holds if any fact is true of any entity whose guid the plan reads.
+    Entity(Plan, Vec<EntityFact>),
+    /// Searches the kind and the sentence of a finding.
+    FindingText(Needle),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +45,7 @@ pub(super) enum Moment {
     Clock(usize),
 }
 
-pub(super) enum Fact {
+pub(super) enum EntityFact {
     Name(Needle),
     Number(fn(&Description) -> Option<u32>, Check),
 }
@@ -67,12 +67,12 @@ pub(super) struct Subject<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Content<'a> {
     pub(super) id: MessageId,
-    /// Its place in the tables by type.
-    pub(super) slot: usize,
+    /// The index of its type in the tables by type.
+    pub(super) type_index: usize,
     pub(super) size: usize,
     pub(super) whole: Message<'a>,
-    /// With its secrets masked, if they are.
-    pub(super) seen: Message<'a>,
+    /// The same with its secrets masked, unless the filter may see them.
+    pub(super) masked_message: Message<'a>,
 }
 
 impl Expression {
@@ -81,17 +81,17 @@ impl Expression {
     }
 
     /// The answer for every message of a type, if they all have the same.
-    pub(super) fn for_type(&self, slot: usize) -> Option<bool> {
+    pub(super) fn for_type(&self, type_index: usize) -> Option<bool> {
         let decide = |parts: &[Self], decisive: bool| {
-            let answers: Vec<_> = parts.iter().map(|part| part.for_type(slot)).collect();
+            let answers: Vec<_> = parts.iter().map(|part| part.for_type(type_index)).collect();
             [Some(decisive), None].into_iter().find(|answer| answers.contains(answer)).unwrap_or(Some(!decisive))
         };
         match self {
             Self::All(parts) => decide(parts, false),
             Self::Any(parts) => decide(parts, true),
-            Self::Not(inner) => inner.for_type(slot).map(|answer| !answer),
-            Self::Type(table) => Some(table[slot]),
-            Self::Fields(test) if !test.concerns(slot) => Some(false),
+            Self::Not(inner) => inner.for_type(type_index).map(|answer| !answer),
+            Self::Type(table) => Some(table[type_index]),
+            Self::Fields(test) if !test.concerns(type_index) => Some(false),
             _ => None,
         }
     }
@@ -103,19 +103,21 @@ impl Expression {
             (Self::Not(inner), _) => !inner.holds(subject),
             (Self::Number(quantity, check), _) => subject.number(*quantity).is_some_and(|it| check.passes_number(it)),
             (&Self::Time(operator, moment, slack), _) => subject.is_at(operator, moment, slack),
-            (Self::Remark(needle), _) => {
+            (Self::FindingText(needle), _) => {
                 subject.finding.is_some_and(|it| needle.is_in(it.kind.as_str()) || needle.is_in(&it.text))
             }
             (_, None) => false,
-            (Self::Type(table), Some(content)) => table[content.slot],
+            (Self::Type(table), Some(content)) => table[content.type_index],
             (Self::Direction(direction), Some(content)) => content.whole.code.direction() == *direction,
             (Self::Error(needle), Some(content)) => {
                 content.whole.validate().error.is_some_and(|error| needle.is_in(&error.to_string()))
             }
-            (Self::Fields(test), Some(content)) => test.concerns(content.slot) && test.passes(&content.seen),
+            (Self::Fields(test), Some(content)) => {
+                test.concerns(content.type_index) && test.passes(&content.masked_message)
+            }
             (Self::Entity(plan, facts), Some(content)) => {
                 let mut found = false;
-                content.seen.walk(plan, &mut |_: &Field, value: Value<'_>, _: Range<usize>| {
+                content.masked_message.walk(plan, &mut |_: &Field, value: Value<'_>, _: Range<usize>| {
                     if let (false, Value::Number(guid)) = (found, value) {
                         let description = (subject.describe)(Guid(guid as u32));
                         found = description.is_some_and(|it| facts.iter().any(|fact| fact.holds(it)));
@@ -127,7 +129,7 @@ impl Expression {
     }
 }
 
-impl Fact {
+impl EntityFact {
     fn holds(&self, description: &Description) -> bool {
         match self {
             Self::Name(needle) => needle.is_in(&description.name),

@@ -9,19 +9,19 @@ use crate::protocol::{Field, FieldId, FieldKind, Message, Plan, Schema, Sink, Va
 use crate::types::suggestion;
 
 /// The fields that a path names, each with the component of it that the path picks, if any.
-pub(crate) type Named<'a> = Vec<(&'a Field, Option<usize>)>;
+pub(crate) type NamedFields<'a> = Vec<(&'a Field, Option<usize>)>;
 
-/// How a path is taken.
+/// Which fields a written path stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reach {
-    /// As a whole path, or if no type has that, as the end of one.
-    Narrow,
-    /// As both.
-    Wide,
+pub(super) enum PathMatching {
+    /// Those with that whole path. If there are none, those whose paths end so.
+    WholeFirst,
+    /// Those with that whole path, and those whose paths end so.
+    WholeOrEnd,
 }
 
 /// Finds fields by their path. An error is a sentence.
-pub(super) fn find<'a>(schema: &'a Schema, path: &str, reach: Reach) -> Result<Named<'a>, String> {
+pub(super) fn find<'a>(schema: &'a Schema, path: &str, path_matching: PathMatching) -> Result<NamedFields<'a>, String> {
     if path.contains('[') || path.split('.').any(|name| name.parse::<u32>().is_ok()) {
         return Err("leave the index out: a path stands for every item of a list".into());
     }
@@ -39,7 +39,7 @@ pub(super) fn find<'a>(schema: &'a Schema, path: &str, reach: Reach) -> Result<N
         };
         Some(schema.fields().iter().filter_map(named).collect::<Vec<_>>()).filter(|named| !named.is_empty())
     };
-    let whole = found(&str::eq_ignore_ascii_case).filter(|_| reach == Reach::Narrow);
+    let whole = found(&str::eq_ignore_ascii_case).filter(|_| path_matching == PathMatching::WholeFirst);
     whole.or_else(|| found(&|known, path| known.eq_ignore_ascii_case(path) || ends_with(known, path))).ok_or_else(
         || {
             let known = schema.fields().iter().flat_map(|field| [field.path.as_str(), field.name()]);
@@ -73,23 +73,23 @@ impl FieldTest {
         Self { plan: Plan::new(schema, wanted), types, checks }
     }
 
-    pub(super) fn concerns(&self, slot: usize) -> bool {
-        self.types.get(slot) == Some(&true)
+    pub(super) fn concerns(&self, type_index: usize) -> bool {
+        self.types.get(type_index) == Some(&true)
     }
 
     pub(super) fn passes(&self, message: &Message<'_>) -> bool {
-        let mut trial = Trial { test: self, passed: false };
-        message.walk(&self.plan, &mut trial);
-        trial.passed
+        let mut sink = FieldTestSink { test: self, passed: false };
+        message.walk(&self.plan, &mut sink);
+        sink.passed
     }
 }
 
-struct Trial<'a> {
+struct FieldTestSink<'a> {
     test: &'a FieldTest,
     passed: bool,
 }
 
-impl Sink<'_> for Trial<'_> {
+impl Sink<'_> for FieldTestSink<'_> {
     #[inline]
     fn value(&mut self, field: &Field, value: Value<'_>, _: Range<usize>) {
         let passes = |checks: &Vec<Check>| checks.iter().any(|check| check.passes(value));

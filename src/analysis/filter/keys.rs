@@ -2,8 +2,8 @@
 
 use super::FilterError;
 use super::check::{Check, Needle, Operator, boolean, id};
-use super::expression::{Expression, Fact, Moment, Quantity};
-use super::fields::{self, FieldTest, Named, Reach};
+use super::expression::{EntityFact, Expression, Moment, Quantity};
+use super::fields::{self, FieldTest, NamedFields, PathMatching};
 use super::tokens::{Kind, Token};
 use crate::protocol::{Field, FieldKind, Meaning, MessageType, Plan, Schema};
 use crate::types::{Direction, Time, TimeSpec, suggestion};
@@ -22,7 +22,7 @@ pub(super) enum Key {
     Number(Quantity),
     Entity,
     EntityName,
-    /// With the field of CreateObject whose names it takes.
+    /// How to read the number, and the path of the field in CreateObject that names its values.
     EntityNumber(fn(&Description) -> Option<u32>, &'static str),
 }
 
@@ -74,7 +74,7 @@ pub(super) struct Needs {
 
 pub(super) struct Compiler<'a> {
     pub(super) schema: &'a Schema,
-    pub(super) reach: Reach,
+    pub(super) path_matching: PathMatching,
     pub(super) needs: Needs,
 }
 
@@ -82,7 +82,7 @@ type Compiled = Result<Expression, FilterError>;
 
 impl<'a> Compiler<'a> {
     /// A word with no comparison: a test of presence, or a search.
-    pub(super) fn lone(&mut self, word: &Token) -> Compiled {
+    pub(super) fn bare_word(&mut self, word: &Token) -> Compiled {
         if word.kind == Kind::Quoted {
             return Ok(self.search(&word.text));
         }
@@ -107,7 +107,7 @@ impl<'a> Compiler<'a> {
     /// `!=` and `not in`. As in Wireshark, a field must be there to differ.
     pub(super) fn exclusion(&mut self, key: &Token, values: &[Token]) -> Compiled {
         let differs = self.comparison(key, Operator::Equal, values)?.negated();
-        Ok(if field_path(&key.text).is_some() { Expression::All(vec![self.lone(key)?, differs]) } else { differs })
+        Ok(if field_path(&key.text).is_some() { Expression::All(vec![self.bare_word(key)?, differs]) } else { differs })
     }
 
     /// Holds if the comparison with any of the values does.
@@ -130,15 +130,16 @@ impl<'a> Compiler<'a> {
             Key::EntityName => self.named(operator, values),
             Key::EntityNumber(read, path) => {
                 let meaning = creation_meaning(self.schema, path);
-                let fact = |value: &Token| Ok(Fact::Number(read, Check::number(meaning, operator, &value.text)?));
+                let fact = |value: &Token| Ok(EntityFact::Number(read, Check::number(meaning, operator, &value.text)?));
                 Ok(self.facts(each(values, fact)?))
             }
         }
     }
 
-    fn fields(&self, key: &Token) -> Result<Option<Named<'a>>, FilterError> {
-        let find =
-            |path| fields::find(self.schema, path, self.reach).map_err(|text| FilterError::new(&key.range, text));
+    fn fields(&self, key: &Token) -> Result<Option<NamedFields<'a>>, FilterError> {
+        let find = |path| {
+            fields::find(self.schema, path, self.path_matching).map_err(|text| FilterError::new(&key.range, text))
+        };
         field_path(&key.text).map(find).transpose()
     }
 
@@ -146,15 +147,18 @@ impl<'a> Compiler<'a> {
         let word = &key.text;
         let hint = match suggestion(word, KEYS.iter().map(|(name, _)| *name)) {
             guess if !guess.is_empty() => guess,
-            _ if fields::find(self.schema, word, self.reach).is_ok() => format!("; did you mean {FIELDS}{word}?"),
+            _ if fields::find(self.schema, word, self.path_matching).is_ok() => {
+                format!("; did you mean {FIELDS}{word}?")
+            }
             _ => "; compare type, entity, entity.name, time, fields.PATH or another key".to_owned(),
         };
         FilterError::new(&key.range, format!("there is no key {word}{hint}"))
     }
 
-    /// In a type's name, a text, the name of an entity, or a finding; a number also as an id or a code.
+    /// Searches type names, texts, entity names and findings. A number is also compared with ids and codes.
     fn search(&mut self, text: &str) -> Expression {
-        let (needle, number) = (Needle::anywhere(text), id(text).map(|id| Check::Unsigned(Operator::Equal, id.into())));
+        let needle = Needle::anywhere(text);
+        let number = id(text).map(|id| Check::Unsigned(Operator::Equal, id.into()));
         let check = |field: &Field| match &field.kind {
             FieldKind::Text => Some(Check::Text(needle.clone())),
             FieldKind::Number(Meaning::Guid | Meaning::DatId | Meaning::Cell | Meaning::Hex) => number.clone(),
@@ -162,14 +166,14 @@ impl<'a> Compiler<'a> {
             _ => None,
         };
         let checks = self.schema.fields().iter().filter_map(|field| Some((field.id, check(field)?)));
-        // Every retail name starts with a broad word such as Item, so only the whole of one counts.
+        // Every retail name starts with a broad word such as Item, so a retail name must match in full.
         let mut places = vec![
             Expression::Type(
                 self.table(|kind| needle.is_in(&kind.name) || kind.is_called(text), needle.is_in(UNKNOWN)),
             ),
             Expression::Fields(FieldTest::new(self.schema, checks)),
-            self.facts(vec![Fact::Name(needle.clone())]),
-            Expression::Remark(needle),
+            self.facts(vec![EntityFact::Name(needle.clone())]),
+            Expression::FindingText(needle),
         ];
         for quantity in [Quantity::Opcode, Quantity::Subtype] {
             places.extend(number.clone().map(|check| Expression::Number(quantity, check)));
@@ -229,10 +233,10 @@ impl<'a> Compiler<'a> {
     }
 
     fn named(&mut self, operator: Operator, values: &[Token]) -> Compiled {
-        Ok(self.facts(each(values, |value| Needle::new(operator, &value.text).map(Fact::Name))?))
+        Ok(self.facts(each(values, |value| Needle::new(operator, &value.text).map(EntityFact::Name))?))
     }
 
-    fn facts(&mut self, facts: Vec<Fact>) -> Expression {
+    fn facts(&mut self, facts: Vec<EntityFact>) -> Expression {
         self.needs.entities = true;
         Expression::Entity(Plan::new(self.schema, crate::analysis::summary::is_mention), facts)
     }
@@ -252,8 +256,13 @@ fn each<T>(values: &[Token], mut read: impl FnMut(&Token) -> Result<T, String>) 
 }
 
 /// One path can be of different kinds in different types. A value must suit one of them.
-fn field_checks<'a>(named: &Named<'a>, operator: Operator, word: &str) -> Result<Vec<(&'a Field, Check)>, String> {
-    let (mut checks, mut complaints) = (Vec::new(), Vec::new());
+fn field_checks<'a>(
+    named: &NamedFields<'a>,
+    operator: Operator,
+    word: &str,
+) -> Result<Vec<(&'a Field, Check)>, String> {
+    let mut checks = Vec::new();
+    let mut complaints = Vec::new();
     for &(field, component) in named {
         let check = match component {
             Some(index) => Check::component(index, operator, word),

@@ -1,4 +1,4 @@
-//! A filter at work on one capture: on a replay, or on a stream of messages.
+//! Matching a filter against one capture: on a replay, or on a stream of messages.
 
 use chrono::{DateTime, Local, NaiveDateTime, TimeDelta, TimeZone, Utc};
 
@@ -38,7 +38,7 @@ impl Filter {
         self.program.clocks.iter().map(|&clock| since(start, clock)).collect()
     }
 
-    /// A message with the place of its type.
+    /// The index of the message's type in the tables by type, and the message.
     #[inline]
     fn identify<'a>(&'a self, header: &MessageHeader, bytes: &'a [u8]) -> (usize, Message<'a>) {
         let schema = &self.program.schema;
@@ -46,16 +46,16 @@ impl Filter {
         (message.kind.map_or(schema.types().len(), |kind| kind.id.index()), message)
     }
 
-    /// For a message whose type does not decide.
+    /// Evaluates the whole expression, for a message whose type alone does not decide.
     fn examine<'a>(&self, header: &MessageHeader, bytes: &[u8], context: Context<'a>) -> bool {
-        let (slot, whole) = self.identify(header, bytes);
+        let (type_index, whole) = self.identify(header, bytes);
         let masked = whole.bytes(self.secrets);
-        let seen = if std::ptr::eq(&*masked, bytes) { whole } else { self.identify(header, &masked).1 };
+        let masked_message = if std::ptr::eq(&*masked, bytes) { whole } else { self.identify(header, &masked).1 };
         self.program.root.holds(&Subject {
             time: header.time,
             frame: header.frame,
             session: Some(header.session),
-            content: Some(Content { id: header.id, slot, size: bytes.len(), whole, seen }),
+            content: Some(Content { id: header.id, type_index, size: bytes.len(), whole, masked_message }),
             finding: context.finding,
             clocks: context.clocks,
             describe: &|guid| (context.describe)(guid),
@@ -88,14 +88,13 @@ impl Matcher<'_> {
             return self.examine(&header, bytes, Some(finding));
         }
         let &Finding { time, frame, session, .. } = finding;
-        let (finding, clocks) = (Some(finding), &self.clocks[..]);
         self.filter.program.root.holds(&Subject {
             time,
             frame,
             session,
             content: None,
-            finding,
-            clocks,
+            finding: Some(finding),
+            clocks: &self.clocks,
             describe: &|_| None,
         })
     }
@@ -118,11 +117,11 @@ impl StreamMatcher {
     #[inline]
     pub(crate) fn matches(&mut self, header: &MessageHeader, bytes: &[u8]) -> bool {
         let Self { filter, entities, clocks } = self;
-        let slot = filter.identify(header, bytes).0;
+        let type_index = filter.identify(header, bytes).0;
         if let Some(entities) = entities {
             entities.receive(header, bytes);
         }
-        filter.program.by_type[slot].unwrap_or_else(|| {
+        filter.program.by_type[type_index].unwrap_or_else(|| {
             let describe = |guid| entities.as_ref()?.get(header, guid);
             filter.examine(header, bytes, Context { finding: None, clocks, describe: &describe })
         })

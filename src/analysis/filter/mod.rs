@@ -22,7 +22,7 @@ pub(crate) use error::FilterError;
 pub(crate) use matcher::StreamMatcher;
 
 use self::expression::Expression;
-use self::fields::{Named, Reach};
+use self::fields::{NamedFields, PathMatching};
 use crate::protocol::{Schema, Secrets};
 use crate::types::TimeSpec;
 
@@ -37,7 +37,7 @@ struct Program {
     text: String,
     schema: Arc<Schema>,
     root: Expression,
-    reach: Reach,
+    path_matching: PathMatching,
     /// The answer for each type, where the type alone gives one. The last is for unknown types.
     by_type: Vec<Option<bool>>,
     /// The wall-clock times that it names, which each capture places anew.
@@ -48,33 +48,43 @@ struct Program {
 impl Filter {
     /// Blank text matches everything.
     pub(crate) fn parse(text: &str, schema: &Arc<Schema>) -> Result<Self, FilterError> {
-        let narrow = Self::compile(text, schema, Reach::Narrow)?;
+        let strict = Self::compile(text, schema, PathMatching::WholeFirst)?;
         // In `type == CreateObject && fields.name == Door`, the path cannot mean another type's `name`.
-        let is_futile = narrow.program.by_type.iter().all(|answer| *answer == Some(false));
-        Ok(is_futile.then(|| Self::compile(text, schema, Reach::Wide).ok()).flatten().unwrap_or(narrow))
+        let matches_nothing = strict.program.by_type.iter().all(|answer| *answer == Some(false));
+        Ok(matches_nothing
+            .then(|| Self::compile(text, schema, PathMatching::WholeOrEnd).ok())
+            .flatten()
+            .unwrap_or(strict))
     }
 
-    fn compile(text: &str, schema: &Arc<Schema>, reach: Reach) -> Result<Self, FilterError> {
-        let (root, keys::Needs { clocks, entities }) = parser::parse(text, schema, reach)?;
-        let by_type = (0..=schema.types().len()).map(|slot| root.for_type(slot)).collect();
-        let (text, schema) = (text.to_owned(), Arc::clone(schema));
-        let program = Program { text, schema, root, reach, by_type, clocks, needs_entities: entities };
+    fn compile(text: &str, schema: &Arc<Schema>, path_matching: PathMatching) -> Result<Self, FilterError> {
+        let (root, keys::Needs { clocks, entities }) = parser::parse(text, schema, path_matching)?;
+        let by_type = (0..=schema.types().len()).map(|type_index| root.for_type(type_index)).collect();
+        let program = Program {
+            text: text.to_owned(),
+            schema: Arc::clone(schema),
+            root,
+            path_matching,
+            by_type,
+            clocks,
+            needs_entities: entities,
+        };
         Ok(Self { program: Arc::new(program), secrets: Secrets::Masked })
     }
 
     /// The fields that `fields.PATH` would name if it were joined to this filter by `&&`. An error is a sentence.
-    pub(crate) fn fields(&self, path: &str) -> Result<Named<'_>, String> {
-        let Program { schema, reach, by_type, .. } = &*self.program;
-        let named = fields::find(schema, path, *reach)?;
+    pub(crate) fn fields(&self, path: &str) -> Result<NamedFields<'_>, String> {
+        let Program { schema, path_matching, by_type, .. } = &*self.program;
+        let named = fields::find(schema, path, *path_matching)?;
         let selectable = schema.types().iter().filter(|kind| by_type[kind.id.index()] != Some(false));
         let mut present = selectable.flat_map(|kind| schema.fields_of(kind));
         if present.any(|field| named.iter().any(|(wanted, _)| wanted.id == field.id)) {
             return Ok(named);
         }
-        fields::find(schema, path, Reach::Wide)
+        fields::find(schema, path, PathMatching::WholeOrEnd)
     }
 
-    /// A filter sees what its user sees: masked secrets, unless told otherwise here.
+    /// A filter sees secrets masked unless this says otherwise, or searching would reveal them.
     pub(crate) fn with_secrets(self, secrets: Secrets) -> Self {
         Self { secrets, ..self }
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::FilterError;
 use super::check::Operator;
 use super::expression::Expression;
-use super::fields::Reach;
+use super::fields::PathMatching;
 use super::keys::{Compiler, Needs};
 use super::tokens::{Kind, Token, tokens};
 use crate::protocol::Schema;
@@ -16,7 +16,11 @@ const DEEPEST: usize = 64;
 const MOST_TESTS: usize = 256;
 const MOST_TOKENS: usize = 10_000;
 
-pub(super) fn parse(text: &str, schema: &Schema, reach: Reach) -> Result<(Expression, Needs), FilterError> {
+pub(super) fn parse(
+    text: &str,
+    schema: &Schema,
+    path_matching: PathMatching,
+) -> Result<(Expression, Needs), FilterError> {
     let tokens = tokens(text);
     if let Some(token) = tokens.get(MOST_TOKENS) {
         return Err(FilterError::new(&token.range, format!("a filter can have at most {MOST_TOKENS} words and signs")));
@@ -24,7 +28,7 @@ pub(super) fn parse(text: &str, schema: &Schema, reach: Reach) -> Result<(Expres
     if tokens.is_empty() {
         return Ok((Expression::All(Vec::new()), Needs::default()));
     }
-    let compiler = Compiler { schema, reach, needs: Needs::default() };
+    let compiler = Compiler { schema, path_matching, needs: Needs::default() };
     let mut parser = Parser { tokens: tokens.into_iter().peekable(), end: text.len()..text.len(), compiler, tests: 0 };
     let root = parser.alternatives(0)?;
     match parser.next()? {
@@ -103,7 +107,7 @@ impl Parser<'_> {
         // `not in`, but not the `not` that starts the next test.
         let mut ahead = self.tokens.clone().map(|token| token.kind);
         let excludes = (ahead.next(), ahead.next()) == (Some(Kind::Not), Some(Kind::In)) && self.take(Kind::Not);
-        let Some(sign) = self.tokens.next_if(Token::compares) else { return self.compiler.lone(key) };
+        let Some(sign) = self.tokens.next_if(Token::compares) else { return self.compiler.bare_word(key) };
         let values = if sign.kind == Kind::In { self.values()? } else { vec![self.value()?] };
         match sign.kind {
             Kind::Compare(operator) => self.compiler.comparison(key, operator, &values),

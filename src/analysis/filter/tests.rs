@@ -216,11 +216,12 @@ fn check_filter_by(replay: &Replay, most: usize) -> usize {
         let mut nodes: Vec<&FieldNode> = vec![&tree.root];
         while let Some(node) = nodes.pop() {
             nodes.extend(&node.children);
-            let (text, seen) = (filter_by(&message, node), tried.entry((message.code, node.path.clone())).or_default());
-            if seen.len() < most && !seen.contains(&text) {
+            let (text, observed) =
+                (filter_by(&message, node), tried.entry((message.code, node.path.clone())).or_default());
+            if observed.len() < most && !observed.contains(&text) {
                 let filter = Filter::parse(&text, replay.schema()).unwrap_or_else(|it| panic!("{}", it.pointed(&text)));
                 assert!(filter.on(replay).matches(&header, bytes), "{text} misses message {}", header.id);
-                seen.push(text);
+                observed.push(text);
             }
         }
     }

@@ -78,7 +78,8 @@ impl Token {
 }
 
 pub(super) fn tokens(filter: &str) -> Vec<Token> {
-    let (mut tokens, mut rest) = (Vec::new(), filter.trim_start());
+    let mut tokens = Vec::new();
+    let mut rest = filter.trim_start();
     while !rest.is_empty() {
         let (kind, text, length) = first(rest);
         let start = filter.len() - rest.len();
@@ -109,7 +110,8 @@ fn first(rest: &str) -> (Kind, String, usize) {
 }
 
 fn quoted(all: &str, quote: char) -> (Kind, String, usize) {
-    let (mut text, mut rest) = (String::new(), &all[1..]);
+    let mut text = String::new();
+    let mut rest = &all[1..];
     while let Some(c) = rest.chars().next() {
         if c == quote {
             return (Kind::Quoted, text, all.len() - rest.len() + 1);

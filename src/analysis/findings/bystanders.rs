@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use crate::analysis::seen::Seen;
+use crate::analysis::observed::ObservedMessage;
 use crate::protocol::event::Event;
 use crate::types::{Cursor, Guid, ItemType, Time};
 use crate::world::Session;
 
 /// The side of a cube of space, in metres.
 const SIDE: f64 = 0.5;
-/// If more creatures than this are all but near enough, one of them is taken to be so. It bounds a question's cost.
+/// The most creatures whose distance one question measures. If there are more in the cubes, the answer is yes.
 const MOST_TRIED: usize = 64;
 
 type Cube = [i32; 3];
@@ -33,14 +33,14 @@ impl Bystanders {
         bystanders
     }
 
-    pub(super) fn see(&mut self, seen: &Seen<'_>) {
-        let session = seen.session;
-        let mover = match seen.event {
-            Some(Event::OwnMovement { .. }) => session.player_at(seen.cursor()),
-            _ => seen.object(),
+    pub(super) fn see(&mut self, observed: &ObservedMessage<'_>) {
+        let session = observed.session;
+        let mover = match observed.event {
+            Some(Event::OwnMovement { .. }) => session.player_at(observed.cursor()),
+            _ => observed.object(),
         };
         if let Some(guid) = mover {
-            self.note(session, guid, seen.cursor());
+            self.note(session, guid, observed.cursor());
         }
     }
 
@@ -86,7 +86,7 @@ impl Bystanders {
 }
 
 fn is_creature_about(session: Session<'_>, guid: Guid, cursor: Cursor) -> bool {
-    // What moves before its CreateObject is a creature.
+    // An object that moves before its CreateObject is taken to be a creature.
     let is_creature = session.description_at(guid, cursor).is_none_or(|it| it.item_type.is(ItemType::CREATURE));
     is_creature && session.may_be_present(guid, cursor)
 }

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::bystanders::Bystanders;
-use super::{Log, Site};
-use crate::analysis::seen::{Seen, millis, name_at};
+use super::{FindingLog, FindingSite};
+use crate::analysis::observed::{ObservedMessage, millis, name_at};
 use crate::protocol::event::Event;
 use crate::types::reasons::{self, Reason};
 use crate::types::{DescriptionFlags, Guid, MessageHeader, MotionCommand, PhysicsState, Time};
@@ -14,7 +14,7 @@ use crate::world::{EntityState, Session, Status};
 
 /// Time for a swing and for the SetState that ends it.
 const REST: Time = millis(3000);
-/// Enough at the end of a capture, which cannot wait for more.
+/// A door that has been at rest this long is still judged when the capture ends.
 const SHORTEST_REST: Time = millis(1500);
 /// A swing that takes longer is not waited for.
 const LONGEST_SWING: Time = millis(30_000);
@@ -22,66 +22,75 @@ const LONGEST_SWING: Time = millis(30_000);
 const DOORWAY: f64 = 1.5;
 
 #[derive(Default)]
-pub(super) struct Doors {
+pub(super) struct DoorChecks {
     /// The last message for each door that has not come to rest.
-    latest: FxHashMap<Guid, Stir>,
-    /// When to look at a door again, in order. An entry is void if a later message has come.
-    due: VecDeque<(Time, Guid, Stir)>,
+    latest: FxHashMap<Guid, DoorMessage>,
+    /// When to look at a door again, in order. An entry counts only while its message is the latest for its door.
+    due: VecDeque<(Time, Guid, DoorMessage)>,
     /// Whether the server sends SetState for doors, as ACE does and retail did not.
     sets_state: bool,
-    /// Kept from when a door first needs it, which in most captures none does.
+    /// Built when a door first needs it. In most captures no door does.
     bystanders: Option<Bystanders>,
 }
 
+/// A message that gave a door a motion or a PhysicsState.
 #[derive(Clone, Copy, PartialEq)]
-struct Stir {
+struct DoorMessage {
     header: MessageHeader,
     creates: bool,
 }
 
-impl Doors {
-    pub(super) fn see(&mut self, seen: &Seen<'_>) {
+impl DoorChecks {
+    pub(super) fn see(&mut self, observed: &ObservedMessage<'_>) {
         if let Some(bystanders) = &mut self.bystanders {
-            bystanders.see(seen);
+            bystanders.see(observed);
         }
-        let sets_state = matches!(seen.event, Some(Event::SetState { .. }));
-        let Some(guid) = seen.object().filter(|_| sets_state || seen.cycle().is_some()) else { return };
-        let description = seen.session.description_at(guid, seen.cursor());
-        if description.is_some_and(|it| it.flags.contains(DescriptionFlags::DOOR)) && seen.rejection().is_none() {
-            let stir = Stir { header: seen.header, creates: matches!(seen.event, Some(Event::Create { .. })) };
-            if stir.creates && !seen.apply_outcomes.is_empty() {
+        let sets_state = matches!(observed.event, Some(Event::SetState { .. }));
+        let Some(guid) = observed.object().filter(|_| sets_state || observed.cycle().is_some()) else { return };
+        let description = observed.session.description_at(guid, observed.cursor());
+        if description.is_some_and(|it| it.flags.contains(DescriptionFlags::DOOR)) && observed.rejection().is_none() {
+            let message =
+                DoorMessage { header: observed.header, creates: matches!(observed.event, Some(Event::Create { .. })) };
+            if message.creates && !observed.apply_outcomes.is_empty() {
                 return;
             }
             self.sets_state |= sets_state;
-            self.latest.insert(guid, stir);
-            self.due.push_back((seen.header.time + REST, guid, stir));
+            self.latest.insert(guid, message);
+            self.due.push_back((observed.header.time + REST, guid, message));
         }
     }
 
     #[inline]
-    pub(super) fn pass_time(&mut self, session: Session<'_>, now: Time, log: &mut Log) {
-        while let Some((time, guid, stir)) = self.due.pop_front_if(|due| due.0 < now) {
-            if self.latest.get(&guid) != Some(&stir) {
+    pub(super) fn pass_time(&mut self, session: Session<'_>, now: Time, log: &mut FindingLog) {
+        while let Some((time, guid, message)) = self.due.pop_front_if(|due| due.0 < now) {
+            if self.latest.get(&guid) != Some(&message) {
                 continue;
             }
-            if self.look(session, guid, stir, time, log) || time - stir.header.time > LONGEST_SWING {
+            if self.check(session, guid, message, time, log) || time - message.header.time > LONGEST_SWING {
                 self.latest.remove(&guid);
             } else {
-                self.due.push_back((time + REST, guid, stir));
+                self.due.push_back((time + REST, guid, message));
             }
         }
     }
 
-    pub(super) fn finish(&mut self, session: Session<'_>, end: Time, log: &mut Log) {
-        for (_, guid, stir) in std::mem::take(&mut self.due) {
-            if self.latest.get(&guid) == Some(&stir) && end - stir.header.time >= SHORTEST_REST {
-                self.look(session, guid, stir, end, log);
+    pub(super) fn finish(&mut self, session: Session<'_>, end: Time, log: &mut FindingLog) {
+        for (_, guid, message) in std::mem::take(&mut self.due) {
+            if self.latest.get(&guid) == Some(&message) && end - message.header.time >= SHORTEST_REST {
+                self.check(session, guid, message, end, log);
             }
         }
     }
 
     /// Returns false if the door is still swinging.
-    fn look(&mut self, session: Session<'_>, guid: Guid, stir: Stir, time: Time, log: &mut Log) -> bool {
+    fn check(
+        &mut self,
+        session: Session<'_>,
+        guid: Guid,
+        message: DoorMessage,
+        time: Time,
+        log: &mut FindingLog,
+    ) -> bool {
         let cursor = session.replay().cursor_at(time);
         let Some(door) = session.entity_at(guid, cursor).filter(|door| door.status == Status::Created) else {
             return true;
@@ -89,26 +98,31 @@ impl Doors {
         if door.sequencer.queue().any(|clip| clip.is_link()) {
             return false;
         }
-        if let Some((reason, text)) = self.judge(session, &door, stir) {
-            let site = Site { replay: session.replay(), header: &stir.header, entity: Some(guid) };
+        if let Some((reason, text)) = self.judge(session, &door, message) {
+            let site = FindingSite { replay: session.replay(), header: &message.header, entity: Some(guid) };
             log.raise(reason, site, || format!("{} {text}", name_at(session, guid, cursor)));
         }
         true
     }
 
-    fn judge(&mut self, session: Session<'_>, door: &EntityState, stir: Stir) -> Option<(&'static Reason, String)> {
+    fn judge(
+        &mut self,
+        session: Session<'_>,
+        door: &EntityState,
+        message: DoorMessage,
+    ) -> Option<(&'static Reason, String)> {
         let open = match door.cycle? {
             MotionCommand::ON => true,
             MotionCommand::OFF => false,
             _ => return None,
         };
         let agrees = |state: Option<PhysicsState>| Some(state?.contains(PhysicsState::ETHEREAL) == open);
-        let (pose, right, wrong) =
-            if open { ("open (On)", "Ethereal", "solid") } else { ("closed (Off)", "solid", "Ethereal") };
+        let pose = if open { "open (On)" } else { "closed (Off)" };
+        let [right, wrong] = if open { ["Ethereal", "solid"] } else { ["solid", "Ethereal"] };
         let hook = if door.is_stand_in() { "its animation's hook (a stand-in's here)" } else { "its animation's hook" };
         let (reason, text) = match (agrees(door.physics_state)?, agrees(door.wire_physics_state)?) {
             (true, true) => return None,
-            (false, _) if stir.creates => (reasons::DOOR_EXCUSED, format!("is created {pose} and {wrong}.")),
+            (false, _) if message.creates => (reasons::DOOR_EXCUSED, format!("is created {pose} and {wrong}.")),
             (false, _) => {
                 let cause = session.replay().name_cause(&door.causes.physics_state?);
                 (reasons::DOOR_DISAGREES, format!("rests {pose}, but is {wrong}. Its PhysicsState comes from {cause}."))

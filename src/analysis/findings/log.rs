@@ -29,20 +29,20 @@ impl Default for Selection {
 
 /// The message that a finding is about.
 #[derive(Clone, Copy)]
-pub(in crate::analysis) struct Site<'a> {
+pub(in crate::analysis) struct FindingSite<'a> {
     pub(in crate::analysis) replay: &'a Replay,
     pub(in crate::analysis) header: &'a MessageHeader,
     pub(in crate::analysis) entity: Option<Guid>,
 }
 
-pub(in crate::analysis) struct Log {
+pub(in crate::analysis) struct FindingLog {
     selection: Selection,
     groups: FindingGroups<Arc<Finding>>,
     /// All that are kept, in time order; `None` after another was kept.
     sorted: Option<Arc<[Arc<Finding>]>>,
 }
 
-impl Log {
+impl FindingLog {
     pub(in crate::analysis) fn new(selection: Selection) -> Self {
         Self { groups: FindingGroups::keeping(selection.most_kept), selection, sorted: None }
     }
@@ -51,10 +51,10 @@ impl Log {
     pub(in crate::analysis) fn raise(
         &mut self,
         reason: &'static Reason,
-        site: Site<'_>,
+        site: FindingSite<'_>,
         text: impl FnOnce() -> String,
     ) {
-        let Site { replay, header, entity } = site;
+        let FindingSite { replay, header, entity } = site;
         let Some((_, bytes)) = replay.raw_message(header.id) else { return };
         let message = replay.schema().identify(header.direction, bytes);
         self.add(replay, reason, Some(&message), || Finding { entity, ..reason.at_message(header, text()) });

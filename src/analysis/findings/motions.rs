@@ -1,26 +1,27 @@
 //! Stances and commands that an object's MotionTable lacks.
 
-use super::{Log, Site};
-use crate::analysis::seen::Seen;
+use super::{FindingLog, FindingSite};
+use crate::analysis::observed::ObservedMessage;
 use crate::motion::{Refusal, Request};
 use crate::types::reasons;
 use crate::types::{Guid, MotionCommand, MotionState, Movement, Stance};
 use crate::world::ClientEvent;
 
-/// The top byte of every stance. The two commands of class 0x85 have its bit, and are none.
+/// The top byte of every stance. The two commands of class 0x85 share its bit, but are not stances.
 const STANCE_CLASS: u32 = 0x80;
 
-pub(super) fn check(seen: &Seen<'_>, log: &mut Log) {
-    let (Some(guid), Some(movement)) = (seen.object(), seen.movement()) else { return };
-    let site = Site { replay: seen.session.replay(), header: &seen.header, entity: Some(guid) };
-    let about = || format!("{} for {}", seen.message.name(), seen.name_of(guid));
-    // What no table has needs no table to tell, and a stand-in's would prove nothing.
-    let mut stances = seen.leading_stance().into_iter().chain([movement.stance()]);
+pub(super) fn check(observed: &ObservedMessage<'_>, log: &mut FindingLog) {
+    let (Some(guid), Some(movement)) = (observed.object(), observed.movement()) else { return };
+    let site = FindingSite { replay: observed.session.replay(), header: &observed.header, entity: Some(guid) };
+    let about = || format!("{} for {}", observed.message.name(), observed.name_of(guid));
+    // These two checks find values that no MotionTable can have, so they work without game files.
+    let mut stances = observed.leading_stance().into_iter().chain([movement.stance()]);
     if let Some(stance) = stances.find(|stance| stance.0 >> 24 != STANCE_CLASS || stance.name().is_none()) {
         return log.raise(reasons::NO_STYLE, site, || {
-            let (sent, what) = (stance.0 as u16, stance.name().map_or("no known command".into(), |name| format!("{name}, not a stance")));
-            let usual = Stance::NON_COMBAT.0 as u16;
-            format!("{} sends stance 0x{sent:04X}, and the table has no such style: that is {what}. NonCombat is 0x{usual:04X}.", about())
+            let sent = stance.0 as u16;
+            let what = stance.name().map_or("no known command".into(), |name| format!("{name}, not a stance"));
+            let fault = format!("sends stance 0x{sent:04X}, and the table has no such style: that is {what}");
+            format!("{} {fault}. NonCombat is 0x{:04X}.", about(), Stance::NON_COMBAT.0 as u16)
         });
     }
     let Movement::State(state) = movement else { return };
@@ -34,7 +35,7 @@ pub(super) fn check(seen: &Seen<'_>, log: &mut Log) {
             )
         });
     }
-    if let Some((refusal, source)) = refusal(seen, guid) {
+    if let Some((refusal, source)) = refusal(observed, guid) {
         let reason = if matches!(refusal, Refusal::NoStyle(_)) { reasons::NO_STYLE } else { reasons::NO_MOTION };
         log.raise(reason, site, || format!("{} is refused, as {refusal} ({source}).", about()));
     }
@@ -51,14 +52,14 @@ fn can_play(command: MotionCommand) -> bool {
 }
 
 /// What the game's own table lacks for the message, and which table that is.
-fn refusal(seen: &Seen<'_>, guid: Guid) -> Option<(Refusal, String)> {
-    if !seen.session.replay().assets().has_files() {
+fn refusal(observed: &ObservedMessage<'_>, guid: Guid) -> Option<(Refusal, String)> {
+    if !observed.session.replay().assets().has_files() {
         return None;
     }
     let mut found = None;
-    seen.session.follow(guid, seen.before(), seen.cursor(), |event| {
+    observed.session.follow(guid, observed.before(), observed.cursor(), |event| {
         let ClientEvent::Command(sequencer, state, sender, cause) = event else { return };
-        if cause.message != seen.header.id
+        if cause.message != observed.header.id
             || sequencer.rig().is_stand_in()
             || sequencer.clone().apply_from(state, sender).is_none()
         {

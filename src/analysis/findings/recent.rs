@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::types::{MessageHeader, Time};
 
-/// Some minutes of the busiest traffic.
+/// The keys in one generation, which is some minutes of the busiest traffic.
 const GENERATION: usize = 50_000;
 
 /// It keeps hashes of its keys, and forgets a key after one to two generations of others.

@@ -1,12 +1,12 @@
 //! Which open interaction each message belongs to.
 
 use super::InteractionKind::{self, Appraisal, Teleport, Use};
-use super::arrival::Arrival;
-use super::open::{LONGEST_APPROACH, Open};
+use super::candidate::StepCandidate;
+use super::open::{LONGEST_APPROACH, OpenInteraction};
 use super::roles::{Links, Role, Roles};
 use super::{Interaction, Outcome};
-use crate::analysis::findings::Log;
-use crate::analysis::seen::{Seen, millis};
+use crate::analysis::findings::FindingLog;
+use crate::analysis::observed::{ObservedMessage, millis};
 use crate::analysis::{Chunks, Summarizer};
 use crate::types::{Cursor, Time};
 use crate::world::Session;
@@ -20,9 +20,9 @@ const IN_FLIGHT: Time = millis(1000);
 #[derive(Default)]
 pub(in crate::analysis) struct Linker {
     /// In order of their starts.
-    open: Vec<Open>,
+    open: Vec<OpenInteraction>,
     /// When the casts, purchases and sales that wait for a UseDone were asked for.
-    rivals: Vec<Time>,
+    other_requests: Vec<Time>,
     /// Nothing is due before this.
     next_due: Time,
 }
@@ -34,7 +34,7 @@ impl Linker {
         session: Session<'_>,
         now: Time,
         all: &mut Chunks<Interaction>,
-        log: &mut Log,
+        log: &mut FindingLog,
     ) {
         if self.open.is_empty() || now <= self.next_due {
             return;
@@ -45,7 +45,8 @@ impl Linker {
             }
         }
         for open in self.open.extract_if(.., |open| open.end() < now) {
-            let (interaction, end) = (all.edit(open.index), session.replay().cursor_at(open.end()));
+            let interaction = all.edit(open.index);
+            let end = session.replay().cursor_at(open.end());
             open.close(interaction, session, end, log);
         }
         self.next_due = self.open.iter().map(due).min().unwrap_or(Time::MAX);
@@ -56,19 +57,19 @@ impl Linker {
         session: Session<'_>,
         end: Time,
         all: &mut Chunks<Interaction>,
-        log: &mut Log,
+        log: &mut FindingLog,
     ) {
-        self.rivals.clear();
+        self.other_requests.clear();
         self.close_where(|_| true, session, session.replay().cursor_at(end), all, log);
     }
 
     fn close_where(
         &mut self,
-        which: impl FnMut(&mut Open) -> bool,
+        which: impl FnMut(&mut OpenInteraction) -> bool,
         session: Session<'_>,
         now: Cursor,
         all: &mut Chunks<Interaction>,
-        log: &mut Log,
+        log: &mut FindingLog,
     ) {
         for open in self.open.extract_if(.., which) {
             let interaction = all.edit(open.index);
@@ -78,40 +79,40 @@ impl Linker {
 
     pub(in crate::analysis) fn see(
         &mut self,
-        seen: &Seen<'_>,
+        observed: &ObservedMessage<'_>,
         roles: &Roles,
         summarizer: &Summarizer,
         all: &mut Chunks<Interaction>,
-        log: &mut Log,
+        log: &mut FindingLog,
     ) {
-        let Some(role) = roles.of(&seen.message) else { return };
+        let Some(role) = roles.of(&observed.message) else { return };
         let matters = match role {
-            Role::Request(..) | Role::Rival | Role::UseDone | Role::Teleport | Role::Entry => true,
+            Role::Request(..) | Role::OtherRequest | Role::UseDone | Role::Teleport | Role::Entry => true,
             Role::Position => self.open.iter().any(|open| open.waits(Teleport)),
             _ => !self.open.is_empty(),
         };
-        let Some(links) = matters.then(|| roles.links(role, &seen.message)).flatten() else { return };
-        let arrival = Arrival { seen, role, links, summarizer };
+        let Some(links) = matters.then(|| roles.links(role, &observed.message)).flatten() else { return };
+        let candidate = StepCandidate { observed, role, links, summarizer };
         let place = match role {
-            Role::Request(Appraisal, _) if arrival.links.guid.is_none() => None,
-            Role::Request(kind, verb) => Some(self.start(kind, verb, &arrival, all, log)),
+            Role::Request(Appraisal, _) if candidate.links.guid.is_none() => None,
+            Role::Request(kind, verb) => Some(self.start(kind, verb, &candidate, all, log)),
             Role::Teleport => {
                 let recall = self.open.iter().rposition(|open| open.waits(Teleport) && !open.reacted);
-                Some(recall.unwrap_or_else(|| self.start(Teleport, "Teleport", &arrival, all, log)))
+                Some(recall.unwrap_or_else(|| self.start(Teleport, "Teleport", &candidate, all, log)))
             }
-            Role::Entry => return self.finish(seen.session, seen.header.time, all, log),
-            Role::Rival => {
-                self.rivals.drain(..self.rivals.len().saturating_sub(MOST_OPEN));
-                return self.rivals.push(seen.header.time);
+            Role::Entry => return self.finish(observed.session, observed.header.time, all, log),
+            Role::OtherRequest => {
+                self.other_requests.drain(..self.other_requests.len().saturating_sub(MOST_OPEN));
+                return self.other_requests.push(observed.header.time);
             }
-            Role::UseDone => self.owner_of_use_done(&arrival),
-            _ => self.owner(&arrival),
+            Role::UseDone => self.owner_of_use_done(&candidate),
+            _ => self.owner(&candidate),
         };
         let Some(open) = place.map(|place| &mut self.open[place]) else { return };
-        let text = arrival.apply(open);
+        let text = candidate.apply(open);
         open.hooks_after = open.hooks_after.filter(|_| roles.links_all);
-        let entity = if matches!(role, Role::Request(..)) { open.entity } else { arrival.links.guid };
-        open.add(all.edit(open.index), seen, entity, text);
+        let entity = if matches!(role, Role::Request(..)) { open.entity } else { candidate.links.guid };
+        open.add(all.edit(open.index), observed, entity, text);
         self.next_due = self.next_due.min(due(open));
     }
 
@@ -120,69 +121,82 @@ impl Linker {
         &mut self,
         kind: InteractionKind,
         verb: &'static str,
-        arrival: &Arrival<'_>,
+        candidate: &StepCandidate<'_>,
         all: &mut Chunks<Interaction>,
-        log: &mut Log,
+        log: &mut FindingLog,
     ) -> usize {
-        let (seen, &Links { guid, other, .. }) = (arrival.seen, &arrival.links);
+        let observed = candidate.observed;
+        let Links { guid, other, .. } = candidate.links;
         let (entity, other) = match kind {
-            Teleport => (seen.session.player_at(seen.cursor()), None),
+            Teleport => (observed.session.player_at(observed.cursor()), None),
             Use if other.is_some() => (other, guid),
             _ => (guid, other),
         };
-        // What the entity does next is this Use's doing, and no longer the sequel of an earlier one.
+        // A new Use ends an answered Use of the same entity, so that what the entity does next counts for the new one.
         let mut excess = self.open.len() >= MOST_OPEN;
-        let is_over = |open: &mut Open| {
+        let is_over = |open: &mut OpenInteraction| {
             std::mem::take(&mut excess)
                 || kind == Use && open.kind == Use && open.entity == entity && open.answered.is_some()
         };
-        self.close_where(is_over, seen.session, seen.before(), all, log);
+        self.close_where(is_over, observed.session, observed.before(), all, log);
 
-        let title = match (kind, entity.map(|guid| seen.name_of(guid)), other.map(|guid| seen.name_of(guid))) {
+        let title = match (kind, entity.map(|guid| observed.name_of(guid)), other.map(|guid| observed.name_of(guid))) {
             (Teleport, ..) | (_, None, _) => verb.to_owned(),
             (Use, Some(target), Some(tool)) => format!("{verb} {tool} on {target}"),
             (_, Some(item), Some(goal)) => format!("{verb} {item} to {goal}"),
             (_, Some(name), None) => format!("{verb} {name}"),
         };
-        let (session, start, outcome) = (seen.header.session, seen.cursor(), Outcome::Waiting);
-        let steps = Vec::with_capacity(2);
-        let index =
-            all.push(Interaction { kind, session, title, entity, start, end: start, outcome, answer: None, steps });
-        self.open.push(Open { entity, other, ..Open::new(index, kind, verb, seen.header) });
+        let index = all.push(Interaction {
+            kind,
+            session: observed.header.session,
+            title,
+            entity,
+            start: observed.cursor(),
+            end: observed.cursor(),
+            outcome: Outcome::Waiting,
+            answer: None,
+            steps: Vec::with_capacity(2),
+        });
+        self.open.push(OpenInteraction { entity, other, ..OpenInteraction::new(index, kind, verb, observed.header) });
         self.open.len() - 1
     }
 
-    /// UseDone names nothing. An error is for the latest request. Otherwise the server answers in order, but a request
-    /// that it has ignored must not take the answer to a later one.
-    fn owner_of_use_done(&mut self, arrival: &Arrival<'_>) -> Option<usize> {
-        let now = arrival.seen.header.time;
-        self.rivals.retain(|&asked| now - asked <= LONGEST_APPROACH);
+    /// The open Use that a UseDone ends. The message names no object, so this is inferred.
+    ///
+    /// One with an error is for the latest request. Otherwise the server answers in order, but a request that it has
+    /// ignored must not take the answer to a later one.
+    fn owner_of_use_done(&mut self, candidate: &StepCandidate<'_>) -> Option<usize> {
+        let now = candidate.observed.header.time;
+        self.other_requests.retain(|&asked| now - asked <= LONGEST_APPROACH);
         let uses = || self.open.iter().enumerate().filter(|(_, open)| open.waits(Use));
-        let oldest = |fits: &dyn Fn(&Open, Time) -> bool| uses().find(|(_, open)| fits(open, now - open.request.time));
+        let oldest = |fits: &dyn Fn(&OpenInteraction, Time) -> bool| {
+            uses().find(|(_, open)| fits(open, now - open.request.time))
+        };
         let in_order = || {
             oldest(&|open, age| open.reacted && age <= LONGEST_APPROACH)
                 .or_else(|| oldest(&|open, age| age <= if open.approached { LONGEST_APPROACH } else { IN_FLIGHT }))
         };
-        let earned = arrival.links.complaint.is_none().then(in_order).flatten();
-        let owner = earned.or_else(|| uses().next_back());
-        let rival_wins = match (earned, owner) {
+        let answered_in_order = candidate.links.refusal.is_none().then(in_order).flatten();
+        let owner = answered_in_order.or_else(|| uses().next_back());
+        let is_for_other_request = match (answered_in_order, owner) {
             (Some((_, open)), _) => {
-                !open.reacted && self.rivals.first().is_some_and(|&asked| asked < open.request.time && !open.approached)
+                !open.reacted
+                    && self.other_requests.first().is_some_and(|&asked| asked < open.request.time && !open.approached)
             }
-            (_, Some((_, open))) => self.rivals.last().is_some_and(|&asked| asked > open.request.time),
-            _ => !self.rivals.is_empty(),
+            (_, Some((_, open))) => self.other_requests.last().is_some_and(|&asked| asked > open.request.time),
+            _ => !self.other_requests.is_empty(),
         };
-        let place = owner.map(|(place, _)| place).filter(|_| !rival_wins);
-        if rival_wins {
-            self.rivals.remove(0);
+        let place = owner.map(|(place, _)| place).filter(|_| !is_for_other_request);
+        if is_for_other_request {
+            self.other_requests.remove(0);
         }
         place
     }
 
-    fn owner(&self, arrival: &Arrival<'_>) -> Option<usize> {
-        let mut places = (0..self.open.len()).filter(|&place| arrival.belongs_to(&self.open[place]));
+    fn owner(&self, candidate: &StepCandidate<'_>) -> Option<usize> {
+        let mut places = (0..self.open.len()).filter(|&place| candidate.belongs_to(&self.open[place]));
         // Replies come in the order of their requests; anything else follows from the latest.
-        let is_reply = matches!(arrival.role, Role::Appraised | Role::AppraisalDone | Role::Moved | Role::MoveFailed);
+        let is_reply = matches!(candidate.role, Role::Appraised | Role::AppraisalDone | Role::Moved | Role::MoveFailed);
         if is_reply {
             places.min_by_key(|&place| (self.open[place].kind == Use, self.open[place].answered.is_some()))
         } else {
@@ -191,6 +205,6 @@ impl Linker {
     }
 }
 
-fn due(open: &Open) -> Time {
+fn due(open: &OpenInteraction) -> Time {
     open.hooks_due().map_or(open.end(), |due| due.min(open.end()))
 }

@@ -1,6 +1,6 @@
 //! Requests linked to their consequences. [`Linker`] builds an [`Interaction`] for each.
 
-mod arrival;
+mod candidate;
 mod linker;
 mod open;
 mod roles;

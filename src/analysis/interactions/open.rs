@@ -1,30 +1,30 @@
-//! One interaction that can still get steps: what it has heard, how long it waits, and how it comes out.
+//! One interaction that can still get steps: what has happened so far, how long it waits, and its outcome.
 
 use super::{Interaction, InteractionKind, InteractionStep, Outcome};
-use crate::analysis::findings::{Log, Site};
-use crate::analysis::seen::{Seen, millis};
+use crate::analysis::findings::{FindingLog, FindingSite};
+use crate::analysis::observed::{ObservedMessage, millis};
 use crate::assets::HookEffect;
 use crate::types::reasons;
 use crate::types::{Cursor, Direction, Guid, MessageHeader, PhysicsState, Time};
 use crate::world::{ClientEvent, Session, animation_label};
 
 /// How long an answer can take, a long approach or a teleport included.
-const PATIENCE: Time = millis(60_000);
-/// Where the capture ends first, a request has had no answer after this much silence.
+const LONGEST_WAIT: Time = millis(60_000);
+/// If the capture ends first, a request with no reaction counts as unanswered after this long.
 const SILENCE: Time = millis(3000);
-/// And after this long in any case: ACE gives up an approach after 15 s.
+/// The same for a request that has had a reaction. ACE gives up an approach after 15 s.
 pub(super) const LONGEST_APPROACH: Time = millis(20_000);
 /// Retail sends UseDone and the rest of an answer on different queues, in either order.
-const STRAGGLERS: Time = millis(250);
+const REORDERING: Time = millis(250);
 /// Time for a swing, its hooks, and the SetState that ends it.
 const SWING: Time = millis(5000);
 /// Chests close themselves after some minutes.
 const LONGEST_OPEN: Time = millis(900_000);
-/// Room for any true story. A creature that goes on moving must not make it longer.
+/// More than any real interaction has. It stops a creature that goes on moving from adding steps without end.
 const MOST_STEPS: usize = 40;
 const MOST_HOOKS: usize = 8;
 
-pub(super) struct Open {
+pub(super) struct OpenInteraction {
     /// Its place among the interactions.
     pub(super) index: usize,
     pub(super) kind: InteractionKind,
@@ -34,14 +34,16 @@ pub(super) struct Open {
     pub(super) entity: Option<Guid>,
     /// The key that is used on it, or where it goes.
     pub(super) other: Option<Guid>,
-    /// When its last word came: UseDone, or the like.
+    /// When the message that ends it came, such as UseDone.
     pub(super) answered: Option<Time>,
+    /// Whether the player was steered to the entity; for a teleport, whether the destination has come.
     pub(super) approached: bool,
     /// Whether the entity has done anything; for a teleport, whether it has begun.
     pub(super) reacted: bool,
     /// What came of it, where a message has shown that.
     pub(super) effect: Option<Outcome>,
-    pub(super) complaint: Option<String>,
+    /// Why the server refused, if it has said.
+    pub(super) refusal: Option<String>,
     /// Since when the entity stands open, until it closes.
     pub(super) opened: Option<Time>,
     /// When the entity was last told to move.
@@ -50,25 +52,23 @@ pub(super) struct Open {
     pub(super) hooks_after: Option<Cursor>,
 }
 
-impl Open {
+impl OpenInteraction {
     pub(super) fn new(index: usize, kind: InteractionKind, verb: &'static str, request: MessageHeader) -> Self {
-        let (entity, other, answered, approached, reacted, effect, complaint, opened, moved, hooks_after) =
-            Default::default();
         Self {
             index,
             kind,
             verb,
             request,
-            entity,
-            other,
-            answered,
-            approached,
-            reacted,
-            effect,
-            complaint,
-            opened,
-            moved,
-            hooks_after,
+            entity: None,
+            other: None,
+            answered: None,
+            approached: false,
+            reacted: false,
+            effect: None,
+            refusal: None,
+            opened: None,
+            moved: None,
+            hooks_after: None,
         }
     }
 
@@ -78,14 +78,14 @@ impl Open {
 
     /// Whether it still takes any message about its entity, and not only those of a swing.
     pub(super) fn listens(&self, now: Time) -> bool {
-        self.answered.is_none_or(|answered| now <= answered + STRAGGLERS)
+        self.answered.is_none_or(|answered| now <= answered + REORDERING)
     }
 
-    /// After this it takes no more steps.
+    /// The time after which it takes no more steps.
     pub(super) fn end(&self) -> Time {
-        let Some(answered) = self.answered else { return self.request.time + PATIENCE };
+        let Some(answered) = self.answered else { return self.request.time + LONGEST_WAIT };
         let waits = [self.moved.map(|moved| moved + SWING), self.opened.map(|opened| opened + LONGEST_OPEN)];
-        waits.into_iter().flatten().fold(answered + STRAGGLERS, Time::max)
+        waits.into_iter().flatten().fold(answered + REORDERING, Time::max)
     }
 
     /// When its hooks are due to be listed.
@@ -94,28 +94,34 @@ impl Open {
     }
 
     pub(super) fn outcome(&self) -> Outcome {
-        match (&self.effect, &self.complaint, self.answered) {
+        match (&self.effect, &self.refusal, self.answered) {
             (Some(effect), ..) => effect.clone(),
             (_, _, None) => Outcome::Waiting,
-            (_, Some(complaint), _) => Outcome::Refused(complaint.clone()),
+            (_, Some(refusal), _) => Outcome::Refused(refusal.clone()),
             _ => Outcome::Done,
         }
     }
 
-    pub(super) fn add(&self, interaction: &mut Interaction, seen: &Seen<'_>, entity: Option<Guid>, mut text: String) {
-        let delay = seen.header.time - self.request.time;
-        if self.request.direction == Direction::ToServer && seen.header.direction == Direction::ToClient {
+    pub(super) fn add(
+        &self,
+        interaction: &mut Interaction,
+        observed: &ObservedMessage<'_>,
+        entity: Option<Guid>,
+        mut text: String,
+    ) {
+        let delay = observed.header.time - self.request.time;
+        if self.request.direction == Direction::ToServer && observed.header.direction == Direction::ToClient {
             interaction.answer.get_or_insert(delay);
         }
-        if let Some(handling) = seen.rejection() {
+        if let Some(handling) = observed.rejection() {
             text += &format!(", but {handling}");
         }
-        if interaction.steps.len() < MOST_STEPS || self.answered == Some(seen.header.time) {
-            interaction.end = seen.cursor();
+        if interaction.steps.len() < MOST_STEPS || self.answered == Some(observed.header.time) {
+            interaction.end = observed.cursor();
             interaction.steps.push(InteractionStep {
-                at: seen.cursor(),
+                at: observed.cursor(),
                 delay,
-                message: seen.header.id,
+                message: observed.header.id,
                 is_hook: false,
                 entity,
                 text,
@@ -138,11 +144,12 @@ impl Open {
             if !is_ours || hooks.len() == MOST_HOOKS || hook.effect == HookEffect::AnimationDone {
                 return;
             }
-            let effect = hook_deed(hook.effect, physics);
+            let effect = describe_hook(hook.effect, physics);
             let whose = if cause.is_inferred() { "the stand-in's" } else { "animation" };
-            let (name, frame, animation) = (hook.effect.name(), hook.frame, animation_label(hook.animation));
-            let text = format!("{name} hook {effect}, on frame {frame} of {whose} {animation}");
-            let (at, delay) = (session.replay().settle(cause.at), cause.at.time - self.request.time);
+            let animation = animation_label(hook.animation);
+            let text = format!("{} hook {effect}, on frame {} of {whose} {animation}", hook.effect.name(), hook.frame);
+            let at = session.replay().settle(cause.at);
+            let delay = cause.at.time - self.request.time;
             hooks.push(InteractionStep { at, delay, message: cause.message, is_hook: true, entity: Some(guid), text });
         });
         interaction.steps.extend(hooks);
@@ -150,8 +157,14 @@ impl Open {
         interaction.end = interaction.steps.iter().map(|step| step.at).fold(interaction.end, Cursor::max);
     }
 
-    /// Gives the last word, as of `now`.
-    pub(super) fn close(mut self, interaction: &mut Interaction, session: Session<'_>, now: Cursor, log: &mut Log) {
+    /// Settles the outcome as of `now`, and raises a finding if it is a bad one.
+    pub(super) fn close(
+        mut self,
+        interaction: &mut Interaction,
+        session: Session<'_>,
+        now: Cursor,
+        log: &mut FindingLog,
+    ) {
         self.list_hooks(interaction, session, now);
         interaction.steps.shrink_to_fit();
         let waited = now.time - self.request.time;
@@ -159,15 +172,15 @@ impl Open {
         let is_unrecorded = session.lacks(Direction::ToClient);
         let is_overdue = !is_unrecorded && self.answered.is_none() && waited >= limit;
         if interaction.outcome == Outcome::Waiting {
-            interaction.outcome = match self.complaint {
-                Some(complaint) => Outcome::Refused(complaint),
+            interaction.outcome = match self.refusal {
+                Some(refusal) => Outcome::Refused(refusal),
                 None if is_unrecorded => Outcome::Unrecorded,
                 None if is_overdue => Outcome::NoAnswer,
                 None => Outcome::Unfinished,
             };
         }
-        let (title, site) =
-            (&interaction.title, Site { replay: session.replay(), header: &self.request, entity: self.entity });
+        let title = &interaction.title;
+        let site = FindingSite { replay: session.replay(), header: &self.request, entity: self.entity };
         match &interaction.outcome {
             _ if self.kind != InteractionKind::Use => {}
             _ if is_overdue => log.raise(reasons::UNANSWERED, site, || {
@@ -181,7 +194,7 @@ impl Open {
 }
 
 /// What a hook does to an entity whose PhysicsState, just before it, is `physics`.
-fn hook_deed(effect: HookEffect, physics: Option<PhysicsState>) -> &'static str {
+fn describe_hook(effect: HookEffect, physics: Option<PhysicsState>) -> &'static str {
     let (flag, on) = match effect {
         HookEffect::Ethereal(on) => (PhysicsState::ETHEREAL, on),
         HookEffect::NoDraw(on) => (PhysicsState::NO_DRAW, on),

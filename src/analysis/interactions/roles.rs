@@ -12,7 +12,7 @@ pub(super) enum Role {
     /// With the verb of its title.
     Request(InteractionKind, &'static str),
     /// A request that is no interaction, but ends with a UseDone too.
-    Rival,
+    OtherRequest,
     Entry,
     UseDone,
     Motion,
@@ -37,7 +37,7 @@ pub(super) enum Role {
 
 const FROM_CLIENT: &[(&str, Role)] = &[
     ("Use UseWithTarget", Role::Request(Use, "Use")),
-    ("CastTargetedSpell CastUntargetedSpell Buy Sell", Role::Rival),
+    ("CastTargetedSpell CastUntargetedSpell Buy Sell", Role::OtherRequest),
     ("IdentifyObject", Role::Request(Appraisal, "Appraise")),
     ("PutItemInContainer", Role::Request(ItemMove, "Move")),
     ("GetAndWieldItem", Role::Request(ItemMove, WIELD)),
@@ -89,7 +89,7 @@ pub(super) struct Links {
     /// The target or the container.
     pub(super) other: Option<Guid>,
     /// Its error, its notice, or that a lock holds.
-    pub(super) complaint: Option<String>,
+    pub(super) refusal: Option<String>,
     /// The value that it gives to the property Locked.
     pub(super) locked: Option<bool>,
     pub(super) failed: bool,
@@ -123,7 +123,7 @@ impl Roles {
                 (Value::Number(raw), FieldKind::Number(Meaning::Enum(names))) => (raw, names.name(raw)),
                 (Value::Number(raw), _) => (raw, None),
                 (Value::Text(text), _) if role == Role::Notice => {
-                    links.complaint.get_or_insert_with(|| printable(text.decode().trim()).into_owned());
+                    links.refusal.get_or_insert_with(|| printable(text.decode().trim()).into_owned());
                     return;
                 }
                 _ => return,
@@ -131,8 +131,8 @@ impl Roles {
             match field.path.as_str() {
                 "guid" | "sender" => links.guid = Some(Guid(raw as u32)).filter(|_| raw != 0),
                 "target" | "container" => links.other = Some(Guid(raw as u32)).filter(|_| raw != 0),
-                "error" if raw != 0 => links.complaint = Some(name.map_or(format!("error 0x{raw:X}"), str::to_owned)),
-                "sound" if name == Some("OpenFailDueToLock") => links.complaint = Some("it is locked".to_owned()),
+                "error" if raw != 0 => links.refusal = Some(name.map_or(format!("error 0x{raw:X}"), str::to_owned)),
+                "sound" if name == Some("OpenFailDueToLock") => links.refusal = Some("it is locked".to_owned()),
                 "key" => is_lock = name == Some("Locked"),
                 "value" if is_lock => links.locked = Some(raw != 0),
                 "success" => links.failed = raw == 0,

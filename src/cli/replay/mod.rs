@@ -47,7 +47,7 @@ pub(super) struct ReplayOptions {
     dat: DatOption,
     #[command(flatten)]
     schema: SchemaOption,
-    // A replay holds no secret. A script can still give every subcommand the same options.
+    // These subcommands print no secret. The flag is accepted so that a script can give all of them the same options.
     #[arg(long = "show-secrets", hide = true)]
     _show_secrets: bool,
 }
@@ -62,8 +62,8 @@ impl ReplayOptions {
         let session = self.session.get().and_then(|id| replay.session(id)).unwrap_or_else(|| replay.main_session());
         let count = replay.transport_sessions().iter().filter(|session| session.messages > 0).count();
         if self.session.get().is_none() && count > 1 {
-            let (id, [start, end]) = (session.id(), session.span());
-            let chosen = format!("session {id}, from {start} s to {end} s");
+            let [start, end] = session.span();
+            let chosen = format!("session {}, from {start} s to {end} s", session.id());
             tell("note", format_args!("of {count} sessions this is the busiest, {chosen}; --session chooses another"));
         }
         let result = work(session);
@@ -87,8 +87,8 @@ pub(super) fn find_cursor(session: Session<'_>, spec: TimeSpec) -> anyhow::Resul
     }
     let holds = |session: &Session<'_>| (session.span()[0]..=session.span()[1]).contains(&cursor.time);
     if let Some(other) = replay.sessions().find(holds).filter(|_| !holds(&session)) {
-        let (time, own, other) = (cursor.time, session.id(), other.id());
-        tell("warning", format_args!("{time} s is outside session {own}; it is in --session {other}"));
+        let place = format!("is outside session {}; it is in --session {}", session.id(), other.id());
+        tell("warning", format_args!("{} s {place}", cursor.time));
     }
     Ok(cursor)
 }

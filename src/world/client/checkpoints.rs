@@ -1,7 +1,7 @@
 //! Reaching any cursor in a bounded number of steps.
 //!
-//! Every path to a cursor takes the same steps, from input to input and then to the cursor's time, so a
-//! checkpoint changes how long the answer takes and never its bits.
+//! Every path to a cursor takes the same steps, from input to input and then to the cursor's time. A checkpoint
+//! therefore changes how long an answer takes, and never the answer.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -25,7 +25,7 @@ pub(crate) enum RigLoading {
 
 type Key = (SessionId, Guid);
 
-/// Objects after so many inputs.
+/// Each object as it is after a number of inputs.
 type Checkpoints = FxHashMap<(Key, usize), Box<ClientObject>>;
 
 /// The objects of one scene, each after its latest input, with the number of inputs taken.
@@ -54,7 +54,7 @@ impl Client {
         cursor: Cursor,
         rig_loading: RigLoading,
     ) -> ClientObject {
-        let (mut object, _) = self.after(session, entity, entity.inputs.count_at(cursor), rig_loading);
+        let (mut object, _) = self.object_after(session, entity, entity.inputs.count_at(cursor), rig_loading);
         object.advance_to(entity, cursor.time, &mut |_| {});
         object
     }
@@ -72,18 +72,19 @@ impl Client {
         let mut last = std::mem::take(&mut *playing());
         let mut next = Playing::with_capacity_and_hasher(last.len(), Default::default());
         for entity in entities {
-            let (key, count) = ((session, entity.guid), entity.inputs.count_at(cursor));
-            let (start, keep) = match last.remove(&key) {
-                Some((done, start)) if done == count => (start, true),
+            let key = (session, entity.guid);
+            let count = entity.inputs.count_at(cursor);
+            let (start, is_final) = match last.remove(&key) {
+                Some((taken, start)) if taken == count => (start, true),
                 _ => {
-                    let (start, keep) = self.after(session, entity, count, rig_loading);
-                    (Box::new(start), keep)
+                    let (start, is_final) = self.object_after(session, entity, count, rig_loading);
+                    (Box::new(start), is_final)
                 }
             };
             let mut object = ClientObject::clone(&start);
             object.advance_to(entity, cursor.time, &mut |_| {});
             take(entity, object);
-            if keep {
+            if is_final {
                 next.insert(key, (count, start));
             }
         }
@@ -91,7 +92,7 @@ impl Client {
     }
 
     /// The object just after its first `count` inputs, and whether its rig is the final one.
-    fn after(
+    fn object_after(
         &self,
         session: SessionId,
         entity: &Entity,
@@ -101,48 +102,49 @@ impl Client {
         let key = (session, entity.guid);
         let spawn = entity.spawns[..entity.spawns.partition_point(|&spawn| (spawn as usize) < count)].last();
         let first = spawn.map_or(0, |&spawn| spawn as usize);
-        let (done, mut object, keep) = match self.nearest(key, first, count) {
-            Some((done, object)) => (done, object, true),
+        let (taken, mut object, is_final) = match self.nearest_checkpoint(key, first, count) {
+            Some((taken, object)) => (taken, object, true),
             None => {
-                let (object, settled) = self.fresh(entity, spawn.map(|_| first), rig_loading);
-                (first, object, settled)
+                let (object, is_final) = self.new_object(entity, spawn.map(|_| first), rig_loading);
+                (first, object, is_final)
             }
         };
-        // A passing stand-in is not worth a long history.
-        let done = if keep || count - done <= SPACING {
-            done
+        // While the real rig is loading, the stand-in takes only its spawn and its last few inputs, and leaves no
+        // checkpoints: the work would be thrown away.
+        let taken = if is_final || count - taken <= SPACING {
+            taken
         } else {
-            object.take_input(entity, done, &mut |_| {});
+            object.take_input(entity, taken, &mut |_| {});
             count - SPACING
         };
-        for index in done..count {
+        for index in taken..count {
             object.take_input(entity, index, &mut |_| {});
-            if keep && (index + 1) % SPACING == 0 {
+            if is_final && (index + 1) % SPACING == 0 {
                 self.checkpoints().insert((key, index + 1), Box::new(object.clone()));
             }
         }
-        (object, keep)
+        (object, is_final)
     }
 
     /// The latest checkpoint that has taken input `first`, and at most `count` inputs.
-    fn nearest(&self, key: Key, first: usize, count: usize) -> Option<(usize, ClientObject)> {
+    fn nearest_checkpoint(&self, key: Key, first: usize, count: usize) -> Option<(usize, ClientObject)> {
         let mut marks = (first / SPACING + 1..=count / SPACING).rev().map(|mark| mark * SPACING);
-        marks.find_map(|done| Some((done, ClientObject::clone(self.checkpoints().get(&(key, done))?))))
+        marks.find_map(|taken| Some((taken, ClientObject::clone(self.checkpoints().get(&(key, taken))?))))
     }
 
-    /// The object before its spawn input, or without one the placeholder; and whether its rig is the final one.
-    fn fresh(&self, entity: &Entity, spawn: Option<usize>, rig_loading: RigLoading) -> (ClientObject, bool) {
+    /// The object just before its spawn input, and whether its rig is the final one. With no spawn it is a placeholder.
+    fn new_object(&self, entity: &Entity, spawn: Option<usize>, rig_loading: RigLoading) -> (ClientObject, bool) {
         let record = spawn.map(|index| &entity.inputs[index]);
         let description = record.and_then(|record| match &record.value {
             ClientInput::Spawn(spawn) => Some(&*spawn.description),
             _ => None,
         });
-        let (rig, settled) = self.rig(entity.guid, description, rig_loading);
-        (ClientObject::new(rig, record.map_or(entity.first_mention(), |record| record.since).time), settled)
+        let (rig, is_final) = self.rig(entity.guid, description, rig_loading);
+        (ClientObject::new(rig, record.map_or(entity.first_mention(), |record| record.since).time), is_final)
     }
 
     fn rig(&self, guid: Guid, description: Option<&Description>, rig_loading: RigLoading) -> (Arc<Rig>, bool) {
-        // Of a placeholder, only its guid tells anything: players' lie in a range of their own.
+        // A placeholder has no description, but a guid from 0x50000000 to 0x5FFFFFFF is a player's.
         let guessed = if guid.0 >> 28 == 5 { DescriptionFlags::PLAYER } else { DescriptionFlags::default() };
         let request = RigRequest {
             setup: description.and_then(|description| description.setup),
@@ -171,7 +173,7 @@ impl Client {
         for index in entity.inputs.count_at(from)..entity.inputs.count_at(end) {
             if let ClientInput::Spawn(_) = entity.inputs[index].value {
                 object.advance_to(entity, entity.inputs[index].since.time, observer);
-                object = self.fresh(entity, Some(index), rig_loading).0;
+                object = self.new_object(entity, Some(index), rig_loading).0;
             }
             object.take_input(entity, index, observer);
         }

@@ -4,9 +4,9 @@ use glam::{Quat, Vec3};
 
 use crate::assets::HookEffect;
 use crate::types::{DatId, Time};
-use crate::world::reported::travel::share;
+use crate::world::reported::travel::fraction;
 
-/// A value on its way from one number to another.
+/// A number that changes at an even rate between two times.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Ramp {
     from: f32,
@@ -21,7 +21,7 @@ impl Ramp {
     }
 
     fn at(&self, time: Time) -> f32 {
-        self.from + (self.to - self.from) * share(self.start, self.end, time) as f32
+        self.from + (self.to - self.from) * fraction(self.start, self.end, time) as f32
     }
 }
 
@@ -34,8 +34,15 @@ pub(crate) struct Effects {
     scale: Option<Ramp>,
     /// By part; `None` is the whole object.
     translucency: Vec<(Option<u32>, Ramp)>,
-    /// The turn so far, the rate since, and when that began.
-    spin: Option<(Quat, Vec3, Time)>,
+    spin: Option<Spin>,
+}
+
+/// A steady turning, which a SetOmega hook started.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Spin {
+    start: Time,
+    rotation_at_start: Quat,
+    omega: Vec3,
 }
 
 impl Effects {
@@ -53,8 +60,8 @@ impl Effects {
                 self.translucency.retain(|old| fade.part.is_some() && old.0 != fade.part);
                 self.translucency.push((fade.part, Ramp::new(fade.start, fade.end, time, fade.seconds)));
             }
-            HookEffect::SetOmega(omega) if self.spin.is_none_or(|spin| spin.1 != omega) => {
-                self.spin = Some((self.spin(time), omega, time));
+            HookEffect::SetOmega(omega) if self.spin.is_none_or(|spin| spin.omega != omega) => {
+                self.spin = Some(Spin { start: time, rotation_at_start: self.spin(time), omega });
             }
             _ => {}
         }
@@ -76,7 +83,8 @@ impl Effects {
     }
 
     pub(crate) fn spin(&self, time: Time) -> Quat {
-        self.spin.map_or(Quat::IDENTITY, |(before, omega, since)| (turned(omega, time - since) * before).normalize())
+        self.spin
+            .map_or(Quat::IDENTITY, |spin| (turned(spin.omega, time - spin.start) * spin.rotation_at_start).normalize())
     }
 }
 

@@ -43,8 +43,8 @@ pub(crate) struct ClientObject {
     /// The last input that gave a motion state.
     pub(crate) last_command: Option<usize>,
     /// The last message that changed the clip queue, to which hooks are credited.
-    commander: MessageId,
-    /// The steer that has yet to arrive.
+    hook_cause: MessageId,
+    /// The MoveTo or TurnTo that is under way, as an index into the entity's steers.
     steering: Option<u32>,
     scale: f32,
 }
@@ -62,7 +62,7 @@ impl ClientObject {
             wire_stance: None,
             wire_cycle: None,
             last_command: None,
-            commander: MessageId(0),
+            hook_cause: MessageId(0),
             steering: None,
             scale: 1.0,
         }
@@ -76,13 +76,14 @@ impl ClientObject {
         match &record.value {
             ClientInput::Spawn(spawn) => self.spawn(spawn, cause, observer),
             ClientInput::Motion(state, sender) => {
-                self.hear(state);
+                self.note_wire_motion(state);
                 self.steering = None;
                 self.command(state, *sender, cause, observer);
             }
             ClientInput::Steer(number) => {
                 let steer = &entity.steers[*number as usize].value;
-                (self.wire_stance, self.wire_cycle) = (Some(steer.stance), None);
+                self.wire_stance = Some(steer.stance);
+                self.wire_cycle = None;
                 self.steering = Some(*number).filter(|_| steer.sets_off);
                 let state = if steer.sets_off { steer.underway() } else { steer.arrived() };
                 self.command(&state, Sender::Server, cause, observer);
@@ -94,9 +95,9 @@ impl ClientObject {
 
     fn spawn(&mut self, spawn: &Spawn, cause: Cause, observer: Observer<'_>) {
         self.scale = spawn.description.scale;
-        self.commander = cause.message;
+        self.hook_cause = cause.message;
         if let Some(state) = &spawn.motion {
-            self.hear(state);
+            self.note_wire_motion(state);
             observer(ClientEvent::Command(&self.sequencer, state, Sender::Server, cause));
             self.sequencer.apply(state);
         }
@@ -117,8 +118,9 @@ impl ClientObject {
         set(&mut self.physics, state, cause, ClientEvent::Physics, observer);
     }
 
-    fn hear(&mut self, state: &MotionState) {
-        (self.wire_stance, self.wire_cycle) = (Some(state.stance), Some(state.forward.command));
+    fn note_wire_motion(&mut self, state: &MotionState) {
+        self.wire_stance = Some(state.stance);
+        self.wire_cycle = Some(state.forward.command);
     }
 
     fn command(&mut self, state: &MotionState, sender: Sender, cause: Cause, observer: Observer<'_>) {
@@ -127,7 +129,7 @@ impl ClientObject {
         let before = shape(&self.sequencer);
         self.sequencer.apply_from(state, sender);
         if shape(&self.sequencer) != before {
-            self.commander = cause.message;
+            self.hook_cause = cause.message;
         }
         self.note_motion(cause, observer);
     }
@@ -146,13 +148,13 @@ impl ClientObject {
     /// Lets time pass, with no input on the way.
     pub(crate) fn advance_to(&mut self, entity: &Entity, time: Time, observer: Observer<'_>) {
         let steer = self.steering.map(|number| &entity.steers[number as usize]);
-        if let Some(Record { value: steer, cause, .. }) = steer.filter(|steer| steer.value.until <= time) {
+        if let Some(Record { value: steer, cause, .. }) = steer.filter(|steer| steer.value.arrival <= time) {
             self.steering = None;
-            self.animate_to(steer.until, observer);
+            self.animate_to(steer.arrival, observer);
             self.command(
                 &steer.arrived(),
                 Sender::Server,
-                Cause::timed(CauseKind::Arrival, *cause, steer.until),
+                Cause::timed(CauseKind::Arrival, *cause, steer.arrival),
                 observer,
             );
         }
@@ -160,13 +162,13 @@ impl ClientObject {
     }
 
     fn animate_to(&mut self, time: Time, observer: Observer<'_>) {
-        let Self { sequencer, physics, effects, commander, scale, .. } = self;
+        let Self { sequencer, physics, effects, hook_cause, scale, .. } = self;
         let stand_in = sequencer.rig().is_stand_in();
         sequencer.advance_to(time, &mut |fired: FiredHook| {
             let effect = &fired.effect;
             let kind =
                 CauseKind::Hook { name: effect.name(), animation: fired.animation, frame: fired.frame, stand_in };
-            let cause = Cause::timed(kind, *commander, fired.time);
+            let cause = Cause::timed(kind, *hook_cause, fired.time);
             observer(ClientEvent::Hook(&fired, cause));
             let (flag, on) = match *effect {
                 HookEffect::Ethereal(on) => (PhysicsState::ETHEREAL, on),
@@ -180,7 +182,7 @@ impl ClientObject {
     }
 }
 
-/// Only a change takes the credit: a hook that repeats what a SetState did is not the cause.
+/// Keeps the old cause if the value stays the same: a hook that repeats what a SetState did has not caused it.
 fn set<T: Copy + PartialEq>(
     slot: &mut Option<Caused<T>>,
     value: T,

@@ -1,7 +1,7 @@
 //! Applying one message to a world: the instance stamp first, then the update's own.
 
-use super::entity::{ClientInput, EntityIndex, Held, Place, Status, Vectors, Whereabouts};
-use super::history::Origin;
+use super::entity::{ClientInput, EntityIndex, HeldUpdate, Place, Status, Vectors, Whereabouts};
+use super::history::Trigger;
 use super::outcome::{ApplyOutcome, Handling};
 use super::stamps::{Stale, Stamp, Update, is_newer};
 use super::world::{Use, World};
@@ -32,72 +32,72 @@ impl World {
     }
 
     fn apply(&mut self, event: Event<'_>, cursor: Cursor) {
-        let origin = Origin::message(cursor);
+        let trigger = Trigger::message(cursor);
         match event {
-            Event::CreatePlayer { guid } => self.enter_world(guid, origin),
+            Event::CreatePlayer { guid } => self.enter_world(guid, trigger),
             Event::Create { object, rebuild } => {
-                let handling = self.create(object, rebuild, origin);
-                self.rule(object.guid, handling, origin);
+                let handling = self.create(object, rebuild, trigger);
+                self.note_handling(object.guid, handling, trigger);
             }
-            Event::Delete { guid, instance } => self.offer(guid, Some(instance), Update::Delete, origin),
+            Event::Delete { guid, instance } => self.receive_update(guid, Some(instance), Update::Delete, trigger),
             Event::Position { guid, update } => {
-                self.offer(guid, Some(update.instance), Update::Position(update), origin)
+                self.receive_update(guid, Some(update.instance), Update::Position(update), trigger)
             }
             Event::Motion { guid, instance, update } => {
-                self.offer(guid, Some(instance), Update::Motion(update), origin)
+                self.receive_update(guid, Some(instance), Update::Motion(update), trigger)
             }
             Event::PositionAndMotion { guid, position, motion } => {
-                self.offer(guid, Some(position.instance), Update::Position(position), origin);
-                self.offer(guid, Some(position.instance), Update::Motion(motion), origin);
+                self.receive_update(guid, Some(position.instance), Update::Position(position), trigger);
+                self.receive_update(guid, Some(position.instance), Update::Motion(motion), trigger);
             }
             Event::SetState { guid, state, instance, stamp } => {
-                self.offer(guid, Some(instance), Update::State { state, stamp }, origin);
+                self.receive_update(guid, Some(instance), Update::State { state, stamp }, trigger);
             }
             Event::Vector { guid, velocity, omega, instance, stamp } => {
-                self.offer(guid, Some(instance), Update::Vector { velocity, omega, stamp }, origin);
+                self.receive_update(guid, Some(instance), Update::Vector { velocity, omega, stamp }, trigger);
             }
             Event::Appearance { guid, instance, stamp } => {
-                self.offer(guid, Some(instance), Update::Appearance { stamp }, origin);
+                self.receive_update(guid, Some(instance), Update::Appearance { stamp }, trigger);
             }
             Event::Pickup { guid, instance, stamp } => {
-                self.offer(guid, Some(instance), Update::Pickup { stamp }, origin)
+                self.receive_update(guid, Some(instance), Update::Pickup { stamp }, trigger)
             }
             Event::Parent { child, attachment, placement, instance, stamp } => {
-                let holder = self.mention(attachment.holder, origin);
+                let holder = self.mention(attachment.holder, trigger);
                 match self.entity_mut(holder).stamps.get(Stamp::Instance) {
                     Some(current) if is_newer(current, instance) => {
                         let stale = Stale { stamp: Stamp::Instance, sent: instance, current };
-                        self.rule(attachment.holder, Some(Handling::Stale(stale)), origin);
+                        self.note_handling(attachment.holder, Some(Handling::Stale(stale)), trigger);
                     }
-                    _ => self.offer(child, None, Update::Parent { attachment, placement, stamp }, origin),
+                    _ => self.receive_update(child, None, Update::Parent { attachment, placement, stamp }, trigger),
                 }
             }
             Event::Contain { guid, .. } | Event::InventoryRemove { guid } => {
-                let index = self.mention(guid, origin);
-                self.entity_mut(index).is_given_up = matches!(event, Event::InventoryRemove { .. });
+                let index = self.mention(guid, trigger);
+                self.entity_mut(index).has_left_inventory = matches!(event, Event::InventoryRemove { .. });
             }
             Event::Teleport { .. } => self.teleports.push(cursor),
             Event::OwnMovement { position, state, teleport, force, .. } => {
                 let Some(&player) = self.players.latest() else { return };
-                let index = self.mention(player, origin);
+                let index = self.mention(player, trigger);
                 if !self.alive.contains(&index) {
                     return;
                 }
                 self.client_moves = true;
                 let was_just_moved = self.player_moved.is_some_and(|moved| cursor.time - moved <= LONGEST_CROSSING);
                 if was_just_moved && self.entity_mut(index).stamps.is_ahead_of(teleport, force) {
-                    self.rule(player, Some(Handling::Crossed), origin);
+                    self.note_handling(player, Some(Handling::Crossed), trigger);
                 } else {
-                    self.report(index, position, false, origin);
-                    self.put_on_ground(index, None, origin);
+                    self.report(index, position, false, trigger);
+                    self.put_on_ground(index, None, trigger);
                 }
                 if let Some(raw) = state {
                     let state = motion::interpret(&raw, self.run_rate.unwrap_or(1.0));
-                    self.entity_mut(index).play(state, Sender::Player, origin);
+                    self.entity_mut(index).play(state, Sender::Player, trigger);
                 }
             }
             Event::Use { target, source } => {
-                self.mention(target, origin);
+                self.mention(target, trigger);
                 if source.is_none() {
                     self.uses.push(Use { cursor, target });
                 }
@@ -108,70 +108,77 @@ impl World {
 
     /// Takes the player from a game event, for a capture that starts after CreatePlayer.
     fn name_player(&mut self, player: Guid, cursor: Cursor) {
-        self.mention(player, Origin::message(cursor));
-        self.players.push(Origin::message(cursor), player);
+        self.mention(player, Trigger::message(cursor));
+        self.players.push(Trigger::message(cursor), player);
     }
 
-    fn rule(&mut self, entity: Guid, handling: Option<Handling>, origin: Origin) {
-        self.apply_outcomes.extend(handling.map(|handling| ApplyOutcome { message: origin.cause, entity, handling }));
+    fn note_handling(&mut self, entity: Guid, handling: Option<Handling>, trigger: Trigger) {
+        self.apply_outcomes.extend(handling.map(|handling| ApplyOutcome { message: trigger.cause, entity, handling }));
     }
 
-    fn offer(&mut self, guid: Guid, instance: Option<u16>, update: Update, origin: Origin) {
-        let index = self.mention(guid, origin);
-        let handling = self.route(index, instance, update, origin);
-        self.rule(guid, handling, origin);
+    fn receive_update(&mut self, guid: Guid, instance: Option<u16>, update: Update, trigger: Trigger) {
+        let index = self.mention(guid, trigger);
+        let handling = self.route(index, instance, update, trigger);
+        self.note_handling(guid, handling, trigger);
     }
 
     /// Applies, holds or drops an update by the object's status and instance.
-    fn route(&mut self, index: EntityIndex, instance: Option<u16>, update: Update, origin: Origin) -> Option<Handling> {
+    fn route(
+        &mut self,
+        index: EntityIndex,
+        instance: Option<u16>,
+        update: Update,
+        trigger: Trigger,
+    ) -> Option<Handling> {
         let entity = self.entity_mut(index);
-        let (status, described) = (entity.life().status, entity.life().description.is_some());
+        let status = entity.life().status;
+        let was_ever_created = entity.life().description.is_some();
         let current = entity.stamps.get(Stamp::Instance);
-        let differing = instance.zip(current).filter(|(sent, current)| sent != current);
-        if let Some((sent, current)) = differing.filter(|&(sent, current)| is_newer(current, sent))
+        let other_instance = instance.zip(current).filter(|(sent, current)| sent != current);
+        if let Some((sent, current)) = other_instance.filter(|&(sent, current)| is_newer(current, sent))
             && matches!(status, Status::Created | Status::Placeholder)
         {
             return Some(Handling::Stale(Stale { stamp: Stamp::Instance, sent, current }));
         }
         let deletes = matches!(update, Update::Delete);
-        match (status, differing) {
-            (Status::Created, None) => return self.admit(index, update, origin),
+        match (status, other_instance) {
+            (Status::Created, None) => return self.admit(index, update, trigger),
             (Status::Created, Some((sent, current))) => {
-                self.hold(index, instance, update, origin);
+                self.hold(index, instance, update, trigger);
                 return Some(Handling::Early { sent, current });
             }
-            // In a capture that starts late, the client did have it.
-            (Status::Placeholder, _) if deletes => return self.admit(index, update, origin),
+            // In a capture that starts late, the client has the object though we saw no CreateObject.
+            (Status::Placeholder, _) if deletes => return self.admit(index, update, trigger),
             (Status::Placeholder, None) if current.is_some() || instance.is_none() => {}
-            (Status::Placeholder, _) => self.revive_placeholder(index, instance, origin),
+            (Status::Placeholder, _) => self.revive_placeholder(index, instance, trigger),
             _ if deletes => return None,
-            _ if described || (status == Status::Deleted && differing.is_none()) => {
-                self.hold(index, instance, update, origin);
-                let is_far = self.entity_mut(index).is_out_of_range_at(origin.since);
+            _ if was_ever_created || (status == Status::Deleted && other_instance.is_none()) => {
+                self.hold(index, instance, update, trigger);
+                let is_far = self.entity_mut(index).is_out_of_range_at(trigger.since);
                 return Some(if is_far { Handling::OutOfRange } else { Handling::Gone });
             }
-            _ => self.revive_placeholder(index, instance, origin),
+            _ => self.revive_placeholder(index, instance, trigger),
         }
-        self.hold(index, instance, update.clone(), origin);
-        self.admit(index, update, origin).or(Some(Handling::Unknown))
+        self.hold(index, instance, update.clone(), trigger);
+        self.admit(index, update, trigger).or(Some(Handling::Unknown))
     }
 
-    fn hold(&mut self, index: EntityIndex, instance: Option<u16>, update: Update, origin: Origin) {
+    fn hold(&mut self, index: EntityIndex, instance: Option<u16>, update: Update, trigger: Trigger) {
         let held = &mut self.entity_mut(index).held;
-        let rival = |(place, old): (usize, &Held)| {
+        let same_kind = |(place, old): (usize, &HeldUpdate)| {
             update.supersedes(&old.update).filter(|_| old.instance == instance).map(|wins| (place, wins))
         };
-        match held.iter().enumerate().find_map(rival) {
+        match held.iter().enumerate().find_map(same_kind) {
             Some((_, false)) => return,
             Some((place, true)) => drop(held.remove(place)),
             None if held.len() == MOST_HELD => drop(held.remove(0)),
             None => held.reserve_exact(1),
         }
-        held.push(Held { instance, message: origin.cause, update });
+        held.push(HeldUpdate { instance, message: trigger.cause, update });
     }
 
     /// Applies an update for the right instance, if its own stamps allow.
-    pub(super) fn admit(&mut self, index: EntityIndex, update: Update, origin: Origin) -> Option<Handling> {
+    pub(super) fn admit(&mut self, index: EntityIndex, update: Update, trigger: Trigger) -> Option<Handling> {
         let is_player = self.is_player(index);
         let entity = self.entity_mut(index);
         let old_teleport = entity.stamps.get(Stamp::Teleport);
@@ -182,24 +189,26 @@ impl World {
         match update {
             Update::Position(update) => {
                 let teleports = old_teleport.is_some_and(|old| is_newer(update.teleport, old));
-                return self.admit_position(index, update, teleports || is_forced, origin);
+                return self.admit_position(index, update, teleports || is_forced, trigger);
             }
-            Update::Motion(update) => return self.admit_motion(index, update, origin),
+            Update::Motion(update) => return self.admit_motion(index, update, trigger),
             Update::State { state, .. } => {
                 // A checkpoint after this input relies on the arrival time, so no report may move it any more.
-                if let Some(steer) = entity.steers.latest_mut().filter(|steer| steer.value.until <= origin.since.time) {
-                    steer.value.open = false;
+                if let Some(steer) =
+                    entity.steers.latest_mut().filter(|steer| steer.value.arrival <= trigger.since.time)
+                {
+                    steer.value.is_correctable = false;
                 }
-                entity.inputs.push(origin, ClientInput::State(state));
+                entity.inputs.push(trigger, ClientInput::State(state));
             }
-            Update::Vector { velocity, omega, .. } => self.set_vectors(index, Vectors { velocity, omega }, origin),
-            Update::Appearance { .. } => entity.looks.push(origin, ()),
+            Update::Vector { velocity, omega, .. } => self.set_vectors(index, Vectors { velocity, omega }, trigger),
+            Update::Appearance { .. } => entity.appearances.push(trigger, ()),
             Update::Parent { attachment, placement, .. } => {
-                self.put(index, Whereabouts { place: Place::Held(attachment), placement: Some(placement) }, origin);
+                self.put(index, Whereabouts { place: Place::Held(attachment), placement: Some(placement) }, trigger);
             }
-            Update::Pickup { .. } => self.put(index, Whereabouts::default(), origin),
+            Update::Pickup { .. } => self.put(index, Whereabouts::default(), trigger),
             Update::Delete if is_player => return Some(Handling::OwnPlayer),
-            Update::Delete => self.remove(index, Status::Deleted, origin),
+            Update::Delete => self.remove(index, Status::Deleted, trigger),
         }
         None
     }
@@ -210,25 +219,25 @@ impl World {
         index: EntityIndex,
         update: PositionUpdate,
         snap: bool,
-        origin: Origin,
+        trigger: Trigger,
     ) -> Option<Handling> {
         if self.is_player(index) {
             if snap {
-                self.player_moved = Some(origin.since.time);
+                self.player_moved = Some(trigger.since.time);
             } else if self.client_moves && self.entity_mut(index).place() == Place::Ground {
                 return Some(Handling::Echo);
             }
         }
-        self.report(index, update.position, snap, origin);
-        self.put_on_ground(index, update.placement, origin);
+        self.report(index, update.position, snap, trigger);
+        self.put_on_ground(index, update.placement, trigger);
         if let Some(velocity) = update.velocity {
             let old = self.entity_mut(index).vectors.latest().copied().unwrap_or_default();
-            self.set_vectors(index, Vectors { velocity, ..old }, origin);
+            self.set_vectors(index, Vectors { velocity, ..old }, trigger);
         }
         None
     }
 
-    fn admit_motion(&mut self, index: EntityIndex, update: MotionUpdate, origin: Origin) -> Option<Handling> {
+    fn admit_motion(&mut self, index: EntityIndex, update: MotionUpdate, trigger: Trigger) -> Option<Handling> {
         if self.is_player(index) {
             match &update.movement {
                 Movement::State(state) if state.forward.command == MotionCommand::RUN_FORWARD => {
@@ -241,7 +250,7 @@ impl World {
                 return Some(Handling::Echo);
             }
         }
-        self.command(index, update.movement, origin);
+        self.command(index, update.movement, trigger);
         None
     }
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::history::{History, LongHistory, Origin, RareHistory};
+use super::history::{History, LongHistory, RareHistory, Trigger};
 use super::stamps::{StampSet, Update};
-use super::travel::{Steer, WorldTransform, share};
+use super::travel::{Steer, WorldTransform, fraction};
 use crate::motion::Sender;
 use crate::protocol::event::{Attachment, Creation};
 use crate::types::{
@@ -89,10 +89,11 @@ impl fmt::Display for Status {
     }
 }
 
+/// Whether the client has the object, and what it is.
 #[derive(Clone, Debug)]
 pub(crate) struct Life {
     pub(crate) status: Status,
-    /// The last one given. It outlives the object.
+    /// From its last CreateObject. It stays after the object is gone.
     pub(crate) description: Option<Arc<Description>>,
 }
 
@@ -113,7 +114,7 @@ pub(crate) struct Whereabouts {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Report {
+pub(crate) struct PositionReport {
     pub(crate) position: Position,
     /// Seconds before the report at which the entity sets off towards it.
     pub(crate) glide: f32,
@@ -144,7 +145,7 @@ pub(crate) struct Spawn {
 
 /// An update that waits for its object, or for a later instance of it.
 #[derive(Clone, Debug)]
-pub(crate) struct Held {
+pub(crate) struct HeldUpdate {
     pub(crate) instance: Option<u16>,
     pub(crate) message: MessageId,
     pub(crate) update: Update,
@@ -156,29 +157,30 @@ pub(crate) struct Entity {
     /// Never empty: the first record is the first mention.
     pub(crate) lives: History<Life>,
     pub(crate) whereabouts: History<Whereabouts>,
-    pub(crate) reports: History<Report>,
+    pub(crate) reports: History<PositionReport>,
     pub(crate) steers: RareHistory<Steer>,
     pub(crate) vectors: RareHistory<Vectors>,
     /// The messages that hold its ObjDesc.
-    pub(crate) looks: History<()>,
+    pub(crate) appearances: History<()>,
     pub(crate) inputs: LongHistory<ClientInput>,
     /// Which inputs are spawns.
     pub(crate) spawns: SmallVec<[u32; 2]>,
 
-    // The rest is as after the last message, and serves only to apply the next.
+    // The fields below have no history. They hold what is needed to apply the next message.
     pub(crate) stamps: StampSet,
-    pub(crate) held: Vec<Held>,
-    /// When commands set it moving, if they have since its last report or still do.
+    pub(crate) held: Vec<HeldUpdate>,
+    /// When a command set it moving. It is `None` once a report has found it at rest.
     pub(crate) set_off: Option<Time>,
+    /// Whether its last motion state walks, runs, sidesteps or turns.
     pub(crate) travelling: bool,
     /// Whether it has left the player's inventory, and no message has put it elsewhere.
-    pub(crate) is_given_up: bool,
+    pub(crate) has_left_inventory: bool,
 }
 
 impl Entity {
-    pub(crate) fn new(guid: Guid, origin: Origin, life: Life) -> Self {
+    pub(crate) fn new(guid: Guid, trigger: Trigger, life: Life) -> Self {
         let mut lives = History::default();
-        lives.push(origin, life);
+        lives.push(trigger, life);
         Self {
             guid,
             lives,
@@ -186,14 +188,14 @@ impl Entity {
             reports: History::default(),
             steers: History::default(),
             vectors: History::default(),
-            looks: History::default(),
+            appearances: History::default(),
             inputs: LongHistory::default(),
             spawns: SmallVec::new(),
             stamps: StampSet::default(),
             held: Vec::new(),
             set_off: None,
             travelling: false,
-            is_given_up: false,
+            has_left_inventory: false,
         }
     }
 
@@ -204,7 +206,7 @@ impl Entity {
         self.reports.keep_latest();
         self.steers.keep_latest();
         self.vectors.keep_latest();
-        self.looks.keep_latest();
+        self.appearances.keep_latest();
         self.inputs = Default::default();
         self.spawns.clear();
     }
@@ -245,7 +247,7 @@ impl Entity {
                 Some(steer) if steer.since >= last.since => {
                     steer.value.turn_on_arrival(steer.value.transform(time).unwrap_or_else(reported), time)
                 }
-                // A report on the way corrects the place, and the last turn is still to come.
+                // A report during a MoveTo corrects the place, but the turn to the final heading still follows.
                 Some(steer) if steer.value.is_active(last.since.time) => steer.value.turn_on_arrival(reported(), time),
                 _ => reported(),
             }
@@ -253,8 +255,8 @@ impl Entity {
         if let Some(next) = self.reports.get(seen).filter(|next| next.value.glide > 0.0) {
             let start = last.since.time.max(next.since.time - Time::from_seconds(next.value.glide.into()));
             if cursor.time > start {
-                let share = share(start, next.since.time, cursor.time);
-                return Some(steered(start).towards(WorldTransform::from(&next.value.position), share));
+                let fraction = fraction(start, next.since.time, cursor.time);
+                return Some(steered(start).towards(WorldTransform::from(&next.value.position), fraction));
             }
         }
         Some(steered(cursor.time))

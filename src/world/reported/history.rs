@@ -18,8 +18,8 @@ pub(crate) struct Record<T> {
     pub(crate) value: T,
 }
 
-/// Records in cursor order. Most histories never get a second record, so the first lies within its entity, where a
-/// seek finds it with no further cache miss.
+/// Records in cursor order. Most histories never get a second record, so the first is stored inline, which saves
+/// a seek one cache miss.
 #[derive(Clone, Debug)]
 pub(crate) struct History<T, Store = SmallVec<[Record<T>; 1]>>(Store, PhantomData<T>);
 
@@ -41,8 +41,8 @@ impl<T, Store: Deref<Target = [Record<T>]>> Deref for History<T, Store> {
 }
 
 impl<T, Store: DerefMut<Target = [Record<T>]> + Extend<Record<T>>> History<T, Store> {
-    pub(crate) fn push(&mut self, origin: Origin, value: T) {
-        self.0.extend([Record { since: origin.since, cause: origin.cause, value }]);
+    pub(crate) fn push(&mut self, trigger: Trigger, value: T) {
+        self.0.extend([Record { since: trigger.since, cause: trigger.cause, value }]);
     }
 
     /// How many records the cursor sees.
@@ -101,10 +101,10 @@ impl<T> Deref for LongHistory<T> {
 }
 
 impl<T> LongHistory<T> {
-    pub(crate) fn push(&mut self, origin: Origin, value: T) {
-        self.records.push(origin, value);
+    pub(crate) fn push(&mut self, trigger: Trigger, value: T) {
+        self.records.push(trigger, value);
         if self.len().is_multiple_of(STRETCH) {
-            self.signposts.push(origin.since);
+            self.signposts.push(trigger.since);
         }
     }
 
@@ -117,12 +117,12 @@ impl<T> LongHistory<T> {
 
 /// When a change takes effect, and the message that it comes from.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Origin {
+pub(crate) struct Trigger {
     pub(crate) since: Cursor,
     pub(crate) cause: MessageId,
 }
 
-impl Origin {
+impl Trigger {
     pub(crate) fn message(cursor: Cursor) -> Self {
         Self { since: cursor, cause: cursor.message }
     }
@@ -138,7 +138,7 @@ mod tests {
         let cursor = |n: usize| Cursor { time: Time(n as i64), message: MessageId(n as u32) };
         let mut history = LongHistory::default();
         for length in 1..=4 * STRETCH {
-            history.push(Origin::message(cursor(length.div_ceil(3))), ());
+            history.push(Trigger::message(cursor(length.div_ceil(3))), ());
             assert!((0..30).all(|n| history.count_at(cursor(n)) == length.min(3 * n)), "{length}");
         }
     }

@@ -6,7 +6,7 @@ use super::range::DISPUTE;
 use super::stamps::{Stale, Stamp};
 use crate::types::{Guid, MessageId, Severity};
 
-/// What became of a message, where that is anything but "applied".
+/// What a client does with a message that it does not simply apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Handling {
     Stale(Stale),
@@ -82,7 +82,7 @@ impl fmt::Display for Handling {
     }
 }
 
-/// A handling, and the message and object that it is about.
+/// What became of one message for one object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ApplyOutcome {
     pub(crate) message: MessageId,

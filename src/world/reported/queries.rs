@@ -18,10 +18,10 @@ impl<'a> Session<'a> {
 
     /// When the first entity came into the scene.
     pub(crate) fn first_placement(&self) -> Option<Cursor> {
-        self.world.roster.first()
+        self.world.placements.first()
     }
 
-    /// How often the entity has been made anew.
+    /// How many times a CreateObject or UpdateObject has made the entity anew.
     pub(crate) fn spawns_at(&self, guid: Guid, cursor: Cursor) -> usize {
         let count =
             |entity: &Entity| entity.spawns.partition_point(|&input| entity.inputs[input as usize].since <= cursor);
@@ -55,11 +55,11 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn apply_outcome(&self, message: MessageId) -> Option<&'a ApplyOutcome> {
-        let first = self.world.apply_outcomes.partition_point(|apply_outcome| apply_outcome.message < message);
-        self.world.apply_outcomes.get(first).filter(|apply_outcome| apply_outcome.message == message)
+        let first = self.world.apply_outcomes.partition_point(|outcome| outcome.message < message);
+        self.world.apply_outcomes.get(first).filter(|outcome| outcome.message == message)
     }
 
-    /// How many entities have been mentioned. They are the first so many indices.
+    /// How many entities have been mentioned so far.
     pub(crate) fn mention_count_at(&self, cursor: Cursor) -> usize {
         self.world.entities.partition_point(|entity| entity.first_mention() <= cursor)
     }

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::entity::EntityIndex;
-use super::history::Origin;
+use super::history::Trigger;
 use crate::types::{Cursor, MessageId, Time};
 
 /// How long the client keeps an object that is out of range.
@@ -17,16 +17,16 @@ pub(crate) const GRACE: Time = Time(25_000_000_000);
 pub(crate) const DISPUTE: &str = "sources disagree on whether a client forgets an object for its distance";
 
 #[derive(Default)]
-pub(crate) struct Range {
+pub(crate) struct RangeCountdowns {
     /// The player's landblock.
     pub(crate) centre: Option<[u8; 2]>,
     /// When each far entity goes, and the message that made it far.
     far: FxHashMap<EntityIndex, (Time, MessageId)>,
-    /// In order of time. An entry that `far` no longer agrees with is void.
+    /// In order of time. An entry counts only while `far` has the same time for its entity.
     queue: VecDeque<(Time, EntityIndex)>,
 }
 
-impl Range {
+impl RangeCountdowns {
     /// Starts or stops the entity's countdown. `None` is for one that is not on the ground.
     pub(crate) fn note(&mut self, entity: EntityIndex, landblock: Option<[u8; 2]>, now: Cursor) {
         let apart = |([x, y], [px, py]): ([u8; 2], [u8; 2])| x.abs_diff(px) > 1 || y.abs_diff(py) > 1;
@@ -58,11 +58,11 @@ impl Range {
     }
 
     /// The next entity whose countdown has run out by `now`.
-    pub(crate) fn pop_due(&mut self, now: Time) -> Option<(EntityIndex, Origin)> {
+    pub(crate) fn pop_due(&mut self, now: Time) -> Option<(EntityIndex, Trigger)> {
         while let Some((time, entity)) = self.queue.pop_front_if(|entry| entry.0 <= now) {
             if let Some(&(_, cause)) = self.far.get(&entity).filter(|due| due.0 == time) {
                 self.far.remove(&entity);
-                return Some((entity, Origin { since: Cursor { time, message: MessageId(0) }, cause }));
+                return Some((entity, Trigger { since: Cursor { time, message: MessageId(0) }, cause }));
             }
         }
         None

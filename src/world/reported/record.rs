@@ -1,90 +1,92 @@
 //! Writing accepted places and movements into an entity's histories.
 
-use super::entity::{ClientInput, Entity, EntityIndex, Place, Report, Vectors, Whereabouts};
-use super::history::Origin;
+use super::entity::{ClientInput, Entity, EntityIndex, Place, PositionReport, Vectors, Whereabouts};
+use super::history::Trigger;
 use super::travel::{Goal, Steer, glide_seconds};
 use super::world::World;
 use crate::motion::Sender;
 use crate::types::{Guid, MotionCommand, MotionState, Movement, Position, Time};
 
 impl World {
-    pub(super) fn put(&mut self, index: EntityIndex, whereabouts: Whereabouts, origin: Origin) {
+    pub(super) fn put(&mut self, index: EntityIndex, whereabouts: Whereabouts, trigger: Trigger) {
         if let Place::Held(attachment) = whereabouts.place {
-            self.mention(attachment.holder, origin);
+            self.mention(attachment.holder, trigger);
         }
         let entity = self.entity_mut(index);
-        entity.is_given_up &= whereabouts.place == Place::Nowhere;
+        entity.has_left_inventory &= whereabouts.place == Place::Nowhere;
         if entity.whereabouts.latest().copied().unwrap_or_default() != whereabouts {
-            entity.whereabouts.push(origin, whereabouts);
-            self.roster.set(origin.since, index, whereabouts.place != Place::Nowhere);
+            entity.whereabouts.push(trigger, whereabouts);
+            self.placements.set(trigger.since, index, whereabouts.place != Place::Nowhere);
         }
-        self.check_range(index, origin);
+        self.check_range(index, trigger);
     }
 
-    pub(super) fn put_on_ground(&mut self, index: EntityIndex, placement: Option<u32>, origin: Origin) {
+    pub(super) fn put_on_ground(&mut self, index: EntityIndex, placement: Option<u32>, trigger: Trigger) {
         let old = self.entity_mut(index).whereabouts.latest().filter(|old| old.place == Place::Ground);
         let placement = placement.or(old.and_then(|old| old.placement));
-        self.put(index, Whereabouts { place: Place::Ground, placement }, origin);
+        self.put(index, Whereabouts { place: Place::Ground, placement }, trigger);
     }
 
-    fn check_range(&mut self, index: EntityIndex, origin: Origin) {
+    fn check_range(&mut self, index: EntityIndex, trigger: Trigger) {
         let entity = self.entity_mut(index);
         let report = entity.reports.latest().filter(|_| entity.place() == Place::Ground);
         let landblock = report.map(|report| report.position.cell.landblock());
-        self.range.note(index, landblock, origin.since);
+        self.range.note(index, landblock, trigger.since);
     }
 
     /// Records a reported position. With `snap` the entity does not glide to it.
-    pub(super) fn report(&mut self, index: EntityIndex, position: Position, snap: bool, origin: Origin) {
-        let time = origin.since.time;
+    pub(super) fn report(&mut self, index: EntityIndex, position: Position, snap: bool, trigger: Trigger) {
+        let time = trigger.since.time;
         let entity = self.entity_mut(index);
         let mut glide = 0.0;
         if let Some(last) = entity.reports.last().filter(|_| !snap && entity.place() == Place::Ground) {
-            let (previous, from, to) = (last.since.time, last.value.position.world(), position.world());
+            let previous = last.since.time;
+            let from = last.value.position.world();
+            let to = position.world();
             glide = glide_seconds(from.distance(to), time - previous, entity.set_off.map(|start| time - start));
             if let Some(steer) = entity.steers.latest_mut() {
                 steer.value.observe(time, previous, from, to);
             }
         }
         if snap && let Some(steer) = entity.steers.latest_mut() {
-            steer.value.cut = steer.value.cut.min(time);
+            steer.value.interrupted = steer.value.interrupted.min(time);
         }
-        entity.reports.push(origin, Report { position, glide });
+        entity.reports.push(trigger, PositionReport { position, glide });
         if !entity.is_travelling(time) {
             entity.set_off = None;
         }
         let landblock = Some(position.cell.landblock());
         if self.is_player(index) && self.range.centre != landblock {
             self.range.centre = landblock;
-            for other in self.roster.latest() {
-                self.check_range(other, origin);
+            for other in self.placements.latest() {
+                self.check_range(other, trigger);
             }
         }
     }
 
-    pub(super) fn set_vectors(&mut self, index: EntityIndex, vectors: Vectors, origin: Origin) {
+    pub(super) fn set_vectors(&mut self, index: EntityIndex, vectors: Vectors, trigger: Trigger) {
         let history = &mut self.entity_mut(index).vectors;
         if history.latest().copied().unwrap_or_default() != vectors {
-            history.push(origin, vectors);
+            history.push(trigger, vectors);
         }
     }
 
     /// Records a movement from the server.
-    pub(super) fn command(&mut self, index: EntityIndex, movement: Movement, origin: Origin) {
-        let time = origin.since.time;
-        let here = |world: &Self| world.entities[index.0 as usize].interpolated_at(origin.since);
+    pub(super) fn command(&mut self, index: EntityIndex, movement: Movement, trigger: Trigger) {
+        let time = trigger.since.time;
+        let here = |world: &Self| world.entities[index.0 as usize].interpolated_at(trigger.since);
         let steer = match movement {
             Movement::State(state) => {
                 let own = self.client_moves && self.is_player(index);
                 let sender = if own { Sender::ServerToPlayer } else { Sender::Server };
-                return self.entity_mut(index).play(state, sender, origin);
+                return self.entity_mut(index).play(state, sender, trigger);
             }
             Movement::MoveTo { stance, target, goal, parameters, run_rate } => {
-                let point = self.locate(target, origin).or(Some(goal.world()));
+                let point = self.locate(target, trigger).or(Some(goal.world()));
                 Steer::move_to(time, stance, here(self), Goal { target, point, parameters }, run_rate)
             }
             Movement::TurnTo { stance, target, heading, parameters } => {
-                let point = self.locate(target, origin);
+                let point = self.locate(target, trigger);
                 Steer::turn_to(time, stance, here(self), Goal { target, point, parameters }, heading)
             }
         };
@@ -93,31 +95,31 @@ impl World {
         if steer.sets_off {
             entity.set_off.get_or_insert(time);
         }
-        entity.inputs.push(origin, ClientInput::Steer(entity.steers.len() as u32));
-        entity.steers.push(origin, steer);
+        entity.inputs.push(trigger, ClientInput::Steer(entity.steers.len() as u32));
+        entity.steers.push(trigger, steer);
     }
 
-    fn locate(&mut self, target: Option<Guid>, origin: Origin) -> Option<glam::DVec3> {
-        let index = self.mention(target?, origin);
-        let holder = self.grounded_holder(&self.entities[index.0 as usize], origin.since)?;
-        holder.interpolated_at(origin.since).map(|transform| transform.origin)
+    fn locate(&mut self, target: Option<Guid>, trigger: Trigger) -> Option<glam::DVec3> {
+        let index = self.mention(target?, trigger);
+        let holder = self.grounded_holder(&self.entities[index.0 as usize], trigger.since)?;
+        holder.interpolated_at(trigger.since).map(|transform| transform.origin)
     }
 }
 
 impl Entity {
-    pub(super) fn play(&mut self, state: MotionState, sender: Sender, origin: Origin) {
+    pub(super) fn play(&mut self, state: MotionState, sender: Sender, trigger: Trigger) {
         let travels = [MotionCommand::WALK_FORWARD, MotionCommand::RUN_FORWARD].contains(&state.forward.command)
             || state.sidestep.is_some()
             || state.turn.is_some();
-        self.take_command(origin.since.time, travels);
-        self.inputs.push(origin, ClientInput::Motion(state, sender));
+        self.take_command(trigger.since.time, travels);
+        self.inputs.push(trigger, ClientInput::Motion(state, sender));
     }
 
     /// Ends any steering, and notes whether the new command keeps the entity moving.
     pub(super) fn take_command(&mut self, time: Time, travels: bool) {
         if let Some(steer) = self.steers.latest_mut() {
-            steer.value.cut = steer.value.cut.min(time);
-            steer.value.open = false;
+            steer.value.interrupted = steer.value.interrupted.min(time);
+            steer.value.is_correctable = false;
         }
         self.travelling = travels;
         if travels {

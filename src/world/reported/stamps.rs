@@ -70,7 +70,7 @@ pub(crate) enum Update {
 
 impl Update {
     /// The stamp that must be newer.
-    fn leading(&self) -> Option<(Stamp, u16)> {
+    fn main_stamp(&self) -> Option<(Stamp, u16)> {
         Some(match *self {
             Self::Position(PositionUpdate { stamp, .. }) | Self::Parent { stamp, .. } | Self::Pickup { stamp } => {
                 (Stamp::Position, stamp)
@@ -84,7 +84,7 @@ impl Update {
     }
 
     /// The stamp that must not be older.
-    fn guarding(&self) -> Option<(Stamp, u16)> {
+    fn guard_stamp(&self) -> Option<(Stamp, u16)> {
         match self {
             Self::Position(update) => Some((Stamp::Teleport, update.teleport)),
             Self::Motion(update) => Some((Stamp::ServerControl, update.server_control)),
@@ -92,9 +92,9 @@ impl Update {
         }
     }
 
-    /// Whether only one of the two can matter in the end, and if so, whether this is the one.
+    /// Whether this update makes `other` needless. `None` if the two change different things, so that both count.
     pub(crate) fn supersedes(&self, other: &Self) -> Option<bool> {
-        match (self.leading(), other.leading()) {
+        match (self.main_stamp(), other.main_stamp()) {
             (Some((kind, stamp)), Some((other_kind, other))) if kind == other_kind => Some(is_newer(stamp, other)),
             (None, None) => Some(false),
             _ => None,
@@ -132,20 +132,21 @@ impl StampSet {
 
     /// Whether the client would apply the update. It stores the stamps that the client would.
     pub(crate) fn admit(&mut self, update: &Update) -> Result<(), Stale> {
-        let (leading, guarding) = (update.leading(), update.guarding());
-        self.require(leading, is_newer)?;
+        let main_stamp = update.main_stamp();
+        let guard_stamp = update.guard_stamp();
+        self.require(main_stamp, is_newer)?;
         // A motion uses up its movement stamp even if its server-control stamp then fails. A position does not.
         if matches!(update, Update::Motion(_)) {
-            self.store(leading);
+            self.store(main_stamp);
         }
-        self.require(guarding, is_not_older)?;
-        self.store(leading);
-        self.store(guarding);
+        self.require(guard_stamp, is_not_older)?;
+        self.store(main_stamp);
+        self.store(guard_stamp);
         Ok(())
     }
 
-    /// Stores the stamps of a position for the own player, if its force-position stamp is newer. The position stamp
-    /// then has no say.
+    /// Stores the stamps of a position for the own player, if its force-position stamp is newer. Its position stamp
+    /// is then not checked.
     pub(crate) fn admit_forced(&mut self, update: &PositionUpdate) -> bool {
         let teleport = Some((Stamp::Teleport, update.teleport));
         if self.require(teleport, is_not_older).is_err() {

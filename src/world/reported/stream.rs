@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::entity::{Description, EntityIndex};
-use super::roster::Roster;
+use super::placements::PlacementLog;
 use super::world::World;
 use crate::protocol::{EventReader, Schema};
 use crate::types::{Direction, Guid, MessageHeader};
@@ -83,7 +83,7 @@ impl World {
         });
         let renumber = |index: EntityIndex| new_indices[index.0 as usize];
         self.alive = self.alive.iter().copied().filter_map(renumber).collect();
-        self.roster = Roster::without_history(self.roster.latest().into_iter().filter_map(renumber));
+        self.placements = PlacementLog::without_history(self.placements.latest().into_iter().filter_map(renumber));
         self.range.renumber(renumber);
         self.players.keep_latest();
         self.apply_outcomes.clear();

@@ -14,7 +14,7 @@ const SNAP_DISTANCE: f64 = 96.0;
 /// Reports further apart than this, in seconds, are not one movement.
 const REPORT_GAP: f64 = 2.0;
 /// How long, in seconds, a move takes that no command announced.
-const NUDGE: f64 = 0.4;
+const UNANNOUNCED_MOVE: f64 = 0.4;
 /// No steering is taken to last longer than this, in seconds.
 const LONGEST_STEER: f64 = 600.0;
 
@@ -39,10 +39,10 @@ impl From<&Position> for WorldTransform {
 }
 
 impl WorldTransform {
-    pub(crate) fn towards(self, other: Self, share: f64) -> Self {
+    pub(crate) fn towards(self, other: Self, fraction: f64) -> Self {
         Self {
-            origin: self.origin.lerp(other.origin, share),
-            rotation: self.rotation.slerp(other.rotation, share as f32),
+            origin: self.origin.lerp(other.origin, fraction),
+            rotation: self.rotation.slerp(other.rotation, fraction as f32),
         }
     }
 
@@ -60,7 +60,7 @@ impl WorldTransform {
 }
 
 /// How far `time` is from `start` to `end`, from 0 to 1.
-pub(crate) fn share(start: Time, end: Time, time: Time) -> f64 {
+pub(crate) fn fraction(start: Time, end: Time, time: Time) -> f64 {
     if time >= end { 1.0 } else { ((time - start).seconds() / (end - start).seconds()).clamp(0.0, 1.0) }
 }
 
@@ -72,10 +72,10 @@ pub(crate) fn glide_seconds(distance: f64, gap: Time, underway: Option<Time>) ->
         return 0.0;
     }
     let seconds = match underway {
-        // At least a metre a second: a report after a long silence is no slow creep.
+        // It moves at least a metre a second, or it would creep through a long gap between reports.
         Some(underway) => underway.seconds().min(REPORT_GAP.max(distance)),
         None if gap.seconds() <= REPORT_GAP => gap.seconds(),
-        None => NUDGE,
+        None => UNANNOUNCED_MOVE,
     };
     seconds.min(gap.seconds()) as f32
 }
@@ -90,9 +90,9 @@ pub(crate) struct Steer {
     pub(crate) goal: Option<DVec3>,
     pub(crate) start: Time,
     /// When it is taken to arrive.
-    pub(crate) until: Time,
+    pub(crate) arrival: Time,
     /// When another command or a teleport took over.
-    pub(crate) cut: Time,
+    pub(crate) interrupted: Time,
     pub(crate) stance: Stance,
     /// Walk, run or turn.
     gait: Paced,
@@ -100,10 +100,10 @@ pub(crate) struct Steer {
     final_turn: Option<FinalTurn>,
     stop_distance: f64,
     metres_a_second: f64,
-    /// Whether it has any way to go.
+    /// Whether it moves or turns at all.
     pub(crate) sets_off: bool,
-    /// Whether reports can still move `until`.
-    pub(crate) open: bool,
+    /// Whether reports can still correct `arrival`.
+    pub(crate) is_correctable: bool,
 }
 
 /// The turn that ends a MoveTo.
@@ -120,8 +120,8 @@ impl Steer {
             target,
             goal,
             start,
-            until: start,
-            cut: Time::MAX,
+            arrival: start,
+            interrupted: Time::MAX,
             stance,
             gait,
             path: None,
@@ -129,7 +129,7 @@ impl Steer {
             stop_distance: 0.0,
             metres_a_second: 0.0,
             sets_off: false,
-            open: false,
+            is_correctable: false,
         }
     }
 
@@ -147,9 +147,12 @@ impl Steer {
         let distance = if flees { 0.0 } else { (way.length() - stop_distance).max(0.0) };
         let far = flags & MAY_WALK == 0 || distance > f64::from(run_threshold);
         let (gait, base_speed) = if flags & MAY_CHARGE != 0 || (flags & MAY_RUN != 0 && far) {
-            (Paced { command: MotionCommand::RUN_FORWARD, speed: usable(speed) * usable(run_rate) }, RUN_SPEED)
+            (
+                Paced { command: MotionCommand::RUN_FORWARD, speed: usable_speed(speed) * usable_speed(run_rate) },
+                RUN_SPEED,
+            )
         } else {
-            (Paced { command: MotionCommand::WALK_FORWARD, speed: usable(speed) }, WALK_SPEED)
+            (Paced { command: MotionCommand::WALK_FORWARD, speed: usable_speed(speed) }, WALK_SPEED)
         };
         let metres_a_second = base_speed * f64::from(gait.speed);
         let path = from.filter(|_| distance.is_finite()).map(|from| {
@@ -162,25 +165,25 @@ impl Steer {
             let bearing = start.and_then(|(from, point)| from.facing(point)).unwrap_or(Quat::IDENTITY);
             FinalTurn {
                 rotation: bearing * Quat::from_rotation_z(-heading.to_radians()),
-                radians_a_second: TURN_SPEED * f64::from(usable(speed)),
+                radians_a_second: TURN_SPEED * f64::from(usable_speed(speed)),
             }
         });
         Self {
             moves: true,
             final_turn,
-            until: start + span(distance / metres_a_second).max(Time::ANIMATION_STEP),
+            arrival: start + steering_time(distance / metres_a_second).max(Time::ANIMATION_STEP),
             path,
             stop_distance,
             metres_a_second,
             sets_off: true,
-            open: true,
+            is_correctable: true,
             ..Self::still(start, stance, goal.target, goal.point.filter(|_| !flees), gait)
         }
     }
 
     /// A turn to face the goal's point, or without one to `heading`.
     pub(crate) fn turn_to(start: Time, stance: Stance, from: Option<WorldTransform>, goal: Goal, heading: f32) -> Self {
-        let gait = Paced { command: MotionCommand::TURN_RIGHT, speed: usable(goal.parameters.speed) };
+        let gait = Paced { command: MotionCommand::TURN_RIGHT, speed: usable_speed(goal.parameters.speed) };
         let still = Self::still(start, stance, goal.target, goal.point, gait);
         let Some(from) = from else { return still };
         let rotation = match goal.point {
@@ -193,7 +196,7 @@ impl Steer {
             return still;
         }
         Self {
-            until: start + span(f64::from(leftwards.abs() / gait.speed) / TURN_SPEED),
+            arrival: start + steering_time(f64::from(leftwards.abs() / gait.speed) / TURN_SPEED),
             gait: Paced { speed: gait.speed.copysign(-leftwards), ..gait },
             path: Some([from, WorldTransform { rotation, ..from }]),
             sets_off: true,
@@ -203,15 +206,15 @@ impl Steer {
 
     /// Lets a report correct the estimate: creatures do not all move at a player's pace.
     pub(crate) fn observe(&mut self, time: Time, previous: Time, from: DVec3, to: DVec3) {
-        if !self.open || from.distance(to) < 0.05 {
+        if !self.is_correctable || from.distance(to) < 0.05 {
             return;
         }
-        if (time - previous.max(self.until)).seconds() > REPORT_GAP {
-            self.open = false;
+        if (time - previous.max(self.arrival)).seconds() > REPORT_GAP {
+            self.is_correctable = false;
             return;
         }
         let left = self.goal.map_or(0.0, |goal| goal.distance(to) - self.stop_distance);
-        self.until = time + span((left / self.metres_a_second).min(REPORT_GAP)).max(Time(1));
+        self.arrival = time + steering_time((left / self.metres_a_second).min(REPORT_GAP)).max(Time(1));
     }
 
     /// The commands that the client issues on the way.
@@ -228,26 +231,28 @@ impl Steer {
     }
 
     pub(crate) fn is_active(&self, time: Time) -> bool {
-        time < self.until.min(self.cut)
+        time < self.arrival.min(self.interrupted)
     }
 
     /// Turns an object that arrived as `transform` towards the MoveTo's final heading, as far as it has got.
     pub(crate) fn turn_on_arrival(&self, transform: WorldTransform, time: Time) -> WorldTransform {
-        let time = time.min(self.cut);
-        let Some(FinalTurn { rotation, radians_a_second }) = self.final_turn.filter(|_| time > self.until) else {
+        let time = time.min(self.interrupted);
+        let Some(FinalTurn { rotation, radians_a_second }) = self.final_turn.filter(|_| time > self.arrival) else {
             return transform;
         };
-        let end = self.until + span(f64::from(transform.rotation.angle_between(rotation)) / radians_a_second);
-        transform.towards(WorldTransform { rotation, ..transform }, share(self.until, end, time))
+        let end =
+            self.arrival + steering_time(f64::from(transform.rotation.angle_between(rotation)) / radians_a_second);
+        transform.towards(WorldTransform { rotation, ..transform }, fraction(self.arrival, end, time))
     }
 
     /// Where steering alone has brought the object.
     pub(crate) fn transform(&self, time: Time) -> Option<WorldTransform> {
         let [from, to] = self.path?;
-        let time = time.min(self.cut);
-        let turned = if self.moves { self.until.min(self.start + span(NUDGE)) } else { self.until };
-        let rotation = from.towards(to, share(self.start, turned, time)).rotation;
-        Some(WorldTransform { rotation, ..from.towards(to, share(self.start, self.until, time)) })
+        let time = time.min(self.interrupted);
+        let turned =
+            if self.moves { self.arrival.min(self.start + steering_time(UNANNOUNCED_MOVE)) } else { self.arrival };
+        let rotation = from.towards(to, fraction(self.start, turned, time)).rotation;
+        Some(WorldTransform { rotation, ..from.towards(to, fraction(self.start, self.arrival, time)) })
     }
 }
 
@@ -259,10 +264,10 @@ pub(crate) struct Goal {
     pub(crate) parameters: MoveParameters,
 }
 
-fn usable(speed: f32) -> f32 {
+fn usable_speed(speed: f32) -> f32 {
     if speed.is_finite() && speed > 0.01 { speed } else { 1.0 }
 }
 
-fn span(seconds: f64) -> Time {
+fn steering_time(seconds: f64) -> Time {
     Time::from_seconds(seconds.clamp(0.0, LONGEST_STEER))
 }

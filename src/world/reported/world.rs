@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::entity::{Entity, EntityIndex, Life, Place};
 use super::history::History;
 use super::outcome::ApplyOutcome;
-use super::range::Range;
-use super::roster::Roster;
+use super::placements::PlacementLog;
+use super::range::RangeCountdowns;
 use crate::types::{Cursor, Guid, Time};
 
 /// The most entities in a chain of holders, with the one on the ground. It also ends a loop of them.
@@ -24,25 +24,25 @@ pub(crate) struct Use {
 pub(crate) struct World {
     pub(crate) entities: Vec<Entity>,
     pub(crate) by_guid: FxHashMap<Guid, EntityIndex>,
-    pub(crate) roster: Roster,
+    pub(crate) placements: PlacementLog,
     pub(crate) players: History<Guid>,
     pub(crate) apply_outcomes: Vec<ApplyOutcome>,
     pub(crate) uses: Vec<Use>,
     pub(crate) teleports: Vec<Cursor>,
 
-    // The rest is as after the last message, and serves only to apply the next.
+    // The fields below have no history. They hold what is needed to apply the next message.
     /// The placeholders and created objects.
     pub(crate) alive: FxHashSet<EntityIndex>,
     /// In a stream, all that is kept of the entities that are gone. A replay retires none.
     pub(crate) retired: FxHashMap<Guid, Life>,
-    pub(crate) range: Range,
+    pub(crate) range: RangeCountdowns,
     /// When the last CreatePlayer came.
     pub(crate) entered: Option<Time>,
-    /// Whether the client reports its own movement. If it is not in the capture, the echoes must serve.
+    /// Whether the client reports its own movement. If it does not, the server's echoes move the player.
     pub(crate) client_moves: bool,
     /// When the server last teleported the player or forced its position.
     pub(crate) player_moved: Option<Time>,
-    /// The player's, as the server last showed it.
+    /// The player's running speed, as the server last sent it.
     pub(crate) run_rate: Option<f32>,
 }
 
@@ -56,7 +56,7 @@ impl World {
     }
 
     pub(crate) fn present_at(&self, cursor: Cursor) -> impl Iterator<Item = &Entity> {
-        let placed = self.roster.at(cursor).into_iter().map(|index| &self.entities[index.0 as usize]);
+        let placed = self.placements.at(cursor).into_iter().map(|index| &self.entities[index.0 as usize]);
         placed.filter(move |entity| self.grounded_holder(entity, cursor).is_some())
     }
 

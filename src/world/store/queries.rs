@@ -85,7 +85,8 @@ impl Replay {
     pub(crate) fn packet(&self, index: usize) -> Option<Packet<'_>> {
         let &StoredPacket { frame, session, span, route, direction, checksum, duplicate } =
             self.recording.packets.get(index)?;
-        let ([source, target], time) = (self.recording.routes[route as usize], self.frame_time(frame)?);
+        let [source, target] = self.recording.routes[route as usize];
+        let time = self.frame_time(frame)?;
         Some(Packet {
             frame,
             time,
@@ -125,7 +126,7 @@ impl Replay {
         Some(Cursor { time: self.frame_time(frame)?, message })
     }
 
-    /// Makes a cursor's message one that can go with its time.
+    /// Corrects a cursor's message, so that the cursor sees every message before its time and none after it.
     pub(crate) fn settle(&self, cursor: Cursor) -> Cursor {
         let earliest = self.cursor_at(cursor.time - Time(1)).message;
         Cursor { time: cursor.time, message: cursor.message.clamp(earliest, self.cursor_at(cursor.time).message) }
@@ -136,7 +137,7 @@ impl Replay {
         self.recording.start.checked_add_signed(TimeDelta::nanoseconds(time.0)).unwrap_or(self.recording.start)
     }
 
-    /// The cursor that a person means, or why there is none. It can be past the end.
+    /// The cursor for a time as a person wrote it, or why there is none. It can be past the end.
     pub(crate) fn resolve(&self, spec: TimeSpec) -> Result<Cursor, String> {
         let local = |date: NaiveDateTime| {
             let found = Local.from_local_datetime(&date).earliest();

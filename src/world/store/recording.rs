@@ -129,8 +129,8 @@ impl Recording {
 
     pub(crate) fn message(&self, id: MessageId) -> Option<(MessageHeader, &[u8])> {
         let index = (id.0 as usize).checked_sub(1)?;
-        let (&StoredMessage { frame, session, span, slot, direction }, time) =
-            (self.messages.get(index)?, self.times[index]);
+        let &StoredMessage { frame, session, span, slot, direction } = self.messages.get(index)?;
+        let time = self.times[index];
         Some((MessageHeader { id, frame, slot, time, session, direction }, self.bytes(span)))
     }
 

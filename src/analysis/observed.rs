@@ -7,7 +7,8 @@ use crate::protocol::{Field, Message, Plan, Value};
 use crate::types::{Cursor, Guid, MessageHeader, MessageId, MotionCommand, Movement, Stance, Time};
 use crate::world::{ApplyOutcome, Handling, Session};
 
-pub(super) struct Seen<'a> {
+/// A message, what it means to the world, and what the world did with it.
+pub(super) struct ObservedMessage<'a> {
     pub(super) session: Session<'a>,
     pub(super) header: MessageHeader,
     pub(super) bytes: &'a [u8],
@@ -17,7 +18,7 @@ pub(super) struct Seen<'a> {
     pub(super) stances: &'a Plan,
 }
 
-impl Seen<'_> {
+impl ObservedMessage<'_> {
     pub(super) fn cursor(&self) -> Cursor {
         Cursor { time: self.header.time, message: self.header.id }
     }
@@ -41,7 +42,7 @@ impl Seen<'_> {
         }
     }
 
-    /// The stance at the head of its movement. A motion state names one again, and only that one is in the event.
+    /// The stance at the head of its movement. A motion state names a second one, and the event holds only that.
     pub(super) fn leading_stance(&self) -> Option<Stance> {
         let mut stance = None;
         self.message.walk(self.stances, &mut |_: &Field, value: Value<'_>, _: Range<usize>| {
@@ -59,7 +60,7 @@ impl Seen<'_> {
 
     /// Why a client that has the object would not apply it. An object that is only out of range gives no reason.
     pub(super) fn rejection(&self) -> Option<Handling> {
-        let mut handlings = self.apply_outcomes.iter().map(|apply_outcome| apply_outcome.handling);
+        let mut handlings = self.apply_outcomes.iter().map(|outcome| outcome.handling);
         handlings.find(|handling| matches!(handling, Handling::Stale(_) | Handling::Early { .. } | Handling::Gone))
     }
 

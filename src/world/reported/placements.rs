@@ -6,20 +6,20 @@ use super::entity::EntityIndex;
 use crate::types::Cursor;
 use crate::world::search::count_while;
 
-/// The fewest changes between snapshots. A large scene waits longer, so snapshots stay a share of the log.
+/// The fewest changes between snapshots. A large scene waits longer, so that snapshots take less room than the log.
 const SNAPSHOT_SPACING: usize = 64;
 
-/// A log of comings and goings, with snapshots to replay it from.
+/// A log of when each entity gained or lost its place, with snapshots to replay it from.
 #[derive(Default)]
-pub(crate) struct Roster {
+pub(crate) struct PlacementLog {
     log: Vec<(Cursor, EntityIndex, bool)>,
     /// The members, in order, after so many log entries.
     snapshots: Vec<(usize, Box<[EntityIndex]>)>,
     members: FxHashSet<EntityIndex>,
 }
 
-impl Roster {
-    /// A roster that can tell only its latest members.
+impl PlacementLog {
+    /// A log that can tell only its latest members.
     pub(crate) fn without_history(members: impl Iterator<Item = EntityIndex>) -> Self {
         Self { members: members.collect(), ..Self::default() }
     }
@@ -70,15 +70,15 @@ mod tests {
     #[test]
     fn every_past_moment_is_recovered_across_snapshots() {
         let cursor = |n: u32| Cursor { time: Time(n.into()), message: MessageId(n) };
-        let mut roster = Roster::default();
+        let mut placements = PlacementLog::default();
         let mut truth = Vec::new();
         for n in 0..1000 {
-            roster.set(cursor(n), EntityIndex(n * 7 % 90), n % 11 < 6);
-            truth.push(roster.latest());
+            placements.set(cursor(n), EntityIndex(n * 7 % 90), n % 11 < 6);
+            truth.push(placements.latest());
         }
-        assert!(roster.snapshots.len() > 3);
+        assert!(placements.snapshots.len() > 3);
         for n in 0..1000 {
-            assert_eq!(roster.at(cursor(n)), truth[n as usize]);
+            assert_eq!(placements.at(cursor(n)), truth[n as usize]);
         }
     }
 }
