@@ -12,7 +12,6 @@ mod incidents;
 mod message;
 mod replay;
 mod reported;
-mod search;
 mod session;
 mod state;
 mod store;

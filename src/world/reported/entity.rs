@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::history::{History, LongHistory, RareHistory, Trigger};
+use super::history::{History, RareHistory, Trigger};
 use super::stamps::{StampSet, Update};
 use super::travel::{Steer, WorldTransform, fraction};
 use crate::motion::Sender;
@@ -162,7 +162,7 @@ pub(crate) struct Entity {
     pub(crate) vectors: RareHistory<Vectors>,
     /// The messages that hold its ObjDesc.
     pub(crate) appearances: History<()>,
-    pub(crate) inputs: LongHistory<ClientInput>,
+    pub(crate) inputs: History<ClientInput>,
     /// Which inputs are spawns.
     pub(crate) spawns: SmallVec<[u32; 2]>,
 
@@ -189,7 +189,7 @@ impl Entity {
             steers: History::default(),
             vectors: History::default(),
             appearances: History::default(),
-            inputs: LongHistory::default(),
+            inputs: History::default(),
             spawns: SmallVec::new(),
             stamps: StampSet::default(),
             held: Vec::new(),
