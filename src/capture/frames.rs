@@ -69,7 +69,7 @@ enum FormatParser {
     /// Too little has been read to tell the file's form. A file that is followed can be empty when it is opened.
     Undecided,
     Pcap(PcapParser),
-    Log(LogParser),
+    Log(Box<LogParser>),
 }
 
 impl FrameReader {
@@ -111,7 +111,7 @@ impl FrameReader {
         if head.len() >= 4 && starts_a_capture(head) {
             Ok(FormatParser::Pcap(PcapParser::default()))
         } else if let Some(log) = LogParser::for_head(head, self.source().is_pipe()) {
-            Ok(FormatParser::Log(log))
+            Ok(FormatParser::Log(Box::new(log)))
         } else if head.len() >= if self.buffer.is_drained { ENOUGH_TO_RECOGNIZE } else { logs::HEAD } {
             Err(Error::NotACapture { file: self.source().to_string() })
         } else {
