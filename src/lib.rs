@@ -24,7 +24,7 @@
 // Much of what the modules offer each other serves only the window.
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
-mod analysis;
+pub mod analysis;
 mod assets;
 #[cfg(feature = "bench")]
 #[doc(hidden)]

@@ -29,7 +29,6 @@ impl<T: Clone> Chunks<T> {
         Some(self.0.get(index / CHUNK)?.get(index % CHUNK)?)
     }
 
-    #[cfg(test)]
     pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
         self.0.iter().flat_map(|chunk| chunk.iter().map(|item| &**item))
     }

@@ -1,5 +1,19 @@
-//! Questions about a replay: which messages match a [`Filter`], what each says in a line, and what an [`Analysis`]
-//! makes of them all: interactions and findings.
+//! Questions about a [`Replay`]: which messages match a [`Filter`], what came of each request
+//! ([`Replay::interactions`]), and what is wrong ([`Replay::findings`]).
+//!
+//! ```
+//! use acreplay::Replay;
+//! use acreplay::analysis::{Filter, Outcome};
+//!
+//! let replay = Replay::open("captures/inn-door.pcap")?;
+//! let filter = Filter::parse("type == Use && entity.flags has Door", replay.schema())?;
+//! let matcher = filter.on(&replay);
+//! assert_eq!(matcher.messages().count(), 1);
+//!
+//! let door_use = replay.interactions().into_iter().find(|interaction| matcher.interaction(interaction));
+//! assert_eq!(door_use.map(|interaction| interaction.outcome), Some(Outcome::Opened));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod chunks;
 mod filter;
@@ -12,9 +26,11 @@ mod summary;
 mod type_counts;
 
 pub(crate) use chunks::Chunks;
-pub(crate) use filter::{Completion, Filter, FilterError, complete, filter_by};
+pub(crate) use filter::{Completion, complete, filter_by};
+pub use filter::{Filter, FilterError, Matcher};
 pub(crate) use findings::{Group, MergedFindings, Selection, WarningGroup, Warnings};
-pub(crate) use interactions::{Interaction, InteractionKind, InteractionStep, Tone};
+pub use interactions::{Interaction, InteractionStep, Outcome};
+pub(crate) use interactions::{InteractionKind, Tone};
 pub(crate) use pass::{Analysis, Report};
 pub(crate) use scan::{Scan, ScannedCapture};
 pub(crate) use summary::{Summarizer, Summary, code_text};
@@ -27,5 +43,10 @@ impl Replay {
     /// What is damaged, lost or surprising in any session, in time order. Of like findings it gives the first 1,000.
     pub fn findings(&self) -> Vec<Finding> {
         Report::of(self).findings.iter().map(|finding| Finding::clone(finding)).collect()
+    }
+
+    /// Each request of any session with all that came of it, in order of their starts.
+    pub fn interactions(&self) -> Vec<Interaction> {
+        Report::of(self).interactions.iter().cloned().collect()
     }
 }

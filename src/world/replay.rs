@@ -133,7 +133,8 @@ impl Replay {
         &self.client.assets
     }
 
-    pub(crate) fn schema(&self) -> &Arc<Schema> {
+    /// The schema that it was read with.
+    pub fn schema(&self) -> &Arc<Schema> {
         &self.schema
     }
 

@@ -7,10 +7,12 @@ use crate::types::printable;
 /// What is wrong with a filter, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{text}")]
-pub(crate) struct FilterError {
+#[non_exhaustive]
+pub struct FilterError {
     /// In bytes of the filter. It is empty where something is missing.
-    pub(crate) range: Range<usize>,
-    pub(crate) text: String,
+    pub range: Range<usize>,
+    /// A sentence, which may suggest what was meant.
+    pub text: String,
 }
 
 impl FilterError {
@@ -25,7 +27,7 @@ impl FilterError {
     }
 
     /// The sentence, the filter, and a line that points at the mistake.
-    pub(crate) fn pointed(&self, filter: &str) -> String {
+    pub fn pointed(&self, filter: &str) -> String {
         let columns = self.columns(filter);
         let marks = format!("{}{}", " ".repeat(columns.start), "^".repeat(columns.len().max(1)));
         let line = filter.replace(char::is_control, " ");

@@ -9,8 +9,9 @@ use crate::protocol::Message;
 use crate::types::{Cursor, Finding, MessageHeader, MessageId, Time, TimeSpec};
 use crate::world::{LatestDescriptions, Replay};
 
-/// A filter that asks a replay what each entity was.
-pub(crate) struct Matcher<'a> {
+/// A [`Filter`] for the messages, findings and interactions of one replay. It sees passwords masked.
+#[derive(Debug)]
+pub struct Matcher<'a> {
     filter: &'a Filter,
     replay: &'a Replay,
     clocks: Vec<Time>,
@@ -24,7 +25,8 @@ pub(crate) struct StreamMatcher {
 }
 
 impl Filter {
-    pub(crate) fn on<'a>(&'a self, replay: &'a Replay) -> Matcher<'a> {
+    /// Applies it to a replay, which tells it what each entity was at the time of each message.
+    pub fn on<'a>(&'a self, replay: &'a Replay) -> Matcher<'a> {
         Matcher { filter: self, replay, clocks: self.clocks(replay.start_clock()) }
     }
 
@@ -71,19 +73,27 @@ struct Context<'a> {
     describe: Describe<'a>,
 }
 
-impl Matcher<'_> {
+impl<'a> Matcher<'a> {
+    /// The messages that match, of all sessions and in capture order.
+    pub fn messages(&self) -> impl Iterator<Item = crate::world::Message<'a>> {
+        self.replay.messages().filter(|message| self.message(message.header().id))
+    }
+
     #[inline]
     pub(crate) fn matches(&self, header: &MessageHeader, bytes: &[u8]) -> bool {
         let by_type = self.filter.program.by_type[self.filter.identify(header, bytes).0];
         by_type.unwrap_or_else(|| self.examine(header, bytes, None))
     }
 
-    pub(crate) fn message(&self, id: MessageId) -> bool {
+    /// Whether a message matches. It is false for a number that the replay does not have.
+    pub fn message(&self, id: MessageId) -> bool {
         self.replay.raw_message(id).is_some_and(|(header, bytes)| self.matches(&header, bytes))
     }
 
-    /// A finding goes by its message, or without one by its time, frame and session. Words also search its text.
-    pub(crate) fn finding(&self, finding: &Finding) -> bool {
+    /// Whether a finding's message matches. Bare words also search its kind and its text.
+    ///
+    /// A finding with no message has only a time, a frame and a session to match.
+    pub fn finding(&self, finding: &Finding) -> bool {
         if let Some((header, bytes)) = finding.message.and_then(|id| self.replay.raw_message(id)) {
             return self.examine(&header, bytes, Some(finding));
         }
@@ -99,8 +109,8 @@ impl Matcher<'_> {
         })
     }
 
-    /// An interaction goes by any of its messages.
-    pub(crate) fn interaction(&self, interaction: &Interaction) -> bool {
+    /// Whether any of an interaction's messages matches.
+    pub fn interaction(&self, interaction: &Interaction) -> bool {
         interaction.steps.iter().any(|step| self.message(step.message))
     }
 

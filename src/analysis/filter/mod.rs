@@ -18,17 +18,17 @@ mod tokens;
 use std::sync::Arc;
 
 pub(crate) use complete::{Completion, complete, filter_by};
-pub(crate) use error::FilterError;
-pub(crate) use matcher::StreamMatcher;
+pub use error::FilterError;
+pub use matcher::Matcher;
 
 use self::expression::Expression;
 use self::fields::{NamedFields, PathMatching};
 use crate::protocol::{Schema, Secrets};
 use crate::types::TimeSpec;
 
-/// A compiled filter. A clone shares it.
+/// A compiled filter, in the language of `--filter` and of the window. A clone is cheap.
 #[derive(Clone)]
-pub(crate) struct Filter {
+pub struct Filter {
     program: Arc<Program>,
     secrets: Secrets,
 }
@@ -46,8 +46,10 @@ struct Program {
 }
 
 impl Filter {
+    /// Compiles a filter, with the names of a schema such as [`Replay::schema`](crate::Replay::schema) gives.
+    ///
     /// Blank text matches everything.
-    pub(crate) fn parse(text: &str, schema: &Arc<Schema>) -> Result<Self, FilterError> {
+    pub fn parse(text: &str, schema: &Arc<Schema>) -> Result<Self, FilterError> {
         let strict = Self::compile(text, schema, PathMatching::WholeFirst)?;
         // In `type == CreateObject && fields.name == Door`, the path cannot mean another type's `name`.
         let matches_nothing = strict.program.by_type.iter().all(|answer| *answer == Some(false));
@@ -89,7 +91,8 @@ impl Filter {
         Self { secrets, ..self }
     }
 
-    pub(crate) fn text(&self) -> &str {
+    /// The text that it was compiled from.
+    pub fn text(&self) -> &str {
         &self.program.text
     }
 

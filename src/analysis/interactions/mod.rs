@@ -14,22 +14,43 @@ pub(super) use roles::Roles;
 
 use crate::types::{Cursor, Guid, MessageId, SessionId, Time};
 
-/// A request, or a teleport, with all that came of it.
+/// A request, or a teleport, with all that came of it. The protocol has no such links, so they are inferred.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Interaction {
+#[non_exhaustive]
+pub struct Interaction {
     pub(crate) kind: InteractionKind,
-    pub(crate) session: SessionId,
-    /// Such as `Use Door`. Like every text here, it is printable.
-    pub(crate) title: String,
-    pub(crate) entity: Option<Guid>,
-    pub(crate) start: Cursor,
-    /// Its last step.
-    pub(crate) end: Cursor,
-    pub(crate) outcome: Outcome,
-    /// From the client's request to the server's first message about it.
+    /// The session that it belongs to.
+    pub session: SessionId,
+    /// Such as `Use Door`. Control characters are escaped, here and in its steps.
+    pub title: String,
+    /// The object that is used, appraised or moved, or the player who teleports.
+    pub entity: Option<Guid>,
+    /// Just after the request.
+    pub start: Cursor,
+    /// Just after its last step.
+    pub end: Cursor,
+    /// How it came out.
+    pub outcome: Outcome,
     pub(crate) answer: Option<Time>,
     /// In order. The first is the request.
-    pub(crate) steps: Vec<InteractionStep>,
+    pub steps: Vec<InteractionStep>,
+}
+
+impl Interaction {
+    /// The name of its kind: `use`, `teleport`, `appraisal` or `item-move`. Later releases may add others.
+    pub fn kind(&self) -> &str {
+        match self.kind {
+            InteractionKind::Use => "use",
+            InteractionKind::Teleport => "teleport",
+            InteractionKind::Appraisal => "appraisal",
+            InteractionKind::ItemMove => "item-move",
+        }
+    }
+
+    /// From the client's request to the server's first message about it. `None` if either is missing.
+    pub fn answer_time(&self) -> Option<Time> {
+        self.answer
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,32 +63,43 @@ pub(crate) enum InteractionKind {
 
 /// A message, or a hook of an animation that a message started.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct InteractionStep {
-    pub(crate) at: Cursor,
+#[non_exhaustive]
+pub struct InteractionStep {
+    /// The first cursor that sees it.
+    pub at: Cursor,
     /// Since the interaction's start.
-    pub(crate) delay: Time,
-    /// For a hook, the message that started its animation.
-    pub(crate) message: MessageId,
-    pub(crate) is_hook: bool,
-    pub(crate) entity: Option<Guid>,
-    pub(crate) text: String,
+    pub delay: Time,
+    /// The message. For a hook, it is the one that started the animation.
+    pub message: MessageId,
+    /// Whether it is a hook.
+    pub is_hook: bool,
+    /// The object that it is about.
+    pub entity: Option<Guid>,
+    /// What happened, for people to read.
+    pub text: String,
 }
 
 /// How an interaction came out.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Outcome {
-    /// The messages so far do not tell.
+#[non_exhaustive]
+pub enum Outcome {
+    /// The capture is still being read, and the messages so far do not tell.
     Waiting,
+    /// A door or a container opened.
     Opened,
+    /// A door or a container closed.
     Closed,
+    /// A lock opened.
     Unlocked,
+    /// The player came out of portal space.
     Arrived,
-    /// Answered, with no effect that has a word of its own.
+    /// The server answered, with none of the effects above.
     Done,
-    /// With the server's reason.
+    /// The server refused, for this reason.
     Refused(String),
     /// The server answered with a message of this type, which a client does not apply.
     Dropped(String),
+    /// The message that should end it did not come in time.
     NoAnswer,
     /// The capture or the character's visit ended too soon to tell.
     Unfinished,
@@ -109,17 +141,6 @@ impl fmt::Display for Outcome {
             Self::NoAnswer => "no answer",
             Self::Unfinished => "still open at the end",
             Self::Unrecorded => "the server's side was not recorded",
-        })
-    }
-}
-
-impl fmt::Display for InteractionKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Use => "use",
-            Self::Teleport => "teleport",
-            Self::Appraisal => "appraisal",
-            Self::ItemMove => "item move",
         })
     }
 }
