@@ -71,7 +71,8 @@ impl Position {
 
     /// The command that takes a developer here on an ACE server.
     pub(crate) fn teleloc(&self) -> String {
-        let ([x, y, z], [qw, qx, qy, qz]) = (self.origin, self.rotation);
+        let [x, y, z] = self.origin;
+        let [qw, qx, qy, qz] = self.rotation;
         format!("@teleloc {} [{x:.6} {y:.6} {z:.6}] {qw:.6} {qx:.6} {qy:.6} {qz:.6}", self.cell)
     }
 
