@@ -52,7 +52,8 @@ fn animate(rig: &Arc<Rig>) {
     for (stamp, (entry, _)) in (1..24).zip(rig.table.iter().flat_map(|table| Entry::all(table))) {
         play(&mut Sequencer::preview(rig.clone(), entry, Time::ZERO), [(Time(1 << 31), MotionState::default())]);
         let command = if let Entry::Link(_, to) = entry { Some(to) } else { entry.key().command() };
-        let (command, speed) = (command.unwrap_or_default(), [1.0, -0.3, 900.0, 0.0][usize::from(stamp % 4)]);
+        let command = command.unwrap_or_default();
+        let speed = [1.0, -0.3, 900.0, 0.0][usize::from(stamp % 4)];
         let state = MotionState {
             stance: entry.key().style().unwrap_or_default(),
             forward: Paced { command, speed },

@@ -7,28 +7,26 @@ use crate::analysis::{Analysis, Summarizer, filter_by};
 use crate::capture::Source;
 use crate::motion::{Sender, Sequencer};
 use crate::protocol::{EventReader, FieldNode, MessageView, Schema, Secrets};
-use crate::transport::Conversation;
 use crate::types::{Direction, MessageId, MotionState, Time};
-use crate::world::Replay;
+use crate::{Replay, ReplayBuilder};
 
 pub(super) fn load(file: Vec<u8>, schema: Arc<Schema>) -> Option<Replay> {
     Replay::load(&Source::memory("input", file), schema, STAND_INS.clone()).ok()
 }
 
-/// Sends each message, after its delay in milliseconds, through every sink and into a replay.
+/// Decodes each message in every way, and replays it after its delay in milliseconds. Counts those that decode.
 pub(super) fn converse(schema: &Arc<Schema>, messages: impl Iterator<Item = (u32, Direction, Vec<u8>)>) -> usize {
-    let (mut conversation, mut time, mut decoded) = (Conversation::default(), Time::ZERO, 0);
-    conversation.handshake(time);
+    let mut builder = ReplayBuilder::new(schema.clone());
+    let mut time = Time::ZERO;
+    let mut decoded = 0;
     for (delay, direction, bytes) in messages.take(200) {
         decoded += usize::from(decodes(schema, direction, &bytes));
         time = time + Time(i64::from(delay) * 1_000_000);
-        conversation.send(time, direction, &[bytes]);
+        builder.push_message(time, direction, &bytes);
     }
-    // A first message with an opcode of Asheron's Call 2 leaves nothing to replay.
-    let Some(replay) = load(conversation.into_pcap(Default::default()).unwrap(), schema.clone()) else {
-        return decoded;
-    };
-    let (summarizer, mut events) = (Summarizer::new(schema), EventReader::new(schema));
+    let replay = builder.finish();
+    let summarizer = Summarizer::new(schema);
+    let mut events = EventReader::new(schema);
     for (header, bytes) in replay.raw_messages_after(MessageId(0)) {
         assert!(!summarizer.summarize(&replay, &header, bytes).text.contains(char::is_control));
         events.appearance(bytes);
@@ -38,8 +36,10 @@ pub(super) fn converse(schema: &Arc<Schema>, messages: impl Iterator<Item = (u32
 }
 
 fn decodes(schema: &Arc<Schema>, direction: Direction, bytes: &[u8]) -> bool {
-    let (message, mut json) = (schema.identify(direction, bytes), Vec::new());
-    let (decoded, tree) = (message.validate(), message.tree(Secrets::Shown));
+    let message = schema.identify(direction, bytes);
+    let decoded = message.validate();
+    let tree = schema.decode_with_secrets(direction, bytes);
+    let mut json = Vec::new();
     assert_eq!(decoded, message.write_json(&mut json, Secrets::Shown));
     assert_eq!(decoded, message.guids(drop));
     assert_eq!(decoded, message.texts(|_, text| drop(text.decode())));
@@ -50,6 +50,7 @@ fn decodes(schema: &Arc<Schema>, direction: Direction, bytes: &[u8]) -> bool {
     let fields = serde_json::from_slice(&json).unwrap();
     // Only its not panicking matters: what is written back can differ in padding and in the bits of a NaN.
     schema.encode(direction, message.name(), &fields).ok();
+    schema.encode_tree(&tree).ok();
     message.kind.is_some() && decoded.error.is_none()
 }
 

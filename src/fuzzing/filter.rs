@@ -6,7 +6,8 @@ use crate::types::{MessageId, TimeSpec};
 
 /// A filter, which is also tried as a time. Counts the sample's messages that match.
 pub fn filter(bytes: &[u8]) -> usize {
-    let (text, replay) = (String::from_utf8_lossy(bytes), &*SAMPLE_REPLAY);
+    let text = String::from_utf8_lossy(bytes);
+    let replay = &*SAMPLE_REPLAY;
     if let Ok(Ok(cursor)) = text.parse::<TimeSpec>().map(|time| replay.resolve(time)) {
         replay.main_session().scene_at(cursor);
     }
@@ -14,7 +15,8 @@ pub fn filter(bytes: &[u8]) -> usize {
         assert!(text.get(complete(&text, caret, replay.schema()).range).is_some());
     }
     let Ok(filter) = Filter::parse(&text, replay.schema()).map_err(|error| error.pointed(&text)) else { return 0 };
-    let (matcher, mut stream) = (filter.on(replay), filter.stream(replay.start_clock()));
+    let matcher = filter.on(replay);
+    let mut stream = filter.stream(replay.start_clock());
     let matches = replay.raw_messages_after(MessageId(0)).filter(|(header, bytes)| {
         let matches = matcher.matches(header, bytes);
         assert_eq!(matches, stream.matches(header, bytes));

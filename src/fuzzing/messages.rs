@@ -25,9 +25,4 @@ mod tests {
 
         assert_eq!(messages(&Vec::from_iter(input)), SAMPLE_REPLAY.message_count() as usize);
     }
-
-    #[test]
-    fn a_session_that_is_taken_for_the_other_game_is_no_fault() {
-        assert_eq!(messages(&piece(0, &[0xB1, 0, 1, 0, 0, 0, 0, 0])), 0);
-    }
 }

@@ -34,7 +34,7 @@ pub(crate) use checksum::ChecksumStatus;
 pub(crate) use conversation::Conversation;
 pub(crate) use dissect::{PacketField, dissect};
 pub use push::Transport;
-use sink::Sink;
+use sink::BatchSink;
 pub(crate) use sink::{Keep, MessageTest};
 pub(crate) use summary::{CaptureSummary, Checksums, SessionSummary};
 pub(crate) use tracker::LATEST_RESEND;

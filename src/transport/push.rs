@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 use chrono::{DateTime, Utc};
 
 use super::frame_place::FramePlace;
-use super::sink::Sink;
+use super::sink::BatchSink;
 use super::tracker::Tracker;
 use super::{CaptureSummary, Comment, Keep, MessageBatch, MessageTest};
 use crate::capture::{Datagram, Skip};
@@ -20,7 +20,7 @@ use crate::types::{Direction, SessionId, Time};
 #[derive(Default)]
 pub struct Transport {
     tracker: Tracker,
-    sink: Sink,
+    sink: BatchSink,
     /// The latest frame.
     now: FramePlace,
 }

@@ -49,7 +49,9 @@ impl PartialMessage {
 
     fn finding(&self, key: MessageKey, why: &str) -> Finding {
         let opcode = self.opcode.map(|opcode| format!(" (opcode 0x{opcode:04X})")).unwrap_or_default();
-        let (direction, arrived, count) = (key.direction, self.parts.len(), self.count);
+        let direction = key.direction;
+        let arrived = self.parts.len();
+        let count = self.count;
         let text =
             format!("A message{opcode}, {direction}, is incomplete: {arrived} of its {count} fragments came, {why}.");
         // The start of a capture can cut a message in two.

@@ -16,7 +16,7 @@ pub(crate) enum Keep {
 }
 
 #[derive(Default)]
-pub(super) struct Sink {
+pub(super) struct BatchSink {
     pub(super) batch: MessageBatch,
     pub(super) keep: Keep,
     pub(super) test: Option<MessageTest>,
@@ -27,7 +27,7 @@ pub(super) struct Sink {
     sessions_told: usize,
 }
 
-impl Sink {
+impl BatchSink {
     #[inline]
     pub(super) fn message(&mut self, header: &MessageHeader, bytes: &[u8]) {
         self.hear_of(header.session);

@@ -85,7 +85,8 @@ fn a_keyed_datagram_of_any_sort_takes_the_next_key() {
 fn a_keyed_acknowledgement_does_not_stand_in_for_the_packet_whose_number_it_repeats() {
     let mut client = TestClient::new();
     client.act(2, KEYED);
-    let (body, key) = (client.action(), client.keys.next_key());
+    let body = client.action();
+    let key = client.keys.next_key();
     client.send(3, KEYED | flag::ACK, &[2, 0, 0, 0]);
     client.send_with_key(3, KEYED | flag::FRAGMENTS | flag::RETRANSMISSION, &body, key);
 

@@ -10,7 +10,7 @@ use crate::transport::frame_place::FramePlace;
 use crate::transport::packet::section::{ConnectRequest, ConnectResponse};
 use crate::transport::packet::{Numbering, PacketView, flag};
 use crate::transport::sequences::FIRST_NUMBERS;
-use crate::transport::{ChecksumStatus, Checksums, Sink};
+use crate::transport::{BatchSink, ChecksumStatus, Checksums};
 use crate::types::Direction::{ToClient, ToServer};
 use crate::types::Time;
 
@@ -32,7 +32,7 @@ impl Tracker {
         view: &PacketView<'_>,
         route: Route,
         checksum: ChecksumStatus,
-        sink: &mut Sink,
+        sink: &mut BatchSink,
     ) -> bool {
         let slot = route.slot;
         if view.header.has(flag::REFERRAL) {
@@ -108,7 +108,7 @@ impl Tracker {
         are_stray
     }
 
-    fn connect_request(&mut self, datagram: &Datagram<'_>, offer: Offer, slot: usize, sink: &mut Sink) {
+    fn connect_request(&mut self, datagram: &Datagram<'_>, offer: Offer, slot: usize, sink: &mut BatchSink) {
         let connection = &self.connections[slot];
         // A test server can make the same offer to every login.
         let is_awaited = connection.unanswered.as_ref().is_some_and(|it| !it.is_repeat || !connection.established);
@@ -123,7 +123,7 @@ impl Tracker {
     }
 
     /// If the capture lacks the server's ConnectRequest, the client's ConnectResponse shows that there was one.
-    fn connect_response(&mut self, datagram: &Datagram<'_>, cookie: Cookie, slot: usize, sink: &mut Sink) {
+    fn connect_response(&mut self, datagram: &Datagram<'_>, cookie: Cookie, slot: usize, sink: &mut BatchSink) {
         let connection = &self.connections[slot];
         let is_answer = connection.unanswered.as_ref().is_some_and(|logins| {
             !connection.established || !connection.knows_cookie(cookie) || !connection.has_offers() && !logins.is_repeat
@@ -145,7 +145,7 @@ impl Tracker {
         datagram: &Datagram<'_>,
         view: &PacketView<'_>,
         route: Route,
-        sink: &mut Sink,
+        sink: &mut BatchSink,
     ) {
         let Route { slot, direction, .. } = route;
         self.expire_logins(slot, datagram.time);
@@ -192,7 +192,7 @@ impl Tracker {
     }
 
     /// A server has answered. That starts a connection, and a session too unless one server hands over to another.
-    fn answer(&mut self, datagram: &Datagram<'_>, slot: usize, sink: &mut Sink) {
+    fn answer(&mut self, datagram: &Datagram<'_>, slot: usize, sink: &mut BatchSink) {
         let client = self.flows.ends(slot).client;
         let connection = &mut self.connections[slot];
         let logins = connection.unanswered.take();

@@ -22,7 +22,7 @@ use super::frame_place::FramePlace;
 use super::packet::{Numbering, PacketView, flag};
 use super::reassembly::Reassembly;
 use super::sequences::{FIRST_NUMBERS, NumberStatus, SequenceTracker};
-use super::{ChecksumStatus, Packet, SessionSummary, Sink};
+use super::{BatchSink, ChecksumStatus, Packet, SessionSummary};
 use crate::capture::{Datagram, Skip};
 use crate::types::reasons;
 use crate::types::{Direction, Finding, MessageHeader, MessageId, SessionId, Time};
@@ -68,7 +68,7 @@ impl Tracker {
     }
 
     #[inline]
-    pub(super) fn datagram(&mut self, datagram: &Datagram<'_>, sink: &mut Sink) {
+    pub(super) fn datagram(&mut self, datagram: &Datagram<'_>, sink: &mut BatchSink) {
         if datagram.time >= self.next_sweep {
             self.next_sweep = datagram.time + SWEEP_INTERVAL;
             self.sweep(datagram.time - LATEST_RESEND, sink);
@@ -80,7 +80,7 @@ impl Tracker {
     }
 
     /// Ends the capture: reports the packets and fragments that never came, and the sides that are missing.
-    pub(super) fn finish(&mut self, sink: &mut Sink) {
+    pub(super) fn finish(&mut self, sink: &mut BatchSink) {
         while !self.held.is_empty() {
             self.settle_oldest(sink);
         }
@@ -101,14 +101,14 @@ impl Tracker {
     }
 
     /// Ends the connection in a slot, and starts another there.
-    fn restart(&mut self, slot: usize, session: SessionId, sink: &mut Sink) {
+    fn restart(&mut self, slot: usize, session: SessionId, sink: &mut BatchSink) {
         self.report_losses(slot, Time::MAX, sink);
         self.serials += 1;
         self.connections[slot] = Connection::new(self.serials, session);
     }
 
     /// Reports the packets and fragments that have been missing since `deadline` or earlier.
-    fn sweep(&mut self, deadline: Time, sink: &mut Sink) {
+    fn sweep(&mut self, deadline: Time, sink: &mut BatchSink) {
         for slot in std::mem::take(&mut self.with_gaps) {
             self.report_losses(slot, deadline, sink);
             let connection = &mut self.connections[slot];
@@ -122,7 +122,7 @@ impl Tracker {
         }
     }
 
-    fn report_losses(&mut self, slot: usize, deadline: Time, sink: &mut Sink) {
+    fn report_losses(&mut self, slot: usize, deadline: Time, sink: &mut BatchSink) {
         let connection = &mut self.connections[slot];
         for direction in [Direction::ToServer, Direction::ToClient] {
             while let Some((finding, count)) = connection.give_up(direction, deadline) {
@@ -132,7 +132,7 @@ impl Tracker {
         }
     }
 
-    fn packet(&mut self, datagram: &Datagram<'_>, view: &PacketView<'_>, route: Route, sink: &mut Sink) {
+    fn packet(&mut self, datagram: &Datagram<'_>, view: &PacketView<'_>, route: Route, sink: &mut BatchSink) {
         let Route { slot, direction, .. } = route;
         let may_be_copy = self.flows.has_several_paths(slot) || self.connections[slot].copy_checks_left > 0;
         if may_be_copy && self.take_copy(datagram, view, route, sink) {
@@ -203,7 +203,7 @@ impl Tracker {
         route: Route,
         checksum: &mut ChecksumStatus,
         now: FramePlace,
-        sink: &mut Sink,
+        sink: &mut BatchSink,
     ) -> Option<usize> {
         let sequence = view.header.sequence;
         if !self.connections[route.slot].established {
@@ -241,7 +241,7 @@ impl Tracker {
         route: Route,
         checksum: &mut ChecksumStatus,
         now: FramePlace,
-        sink: &mut Sink,
+        sink: &mut BatchSink,
     ) {
         self.report_losses(route.slot, Time::MAX, sink);
         let side = self.connections[route.slot].side(route.direction);
@@ -269,7 +269,14 @@ impl Tracker {
 
     /// Hands over the messages that a packet's fragments complete, after skipping those already `delivered`.
     #[inline]
-    fn deliver(&mut self, view: &PacketView<'_>, delivered: usize, route: Route, now: FramePlace, sink: &mut Sink) {
+    fn deliver(
+        &mut self,
+        view: &PacketView<'_>,
+        delivered: usize,
+        route: Route,
+        now: FramePlace,
+        sink: &mut BatchSink,
+    ) {
         let connection = &self.connections[route.slot];
         let direction = route.direction;
         let session = &mut self.sessions[connection.session.0 as usize - 1];
@@ -293,7 +300,12 @@ impl Tracker {
 
 /// Decides by a session's first opcode whether it belongs to the other game, and reports it once.
 #[cold]
-fn is_asherons_call_2(session: &mut SessionSummary, opcode: Option<u32>, now: FramePlace, sink: &mut Sink) -> bool {
+fn is_asherons_call_2(
+    session: &mut SessionSummary,
+    opcode: Option<u32>,
+    now: FramePlace,
+    sink: &mut BatchSink,
+) -> bool {
     if !session.asherons_call_2 && opcode.is_some_and(|opcode| ASHERONS_CALL_2_OPCODES.contains(&opcode)) {
         session.asherons_call_2 = true;
         let text = format!("The traffic of {} is Asheron's Call 2, another game, and is passed over.", session.client);

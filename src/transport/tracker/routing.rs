@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Tracker;
 use crate::capture::{Datagram, Skip};
-use crate::transport::Sink;
+use crate::transport::BatchSink;
 use crate::transport::connection::Connection;
 use crate::transport::flows::{self, Ends, Route};
 use crate::transport::packet::{PacketView, flag};
@@ -26,7 +26,7 @@ impl Tracker {
         &mut self,
         datagram: &Datagram<'_>,
         view: &PacketView<'_>,
-        sink: &mut Sink,
+        sink: &mut BatchSink,
     ) -> Option<Route> {
         if let Some(route) = self.flows.attach(datagram, view) {
             return Some(route);
@@ -54,14 +54,14 @@ impl Tracker {
         route
     }
 
-    fn hold(&mut self, datagram: &Datagram<'_>, sink: &mut Sink) {
+    fn hold(&mut self, datagram: &Datagram<'_>, sink: &mut BatchSink) {
         self.held.push_back((Datagram { payload: &[], ..*datagram }, datagram.payload.to_vec()));
         if self.held.len() > MAX_HELD {
             self.settle_oldest(sink);
         }
     }
 
-    fn release_held(&mut self, sink: &mut Sink) {
+    fn release_held(&mut self, sink: &mut BatchSink) {
         for (held, payload) in std::mem::take(&mut self.held) {
             let datagram = Datagram { payload: &payload, ..held };
             let view = PacketView::as_received(&payload, held.missing);
@@ -73,7 +73,7 @@ impl Tracker {
     }
 
     /// Decides on the packet that has been held longest, without the evidence that it waited for.
-    pub(super) fn settle_oldest(&mut self, sink: &mut Sink) {
+    pub(super) fn settle_oldest(&mut self, sink: &mut BatchSink) {
         let Some((held, payload)) = self.held.pop_front() else { return };
         let datagram = Datagram { payload: &payload, ..held };
         let view = PacketView::as_received(&payload, held.missing);
@@ -89,7 +89,13 @@ impl Tracker {
         }
     }
 
-    fn open(&mut self, datagram: &Datagram<'_>, view: &PacketView<'_>, direction: Direction, sink: &mut Sink) -> Route {
+    fn open(
+        &mut self,
+        datagram: &Datagram<'_>,
+        view: &PacketView<'_>,
+        direction: Direction,
+        sink: &mut BatchSink,
+    ) -> Route {
         let ends = Ends::of(datagram, view, direction);
         let known = self.current.get(&ends.client).copied();
         let session = known.unwrap_or_else(|| self.new_session(ends.client, datagram));

@@ -7,7 +7,7 @@ use crate::transport::flows::{Ends, Route};
 use crate::transport::frame_place::FramePlace;
 use crate::transport::packet::section::ConnectResponse;
 use crate::transport::packet::{PacketView, flag};
-use crate::transport::{ChecksumStatus, Packet, Sink};
+use crate::transport::{BatchSink, ChecksumStatus, Packet};
 use crate::types::Direction::{self, ToClient, ToServer};
 use crate::types::Time;
 use crate::types::reasons::TRANSLATED_ADDRESS;
@@ -21,7 +21,7 @@ const MAX_LOOKALIKES: usize = 4;
 
 impl Tracker {
     /// Adds a new flow to a known connection as another path, if it is one.
-    pub(super) fn translate(&mut self, datagram: &Datagram<'_>, view: &PacketView<'_>, sink: &mut Sink) -> bool {
+    pub(super) fn translate(&mut self, datagram: &Datagram<'_>, view: &PacketView<'_>, sink: &mut BatchSink) -> bool {
         if let Some(original) = self.original_elsewhere(datagram, view, None) {
             self.add_copied_path(datagram, view, original, sink);
         } else if let Some((slot, direction)) = self.handshake_of(datagram, view) {
@@ -46,7 +46,7 @@ impl Tracker {
         datagram: &Datagram<'_>,
         view: &PacketView<'_>,
         route: Route,
-        sink: &mut Sink,
+        sink: &mut BatchSink,
     ) -> bool {
         let is_copied = |original: &RecentPacket| {
             let Route { slot, path, direction } = original.route;
@@ -82,7 +82,7 @@ impl Tracker {
         datagram: &Datagram<'_>,
         view: &PacketView<'_>,
         slot: usize,
-        sink: &mut Sink,
+        sink: &mut BatchSink,
     ) -> Option<RecentPacket> {
         let connection = &mut self.connections[slot];
         connection.copy_checks_left = connection.copy_checks_left.checked_sub(1)?;
@@ -127,7 +127,7 @@ impl Tracker {
         datagram: &Datagram<'_>,
         view: &PacketView<'_>,
         original: RecentPacket,
-        sink: &mut Sink,
+        sink: &mut BatchSink,
     ) {
         let Route { slot, direction, .. } = original.route;
         let first = self.flows.ends(slot);
@@ -176,7 +176,7 @@ impl Tracker {
         Some((slot?, direction))
     }
 
-    fn note(&self, slot: usize, datagram: &Datagram<'_>, text: String, sink: &mut Sink) {
+    fn note(&self, slot: usize, datagram: &Datagram<'_>, text: String, sink: &mut BatchSink) {
         let now =
             FramePlace { frame: datagram.frame, time: datagram.time, session: Some(self.connections[slot].session) };
         sink.finding(TRANSLATED_ADDRESS.at(now, text));

@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use super::Tracker;
 use crate::transport::SessionSummary;
 use crate::transport::frame_place::FramePlace;
-use crate::transport::sink::Sink;
+use crate::transport::sink::BatchSink;
 use crate::types::{Direction, MessageHeader, MessageId, SessionId};
 
 /// The address of a client that is known only by its messages.
@@ -19,7 +19,7 @@ impl Tracker {
         label: SessionId,
         direction: Direction,
         bytes: &[u8],
-        sink: &mut Sink,
+        sink: &mut BatchSink,
     ) {
         let session = *self.labelled.entry(label).or_insert_with(|| {
             let id = SessionId(self.sessions.len() as u32 + 1);
