@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::protocol::event::Event;
-use crate::protocol::{Field, Message, Plan, Value};
+use crate::protocol::{Field, MessageView, Plan, Value};
 use crate::types::{Cursor, Guid, MessageHeader, MessageId, MotionCommand, Movement, Stance, Time};
 use crate::world::{ApplyOutcome, Handling, Session};
 
@@ -12,7 +12,7 @@ pub(super) struct ObservedMessage<'a> {
     pub(super) session: Session<'a>,
     pub(super) header: MessageHeader,
     pub(super) bytes: &'a [u8],
-    pub(super) message: Message<'a>,
+    pub(super) message: MessageView<'a>,
     pub(super) event: Option<Event<'a>>,
     pub(super) apply_outcomes: &'a [ApplyOutcome],
     pub(super) stances: &'a Plan,

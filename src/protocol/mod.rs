@@ -51,7 +51,7 @@ pub use error::Error;
 pub(crate) use field::{Field, FieldId, FieldKind, Meaning};
 pub(crate) use line::{EncodedLine, JsonLine, LineError};
 pub use message::DecodeError;
-pub(crate) use message::{Decoded, MessageView, MessageView as Message};
+pub(crate) use message::{Decoded, MessageView};
 pub(crate) use names::Names;
 pub(crate) use pasted::PastedMessage;
 pub(crate) use plan::Plan;

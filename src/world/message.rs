@@ -10,7 +10,7 @@ use crate::types::{MessageHeader, MessageId};
 #[derive(Clone, Copy)]
 pub struct Message<'a> {
     header: MessageHeader,
-    inner: protocol::Message<'a>,
+    inner: protocol::MessageView<'a>,
 }
 
 /// A message's fields, and how reading them went.

@@ -6,7 +6,7 @@ use super::check::names_of;
 use super::fields;
 use super::keys::{self, FIELDS, KEYS, Key, UNKNOWN};
 use super::tokens::{Kind, Token, tokens};
-use crate::protocol::{FieldKind, FieldNode, FieldValue, Message, Schema};
+use crate::protocol::{FieldKind, FieldNode, FieldValue, MessageView, Schema};
 use crate::types::printable;
 
 const MOST_CANDIDATES: usize = 500;
@@ -130,7 +130,7 @@ fn sorted<'a>(kind: &'static str, words: impl IntoIterator<Item = &'a str>) -> V
 }
 
 /// A filter for the messages in which a field of `message` has the same value. The root gives the same type.
-pub(crate) fn filter_by(message: &Message<'_>, node: &FieldNode) -> String {
+pub(crate) fn filter_by(message: &MessageView<'_>, node: &FieldNode) -> String {
     let key = format!("{FIELDS}{}", node.path);
     let name = message.name();
     if node.path.is_empty() {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::check::{Check, Needle, Operator};
 use super::fields::FieldTest;
-use crate::protocol::{Field, Message, Plan, Value};
+use crate::protocol::{Field, MessageView, Plan, Value};
 use crate::types::{Direction, Finding, Guid, MessageId, SessionId, Time};
 use crate::world::Description;
 
@@ -70,9 +70,9 @@ pub(super) struct Content<'a> {
     /// The index of its type in the tables by type.
     pub(super) type_index: usize,
     pub(super) size: usize,
-    pub(super) whole: Message<'a>,
+    pub(super) whole: MessageView<'a>,
     /// The same with its secrets masked, unless the filter may see them.
-    pub(super) masked_message: Message<'a>,
+    pub(super) masked_message: MessageView<'a>,
 }
 
 impl Expression {

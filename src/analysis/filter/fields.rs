@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::check::Check;
-use crate::protocol::{Field, FieldId, FieldKind, Message, Plan, Schema, Sink, Value};
+use crate::protocol::{Field, FieldId, FieldKind, MessageView, Plan, Schema, Sink, Value};
 use crate::types::suggestion;
 
 /// The fields that a path names, each with the component of it that the path picks, if any.
@@ -77,7 +77,7 @@ impl FieldTest {
         self.types.get(type_index) == Some(&true)
     }
 
-    pub(super) fn passes(&self, message: &Message<'_>) -> bool {
+    pub(super) fn passes(&self, message: &MessageView<'_>) -> bool {
         let mut sink = FieldTestSink { test: self, passed: false };
         message.walk(&self.plan, &mut sink);
         sink.passed

@@ -5,7 +5,7 @@ use chrono::{DateTime, Local, NaiveDateTime, TimeDelta, TimeZone, Utc};
 use super::Filter;
 use super::expression::{Content, Describe, Subject};
 use crate::analysis::Interaction;
-use crate::protocol::Message;
+use crate::protocol::MessageView;
 use crate::types::{Cursor, Finding, MessageHeader, MessageId, Time, TimeSpec};
 use crate::world::{LatestDescriptions, Replay};
 
@@ -42,7 +42,7 @@ impl Filter {
 
     /// The index of the message's type in the tables by type, and the message.
     #[inline]
-    fn identify<'a>(&'a self, header: &MessageHeader, bytes: &'a [u8]) -> (usize, Message<'a>) {
+    fn identify<'a>(&'a self, header: &MessageHeader, bytes: &'a [u8]) -> (usize, MessageView<'a>) {
         let schema = &self.program.schema;
         let message = schema.identify(header.direction, bytes);
         (message.kind.map_or(schema.types().len(), |kind| kind.id.index()), message)

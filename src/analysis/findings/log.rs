@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::groups::{FindingGroup, FindingGroups};
 use crate::analysis::Filter;
-use crate::protocol::Message;
+use crate::protocol::MessageView;
 use crate::types::reasons::Reason;
 use crate::types::{Finding, Guid, MessageHeader, Severity};
 use crate::world::Replay;
@@ -69,7 +69,7 @@ impl FindingLog {
         &mut self,
         replay: &Replay,
         reason: &'static Reason,
-        message: Option<&Message<'_>>,
+        message: Option<&MessageView<'_>>,
         make: impl FnOnce() -> Finding,
     ) {
         let Selection { least, filter, .. } = &self.selection;

@@ -21,7 +21,7 @@ pub(crate) use warnings::{WarningGroup, Warnings};
 
 use self::decoding::DecodingProblem;
 use super::observed::ObservedMessage;
-use crate::protocol::{DecodeError, Message};
+use crate::protocol::{DecodeError, MessageView};
 use crate::types::{MessageHeader, Time};
 use crate::world::{Replay, Session};
 
@@ -56,7 +56,7 @@ impl Checks {
 pub(super) fn check_decoding(
     replay: &Replay,
     header: &MessageHeader,
-    message: &Message<'_>,
+    message: &MessageView<'_>,
     left_out: Option<&DecodeError>,
     log: &mut FindingLog,
 ) {

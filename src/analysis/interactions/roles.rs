@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::InteractionKind::{self, Appraisal, ItemMove, Teleport, Use};
-use crate::protocol::{Field, FieldKind, Meaning, Message, Plan, Schema, Value};
+use crate::protocol::{Field, FieldKind, Meaning, MessageView, Plan, Schema, Value};
 use crate::types::Direction::{ToClient, ToServer};
 use crate::types::{Guid, printable};
 
@@ -111,12 +111,12 @@ impl Roles {
     }
 
     #[inline]
-    pub(super) fn of(&self, message: &Message<'_>) -> Option<Role> {
+    pub(super) fn of(&self, message: &MessageView<'_>) -> Option<Role> {
         self.by_type[message.kind?.id.index()]
     }
 
     /// `None` if the message cannot be decoded.
-    pub(super) fn links(&self, role: Role, message: &Message<'_>) -> Option<Links> {
+    pub(super) fn links(&self, role: Role, message: &MessageView<'_>) -> Option<Links> {
         let (mut links, mut is_lock) = (Links::default(), false);
         let decoded = message.walk_masked(&self.plan, &mut |field: &Field, value: Value<'_>, _: Range<usize>| {
             let (raw, name) = match (value, &field.kind) {
