@@ -56,7 +56,8 @@ fn doors(inputs: &Inputs) -> anyhow::Result<Measurement> {
     tenfold(&["findings"], inputs.scaled(3000), |count| {
         let name = format!("doors-{count}.pcap");
         let capture = inputs.kept(&name, |path| Ok(std::fs::write(path, mismatched_doors(count).pcap())?))?;
-        let process = Process::acreplay(&["findings"], &capture).printing(&format!(", {count} warnings"))?;
+        let grouped = if count < 1000 { count.to_string() } else { format!("{},{:03}", count / 1000, count % 1000) };
+        let process = Process::acreplay(&["findings"], &capture).printing(&format!(", {grouped} warnings"))?;
         Ok((process, format!("{count} doors and creatures")))
     })
 }
