@@ -105,8 +105,11 @@ fn sessions(ui: &mut Ui, view: &View<'_>) {
                 let replayed = view.replay.session_or_empty(session.id);
                 let end = view.replay.cursor_at(session.end);
                 let player = replayed.player_at(end).and_then(|guid| replayed.description_at(guid, end));
-                let who =
-                    player.map_or_else(|| session.client.to_string(), |player| printable(&player.name).into_owned());
+                let who = match player {
+                    Some(player) => printable(&player.name).into_owned(),
+                    None if session.is_of_messages() => "no player".to_owned(),
+                    None => session.client.to_string(),
+                };
                 let messages = counted(session.messages as usize, "message");
                 let label = format!("{}: {who}, {:.0} to {:.0} s, {messages}", session.id, session.start, session.end);
                 if ui.radio(session.id == view.model.session, label).clicked() {

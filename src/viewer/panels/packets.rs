@@ -37,6 +37,9 @@ impl Packets {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
         let model = view.model;
         let replay = view.replay;
+        if replay.packet_count() == 0 && replay.message_count() > 0 {
+            return hint(ui, "A log of whole messages has no packets.");
+        }
         let rows = self.rows.results(model.generation, || find(view));
         if rows.is_empty() {
             return hint(

@@ -228,3 +228,15 @@ fn the_chooser_works_by_keyboard() {
 
     assert!(window.model().document.source.name().ends_with("b2.pcap"));
 }
+
+#[test]
+fn a_log_of_whole_messages_says_that_it_has_no_packets() {
+    let folder = tempfile::tempdir().unwrap();
+    let log = write(folder.path(), "log.jsonl", r#"{"time": 1, "direction": "s2c", "bytes": "46f7000001000050"}"#);
+    let layout = Some("protocol".into());
+    let mut window = Window::with(Options { source: Some(Source::new(log)), layout, ..Options::default() });
+
+    window.click("Packets");
+
+    window.expect(&["1 message", "A log of whole messages has no packets."]);
+}

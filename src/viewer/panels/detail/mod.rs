@@ -68,7 +68,10 @@ impl Detail {
                     counted(bytes.len(), "byte"),
                     header.id
                 ));
-                if ui.link(format!("frame {}", header.frame)).on_hover_text("Show its packet").clicked() {
+                let frame = format!("frame {}", header.frame);
+                if view.replay.packet_count() == 0 {
+                    ui.weak(frame);
+                } else if ui.link(frame).on_hover_text("Show its packet").clicked() {
                     view.ask(ModelAction::InspectPacket(view.replay.packets_through(header.frame).saturating_sub(1)));
                 }
             });
