@@ -81,6 +81,13 @@ reasons! {
     DOOR_DISAGREES = Warning "door-mismatch" "leaves a door's motion and PhysicsState at odds",
     DOOR_EXCUSED = Note "door-mismatch" "leaves a door's motion and PhysicsState at odds, perhaps on purpose",
     HOOK_ONLY = Note "door-without-set-state" "moves a door with no SetState",
+
+    // About requests.
     UNANSWERED = Warning "unanswered-use" "gets no UseDone",
+    NO_ANSWER = Warning "unanswered-request" "gets no answer",
+    ANSWER_NOT_RECORDED = Note "unanswered-request" "has no end in the capture",
+    NEVER_ENDS = Warning "unfinished-request" "begins something that never ends",
+    STAYS_HIDDEN = Warning "stays-hidden" "leaves the player Hidden",
     REFUSED = Note "refused-use" "is refused",
+    REQUEST_REFUSED = Note "refused-request" "is refused",
 }

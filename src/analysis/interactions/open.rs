@@ -23,6 +23,14 @@ const LONGEST_OPEN: Time = millis(900_000);
 /// More than any real interaction has. It stops a creature that goes on moving from adding steps without end.
 const MOST_STEPS: usize = 40;
 const MOST_HOOKS: usize = 8;
+/// The reasons for kinds other than Use, which are not raised yet.
+const _: [&reasons::Reason; 5] = [
+    reasons::NO_ANSWER,
+    reasons::ANSWER_NOT_RECORDED,
+    reasons::NEVER_ENDS,
+    reasons::STAYS_HIDDEN,
+    reasons::REQUEST_REFUSED,
+];
 
 pub(super) struct OpenInteraction {
     /// Its place among the interactions.
