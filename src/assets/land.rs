@@ -1,9 +1,10 @@
 //! Terrain, buildings and rooms. Frames are relative to their landblock's south-west corner, indoors too.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::Mesh;
-use crate::types::{DatId, Guid, LocalTransform};
+use super::{Mesh, PhysicsMesh, Plane};
+use crate::types::{DatId, LocalTransform, Guid};
 
 /// What all landblocks share.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,6 +53,10 @@ impl Terrain {
     /// Its terrain type.
     pub(crate) fn kind(self) -> u32 {
         u32::from(self.0 >> 2 & 31)
+    }
+
+    pub(crate) fn is_water(self) -> bool {
+        (16..=20).contains(&self.kind())
     }
 }
 
@@ -131,4 +136,7 @@ pub(crate) struct Structure {
     pub(crate) mesh: Mesh,
     /// The keys of the polygons that fill its doorways.
     pub(crate) portal_polygons: Vec<u16>,
+    /// The room is the space in front of all of these.
+    pub(crate) planes: Vec<Plane>,
+    pub(crate) physics: Arc<PhysicsMesh>,
 }

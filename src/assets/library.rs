@@ -7,7 +7,7 @@ use super::rigs::RigCache;
 use super::store::RecordStore;
 use super::{
     Billboard, DatFile, EnvCell, Environment, FileKind, GfxObj, Image, LandBlock, LandBlockInfo, Palette, Part,
-    Problem, Record, RecordKind, Region, RenderSurface, Setup, Surface, folder,
+    PhysicsMesh, Problem, Record, RecordKind, Region, RenderSurface, Setup, Surface, folder,
 };
 use crate::files::FileError;
 use crate::types::{Appearance, DatId};
@@ -123,6 +123,16 @@ impl Assets {
             fetch!(self.probe(GfxObj, levels[0].model?)).ok()
         };
         finest().or(Some(named))
+    }
+
+    /// What movers collide with in a GfxObj. It is that of the one named, whatever its degrade table draws.
+    pub(crate) fn physics_mesh(&self, id: DatId) -> Option<Arc<PhysicsMesh>> {
+        fetch!(self.require(GfxObj, id)).ok()?.physics.clone()
+    }
+
+    /// Why a record cannot be read, if it is damaged and not just missing.
+    pub(crate) fn damage(&self, kind: RecordKind, id: DatId) -> Option<Problem> {
+        self.store.probe(kind, id).err().filter(|problem| matches!(problem, Problem::DamagedRecord { .. }))
     }
 
     /// How a GfxObj turns towards the viewer when it is close by, if its degrade table says that it does.

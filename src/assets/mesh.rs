@@ -1,8 +1,11 @@
 //! Polygon meshes, and the GfxObj that holds one.
 
+use std::sync::Arc;
+
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
+use super::{PhysicsMesh, PhysicsPolygon};
 use crate::types::DatId;
 
 /// The mesh of one part.
@@ -12,6 +15,8 @@ pub(crate) struct GfxObj {
     /// What the polygons' surface indices refer to.
     pub(crate) surfaces: Vec<DatId>,
     pub(crate) mesh: Mesh,
+    /// What movers collide with, which is never drawn.
+    pub(crate) physics: Option<Arc<PhysicsMesh>>,
     pub(crate) sort_centre: Vec3,
     pub(crate) degrade_table: Option<DatId>,
 }
@@ -63,6 +68,14 @@ pub(crate) struct Triangle {
     pub(crate) surface: u16,
     pub(crate) wraps: bool,
     pub(crate) corners: [Corner; 3],
+}
+
+impl Polygon {
+    /// Its corners and plane. `None` if a corner is absent or it has no area.
+    pub(crate) fn outline(&self, vertices: &[Vertex]) -> Option<PhysicsPolygon> {
+        let corner = |&index: &u32| Some(vertices.get(index as usize)?.position.as_dvec3());
+        PhysicsPolygon::new(self.vertices.iter().map(corner).collect::<Option<Vec<_>>>()?)
+    }
 }
 
 impl Mesh {

@@ -3,6 +3,7 @@
 //! Start from [`Assets`]. It gives each object a [`Rig`], which holds all that is needed to animate it.
 
 mod animation;
+mod collision;
 mod dat;
 mod folder;
 mod game_files;
@@ -24,6 +25,7 @@ mod tests;
 mod texture;
 
 pub(crate) use animation::{Animation, KeyFrame};
+pub(crate) use collision::{PhysicsMesh, PhysicsPolygon, Plane, TreeNode};
 #[cfg(any(test, fuzzing))]
 pub(crate) use dat::build;
 pub(crate) use dat::{Damage, DatFile, DirectoryEntry, FileKind, Record, RecordKind};

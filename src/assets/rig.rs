@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Animation, KeyFrame, Mesh, MotionTable, Setup, Surface};
+use super::{Animation, KeyFrame, Mesh, MotionTable, PhysicsMesh, Setup, Surface};
 use crate::types::DatId;
 
 /// A Setup, its MotionTable and their animations: all that is needed to animate one kind of object.
@@ -40,6 +40,7 @@ pub(crate) enum RigSource {
 pub(crate) struct PlainModel {
     pub(crate) mesh: Mesh,
     pub(crate) surfaces: Vec<Surface>,
+    pub(crate) physics: Option<Arc<PhysicsMesh>>,
 }
 
 /// Why a stand-in is shown.

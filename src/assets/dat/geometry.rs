@@ -1,14 +1,13 @@
 //! The records that hold meshes: GfxObj and Environment, and the degrade table.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::reader::FieldReader;
-use super::{Damage, Parsed};
-use crate::assets::{DetailLevel, Environment, GfxObj, Mesh, Polygon, PolygonSide, Structure, Vertex};
-
-const PLANE: usize = 16;
-const SPHERE: usize = 16;
+use super::{Damage, Parsed, bsp};
+use crate::assets::{DetailLevel, Environment, GfxObj, Mesh, PhysicsMesh, Polygon, PolygonSide, Structure, Vertex};
 
 // The bits of a polygon's stippling byte.
 const FRONT_WRAPS: u8 = 0x1;
@@ -21,17 +20,20 @@ pub(super) fn gfx_obj(r: &mut FieldReader<'_>) -> Parsed<GfxObj> {
     let surface_count = r.var()?;
     let surfaces = r.repeat(surface_count, FieldReader::id)?;
     let (vertices, indices) = vertices(r)?;
-    let polygons_and_tree = |r: &mut FieldReader<'_>, tree| {
+    let physics = r.when(flags & 1, |r| {
+        let count = r.var()?;
+        physics_mesh(r, count, &vertices, &indices)
+    })?;
+    let sort_centre = r.vec3()?;
+    let polygons = r.when(flags & 2, |r| {
         let count = r.var()?;
         let polygons: Vec<_> = r.repeat(count, |r| polygon(r, &indices))?;
-        skip_tree(r, tree)?;
+        bsp::skip_drawing_tree(r)?;
         Ok(polygons)
-    };
-    r.when(flags & 1, |r| polygons_and_tree(r, Tree::Physics))?;
-    let sort_centre = r.vec3()?;
-    let polygons = r.when(flags & 2, |r| polygons_and_tree(r, Tree::Drawing))?.unwrap_or_default();
+    })?;
     let degrade_table = r.when(flags & 8, FieldReader::optional_id)?.flatten();
-    Ok(GfxObj { flags, surfaces, mesh: Mesh { vertices, polygons }, sort_centre, degrade_table })
+    let mesh = Mesh { vertices, polygons: polygons.unwrap_or_default() };
+    Ok(GfxObj { flags, surfaces, mesh, physics, sort_centre, degrade_table })
 }
 
 pub(super) fn degrade_table(r: &mut FieldReader<'_>) -> Parsed<Vec<DetailLevel>> {
@@ -48,13 +50,24 @@ fn structure(r: &mut FieldReader<'_>) -> Parsed<Structure> {
     let polygons = r.repeat(polygon_count, |r| polygon(r, &indices))?;
     let portal_polygons = r.repeat(portal_count, FieldReader::u16)?;
     r.align()?;
-    skip_tree(r, Tree::Cell)?;
-    r.repeat::<_, ()>(physics_count, |r| polygon(r, &indices).map(drop))?;
-    skip_tree(r, Tree::Physics)?;
+    let planes = bsp::room_planes(r)?;
+    let physics = physics_mesh(r, physics_count, &vertices, &indices)?;
     let has_drawing_tree = r.u32()?;
-    r.when(has_drawing_tree, |r| skip_tree(r, Tree::Drawing))?;
+    r.when(has_drawing_tree, bsp::skip_drawing_tree)?;
     r.align()?;
-    Ok(Structure { mesh: Mesh { vertices, polygons }, portal_polygons })
+    Ok(Structure { mesh: Mesh { vertices, polygons }, portal_polygons, planes, physics })
+}
+
+/// Physics polygons and their tree. A polygon with an absent corner or no area is left out.
+fn physics_mesh(
+    r: &mut FieldReader<'_>,
+    count: u32,
+    vertices: &[Vertex],
+    indices: &FxHashMap<u16, u32>,
+) -> Parsed<Arc<PhysicsMesh>> {
+    let polygons: Vec<_> = r.repeat(count, |r| polygon(r, indices))?;
+    let keyed = polygons.iter().filter_map(|polygon| Some((polygon.key, polygon.outline(vertices)?)));
+    bsp::physics_mesh(r, keyed).map(Arc::new)
 }
 
 /// The vertices, and the index of each by its key.
@@ -89,59 +102,4 @@ fn polygon(r: &mut FieldReader<'_>, indices: &FxHashMap<u16, u32>) -> Parsed<Pol
         _ => None,
     };
     Ok(Polygon { key, vertices, front, back })
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Tree {
-    Cell,
-    Physics,
-    Drawing,
-}
-
-/// What is still to be read of a BSP tree. A node's own data follows its children.
-#[derive(Clone, Copy)]
-enum TreeItem {
-    Node,
-    NodeData,
-    PortalData,
-}
-
-/// Drawing needs no BSP tree, but a tree has no length, so it must be walked.
-fn skip_tree(r: &mut FieldReader<'_>, tree: Tree) -> Parsed<()> {
-    let mut waiting = vec![TreeItem::Node];
-    while let Some(item) = waiting.pop() {
-        match (item, tree) {
-            (TreeItem::Node, _) => skip_node(r, tree, &mut waiting)?,
-            (_, Tree::Cell) => {}
-            (_, Tree::Physics) => r.skip(SPHERE)?,
-            (TreeItem::NodeData, Tree::Drawing) => {
-                r.skip(SPHERE)?;
-                r.skip_list(2)?;
-            }
-            (TreeItem::PortalData, Tree::Drawing) => {
-                r.skip(SPHERE)?;
-                let [polygons, portals] = r.array(FieldReader::u32)?;
-                r.repeat::<_, ()>(polygons, |r| r.skip(2))?;
-                r.repeat::<_, ()>(portals, |r| r.skip(4))?;
-            }
-        }
-    }
-    Ok(())
-}
-
-fn skip_node(r: &mut FieldReader<'_>, tree: Tree, waiting: &mut Vec<TreeItem>) -> Parsed<()> {
-    let (data, children) = match &r.u32()?.to_be_bytes() {
-        b"LEAF" if tree == Tree::Physics => {
-            r.skip(8 + SPHERE)?;
-            return r.skip_list(2);
-        }
-        b"LEAF" => return r.skip(4),
-        b"PORT" => (TreeItem::PortalData, 2),
-        b"BPIN" | b"BPnN" => (TreeItem::NodeData, 2),
-        b"BPnn" | b"BPIn" | b"BpIN" | b"BpnN" => (TreeItem::NodeData, 1),
-        _ => (TreeItem::NodeData, 0),
-    };
-    waiting.push(data);
-    waiting.extend(std::iter::repeat_n(TreeItem::Node, children));
-    r.skip(PLANE)
 }

@@ -1,5 +1,6 @@
 //! The DAT format: [`DatFile`] finds a record's bytes, and [`Record::parse`] reads them.
 
+mod bsp;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod build;
 mod file;

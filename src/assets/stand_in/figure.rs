@@ -2,6 +2,7 @@
 
 use glam::{EulerRot, Quat, Vec3, vec3};
 
+use super::gait;
 use super::poses::{self, Pose};
 use super::table::{StandInClip, complete_table, setup, stances};
 use crate::assets::{AttachmentPoint, MotionKey, MotionTable, PlainModel, Rig};
@@ -66,8 +67,11 @@ pub(super) fn living(name: &'static str, body: Body) -> Rig {
     let skeleton = body.skeleton;
     let mut setup = setup(skeleton.frames(poses::idle(0.0)), 0.4, skeleton.height);
     setup.holding = skeleton.holding().into();
-    let animations =
-        CLIP_RECIPES.map(|(clip, frames, pose)| clip.animate(frames, |phase| skeleton.frames(pose(phase))));
+    gait::shape_as_walker(&mut setup);
+    let animations = CLIP_RECIPES.map(|(clip, frames, pose)| {
+        let (id, animation) = clip.animate(frames, |phase| skeleton.frames(pose(phase)));
+        (id, gait::with_root_motion(clip, animation))
+    });
     Rig::stand_in(name, setup, Some(living_table()), animations, body.models())
 }
 
@@ -82,7 +86,8 @@ pub(super) fn corpse(body: Body) -> Rig {
 fn living_table() -> MotionTable {
     let ready = MotionCommand::READY;
     let crouch = MotionCommand::CROUCH;
-    let mut table = complete_table(ready, |stance, command| cycle(stance, command).forward());
+    let mut table = complete_table(ready, |stance, command| gait::paced(command, cycle(stance, command).forward()));
+    table.modifiers.extend(gait::modifiers());
     let actions: Vec<_> = MotionCommand::all().filter(|command| command.is_action()).map(|c| (c, action(c))).collect();
     for stance in stances() {
         let from_any = MotionKey::any_command(stance);

@@ -1,12 +1,15 @@
 //! The door and the chest: Off and On are still poses, and the swing between them is a link.
 
 use std::f32::consts::PI;
+use std::sync::Arc;
 
 use glam::{Quat, Vec2, vec2, vec3};
 
 use super::shape::{ShapeBuilder, paint, upright};
 use super::table::{StandInClip, complete_table, ease, setup, stances};
-use crate::assets::{Animation, Hook, HookDirection, HookEffect, MotionKey, MotionTable, PlainModel, Rig, Surface};
+use crate::assets::{
+    Animation, Hook, HookDirection, HookEffect, MotionKey, MotionTable, PhysicsMesh, PlainModel, Rig, Surface,
+};
 use crate::types::{DatId, LocalTransform, MotionCommand};
 
 const SWING_FRAMES: u16 = 32;
@@ -88,7 +91,7 @@ fn door_frame() -> PlainModel {
     shape.block(STONES[1], [0.0, 0.0, 0.015], [LEAF_WIDTH, 0.4, 0.03]).finish()
 }
 
-/// The hinge is at the origin.
+/// The hinge is at the origin. It is the only part that blocks.
 fn door_leaf() -> PlainModel {
     let mut shape = ShapeBuilder::default();
     let middle = LEAF_WIDTH / 2.0;
@@ -112,7 +115,8 @@ fn door_leaf() -> PlainModel {
             shape.limb(BRASS, [x, -0.045, z], [x, 0.045, z], [0.014; 2]);
         }
     }
-    shape.finish()
+    let solid = PhysicsMesh::block(vec3(middle, 0.0, LEAF_HEIGHT / 2.0), vec3(LEAF_WIDTH, 0.08, LEAF_HEIGHT));
+    PlainModel { physics: Some(Arc::new(solid)), ..shape.finish() }
 }
 
 fn door_handle() -> PlainModel {

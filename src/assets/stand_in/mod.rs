@@ -4,6 +4,7 @@
 
 mod bodies;
 mod figure;
+mod gait;
 mod hinged;
 mod poses;
 mod props;

@@ -1,12 +1,13 @@
 //! Stand-ins that do one thing whatever they are told: the portal, the lifestone and the marker.
 
 use std::f32::consts::TAU;
+use std::sync::Arc;
 
-use glam::{Affine3A, Quat, Vec2, vec2, vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 
 use super::shape::{ShapeBuilder, glow, paint, upright};
 use super::table::{StandInClip, complete_table, setup};
-use crate::assets::{PlainModel, Rig, Surface};
+use crate::assets::{PlainModel, Rig, Sphere, Surface};
 use crate::types::{LocalTransform, MotionCommand};
 
 /// Parts: ring, swirl.
@@ -54,7 +55,10 @@ pub(super) fn lifestone() -> Rig {
 
 pub(super) fn marker() -> Rig {
     let gem = ShapeBuilder::default().gem([glow(0xF0A832, 0.15), glow(0xFFCB5C, 0.15)], 0.11, [0.0, 0.2, 0.3]).finish();
-    looping("marker", [0.15, 0.3], 1, |_| vec![LocalTransform::IDENTITY], vec![gem])
+    let mut rig = looping("marker", [0.15, 0.3], 1, |_| vec![LocalTransform::IDENTITY], vec![gem]);
+    // Missiles are markers too, and nothing travels without a sphere.
+    Arc::make_mut(&mut rig.setup).spheres = vec![Sphere { centre: Vec3::Z * 0.1, radius: 0.1 }];
+    rig
 }
 
 fn looping(
