@@ -40,6 +40,7 @@ pub mod fuzzing;
 mod fuzzing;
 mod ingest;
 pub mod motion;
+pub mod physics;
 pub mod protocol;
 mod regression;
 mod sample;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Mesh, PhysicsMesh, Plane};
-use crate::types::{DatId, LocalTransform, Guid};
+use crate::types::{DatId, Guid, LocalTransform};
 
 /// What all landblocks share.
 #[derive(Clone, Debug, PartialEq)]

@@ -191,12 +191,19 @@ impl Assets {
         found.or_else(|| Some((last, fetch!(self.require(RenderSurface, last)).ok()?)))
     }
 
+    pub(crate) const REGION: DatId = DatId(0x1300_0000);
+
     pub(crate) fn region(&self) -> Option<Arc<Region>> {
-        fetch!(self.require(Region, DatId(0x1300_0000))).ok()
+        fetch!(self.require(Region, Self::REGION)).ok()
     }
 
     pub(crate) fn land_block(&self, landblock: [u8; 2]) -> Option<Arc<LandBlock>> {
         fetch!(self.require(LandBlock, cell_record(landblock, 0xFFFF))).ok()
+    }
+
+    /// For a landblock that is merely nearby, whose absence is no problem.
+    pub(crate) fn land_block_if_any(&self, landblock: [u8; 2]) -> Option<Arc<LandBlock>> {
+        fetch!(self.probe(LandBlock, cell_record(landblock, 0xFFFF))).ok()
     }
 
     /// Most landblocks have none, which is no problem.

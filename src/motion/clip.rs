@@ -113,6 +113,10 @@ impl Clip {
     }
 }
 
+pub(super) fn seconds(ticks: Ticks) -> f64 {
+    ticks as f64 / TICKS_PER_SECOND
+}
+
 /// The ticks from one time to another; none if it is not later.
 pub(super) fn ticks_between(from: Time, to: Time) -> Ticks {
     Ticks::from(to.0.max(from.0).abs_diff(from.0)) * TICKS_PER_NANOSECOND

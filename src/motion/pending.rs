@@ -60,6 +60,10 @@ impl PendingLinks {
         None
     }
 
+    pub(super) fn has_links(&self) -> bool {
+        self.entries.iter().any(|entry| entry.1 > 0)
+    }
+
     pub(super) fn link_done(&mut self) {
         self.played += 1;
         self.forget_played();

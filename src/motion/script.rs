@@ -8,8 +8,9 @@ use serde_json::{Map, Value};
 use crate::types::{Action, MotionCommand, MotionState, Paced, Stance, Time};
 
 /// `after` is what a trace file expects of a command, and is allowed so that its lines can be used as they are.
-const KEYS: [&str; 10] =
-    ["t", "stance", "command", "speed", "sidestep", "sidestep_speed", "turn", "turn_speed", "actions", "after"];
+const LINE_KEYS: [&str; 2] = ["t", "after"];
+pub(crate) const MOTION_KEYS: [&str; 8] =
+    ["stance", "command", "speed", "sidestep", "sidestep_speed", "turn", "turn_speed", "actions"];
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Script {
@@ -46,29 +47,34 @@ impl Script {
     fn line(&mut self, line: &str) -> anyhow::Result<(Option<Time>, MotionState)> {
         let fields: Map<String, Value> = serde_json::from_str(line)
             .map_err(|error| anyhow!("not a JSON object (see column {})", error.column().max(1)))?;
-        self.unknown_keys.extend(fields.keys().filter(|key| !KEYS.contains(&key.as_str())).cloned());
+        let is_known = |key: &str| LINE_KEYS.contains(&key) || MOTION_KEYS.contains(&key);
+        self.unknown_keys.extend(fields.keys().filter(|key| !is_known(key)).cloned());
         let fields = Value::Object(fields);
         let seconds = number(&fields, "t")?;
         if seconds.is_some_and(|seconds| seconds < 0.0) {
             bail!("t is negative; leave it out for the state at creation");
         }
-        let actions = match &fields["actions"] {
-            Value::Null => &[][..],
-            other => other.as_array().context("actions is not a list")?,
-        };
-        let default = MotionState::default();
-        let state = MotionState {
-            stance: command(&fields["stance"])?.map_or(default.stance, |style| Stance(style.0)),
-            forward: Paced {
-                command: command(&fields["command"])?.unwrap_or(default.forward.command),
-                speed: speed(&fields, "speed")?,
-            },
-            sidestep: paced(&fields, "sidestep", "sidestep_speed")?,
-            turn: paced(&fields, "turn", "turn_speed")?,
-            actions: actions.iter().map(action).collect::<Result<_, _>>()?,
-        };
-        Ok((seconds.map(Time::from_seconds), state))
+        Ok((seconds.map(Time::from_seconds), motion_state(&fields)?))
     }
+}
+
+/// Reads the [`MOTION_KEYS`] of a JSON object. Its actions have no stamps yet.
+pub(crate) fn motion_state(fields: &Value) -> anyhow::Result<MotionState> {
+    let actions = match &fields["actions"] {
+        Value::Null => &[][..],
+        other => other.as_array().context("actions is not a list")?,
+    };
+    let default = MotionState::default();
+    Ok(MotionState {
+        stance: command(&fields["stance"])?.map_or(default.stance, |style| Stance(style.0)),
+        forward: Paced {
+            command: command(&fields["command"])?.unwrap_or(default.forward.command),
+            speed: speed(fields, "speed")?,
+        },
+        sidestep: paced(fields, "sidestep", "sidestep_speed")?,
+        turn: paced(fields, "turn", "turn_speed")?,
+        actions: actions.iter().map(action).collect::<Result<_, _>>()?,
+    })
 }
 
 /// A command alone, or an object with `command` and `speed`.

@@ -7,8 +7,9 @@ use glam::Vec3;
 use super::clip::ticks_between;
 use super::queue::{ClipQueue, TimeStep};
 use super::resolve::{HeldMotion, Resolver};
+use super::root_motion::{Pace, RootMotion, has_strides};
 use super::{AdvanceCounts, Clip, Entry, FiredHook, LookupStep, MotionSlot, Outcome, Played, Refusal, Request, pose};
-use crate::assets::{ClipSpec, MotionKey, Placement, Rig};
+use crate::assets::{ClipSpec, HookEffect, MotionKey, Placement, Rig};
 use crate::types::{Action, DatId, LocalTransform, MotionCommand, MotionState, Paced, PartPose, Stance, Time};
 
 /// Speeds are clamped to this, which is far above any that a server sends on purpose.
@@ -102,6 +103,14 @@ impl Sequencer {
 
     pub(crate) fn apply_from(&mut self, state: &MotionState, sender: Sender) -> Option<Refusal> {
         self.run(state, sender, None)
+    }
+
+    /// Starts or stops one command, as steering does. `Ok(false)` means that there was nothing to stop.
+    pub(crate) fn request(&mut self, request: Request) -> Result<bool, Refusal> {
+        self.queue.pending.forget_played();
+        let slot = MotionSlot::Forward;
+        let mut step = LookupStep { slot, request, lookups: Vec::new(), outcome: Outcome::Unchanged, links_dropped: 0 };
+        self.resolve(&mut step, false).map(|outcome| outcome != Outcome::NothingToStop)
     }
 
     /// What applying a state now would do, step by step.
@@ -215,6 +224,36 @@ impl Sequencer {
         }
         let left = ticks_between(std::mem::replace(&mut self.time, time), time);
         self.queue.advance(TimeStep { rig: &self.rig, end: time, left, most_hooks, on_hook })
+    }
+
+    /// How far the next `span` of play will carry the object; `None` if that is too many frames to follow.
+    pub(crate) fn root_motion(&self, span: Time) -> Option<RootMotion> {
+        let pace = Pace { velocity: self.velocity().as_dvec3(), omega: self.omega().as_dvec3() };
+        RootMotion::of(&self.rig, &self.queue, pace, ticks_between(Time::ZERO, span))
+    }
+
+    /// Whether play from here on can neither move the object nor change how it collides.
+    pub(crate) fn is_inert(&self) -> bool {
+        self.velocity() == Vec3::ZERO
+            && self.omega() == Vec3::ZERO
+            && !self.queue().any(|clip| has_strides(&self.rig, clip))
+            && !self.queued_hooks().any(|effect| matches!(effect, HookEffect::Ethereal(_) | HookEffect::SetOmega(_)))
+    }
+
+    /// The hooks of the animations that are queued and are not held still.
+    pub(crate) fn queued_hooks(&self) -> impl Iterator<Item = HookEffect> {
+        let frames = self.queue().filter(|clip| !clip.is_still()).flat_map(|clip| self.rig.key_frames(clip.animation));
+        frames.flat_map(|frame| &frame.hooks).map(|hook| hook.effect)
+    }
+
+    /// Whether a command's links have yet to finish.
+    pub(crate) fn has_pending_links(&self) -> bool {
+        self.queue.pending.has_links()
+    }
+
+    /// The time that it has played up to.
+    pub(crate) fn time(&self) -> Time {
+        self.time
     }
 
     pub(crate) fn rig(&self) -> &Arc<Rig> {

@@ -1,6 +1,6 @@
 //! Places and orientations. Metres; x is east, y north, z up; the identity rotation faces north.
 
-use glam::{DVec3, Quat, Vec3};
+use glam::{DQuat, DVec3, Quat, Vec3};
 
 use super::CellId;
 
@@ -16,6 +16,11 @@ pub(crate) struct LocalTransform {
 
 impl LocalTransform {
     pub(crate) const IDENTITY: Self = Self { origin: Vec3::ZERO, rotation: Quat::IDENTITY };
+
+    /// The rotation at unit length; the identity if it is not usable.
+    pub(crate) fn unit_rotation(&self) -> DQuat {
+        glam::Vec4::from(self.rotation).as_dvec4().try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
+    }
 
     /// The rotation in the wire's order.
     pub(crate) fn wxyz(&self) -> [f32; 4] {
@@ -51,8 +56,13 @@ pub struct Position {
 }
 
 impl Position {
+    /// `origin` is relative to the cell's landblock, and `rotation` is w, x, y, z.
+    pub fn new(cell: CellId, origin: [f32; 3], rotation: [f32; 4]) -> Self {
+        Self { cell, origin, rotation }
+    }
+
     /// Facing a compass heading in degrees.
-    pub(crate) fn facing(cell: CellId, origin: [f32; 3], heading: f32) -> Self {
+    pub fn facing(cell: CellId, origin: [f32; 3], heading: f32) -> Self {
         let (sin, cos) = (-heading.to_radians() / 2.0).sin_cos();
         Self { cell, origin, rotation: [cos, 0.0, 0.0, sin + 0.0] }
     }
