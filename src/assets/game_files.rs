@@ -27,6 +27,17 @@ impl GameFiles {
         Self(Assets::stand_ins())
     }
 
+    /// Opens a constructed portal file and cell file, in a folder that lasts as long as the first value.
+    #[cfg(any(test, fuzzing))]
+    pub(crate) fn constructed(contents: [Vec<u8>; 2]) -> (tempfile::TempDir, Self) {
+        let folder = tempfile::tempdir().unwrap();
+        for (kind, bytes) in [super::FileKind::Portal, super::FileKind::Cell].into_iter().zip(contents) {
+            std::fs::write(folder.path().join(kind.file_name()), bytes).unwrap();
+        }
+        let files = Self::open(folder.path()).unwrap();
+        (folder, files)
+    }
+
     pub(crate) fn from_assets(assets: Arc<Assets>) -> Result<Self, GameFilesError> {
         let files = Self(assets);
         if !files.0.has_files() {

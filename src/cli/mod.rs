@@ -12,6 +12,7 @@ mod regression;
 #[cfg(feature = "window")]
 mod render;
 mod replay;
+mod simulate;
 mod stream;
 mod window;
 
@@ -69,6 +70,9 @@ enum Command {
     Describe(describe::Command),
     #[command(flatten)]
     Dat(dat::Command),
+    /// Run a physics scenario with no capture, and print each tick
+    #[command(after_help = simulate::EXAMPLES)]
+    Simulate(simulate::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  acreplay completions bash > ~/.local/share/bash-completion/completions/acreplay"
@@ -104,6 +108,7 @@ pub fn main() -> ExitCode {
         Some(Command::Encode(args)) => encode::run(&args),
         Some(Command::Describe(command)) => command.run(),
         Some(Command::Dat(command)) => command.run(),
+        Some(Command::Simulate(args)) => simulate::run(&args),
         #[cfg(feature = "window")]
         Some(Command::Render(args)) => render::run(args),
         Some(Command::Completions { shell }) => print_completions(shell),

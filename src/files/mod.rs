@@ -29,10 +29,15 @@ impl FileError {
 /// Reads a hand-edited file: UTF-8, UTF-16 with a byte-order mark, or else Windows-1252.
 pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
     let bytes = std::fs::read(path).map_err(|cause| FileError::io(path, cause))?;
-    let encoding = if str::from_utf8(&bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    let text = encoding.decode(&bytes).0;
+    Ok(decode_text(&bytes))
+}
+
+/// The text of a hand-edited file's bytes.
+pub(crate) fn decode_text(bytes: &[u8]) -> String {
+    let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    let text = encoding.decode(bytes).0;
     // A comment runs to a line feed, so one in a file with lone carriage returns would swallow it all.
-    Ok(if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
+    if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") }
 }
 
 /// The RON dialect of every kept file: `Some` may be left out.

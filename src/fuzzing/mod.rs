@@ -19,3 +19,4 @@ pub mod filter;
 pub mod messages;
 pub mod regression;
 pub mod schema;
+pub mod simulate;

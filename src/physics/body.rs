@@ -1,5 +1,7 @@
 //! A body: all that the client keeps of one object between two steps, and the commands that change it.
 
+use std::fmt;
+
 use glam::DVec3;
 
 use super::error::{check_range, check_speed};
@@ -48,6 +50,16 @@ pub enum Contact {
     Steep,
     /// The ground.
     Walkable,
+}
+
+impl fmt::Display for Contact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::None => "in the air",
+            Self::Steep => "on a steep slope",
+            Self::Walkable => "on the ground",
+        })
+    }
 }
 
 impl Body {

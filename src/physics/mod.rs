@@ -45,6 +45,7 @@ mod step;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod tick;
 
 pub use body::{Body, Contact};
 pub use error::Error;
@@ -54,10 +55,10 @@ pub use object::{Kind, Object, PkStatus};
 pub use obstacle::{Blocker, Obstacle, Surroundings};
 pub use outline::Outline;
 pub use passage::Passage;
-pub use scenario::{BodyState, Run, Scenario, ScenarioError, Tick};
-pub(crate) use script::LARGEST_SCRIPT;
+pub use scenario::{Run, Scenario, ScenarioError};
 pub use steering::{Destination, Steering, SteeringEnd};
 pub use step::StepReport;
+pub use tick::{BodyState, Tick};
 
 /// The client's tolerance for lengths, speeds and angles alike.
 const EPSILON: f64 = 0.0002;

@@ -14,6 +14,9 @@ use crate::assets::{PhysicsMesh, Placement, Setup};
 use crate::motion::Sequencer;
 use crate::types::{CellId, DatId, Guid, LocalTransform, PhysicsState, Position};
 
+/// How far an obstacle whose shape cannot be read is taken to reach, in metres.
+const UNKNOWN_REACH: f64 = 24.0;
+
 /// All that a body can meet in one step.
 #[derive(Clone, Copy, Debug)]
 pub struct Surroundings<'a> {
@@ -223,7 +226,7 @@ impl ScaledSetup<'_> {
             Solid::Cylinders(columns) => {
                 columns.iter().map(|it| it.base.distance(centre) + it.radius + it.height.abs()).fold(0.0, f64::max)
             }
-            Solid::Unreadable(_) => (girth.radius + girth.height).max(0.0),
+            Solid::Unreadable(_) => (girth.radius + girth.height).max(UNKNOWN_REACH),
         };
         Obstacle {
             identity,

@@ -1,11 +1,9 @@
 //! Running several bodies from a script, a tick at a time.
 
-use std::collections::BTreeMap;
-
-use super::script::{Command, Script, ScriptedObject};
-use super::{Blocker, Body, Contact, Error, Land, Object, Obstacle, SteeringEnd, StepReport, Surroundings};
+use super::script::{Command, Script, ScriptedObject, TICKS_A_SECOND};
+use super::{Blocker, Body, BodyState, Error, Land, Object, Obstacle, SteeringEnd, StepReport, Surroundings, Tick};
 use crate::assets::GameFiles;
-use crate::types::{CellId, DatId, Guid, MotionCommand, PhysicsState};
+use crate::types::Guid;
 
 /// Objects, and the commands that they get over time. It is read from the script of `acreplay simulate`.
 #[derive(Debug)]
@@ -26,70 +24,6 @@ pub struct Run<'a> {
     obstacles: Vec<Obstacle>,
     ticks_done: u32,
     commands_done: usize,
-}
-
-/// Every object after one step. As JSON, it is a line of `acreplay simulate --json`.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
-#[non_exhaustive]
-pub struct Tick {
-    /// Seconds since the objects entered the world.
-    #[serde(rename = "t")]
-    pub time: f64,
-    /// The object that the script names as its subject.
-    #[serde(flatten)]
-    pub subject: BodyState,
-    /// The other objects, by name.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub others: BTreeMap<String, BodyState>,
-}
-
-/// One object at a tick.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
-#[non_exhaustive]
-pub struct BodyState {
-    /// The cell that holds its foot.
-    pub cell: CellId,
-    /// Metres from the corner of that cell's landblock.
-    pub origin: [f32; 3],
-    /// A quaternion: w, x, y, z.
-    pub rotation: [f32; 4],
-    /// Metres a second, apart from what the animation does.
-    pub velocity: [f32; 3],
-    /// What it rests on.
-    pub contact: Contact,
-    /// Its flags.
-    pub state: PhysicsState,
-    /// Whether it is a door that is waiting to turn solid.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub held_ethereal: bool,
-    /// The command that its animation holds, if it has a MotionTable.
-    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "as_hex")]
-    pub substate: Option<MotionCommand>,
-    /// The animation that is playing.
-    #[serde(rename = "anim", skip_serializing_if = "Option::is_none")]
-    pub animation: Option<DatId>,
-    /// The place in that animation.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub frame: Option<f64>,
-    /// The normal of the plane that it rests on.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub normal: Option<[f32; 3]>,
-    /// The normal of the wall that it is sliding along.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sliding: Option<[f32; 3]>,
-    /// The names of the objects that it touched in this step.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub touched: Vec<String>,
-    /// What stopped it or turned it aside in this step: an object's name, or words such as `the terrain`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub blocked_by: Option<String>,
-    /// How its steering ended, if it did since the tick before.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub steering_ended: Option<SteeringEnd>,
-}
-
-fn as_hex<S: serde::Serializer>(command: &Option<MotionCommand>, out: S) -> Result<S::Ok, S::Error> {
-    serde::Serialize::serialize(&command.map(|command| format!("0x{:08X}", command.0)), out)
 }
 
 impl Scenario {
@@ -247,10 +181,7 @@ fn obey(body: &mut Body, command: &Command, around: &Surroundings<'_>) -> Result
     Ok(())
 }
 
+/// To the microsecond.
 fn seconds(tick: u32) -> f64 {
-    to_millionths(f64::from(tick) / super::script::TICKS_A_SECOND)
-}
-
-fn to_millionths(number: f64) -> f64 {
-    (number * 1e6).round() / 1e6
+    (f64::from(tick) / TICKS_A_SECOND * 1e6).round() / 1e6
 }

@@ -13,7 +13,6 @@ pub(super) const TICKS_A_SECOND: f64 = 30.0;
 /// A time that was written to a few decimals counts as the tick that it was meant for.
 const TICK_SLACK: f64 = 0.001;
 
-pub(crate) const LARGEST_SCRIPT: usize = 16 << 20;
 const LONGEST_DURATION: f64 = 3600.0;
 const MOST_OBJECTS: usize = 256;
 
@@ -76,7 +75,6 @@ pub(super) enum Command {
 
 impl Script {
     pub(super) fn parse(text: &str) -> Result<Self> {
-        ensure!(text.len() <= LARGEST_SCRIPT, "the script is over the limit of {} MB", LARGEST_SCRIPT >> 20);
         let root: Value = serde_json::from_str(text.trim_start_matches('\u{FEFF}')).context("it is not JSON")?;
         ensure!(root.get("scenarios").is_none(), "it holds many scenarios, and a script is just one of them");
         let top = Fields::of(&root)?;

@@ -7,6 +7,7 @@ mod files;
 mod findings;
 mod logs;
 mod outputs;
+mod physics;
 mod protocol;
 mod regression;
 #[cfg(feature = "window")]

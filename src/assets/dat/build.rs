@@ -64,8 +64,12 @@ fn square_polygon(wrap_bits: u8) -> Vec<u8> {
     bytes![7u16, 4u8, 8 | wrap_bits, 2, [0u16, 1, 10, 11, 12, 13], [0u8; 4]]
 }
 
-fn physics_tree() -> Vec<u8> {
-    bytes![tag(b"BPnn"), [0; 4], tag(b"LEAF"), [0; 6], 1, 7u16, [0; 4]]
+/// The square's polygon in a leaf that is `depth` nodes down, on the positive side of each.
+fn physics_tree(depth: usize) -> Vec<u8> {
+    let bounds = [0.0f32, 0.0, 0.0, 20.0];
+    let node = bytes![tag(b"BPnN"), [0.0f32, 0.0, 1.0, 100.0]];
+    let rest_of_node = bytes![tag(b"LEAF"), [0; 7], bounds];
+    bytes![node.repeat(depth), tag(b"LEAF"), [0; 2], bounds, 1, 7u16, rest_of_node.repeat(depth)]
 }
 
 fn drawing_tree() -> Vec<u8> {
@@ -74,7 +78,7 @@ fn drawing_tree() -> Vec<u8> {
 
 /// `wrap_bits` are the low two bits of its polygon's stippling byte.
 pub(crate) fn gfx_obj(id: u32, side: f32, wrap_bits: u8, degrade_table: u32) -> (u32, Vec<u8>) {
-    let physics = bytes![1u8, square_polygon(0), physics_tree()];
+    let physics = bytes![1u8, square_polygon(0), physics_tree(1)];
     let drawing = bytes![1u8, square_polygon(wrap_bits), drawing_tree()];
     record(
         id,
@@ -88,7 +92,7 @@ fn environment() -> Vec<u8> {
         body
     };
     let drawn = aligned(bytes![1, 3, [1, 1, 1], square_vertices(5.0), square_polygon(0), 7u16]);
-    aligned(bytes![drawn, tag(b"LEAF"), 0, square_polygon(0), physics_tree(), 1, drawing_tree()])
+    aligned(bytes![drawn, tag(b"LEAF"), 0, square_polygon(0), physics_tree(1), 1, drawing_tree()])
 }
 
 /// Its sky has one object.
@@ -161,6 +165,23 @@ pub(crate) fn cell() -> Records {
         record(0x0102_FFFE, bytes![1, objects, [1u16, 1], building, [1u16, 8], 0x0102_0100, 0x7010_2001]),
         record(0x0102_FFFF, bytes![1, [0x15u16; 81], [47u8; 81], 0u8]),
     ]
+}
+
+/// A GfxObj.
+pub(crate) const WALL: u32 = 0x0100_0010;
+
+/// The records of [`portal`] and [`cell`], with a wall whose physics tree is `depth` deep. It faces south, and
+/// stands on the ground, at z 94, from (30, 40) to (40, 40).
+pub(crate) fn walled_world(depth: usize) -> [Records; 2] {
+    let mut portal = portal(4.0);
+    portal
+        .push(record(WALL, bytes![1, 0u8, square_vertices(10.0), 1u8, square_polygon(0), physics_tree(depth), [0; 3]]));
+    portal.sort();
+    let upright = [30.0, 40.0, 94.0, 0.5f32.sqrt(), 0.5f32.sqrt(), 0.0, 0.0];
+    let building = bytes![0x0100_0001, frame(8.0), 0, 1, [0u16, 0x100, 0, 0]];
+    let mut cell = cell();
+    cell[1] = record(0x0102_FFFE, bytes![1, 1, WALL, upright, [1u16, 0], building]);
+    [portal, cell]
 }
 
 /// A file of 256-byte blocks. The root is a node of one entry over two leaves, and Palettes are compressed.

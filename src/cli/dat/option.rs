@@ -36,7 +36,7 @@ impl DatOption {
     }
 
     /// For the subcommands that can do nothing without the files.
-    pub(super) fn required(&self) -> anyhow::Result<GameFiles> {
+    pub(in crate::cli) fn required(&self) -> anyhow::Result<GameFiles> {
         let assets = Assets::discover(self.folder(), None)?;
         if assets.folder().is_none() {
             bail!("no game files were found; name their folder with --dat DIR or ACREPLAY_DAT");

@@ -1,6 +1,7 @@
 //! `acreplay assets`, `acreplay pose`, and the library's game files and sequencer.
 
 mod assets;
+#[expect(dead_code, reason = "the unit tests use the rest")]
 #[path = "../../../src/assets/dat/build.rs"]
 mod build;
 mod expected;
