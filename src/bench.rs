@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::capture::Source;
-pub use crate::testing::story::{DOOR, Object, PLAYER, Story, spot};
+pub use crate::story::{DOOR, Object, PLAYER, Story, spot};
 use crate::viewer::Headless;
 use crate::world::Replay;
 

@@ -46,6 +46,7 @@ mod regression;
 mod sample;
 #[cfg(feature = "window")]
 mod scene;
+mod story;
 #[cfg(any(test, feature = "bench"))]
 mod testing;
 pub mod transport;

@@ -6,8 +6,8 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use chrono::{DateTime, Utc};
 
-use super::story::{Story, pcap_of, seconds, story_start};
 use crate::capture::PcapWriter;
+use crate::story::{Story, pcap_of, seconds, story_start};
 use crate::transport::Conversation;
 use crate::types::Time;
 

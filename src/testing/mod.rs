@@ -8,10 +8,9 @@ mod corpus;
 mod large;
 #[cfg(test)]
 mod samples;
-pub(crate) mod story;
 
+pub(crate) use crate::story::{DOOR, Object, PLAYER, Story, held, pcap_of, seconds, spot};
 pub(crate) use corpus::corpus;
-pub(crate) use story::{DOOR, Object, PLAYER, Story, held, pcap_of, seconds, spot};
 
 /// A kept file as a release saved it.
 pub(crate) fn format_sample(name: &str) -> std::path::PathBuf {

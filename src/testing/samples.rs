@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::story::{DOOR, Object, PLAYER, Story, held, pcap_of, seconds, spot};
+use crate::story::{DOOR, Object, PLAYER, Story, held, pcap_of, seconds, spot};
 use crate::types::Guid;
 
 const OTHER_DOOR: Guid = Guid(0x7A9B_4016);

@@ -1,4 +1,10 @@
 //! Constructed captures, told as stories and written by the project's own encoder.
+//!
+//! The scenarios of `verify`, the samples, the tests and the benchmarks are all built from a [`Story`].
+
+// The program and the benchmarks use only some of it.
+#![cfg_attr(not(test), allow(dead_code))]
+#![allow(missing_docs, unreachable_pub, reason = "the story builder is public for the benchmarks alone")]
 
 use std::collections::HashMap;
 
@@ -98,10 +104,10 @@ pub(crate) fn held(stance: &str, cycle: &str) -> Value {
 }
 
 /// Messages that one side sends at one time.
-pub(super) struct Burst {
-    pub(super) time: Time,
-    pub(super) direction: Direction,
-    pub(super) messages: Vec<Vec<u8>>,
+pub(crate) struct Burst {
+    pub(crate) time: Time,
+    pub(crate) direction: Direction,
+    pub(crate) messages: Vec<Vec<u8>>,
 }
 
 /// A session in the making. It has a clock, which [`Story::at`] can also set back to tell another object's part.
@@ -158,6 +164,12 @@ impl Story {
         *count = count.wrapping_add(1);
         (fields["guid"], fields[stamp]) = (json!(guid), json!(*count));
         self.server(name, fields)
+    }
+
+    /// Sets a field of the latest message, such as a stamp.
+    pub fn with(mut self, field: &str, value: impl serde::Serialize) -> Self {
+        self.messages.last_mut().expect("a message comes first").3[field] = json!(value);
+        self
     }
 
     pub fn create(self, object: Object) -> Self {
@@ -248,7 +260,7 @@ impl Story {
     }
 
     /// The messages as bytes, in order of time.
-    pub(super) fn encode(&mut self) -> Vec<Burst> {
+    pub(crate) fn encode(&mut self) -> Vec<Burst> {
         let schema = Schema::builtin();
         let mut bursts = Vec::new();
         self.messages.sort_by_key(|message| message.0);
@@ -300,7 +312,7 @@ impl Story {
 }
 
 /// The wall-clock time at which every story starts.
-pub(super) fn story_start() -> DateTime<Utc> {
+pub(crate) fn story_start() -> DateTime<Utc> {
     Utc.with_ymd_and_hms(2026, 1, 1, 12, 0, 0).unwrap()
 }
 
