@@ -1,7 +1,7 @@
 //! Running several bodies from a script, a tick at a time.
 
 use super::script::{Command, Script, ScriptedObject, TICKS_A_SECOND};
-use super::{Blocker, Body, BodyState, Error, Land, Object, Obstacle, SteeringEnd, StepReport, Surroundings, Tick};
+use super::{Blocker, Body, BodyState, Error, Land, Object, Obstacle, StepReport, Surroundings, Tick};
 use crate::assets::GameFiles;
 use crate::types::Guid;
 
