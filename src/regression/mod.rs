@@ -30,6 +30,7 @@ mod subject;
 mod tests;
 mod track;
 mod values;
+mod verify;
 mod watch;
 mod workers;
 
