@@ -3,7 +3,9 @@
 use eframe::egui::Ui;
 
 use super::field_lines::{FieldLine, Radix, text_of};
-use crate::protocol::{MessageView, Secrets};
+use crate::analysis::Warnings;
+use crate::export::{JsonLines, MessageStyle};
+use crate::protocol::MessageView;
 use crate::types::{Cursor, MessageHeader};
 use crate::viewer::view::View;
 use crate::viewer::widgets::{copy_button, hex_dump};
@@ -12,7 +14,7 @@ pub(super) fn copy_menu(ui: &mut Ui, view: &View<'_>, header: &MessageHeader, me
     let secrets = view.model.secrets;
     let at = Cursor { time: header.time, message: header.id };
     let root = message.tree(secrets).root;
-    copy_button(ui, "Copy as JSON", || json(header, message, secrets));
+    copy_button(ui, "Copy as JSON", || json(view, *header));
     copy_button(ui, "Copy as text", || {
         let lines = text_of(&FieldLine::of_message(&root, view, at, Radix::Auto));
         format!("{} {} at {:.6} s, frame {}\n{lines}", message.name(), header.direction, header.time, header.frame)
@@ -24,25 +26,12 @@ pub(super) fn copy_menu(ui: &mut Ui, view: &View<'_>, header: &MessageHeader, me
     }
 }
 
-/// The keys are those of `messages --json`.
-fn json(header: &MessageHeader, message: &MessageView<'_>, secrets: Secrets) -> String {
-    let mut fields = Vec::new();
-    let decoded = message.write_json(&mut fields, secrets);
-    let hex = |code: u32| format!("0x{code:04X}");
-    let whole = serde_json::json!({
-        "index": header.id,
-        "frame": header.frame,
-        "slot": header.slot,
-        "time": header.time,
-        "session": header.session,
-        "direction": header.direction,
-        "opcode": hex(message.code.opcode()),
-        "subtype": message.code.subtype().map(hex),
-        "name": message.name(),
-        "size": message.bytes(secrets).len(),
-        "unread": decoded.unread,
-        "error": decoded.error.map(|error| error.to_string()),
-        "fields": serde_json::from_slice::<serde_json::Value>(&fields).ok(),
-    });
-    format!("{whole:#}")
+/// The message's line of `messages --json`, indented.
+fn json(view: &View<'_>, header: MessageHeader) -> String {
+    let style = MessageStyle { schema: view.replay.schema(), secrets: view.model.secrets, bytes: false };
+    let (file, start) = (view.model.document.source.name(), view.replay.start_clock());
+    let mut line = Vec::new();
+    let message = view.replay.raw_message(header.id).into_iter();
+    JsonLines::new(style).write(file, start, message, &mut Warnings::default(), &mut line);
+    format!("{:#}", serde_json::from_slice::<serde_json::Value>(&line).unwrap_or_default())
 }
