@@ -58,7 +58,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         output::check_replaceable(picture, b"\x89PNG", "a PNG")?;
     }
     let options = Options {
-        source: args.capture.as_ref().map(crate::capture::Source::new),
+        source: args.capture.as_deref().map(super::options::one_capture).transpose()?,
         start_point: StartPoint {
             session: args.session.get(),
             at: args.at,

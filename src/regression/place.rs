@@ -42,6 +42,13 @@ impl CompanionPaths {
         if let Some(path) = source.path().filter(|path| path.is_file()) {
             return Ok(Self { stem: path.to_owned() });
         }
+        if source.is_ring_in_folder() {
+            // The name can be a pattern, whose `*` no file may have on Windows.
+            let path = Path::new(name);
+            return Ok(Self {
+                stem: path.with_file_name(escaped(&path.file_name().unwrap_or_default().to_string_lossy())),
+            });
+        }
         let mut splits = name.match_indices('/').map(|(at, _)| (&name[..at], &name[at + 1..]));
         let Some((archive, member)) = splits.find(|(archive, _)| Path::new(archive).is_file()) else {
             return Err(Error::Other(format!(
@@ -88,6 +95,10 @@ pub(super) fn companions(path: &Path) -> Vec<PathBuf> {
     beside.into_iter().chain((file != path).then(|| file.to_owned())).collect()
 }
 
+fn is_capture(stem: &str) -> bool {
+    Path::new(stem).is_file() || Source::new(stem.replace("%2A", "*")).is_ring_in_folder()
+}
+
 /// The baselines and expectations in a folder that have no capture beside them: it is gone, or misnamed.
 pub(super) fn orphans(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let is_of_archive = |entry: &DirEntry| entry.file_name().to_string_lossy().ends_with(FOLDER_ENDING);
@@ -98,7 +109,7 @@ pub(super) fn orphans(folder: &Path) -> impl Iterator<Item = PathBuf> {
             stem.rsplit('.').next().is_some_and(|end| end.len() == HASH_DIGITS && u64::from_str_radix(end, 16).is_ok())
         };
         let blessed = name.strip_suffix(BASELINE_ENDING).filter(|stem| !is_hashed(stem));
-        blessed.or(name.strip_suffix(EXPECTATIONS_ENDING)).is_some_and(|capture| !Path::new(capture).is_file())
+        blessed.or(name.strip_suffix(EXPECTATIONS_ENDING)).is_some_and(|capture| !is_capture(capture))
     })
 }
 

@@ -52,6 +52,17 @@ fn a_ring_buffer_reads_as_the_capture_that_it_was_cut_from() {
 }
 
 #[test]
+fn a_ring_buffer_has_one_baseline() {
+    let folder = ring();
+    stderr(acreplay().current_dir(&folder).args(["bless", "run.pcap"]), 0);
+    assert!(folder.path().join("run.pcap.baseline.ron").is_file());
+    assert_eq!(stderr(acreplay().current_dir(&folder).args(["check", "run.pcap"]), 0), "");
+
+    fs::remove_file(folder.path().join("run_00002_20260101120002.pcap")).unwrap();
+    acreplay().current_dir(&folder).args(["check", "run.pcap"]).assert().failure();
+}
+
+#[test]
 fn reading_a_rings_files_one_by_one_says_how_to_read_them_as_one() {
     let folder = ring();
     for path in [".", "run_00000_20260101120000.pcap"] {
@@ -70,6 +81,8 @@ fn what_is_not_read_is_a_warning_in_a_folder_and_an_error_by_itself() {
         let told = stderr(acreplay().current_dir(&folder).args(["info", path]), status);
         assert!(told.contains("b.rar: it is a RAR archive; unpack it first"), "{told}");
     }
+    let told = stderr(acreplay().current_dir(&folder).args(["state", ".", "--at", "1"]), 0);
+    assert!(told.contains("b.rar: it is a RAR archive; unpack it first"), "{told}");
 }
 
 /// A 7z whose member is too large to be unpacked in memory, and a compressed tar.

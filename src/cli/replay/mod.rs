@@ -8,11 +8,10 @@ use std::path::PathBuf;
 use anyhow::anyhow;
 
 use super::dat::DatOption;
-use super::options::{SchemaOption, SessionOption};
+use super::options::{SchemaOption, SessionOption, one_capture};
 use super::stream::warnings::tell_warnings;
 use super::{Outcome, tell};
 use crate::analysis::Warnings;
-use crate::capture::Source;
 use crate::types::{Cursor, Guid, TimeSpec};
 use crate::world::{Replay, Session};
 
@@ -55,7 +54,7 @@ pub(super) struct ReplayOptions {
 impl ReplayOptions {
     /// Replays the capture and hands the chosen session to `work`, with warnings before and after.
     pub(super) fn with_session<T>(&self, work: impl FnOnce(Session<'_>) -> anyhow::Result<T>) -> anyhow::Result<T> {
-        let source = Source::new(&self.capture);
+        let source = one_capture(&self.capture)?;
         let replay = Replay::load(&source, self.schema.load()?, self.dat.assets()?)?;
         self.session.check(replay.sessions().count())?;
         tell_warnings(&source, &Warnings::of(replay.transport_findings().iter().chain(replay.undecoded())));
