@@ -33,14 +33,14 @@ fn hash(bytes: &[u8]) -> Wrapping<u32> {
 
 /// The two parts of a well-formed packet's checksum.
 #[derive(Clone, Copy)]
-pub(super) struct ChecksumParts {
+pub(crate) struct ChecksumParts {
     header: u32,
-    pub(super) body: u32,
+    pub(crate) body: u32,
 }
 
 impl ChecksumParts {
     #[inline]
-    pub(super) fn of(view: &PacketView<'_>) -> Self {
+    pub(crate) fn of(view: &PacketView<'_>) -> Self {
         // The header is hashed with a constant in place of its checksum.
         let header = hash(&view.bytes[..HEADER_SIZE]) - Wrapping(view.header.checksum) + Wrapping(0xBADD_70DD);
         let mut at = view.fragments.start;
@@ -54,13 +54,13 @@ impl ChecksumParts {
 
     /// The key that would give this checksum.
     #[inline]
-    pub(super) fn key(self, checksum: u32) -> u32 {
+    pub(crate) fn key(self, checksum: u32) -> u32 {
         checksum.wrapping_sub(self.header) ^ self.body
     }
 }
 
 /// The checksum that a well-formed packet should carry. A plain one has the key 0.
-pub(super) fn checksum(view: &PacketView<'_>, key: u32) -> u32 {
+pub(crate) fn checksum(view: &PacketView<'_>, key: u32) -> u32 {
     let ChecksumParts { header, body } = ChecksumParts::of(view);
     header.wrapping_add(body ^ key)
 }

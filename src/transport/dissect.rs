@@ -87,7 +87,7 @@ pub(crate) fn dissect(packet: &[u8], show_secrets: bool) -> Dissection {
 }
 
 /// The offset from which a packet may hold an account, a password or a ticket.
-fn secrets_start(view: &PacketView<'_>) -> usize {
+pub(crate) fn secrets_start(view: &PacketView<'_>) -> usize {
     let bytes = view.bytes;
     let is_regular = view.header.flags == flag::LOGIN
         && bytes.get(HEADER_SIZE..HEADER_SIZE + 2) == Some(&[4, 0])

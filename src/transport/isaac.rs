@@ -2,7 +2,7 @@
 
 use std::num::Wrapping;
 
-pub(super) struct KeyStream {
+pub(crate) struct KeyStream {
     generator: Isaac,
     block: [u32; 256],
     /// How many keys of the block are left. They are handed out backwards.
@@ -10,12 +10,12 @@ pub(super) struct KeyStream {
 }
 
 impl KeyStream {
-    pub(super) fn new(seed: u32) -> Self {
+    pub(crate) fn new(seed: u32) -> Self {
         Self { generator: Isaac::new(seed), block: [0; 256], left: 0 }
     }
 
     #[inline]
-    pub(super) fn next_key(&mut self) -> u32 {
+    pub(crate) fn next_key(&mut self) -> u32 {
         if self.left == 0 {
             self.block = self.generator.block();
             self.left = self.block.len();

@@ -5,19 +5,19 @@
 // `Conversation` goes the other way, from messages to datagrams.
 
 mod batch;
-mod checksum;
+pub(crate) mod checksum;
 mod connection;
 mod conversation;
 mod copies;
 mod credentials;
 mod departures;
-mod dissect;
+pub(crate) mod dissect;
 mod flows;
 mod frame_place;
-mod isaac;
+pub(crate) mod isaac;
 mod keys;
 mod limiter;
-mod packet;
+pub(crate) mod packet;
 mod presence;
 mod push;
 mod reassembly;

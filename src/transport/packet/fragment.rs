@@ -6,7 +6,7 @@ use crate::types::Direction::{self, ToClient, ToServer};
 
 pub(crate) const FRAGMENT_HEADER_SIZE: usize = 16;
 /// Every fragment of a message but the last holds this many bytes.
-pub(super) const FRAGMENT_DATA_SIZE: usize = 448;
+pub(crate) const FRAGMENT_DATA_SIZE: usize = 448;
 
 layout! {
     FragmentHeader {

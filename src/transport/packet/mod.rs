@@ -4,7 +4,7 @@
 //! [`PacketView`] parses a packet, and [`PacketBody`] makes one.
 
 mod body;
-mod fragment;
+pub(crate) mod fragment;
 mod header;
 mod layout;
 pub(crate) mod section;
@@ -22,7 +22,7 @@ pub(crate) use view::{PacketFault, PacketView};
 
 /// The little-endian word at an offset, or zero if the bytes end before it.
 #[inline]
-pub(super) fn u32_at(bytes: &[u8], at: usize) -> u32 {
+pub(crate) fn u32_at(bytes: &[u8], at: usize) -> u32 {
     bytes.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |word| u32::from_le_bytes(*word))
 }
 
