@@ -59,6 +59,7 @@ pub use assets::{GameFiles, GameFilesError};
 pub use capture::Error;
 #[doc(hidden)]
 pub use cli::main as run_command_line;
+pub use regression::verify::{Answer, Client, verify, verify_scenarios};
 pub use regression::{CheckError, check};
 pub use types::{
     CellId, Cursor, DatId, DescriptionFlags, Direction, Finding, FindingKind, Guid, ItemType, MessageHeader, MessageId,

@@ -12,8 +12,8 @@ pub(crate) enum Error {
     /// There is no baseline for a capture with this content. A check fails, with exit status 1 and not 2.
     #[error("{0}")]
     NoBaseline(String),
-    #[error("{file}: the decoder `{program}` {fault}{}", quoted(stderr))]
-    Decoder { file: String, program: String, fault: String, stderr: String },
+    #[error("{file}: the {role} `{program}` {fault}{}", quoted(stderr))]
+    Program { file: String, role: &'static str, program: String, fault: String, stderr: String },
     #[error("{0}")]
     Other(String),
 }

@@ -138,31 +138,31 @@ impl RegressionJob {
         let comparison = Comparison::default().between([old, new], self.strict)?;
         Ok(CheckReport { file: source.to_string(), comparison, expectations: Vec::new() })
     }
+}
 
-    /// Adds to `results` the files and paths that gave no capture. Returns warnings for those that are no error.
-    pub(crate) fn account_for_files<T>(
-        &self,
-        paths: &[PathBuf],
-        unreadable: &[capture::Error],
-        passed_over: &[capture::Error],
-        results: &mut RunResults<T>,
-    ) -> Vec<String> {
-        let mut warnings = Vec::new();
-        unreadable.iter().for_each(|error| results.add_error(error.file(), error));
-        for error in passed_over {
-            // A file with a baseline was once a capture, so it has been damaged.
-            if has_baseline(error.file(), self.baselines.as_deref()) {
-                results.add_error(error.file(), error);
-            } else {
-                warnings.push(format!("passed over: {error}"));
-            }
+/// Adds to `results` the files and paths that gave no capture. Returns warnings for those that are no error.
+pub(crate) fn account_for_files<T>(
+    paths: &[PathBuf],
+    baselines: Option<&Path>,
+    unreadable: &[capture::Error],
+    passed_over: &[capture::Error],
+    results: &mut RunResults<T>,
+) -> Vec<String> {
+    let mut warnings = Vec::new();
+    unreadable.iter().for_each(|error| results.add_error(error.file(), error));
+    for error in passed_over {
+        // A file with a baseline was once a capture, so it has been damaged.
+        if has_baseline(error.file(), baselines) {
+            results.add_error(error.file(), error);
+        } else {
+            warnings.push(format!("passed over: {error}"));
         }
-        results.require_captures_in(paths);
-        for file in paths.iter().flat_map(|path| orphans(path)) {
-            warnings.push(format!("{} belongs to no capture, so it is not used", file.display()));
-        }
-        warnings
     }
+    results.require_captures_in(paths);
+    for file in paths.iter().flat_map(|path| orphans(path)) {
+        warnings.push(format!("{} belongs to no capture, so it is not used", file.display()));
+    }
+    warnings
 }
 
 /// The warning for a capture that is cut or damaged. It names the first place where something was lost.
@@ -184,14 +184,11 @@ pub fn check(capture: impl AsRef<Path>) -> Result<(), CheckError> {
     let decoder = Decoder { schema: Schema::builtin(), program: None };
     let job =
         RegressionJob { decoder, assets: Assets::stand_ins(), baselines: None, strict: false, options: Vec::new() };
-    match job.check(&CaptureUnderTest::only_one(&Source::new(capture))) {
-        Ok(report) if report.has_passed() => Ok(()),
-        Ok(report) => Err(CheckError { report: report.to_string().trim_end().to_owned(), is_difference: true }),
-        Err(error) => Err(CheckError { report: error.to_string(), is_difference: false }),
-    }
+    let report = job.check(&CaptureUnderTest::only_one(&Source::new(capture))).map_err(CheckError::unreadable)?;
+    if report.has_passed() { Ok(()) } else { Err(CheckError::difference(report)) }
 }
 
-/// A capture that failed [`check`]. It prints as the report, with `Debug` too, so that `unwrap` reads well.
+/// A capture that failed [`check`] or [`verify`](crate::verify). It prints as the report, with `Debug` too, so that `unwrap` reads well.
 #[derive(Clone, thiserror::Error)]
 #[error("{report}")]
 pub struct CheckError {
@@ -200,6 +197,14 @@ pub struct CheckError {
 }
 
 impl CheckError {
+    pub(super) fn difference(report: impl ToString) -> Self {
+        Self { report: report.to_string().trim_end().to_owned(), is_difference: true }
+    }
+
+    pub(super) fn unreadable(error: Error) -> Self {
+        Self { report: error.to_string(), is_difference: false }
+    }
+
     /// Whether the check ran and failed. If not, a file could not be read.
     pub fn is_difference(&self) -> bool {
         self.is_difference

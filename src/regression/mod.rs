@@ -1,4 +1,5 @@
 //! Baselines, expectations, and the differences between two decoders. Start from [`RegressionJob`] and [`Comparison`].
+//! [`verify`] holds a user's client to the replay.
 //!
 //! A schema, a baseline and an external decoder all give the same `reading` lines, in the order of their frames.
 //! Two such streams are compared as bytes, and only the lines that differ are parsed.
@@ -30,7 +31,8 @@ mod subject;
 mod tests;
 mod track;
 mod values;
-mod verify;
+#[allow(dead_code)]
+pub(crate) mod verify;
 mod watch;
 mod workers;
 
@@ -38,7 +40,7 @@ pub(crate) use comparison::Comparison;
 pub(crate) use error::Error;
 pub(crate) use expect::expect_use;
 pub use job::{CheckError, check};
-pub(crate) use job::{Decoder, RegressionJob, WrittenBaseline};
+pub(crate) use job::{Decoder, RegressionJob, WrittenBaseline, account_for_files};
 pub(crate) use process::UserProgram;
 pub(crate) use report::{CheckReport, commonest_differences};
 pub(crate) use results::{CaptureResult, RunResults};

@@ -7,7 +7,7 @@ use std::fmt;
 use serde_json::Value;
 
 use super::comparison::{Comparison, DecoderCoverage, DifferenceExample, DifferenceGroup, DifferenceKind};
-use super::expect::ExpectationResult;
+use super::expect::{ExpectationReport, ExpectationResult};
 use super::results::{CaptureResult, TestCase, TestOutcome};
 use crate::types::{counted, grouped, printable};
 
@@ -19,8 +19,6 @@ const MOST_TOTALS: usize = 10;
 /// In characters.
 const LONGEST_VALUE: usize = 100;
 
-const NOT_JUDGED: &str = "not judged for your decoder";
-
 #[derive(serde::Serialize)]
 pub(crate) struct CheckReport {
     #[serde(skip)]
@@ -28,6 +26,12 @@ pub(crate) struct CheckReport {
     #[serde(flatten)]
     pub(crate) comparison: Comparison,
     pub(crate) expectations: Vec<ExpectationResult>,
+}
+
+impl CheckReport {
+    fn expectation_report(&self) -> ExpectationReport<'_> {
+        ExpectationReport { results: &self.expectations, role: "decoder" }
+    }
 }
 
 impl CaptureResult for CheckReport {
@@ -48,21 +52,7 @@ impl CaptureResult for CheckReport {
             let lines: Vec<_> = comparison.details().iter().map(|line| printable(line).into_owned()).collect();
             TestOutcome::Failed { message, details: lines.join("\n") }
         };
-        [TestCase::comparison(outcome)]
-            .into_iter()
-            .chain(self.expectations.iter().map(ExpectationResult::test_case))
-            .collect()
-    }
-}
-
-impl ExpectationResult {
-    fn test_case(&self) -> TestCase {
-        let outcome = match (&self.failure, &self.not_judged) {
-            (Some(failure), _) => TestOutcome::Failed { message: failure.clone(), details: failure.clone() },
-            (None, Some(why)) => TestOutcome::Skipped { message: format!("{NOT_JUDGED}, as {why}") },
-            (None, None) => TestOutcome::Passed,
-        };
-        TestCase { name: self.text.clone(), outcome }
+        [TestCase::comparison(outcome)].into_iter().chain(self.expectation_report().test_cases()).collect()
     }
 }
 
@@ -95,29 +85,9 @@ pub(crate) fn commonest_differences(reports: &[CheckReport]) -> String {
 impl fmt::Display for CheckReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mark = if self.has_passed() { "ok  " } else { "FAIL" };
-        write!(f, "{mark} {}: {}", printable(&self.file), self.comparison.summary())?;
-        let failed: Vec<_> = self.expectations.iter().filter_map(|it| Some((it, it.failure.as_ref()?))).collect();
-        let others = self.expectations.iter().filter(|it| it.failure.is_none());
-        let unjudged: Vec<_> = others.filter_map(|it| Some((it, it.not_judged.as_ref()?))).collect();
-        let all = self.expectations.len();
-        if !failed.is_empty() {
-            write!(f, "; {} of {} not met", failed.len(), counted(all, "expectation"))?;
-        } else if all > unjudged.len() {
-            write!(f, "; {} met", counted(all - unjudged.len(), "expectation"))?;
-        }
-        if !unjudged.is_empty() {
-            write!(f, "; {} {NOT_JUDGED}", counted(unjudged.len(), "expectation"))?;
-        }
-        writeln!(f)?;
-        let mut lines = self.comparison.details();
-        for (result, failure) in failed {
-            let whose = result.not_judged.as_ref().map(|_| format!("{NOT_JUDGED}; in acreplay's own reading, "));
-            lines.extend([format!("expected: {}", result.text), format!("    {}{failure}", whose.unwrap_or_default())]);
-        }
-        for alike in unjudged.chunk_by(|a, b| a.1 == b.1) {
-            lines.push(format!("{NOT_JUDGED}, as {}", alike[0].1));
-            lines.extend(alike.iter().map(|(result, _)| format!("    {}", result.text)));
-        }
+        let expectations = self.expectation_report();
+        writeln!(f, "{mark} {}: {}{}", printable(&self.file), self.comparison.summary(), expectations.summary())?;
+        let lines = [self.comparison.details(), expectations.lines()].concat();
         lines.iter().try_for_each(|line| writeln!(f, "  {}", printable(line)))
     }
 }
@@ -178,7 +148,7 @@ impl DecoderCoverage {
 }
 
 /// The first few names, and a count of the rest.
-pub(super) fn listed(names: &[&String]) -> String {
+pub(super) fn listed(names: &[impl ToString]) -> String {
     let first = names.iter().take(MOST_NAMES).map(|name| name.to_string());
     Vec::from_iter(first.chain(more(names.len(), MOST_NAMES))).join(", ")
 }

@@ -69,7 +69,7 @@ pub(super) fn tracks_until<'a>(
     map_parts(scope, replay, batches, tracks).flatten().filter(|track| !track.changes.is_empty())
 }
 
-fn noun(description: Option<&Description>) -> &'static str {
+pub(super) fn noun(description: Option<&Description>) -> &'static str {
     match description {
         Some(it) if it.flags.contains(DescriptionFlags::DOOR) => "door",
         Some(it) if it.flags.contains(DescriptionFlags::PLAYER) => "player",

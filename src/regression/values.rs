@@ -45,7 +45,24 @@ pub(super) fn integer(value: &Value) -> Option<u64> {
     if value.is_boolean() { None } else { bits(value, &Meaning::Hex) }
 }
 
-fn float(value: &Value) -> Option<f64> {
+/// A 32-bit word, also as the signed number that some languages print for it.
+pub(super) fn word(value: &Value) -> Option<u32> {
+    let bits = integer(value)?;
+    u32::try_from(bits).ok().or(i32::try_from(bits.cast_signed()).ok().map(i32::cast_unsigned))
+}
+
+/// A stance or motion command by its name, or as a number of 16 or 32 bits.
+///
+/// A number counts by its low 16 bits, which are all that the wire has.
+pub(super) fn command(value: &Value) -> Option<MotionCommand> {
+    word(value).map(|word| MotionCommand::widen(word as u16)).or_else(|| MotionCommand::parse(value.as_str()?.trim()))
+}
+
+pub(super) fn truth(value: &Value) -> Option<bool> {
+    bits(value, &Meaning::Bool).map(|bits| bits != 0)
+}
+
+pub(super) fn float(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| value.as_str()?.parse().ok())
 }
 

@@ -36,7 +36,8 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
             }
         }
     };
-    let results = each_capture(&args.common.paths, &job, |source| job.bless(source), show)?;
+    let results =
+        each_capture(&args.common.paths, job.baselines.as_deref(), &job.assets, |source| job.bless(source), show)?;
     report_errors(&results, "blessed")?;
     Ok(Outcome::Done)
 }

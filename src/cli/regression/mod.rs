@@ -1,10 +1,11 @@
-//! The subcommands that compare one reading of a capture with another.
+//! The subcommands that compare one reading of a capture with another, or with a user's client.
 
 mod bless;
 mod check;
 mod diff;
 mod options;
 mod run;
+mod verify;
 
 use super::Outcome;
 
@@ -19,6 +20,9 @@ pub(super) enum Command {
     /// Compare two decoders: this build, schema folders or other programs
     #[command(after_help = diff::EXAMPLES)]
     Diff(diff::Args),
+    /// Hold your own client to the replay: on captures, or on the built-in scenarios
+    #[command(after_help = verify::EXAMPLES)]
+    Verify(verify::Args),
 }
 
 impl Command {
@@ -27,6 +31,7 @@ impl Command {
             Self::Bless(args) => bless::run(&args),
             Self::Check(args) => check::run(&args),
             Self::Diff(args) => diff::run(&args),
+            Self::Verify(args) => verify::run(&args),
         }
     }
 }

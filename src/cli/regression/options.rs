@@ -1,6 +1,7 @@
 //! The options that `bless`, `check` and `diff` share.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::assets::Assets;
@@ -47,9 +48,14 @@ pub(super) struct ReportOptions {
     pub(super) junit: Option<PathBuf>,
 }
 
-fn duration(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("not a number of seconds above 0")
+}
+
+/// An installed game is not looked for, so that a result holds on every machine.
+pub(super) fn named_assets(dat: &DatOption) -> anyhow::Result<Arc<Assets>> {
+    if dat.folder().is_some() { dat.assets() } else { Ok(Assets::stand_ins()) }
 }
 
 impl CommonOptions {
@@ -59,9 +65,7 @@ impl CommonOptions {
     }
 
     pub(super) fn job(&self, decoder: Decoder, strict: bool) -> anyhow::Result<RegressionJob> {
-        // An installed game is not looked for, so that a baseline holds on every machine.
-        let assets = if self.dat.folder().is_some() { self.dat.assets()? } else { Assets::stand_ins() };
-        Ok(RegressionJob { decoder, assets, baselines: None, strict, options: Vec::new() })
+        Ok(RegressionJob { decoder, assets: named_assets(&self.dat)?, baselines: None, strict, options: Vec::new() })
     }
 }
 

@@ -7,13 +7,16 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::options::{CommonOptions, ReportOptions};
+use crate::assets::Assets;
 use crate::capture::Source;
 use crate::cli::dat::DatOption;
 use crate::cli::stream::progress::with_progress;
 use crate::cli::{Outcome, tell};
 use crate::files::output;
 use crate::ingest::CaptureSet;
-use crate::regression::{CaptureResult, CheckReport, Error, RegressionJob, RunResults, commonest_differences};
+use crate::regression::{
+    CaptureResult, CheckReport, Error, RegressionJob, RunResults, account_for_files, commonest_differences,
+};
 
 /// Where the report is printed.
 #[derive(Clone, Copy)]
@@ -47,7 +50,8 @@ fn ignoring_closed_pipe(written: io::Result<()>) -> io::Result<()> {
 /// Does `work` for each capture, and goes on past a bad file. `show` gets the results in the captures' order.
 pub(super) fn each_capture<T: Send>(
     paths: &[PathBuf],
-    job: &RegressionJob,
+    baselines: Option<&Path>,
+    assets: &Assets,
     work: impl Fn(&Source) -> Result<T, Error> + Sync,
     show: impl Fn(&T) -> anyhow::Result<()>,
 ) -> anyhow::Result<RunResults<T>> {
@@ -68,10 +72,10 @@ pub(super) fn each_capture<T: Send>(
             },
         )
     })?;
-    for warning in job.account_for_files(paths, &tally.failed, &tally.passed_over, &mut results) {
+    for warning in account_for_files(paths, baselines, &tally.failed, &tally.passed_over, &mut results) {
         tell("warning", warning);
     }
-    DatOption::warn_of_records(&job.assets);
+    DatOption::warn_of_records(assets);
     Ok(results)
 }
 
@@ -99,7 +103,7 @@ pub(super) fn compare_and_report(
     reporting.junit.iter().try_for_each(|path| output::check_replaceable(path, b"<", "XML"))?;
     let console = Console::beside(reporting.junit.as_deref());
     let show = |report: &CheckReport| if common.json { Ok(()) } else { console.print(report) };
-    let results = each_capture(&common.paths, job, work, show)?;
+    let results = each_capture(&common.paths, job.baselines.as_deref(), &job.assets, work, show)?;
     if common.json {
         console.print(format_args!("{}\n", results.to_json()))?;
     } else if !results.done.is_empty() {
@@ -110,7 +114,7 @@ pub(super) fn compare_and_report(
 }
 
 /// Writes the JUnit report if one is asked for, and gives the exit status.
-fn conclude(results: &RunResults<impl CaptureResult>, junit: Option<&Path>) -> anyhow::Result<Outcome> {
+pub(super) fn conclude(results: &RunResults<impl CaptureResult>, junit: Option<&Path>) -> anyhow::Result<Outcome> {
     if let Some(path) = junit {
         let written = ignoring_closed_pipe(results.write_junit(path));
         written.with_context(|| format!("{} cannot be written", path.display()))?;

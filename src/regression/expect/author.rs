@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ron::value::RawValue;
 
-use super::judge::{follows, frame_of};
+use super::judge::{OwnReplay, follows, frame_of};
 use super::language::{ExpectedState, ExpectedStep, PhysicsFlag, Seconds, StateConditions};
 use super::{Expectations, VERSION};
 use crate::capture::Source;
@@ -70,7 +70,7 @@ fn steps(session: Session<'_>, interaction: Use) -> Vec<ExpectedStep> {
     let next = session.uses().iter().find(|it| it.target == target && it.cursor > cursor);
     let end = session.replay().cursor_at((cursor.time + LONGEST_DELAY).min(session.span()[1]));
     let end = next.map_or(end, |next| next.cursor.min(end)).max(cursor);
-    let is_met = |step: &ExpectedStep| follows(session, interaction, step) == Some(Ok(()));
+    let is_met = |step: &ExpectedStep| follows(&OwnReplay, session, interaction, step) == Some(Ok(()));
     let tenths = |time: Time| Seconds(Time(time.0.max(0) / 100_000_000 * 100_000_000));
     let step_of = |change: &Change| {
         let state = ExpectedState::try_from(conditions(change.from, change.to)).ok()?;

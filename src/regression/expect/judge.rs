@@ -1,14 +1,39 @@
 //! Judges whether a capture meets an expectation. An expectation that matches nothing fails.
 
-use super::language::{EntityRef, Expectation, ExpectedState, ExpectedStep, Seconds};
+use super::language::{EntityRef, Expectation, ExpectedState, ExpectedStep};
 use crate::regression::decoding::Decoding;
 use crate::regression::error::Error;
 use crate::regression::reading::MessageReading;
 use crate::types::{Cursor, Guid, MessageId, Time, counted};
-use crate::world::{Replay, Session, Use};
+use crate::world::{EntityState, Replay, Session, Use};
+
+/// Whose account of the entities is judged.
+pub(super) trait Witness {
+    fn entity_at(&self, session: Session<'_>, guid: Guid, cursor: Cursor) -> Option<EntityState>;
+
+    /// When the entity may change, after `from` and until `to`, in order.
+    fn moments(&self, session: Session<'_>, guid: Guid, from: Cursor, to: Cursor) -> Vec<Cursor>;
+}
+
+pub(super) struct OwnReplay;
+
+impl Witness for OwnReplay {
+    fn entity_at(&self, session: Session<'_>, guid: Guid, cursor: Cursor) -> Option<EntityState> {
+        session.entity_at(guid, cursor)
+    }
+
+    fn moments(&self, session: Session<'_>, guid: Guid, from: Cursor, to: Cursor) -> Vec<Cursor> {
+        let changes = session.changes_between(guid, from, to);
+        changes.iter().map(|change| session.replay().settle(change.cause.at)).collect()
+    }
+}
 
 /// Why the expectation is not met, if it is not.
-pub(super) fn failure(expectation: &Expectation, decoding: Decoding<'_>) -> Result<Option<String>, Error> {
+pub(super) fn failure(
+    expectation: &Expectation,
+    decoding: Decoding<'_>,
+    witness: &dyn Witness,
+) -> Result<Option<String>, Error> {
     let replay = decoding.replay;
     Ok(match expectation {
         Expectation::AfterUse { of, frame, session, when, then } => {
@@ -17,13 +42,15 @@ pub(super) fn failure(expectation: &Expectation, decoding: Decoding<'_>) -> Resu
                 let is_meant = |it: &&Use| {
                     it.target == guid
                         && frame.is_none_or(|frame| frame == frame_of(replay, it))
-                        && when.as_ref().is_none_or(|state| holds(session, guid, state, it.cursor))
+                        && when.as_ref().is_none_or(|state| holds(&OwnReplay, session, guid, state, it.cursor))
                 };
                 uses.extend(session.uses().iter().filter(is_meant).map(|it| (session, *it)));
             }
-            after_uses(&uses, then)
+            after_uses(witness, &uses, then)
         }
-        Expectation::At { time, entity, is, session } => at(replay, &entities(replay, entity, *session), time.0, is),
+        Expectation::At { time, entity, is, session } => {
+            at(witness, replay, &entities(replay, entity, *session), time.0, is)
+        }
         Expectation::Count { message, is } => count(replay, message, *is),
         Expectation::NoUnreadBytes => {
             flawed(decoding, |it| it.unread.map(|unread| (unread > 0).then(|| counted(unread, "unread byte"))))?
@@ -38,7 +65,7 @@ pub(super) fn frame_of(replay: &Replay, interaction: &Use) -> u32 {
     replay.raw_message(interaction.cursor.message).map_or(0, |(header, _)| header.frame)
 }
 
-fn entities<'a>(replay: &'a Replay, who: &EntityRef, only: Option<u32>) -> Vec<(Session<'a>, Guid)> {
+pub(super) fn entities<'a>(replay: &'a Replay, who: &EntityRef, only: Option<u32>) -> Vec<(Session<'a>, Guid)> {
     let sessions = replay.sessions().filter(|session| only.is_none_or(|id| id == session.id().0));
     let of = |session: Session<'a>| {
         let guids = match (who.guid(), who) {
@@ -50,16 +77,23 @@ fn entities<'a>(replay: &'a Replay, who: &EntityRef, only: Option<u32>) -> Vec<(
     sessions.flat_map(of).collect()
 }
 
-fn holds(session: Session<'_>, guid: Guid, state: &ExpectedState, cursor: Cursor) -> bool {
-    session.entity_at(guid, cursor).is_some_and(|entity| state.holds_for(&entity))
+fn holds(witness: &dyn Witness, session: Session<'_>, guid: Guid, state: &ExpectedState, cursor: Cursor) -> bool {
+    witness.entity_at(session, guid, cursor).is_some_and(|entity| state.holds_for(&entity))
 }
 
-fn at(replay: &Replay, entities: &[(Session<'_>, Guid)], time: Time, state: &ExpectedState) -> Option<String> {
+fn at(
+    witness: &dyn Witness,
+    replay: &Replay,
+    entities: &[(Session<'_>, Guid)],
+    time: Time,
+    state: &ExpectedState,
+) -> Option<String> {
     if time > replay.end() {
         return Some(format!("it matches nothing: the capture ends at {} s", replay.end()));
     }
     let under_way = entities.iter().filter(|(session, _)| entities.len() == 1 || time <= session.span()[1]);
-    let mut found = under_way.filter_map(|(session, guid)| session.entity_at(*guid, replay.cursor_at(time))).peekable();
+    let mut found =
+        under_way.filter_map(|(session, guid)| witness.entity_at(*session, *guid, replay.cursor_at(time))).peekable();
     if found.peek().is_none() {
         return Some("it matches nothing: there is no such entity at that time".to_owned());
     }
@@ -68,15 +102,17 @@ fn at(replay: &Replay, entities: &[(Session<'_>, Guid)], time: Time, state: &Exp
         .map(|entity| format!("{} is {}", entity.guid, state.as_found(&entity)))
 }
 
-fn after_uses(uses: &[(Session<'_>, Use)], steps: &[ExpectedStep]) -> Option<String> {
+fn after_uses(witness: &dyn Witness, uses: &[(Session<'_>, Use)], steps: &[ExpectedStep]) -> Option<String> {
     if uses.is_empty() {
         return Some("it matches nothing: the capture has no such Use".to_owned());
     } else if steps.is_empty() {
         return Some("it says nothing: `then` is empty".to_owned());
     }
     steps.iter().find_map(|step| {
-        let judged: Vec<_> =
-            uses.iter().filter_map(|&(session, it)| Some((session, it, follows(session, it, step)?))).collect();
+        let judged: Vec<_> = uses
+            .iter()
+            .filter_map(|&(session, it)| Some((session, it, follows(witness, session, it, step)?)))
+            .collect();
         let mut failed =
             judged.iter().filter_map(|(session, it, outcome)| Some((session, it, outcome.as_ref().err()?)));
         let Some((session, first, why)) = failed.next() else {
@@ -95,13 +131,14 @@ fn after_uses(uses: &[(Session<'_>, Use)], steps: &[ExpectedStep]) -> Option<Str
 }
 
 /// Whether the step follows one Use, or what happened instead; `None` if the session ends too soon to tell.
-pub(super) fn follows(session: Session<'_>, interaction: Use, step: &ExpectedStep) -> Option<Result<(), String>> {
+pub(super) fn follows(
+    witness: &dyn Witness,
+    session: Session<'_>,
+    interaction: Use,
+    step: &ExpectedStep,
+) -> Option<Result<(), String>> {
     let Use { cursor: start, target } = interaction;
-    let (from, to, state) = match step {
-        ExpectedStep::Within(to, state) => (Time::ZERO, to.0, state),
-        ExpectedStep::Between(Seconds(from), Seconds(to), state)
-        | ExpectedStep::Throughout(Seconds(from), Seconds(to), state) => (*from, *to, state),
-    };
+    let (from, to, state) = step.span_and_state();
     if from > to {
         return Some(Err(format!("cannot meet \"{step}\", whose times are the wrong way round")));
     }
@@ -113,11 +150,11 @@ pub(super) fn follows(session: Session<'_>, interaction: Use, step: &ExpectedSte
     }
     let before = replay.cursor_at(opens - Time(1)).max(start);
     let last = replay.cursor_at(closes.min(end));
-    let changes = session.changes_between(target, before, last);
-    let mut moments = changes.iter().map(|change| replay.settle(change.cause.at));
-    let holds = |cursor: &Cursor| holds(session, target, state, *cursor);
+    let mut moments = witness.moments(session, target, before, last).into_iter();
+    let holds = |cursor: &Cursor| holds(witness, session, target, state, *cursor);
     let instead = |cursor: Cursor| {
-        let found = session.entity_at(target, cursor).map_or("unknown".to_owned(), |entity| state.as_found(&entity));
+        let found =
+            witness.entity_at(session, target, cursor).map_or("unknown".to_owned(), |entity| state.as_found(&entity));
         format!("is {found} at {} s", cursor.time)
     };
     let is_met = match step {

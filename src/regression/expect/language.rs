@@ -46,6 +46,15 @@ pub(super) enum ExpectedStep {
     Throughout(Seconds, Seconds, ExpectedState),
 }
 
+impl ExpectedStep {
+    pub(super) fn span_and_state(&self) -> (Time, Time, &ExpectedState) {
+        match self {
+            Self::Within(to, state) => (Time::ZERO, to.0, state),
+            Self::Between(from, to, state) | Self::Throughout(from, to, state) => (from.0, to.0, state),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "f64")]
 pub(super) struct Seconds(pub(super) Time);

@@ -3,13 +3,18 @@
 mod author;
 mod judge;
 mod language;
+mod outcome;
 mod scope;
+mod sightings;
 
 use std::path::Path;
 
 pub(crate) use author::expect_use;
 use language::Expectation;
+pub(super) use outcome::ExpectationReport;
+pub(crate) use outcome::ExpectationResult;
 use scope::DecoderAgreement;
+pub(super) use sightings::{Sighting, Sightings};
 
 use super::decoding::Decoding;
 use super::error::Error;
@@ -25,21 +30,12 @@ pub(super) struct Expectations {
     expect: Vec<Expectation>,
 }
 
-/// How one expectation came out.
-#[derive(serde::Serialize)]
-pub(crate) struct ExpectationResult {
-    /// The expectation in words.
-    pub(crate) text: String,
-    pub(crate) failure: Option<String>,
-    /// Why it says nothing of an external decoder, if so. It was then held against acreplay's own reading alone.
-    pub(crate) not_judged: Option<String>,
-}
-
 impl Expectations {
+    pub(super) const NONE: Self = Self { _version: std::num::NonZeroU32::MIN, expect: Vec::new() };
+
     /// A missing file holds no expectations.
     pub(super) fn load(path: &Path) -> Result<Self, FileError> {
-        let none = Self { _version: std::num::NonZeroU32::MIN, expect: Vec::new() };
-        if path.exists() { files::load_ron(path, VERSION) } else { Ok(none) }
+        if path.exists() { files::load_ron(path, VERSION) } else { Ok(Self::NONE) }
     }
 
     pub(super) fn judge(&self, decoding: Decoding<'_>) -> Result<Vec<ExpectationResult>, Error> {
@@ -56,7 +52,7 @@ impl Expectations {
             let judged = if not_judged.is_some() { Decoding { listing: None, ..decoding } } else { decoding };
             Ok(ExpectationResult {
                 text: expectation.to_string(),
-                failure: judge::failure(expectation, judged)?,
+                failure: judge::failure(expectation, judged, &judge::OwnReplay)?,
                 not_judged,
             })
         };

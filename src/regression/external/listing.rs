@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
-use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
@@ -11,14 +10,11 @@ use crate::capture::Source;
 use crate::protocol::Secrets;
 use crate::regression::coverage::ReportedFields;
 use crate::regression::error::Error;
-use crate::regression::process::{self, LONGEST_LINE, ProgramFailure, UserProgram};
+use crate::regression::process::{self, EXCERPT, LONGEST_LINE, ProgramFailure, UserProgram};
 use crate::regression::reading::{MessageReading, ReadingLine};
 use crate::regression::subject::read_content;
 use crate::types::MessageId;
 use crate::world::Replay;
-
-/// How much of a bad line is shown.
-const EXCERPT: usize = 120;
 
 pub(in crate::regression) struct Listing {
     spool: File,
@@ -46,7 +42,7 @@ impl Listing {
             }
         };
         let mut builder = ListingBuilder::new(replay).map_err(temporary_file_error)?;
-        let timeout = program.timeout.unwrap_or(Duration::from_secs(30 + 2 * (builder.message_bytes >> 20)));
+        let timeout = program.time_limit(builder.message_bytes);
         let ran = process::run(program.command(path), timeout, |line| builder.take(line));
         // If the temporary file failed, we stopped the decoder ourselves, so it is not at fault.
         if let Some(cause) = builder.spool_failure.take() {
@@ -54,7 +50,7 @@ impl Listing {
         }
         ran.map_err(|ProgramFailure { what, stderr }| {
             let [fault, stderr] = [what, stderr].map(|text| builder.masked(text));
-            Error::Decoder { file: source.to_string(), program: program.text.clone(), fault, stderr }
+            Error::Program { file: source.to_string(), role: "decoder", program: program.text.clone(), fault, stderr }
         })?;
         let ListingBuilder { spool, mut index, coverage, .. } = builder;
         index.sort_by_key(|line| line.frame);

@@ -14,7 +14,7 @@ pub(crate) struct UserProgram {
     /// Never empty.
     words: Vec<String>,
     /// For one capture. By default it grows with the capture's size.
-    pub(in crate::regression) timeout: Option<Duration>,
+    timeout: Option<Duration>,
 }
 
 impl std::str::FromStr for UserProgram {
@@ -57,6 +57,18 @@ fn split(text: &str, escapes: bool) -> Option<Vec<String>> {
 impl UserProgram {
     pub(crate) fn with_timeout(self, timeout: Option<Duration>) -> Self {
         Self { timeout, ..self }
+    }
+
+    /// How long one run may take, for messages of so many bytes in all.
+    pub(in crate::regression) fn time_limit(&self, message_bytes: u64) -> Duration {
+        self.timeout.unwrap_or(Duration::from_secs(30 + 2 * (message_bytes >> 20)))
+    }
+
+    /// The words as they stand, for a program that is given no capture.
+    pub(in crate::regression) fn plain_command(&self) -> Command {
+        let mut command = Command::new(&self.words[0]);
+        command.args(&self.words[1..]);
+        command
     }
 
     /// Each `{}` stands for the capture; with none, it is the last argument.

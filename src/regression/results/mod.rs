@@ -72,7 +72,12 @@ impl<T: CaptureResult> RunResults<T> {
 
     /// `3 captures passed`, or `1 of 3 captures failed`.
     pub(crate) fn summary(&self) -> String {
-        let all = counted(self.file_count(), "capture");
+        self.summary_of("capture")
+    }
+
+    /// As [`Self::summary`], with another word for a capture.
+    pub(crate) fn summary_of(&self, noun: &str) -> String {
+        let all = counted(self.file_count(), noun);
         match self.failed() + self.errors.len() {
             0 => format!("{all} passed"),
             failed => format!("{failed} of {all} failed"),

@@ -92,7 +92,7 @@ impl Client {
     }
 
     /// The object just after its first `count` inputs, and whether its rig is the final one.
-    fn object_after(
+    pub(super) fn object_after(
         &self,
         session: SessionId,
         entity: &Entity,

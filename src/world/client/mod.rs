@@ -4,5 +4,6 @@
 
 pub(super) mod checkpoints;
 pub(super) mod effects;
+pub(super) mod forward;
 mod location;
 pub(super) mod object;

@@ -31,7 +31,7 @@ impl World {
         }
     }
 
-    fn apply(&mut self, event: Event<'_>, cursor: Cursor) {
+    pub(in crate::world) fn apply(&mut self, event: Event<'_>, cursor: Cursor) {
         let trigger = Trigger::message(cursor);
         match event {
             Event::CreatePlayer { guid } => self.enter_world(guid, trigger),

@@ -1,0 +1,240 @@
+//! The mistakes that clients are known to make, and which of them explain a client's differences.
+//!
+//! A mistake explains the differences of one object in one key if a client with that mistake would have given each of
+//! those wrong values, and also each of the right ones.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::judge::{Series, Verdict, is_met_in_time};
+use super::keys::{Key, Moment};
+use super::misreading::{Misreader, Misreading, StampRule, is_not_older};
+use super::plan::Plan;
+use super::stamped::split;
+use super::terms::Terms;
+use super::wanted::{Given, Wanted, is_same_rotation, offset_from, rotation};
+use crate::protocol::EventReader;
+use crate::regression::values::{command, word};
+use crate::types::{CellId, Cursor, Guid, LANDBLOCK_SIZE, MessageHeader, MotionCommand, Stance};
+use crate::world::{Retelling, Session, Status};
+
+pub(super) struct Mistake {
+    /// For JSON.
+    pub(super) name: &'static str,
+    /// `{}` stands for a class of objects, such as `doors`.
+    pub(super) text: &'static str,
+    model: Model,
+}
+
+enum Model {
+    /// The session is replayed with the mistake, in each of the forms that it takes.
+    Replayed(&'static [Misreading]),
+    /// Whether the wrong value is what the mistake makes of the right one.
+    Distorted(fn(Wanted<'_>, Given<'_>) -> bool),
+}
+
+/// Where several explain as much, the first is named.
+pub(super) const MISTAKES: &[Mistake] = &[
+    Mistake {
+        name: "rotation-order",
+        text: "the rotation is in the wrong order; the wire and the answer both have w, x, y, z",
+        model: Model::Distorted(is_reordered),
+    },
+    Mistake {
+        name: "landblock-offset",
+        text: "a landblock's offset is wrong; an origin counts from the corner of its own cell's landblock",
+        model: Model::Distorted(is_off_by_landblocks),
+    },
+    Mistake {
+        name: "spawn-motion-ignored",
+        text: "the motion in CreateObject is ignored",
+        model: Model::Replayed(&[Misreading::NoSpawnMotion]),
+    },
+    Mistake {
+        name: "motion-ignored",
+        text: "{} never take UpdateMotion",
+        model: Model::Replayed(&[Misreading::NoUpdateMotion]),
+    },
+    Mistake { name: "delete-ignored", text: "deletes are ignored", model: Model::Replayed(&[Misreading::NoDelete]) },
+    Mistake {
+        name: "equal-stamp-accepted",
+        text: "an equal stamp is taken as newer",
+        model: Model::Replayed(&[Misreading::Stamps(StampRule { own: is_not_older, ..StampRule::RIGHT })]),
+    },
+    Mistake {
+        name: "repeat-rebuilds",
+        text: "a repeated CreateObject replaces the object, where each part should go by its own stamp",
+        model: Model::Replayed(&[Misreading::RepeatRebuilds]),
+    },
+    Mistake {
+        name: "stamps-unchecked",
+        text: "stamps are not checked, so a stale message applies",
+        model: Model::Replayed(&[
+            Misreading::Stamps(StampRule::ONLY_INSTANCES),
+            Misreading::Stamps(StampRule { applies_early: true, ..StampRule::ONLY_INSTANCES }),
+            Misreading::Stamps(StampRule { instance: None, ..StampRule::ONLY_INSTANCES }),
+            Misreading::Stamps(StampRule { instance: None, ..StampRule::RIGHT }),
+            Misreading::Stamps(StampRule { guard: |_, _| true, ..StampRule::RIGHT }),
+        ]),
+    },
+    Mistake {
+        name: "stamps-unwrapped",
+        text: "stamps are not wrapped: they are compared as plain numbers, though 0 follows 65535",
+        model: Model::Replayed(&[Misreading::Stamps(StampRule {
+            own: |sent, current| sent > current,
+            guard: |sent, current| sent >= current,
+            instance: Some(|sent, current| sent > current),
+            applies_early: false,
+        })]),
+    },
+];
+
+/// For each series, the indices of the mistakes that explain it.
+pub(super) fn explain(
+    plan: &Plan<'_>,
+    verdict: &Verdict,
+    reader: &mut EventReader,
+) -> FxHashMap<(Guid, Key), Vec<usize>> {
+    let mut explanations = FxHashMap::<_, Vec<usize>>::default();
+    if verdict.series.is_empty() {
+        return explanations;
+    }
+    let evidence = Evidence::gather(plan, verdict, reader);
+    for (index, mistake) in MISTAKES.iter().enumerate() {
+        let mut note = |explains: &dyn Fn((Guid, Key), &Series) -> bool| {
+            for (&subject, series) in &verdict.series {
+                let known = explanations.entry(subject).or_default();
+                if known.last() != Some(&index) && explains(subject, series) {
+                    known.push(index);
+                }
+            }
+        };
+        match mistake.model {
+            Model::Distorted(fits) => note(&|subject, series| is_distorted(plan.session, subject, series, fits)),
+            Model::Replayed(forms) => {
+                for &form in forms {
+                    let retelling = evidence.retell(form, reader);
+                    note(&|subject, series| evidence.is_predicted(retelling.session(), subject, series));
+                }
+            }
+        }
+    }
+    explanations
+}
+
+/// What is known of the objects that differ.
+struct Evidence<'a> {
+    plan: &'a Plan<'a>,
+    verdict: &'a Verdict,
+    /// The messages about them and their holders.
+    messages: Vec<(MessageHeader, &'a [u8])>,
+    /// The questions about each.
+    questions: FxHashMap<Guid, Vec<usize>>,
+}
+
+impl<'a> Evidence<'a> {
+    fn gather(plan: &'a Plan<'a>, verdict: &'a Verdict, reader: &mut EventReader) -> Self {
+        let mut questions: FxHashMap<_, _> = verdict.series.keys().map(|(guid, _)| (*guid, Vec::new())).collect();
+        let mut concerned: FxHashSet<_> = questions.keys().copied().collect();
+        for (index, question) in plan.questions.iter().enumerate() {
+            if let Some(list) = questions.get_mut(&question.guid) {
+                list.push(index);
+                let entity = plan.session.entity_at(question.guid, plan.cursor_of_question(index));
+                concerned.extend(entity.and_then(|entity| entity.parent));
+            }
+        }
+        let is_concerned = |(header, bytes): &(MessageHeader, &[u8])| {
+            let object = reader.read(header.direction, bytes).and_then(|event| event.object());
+            object.is_some_and(|guid| concerned.contains(&guid))
+        };
+        Self { plan, verdict, messages: plan.messages().filter(is_concerned).collect(), questions }
+    }
+
+    fn retell(&self, misreading: Misreading, reader: &mut EventReader) -> Retelling {
+        let mut retelling = Retelling::of(self.plan.session);
+        let mut misreader = Misreader::new(misreading);
+        for (header, bytes) in &self.messages {
+            let cursor = Cursor { time: header.time, message: header.id };
+            for event in reader.read(header.direction, bytes).into_iter().flat_map(split) {
+                misreader.take(event, |event| retelling.apply(event, cursor));
+            }
+        }
+        retelling
+    }
+
+    fn is_predicted(&self, retold: Session<'_>, (guid, key): (Guid, Key), series: &Series) -> bool {
+        let session = self.plan.session;
+        let predicts_right_value = |&question: &usize| {
+            let terms = self.plan.questions[question].terms;
+            let cursor = self.plan.cursor_of_question(question);
+            let Some(entity) = session.entity_at(guid, cursor) else { return true };
+            let Some(wanted) = key.wanted(Moment { session, entity: &entity, terms }) else { return true };
+            let given = Given { value: &wanted.to_json(), cell: entity.cell() };
+            predicts(retold, guid, key, cursor, terms, given) != Some(false)
+        };
+        let mut right = self.questions[&guid].iter().filter(|&&question| self.verdict.agreed[question].has(key));
+        series.samples.iter().all(|it| predicts(retold, guid, key, it.cursor, it.terms, it.given()) == Some(true))
+            && right.all(predicts_right_value)
+    }
+}
+
+/// Whether the mistaken client would give this value; `None` if that cannot be told.
+fn predicts(retold: Session<'_>, guid: Guid, key: Key, cursor: Cursor, terms: Terms, given: Given<'_>) -> Option<bool> {
+    let entity = retold.entity_at(guid, cursor).filter(|entity| entity.status == Status::Created);
+    if key == Key::EXISTS {
+        return Some(*given.value == entity.is_some());
+    }
+    let entity = entity?;
+    let moment = Moment { session: retold, entity: &entity, terms };
+    match key.wanted(moment) {
+        Some(wanted) => Some(wanted.accepts(given) || is_met_in_time(moment, key, given)),
+        // An object that never took a motion has none, or what its client starts with.
+        None if key.is_about(Terms::MOTION) && entity.wire_stance.is_none() => {
+            let defaults = [Stance::NON_COMBAT.command(), MotionCommand::READY, MotionCommand::OFF];
+            let is_default = |given: MotionCommand| given.0 as u16 == 0 || defaults.contains(&given);
+            Some(given.value.is_null() || command(given.value).is_some_and(is_default))
+        }
+        // A cycle that is not compared, such as an action, is at best what was sent.
+        None if key.is_about(Terms::MOTION) => {
+            Some(true).filter(|_| entity.wire_cycle.is_some() && command(given.value) == entity.wire_cycle)
+        }
+        None => None,
+    }
+}
+
+fn is_distorted(
+    session: Session<'_>,
+    (guid, key): (Guid, Key),
+    series: &Series,
+    fits: fn(Wanted<'_>, Given<'_>) -> bool,
+) -> bool {
+    series.samples.iter().all(|sample| {
+        session.entity_at(guid, sample.cursor).is_some_and(|entity| {
+            let wanted = key.wanted(Moment { session, entity: &entity, terms: sample.terms });
+            wanted.is_some_and(|wanted| fits(wanted, sample.given()))
+        })
+    })
+}
+
+/// The wire's order is taken for x, y, z, w, or the answer is written in it.
+fn is_reordered(wanted: Wanted<'_>, given: Given<'_>) -> bool {
+    let (Wanted::Rotation([w, x, y, z]), Some(theirs)) = (wanted, rotation(given.value)) else { return false };
+    [[x, y, z, w], [z, w, x, y]].into_iter().any(|order| is_same_rotation(theirs, order))
+}
+
+/// The object is right within a landblock, but whole landblocks away.
+fn is_off_by_landblocks(wanted: Wanted<'_>, given: Given<'_>) -> bool {
+    /// In metres. An `f32` that holds a whole world coordinate is good to a few millimetres.
+    const TOLERANCE: f64 = 0.1;
+    let size = f64::from(LANDBLOCK_SIZE);
+    match wanted {
+        Wanted::Origin { position, .. } => offset_from(&position, given).is_some_and(|offset| {
+            let blocks = (offset.truncate() / size).round();
+            blocks != glam::DVec2::ZERO && (offset - (blocks * size).extend(0.0)).length() <= TOLERANCE
+        }),
+        Wanted::Cell(position) => {
+            word(given.value).is_some_and(|cell| CellId(cell).landblock() != position.cell.landblock())
+                && word(given.value).is_some_and(|cell| cell as u16 == position.cell.0 as u16)
+        }
+        _ => false,
+    }
+}
