@@ -19,6 +19,7 @@ mod chunks;
 mod filter;
 mod findings;
 mod interactions;
+mod mentions;
 mod observed;
 mod pass;
 mod scan;
@@ -26,13 +27,14 @@ mod summary;
 mod type_counts;
 
 pub(crate) use chunks::Chunks;
-pub(crate) use filter::{Completion, complete, filter_by};
+pub(crate) use filter::{Completion, TableKey, complete, filter_by};
 pub use filter::{Filter, FilterError, Matcher};
-pub(crate) use findings::{Group, MergedFindings, Selection, WarningGroup, Warnings};
+pub(crate) use findings::{Group, MergedFindings, Selection, WarningGroup, Warnings, dismissal_reason};
 pub use interactions::{Interaction, InteractionStep, Outcome};
 pub(crate) use interactions::{InteractionKind, Tone};
+pub(crate) use mentions::Mentions;
 pub(crate) use pass::{Analysis, Report};
-pub(crate) use scan::{Scan, ScannedCapture};
+pub(crate) use scan::{Scan, ScanDetail, ScannedCapture};
 pub(crate) use summary::{Summarizer, Summary, code_text};
 pub(crate) use type_counts::{TypeCount, TypeCounts, TypeRow};
 

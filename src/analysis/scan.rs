@@ -2,11 +2,13 @@
 
 use std::iter::from_fn;
 
-use super::{Filter, Warnings};
+use super::filter::StreamMatcher;
+use super::mentions::MentionReader;
+use super::{Filter, Mentions, Warnings};
 use crate::capture::{Error, Source};
 use crate::ingest::{CaptureSet, Reader, Tally};
-use crate::transport::{CaptureSummary, Keep, MessageBatch, MessageTest};
-use crate::types::SessionId;
+use crate::transport::{CaptureSummary, Keep, MessageBatch};
+use crate::types::{MessageHeader, SessionId};
 
 /// Which messages of some captures to look at.
 #[derive(Clone, Copy)]
@@ -15,6 +17,16 @@ pub(crate) struct Scan<'a> {
     /// `None` for all.
     pub(crate) session: Option<SessionId>,
     pub(crate) filter: Option<&'a Filter>,
+}
+
+/// What a scan gives. All but `Messages` need a filter, which may be blank.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ScanDetail {
+    Messages,
+    /// The messages, and the entities that they mention.
+    Entities,
+    /// The packets that are selected, and all messages.
+    Packets,
 }
 
 /// A capture that has ended.
@@ -31,12 +43,26 @@ impl Scan<'_> {
     pub(crate) fn run<T: Send, E>(
         self,
         decode: impl Fn(&Source, &MessageBatch, &mut Warnings) -> T + Sync,
+        take: impl FnMut(T, Option<ScannedCapture>) -> Result<(), E>,
+    ) -> Result<Tally, E> {
+        self.run_in_detail(ScanDetail::Messages, |source, batch, _, warnings| decode(source, batch, warnings), take)
+    }
+
+    /// As [`Self::run`], with more than messages.
+    pub(crate) fn run_in_detail<T: Send, E>(
+        self,
+        detail: ScanDetail,
+        decode: impl Fn(&Source, &MessageBatch, &Mentions, &mut Warnings) -> T + Sync,
         mut take: impl FnMut(T, Option<ScannedCapture>) -> Result<(), E>,
     ) -> Result<Tally, E> {
-        let read = |source| Ok(self.selected_batches(self.captures.open(source, Keep::Messages)?));
-        let finish = |(source, batch): (Source, MessageBatch)| {
+        let keep = if detail == ScanDetail::Packets { Keep::Packets } else { Keep::Messages };
+        let mention_reader =
+            self.filter.filter(|_| detail == ScanDetail::Entities).map(|it| MentionReader::new(it.schema()));
+        let read =
+            |source| Ok(self.selected_batches(self.captures.open(source, keep)?, detail, mention_reader.as_ref()));
+        let finish = |(source, batch, mentions): (Source, MessageBatch, Mentions)| {
             let mut warnings = Warnings::of(batch.findings());
-            let result = decode(&source, &batch, &mut warnings);
+            let result = decode(&source, &batch, &mentions, &mut warnings);
             (result, ScannedCapture { source, summary: batch.summary, warnings }, batch.is_last)
         };
         let mut so_far = Warnings::default();
@@ -46,28 +72,69 @@ impl Scan<'_> {
         })
     }
 
-    fn selected_batches(self, mut reader: Reader) -> impl Iterator<Item = Result<(Source, MessageBatch), Error>> {
+    fn selected_batches(
+        self,
+        mut reader: Reader,
+        detail: ScanDetail,
+        mention_reader: Option<&MentionReader>,
+    ) -> impl Iterator<Item = Result<(Source, MessageBatch, Mentions), Error>> {
         let mut awaits_clock = self.session.is_some() || self.filter.is_some();
+        let mut selector = None;
         from_fn(move || {
             Some(reader.next()?.map(|mut batch| {
                 // A filter can name a wall-clock time, so it cannot start before the capture's first frame is read.
                 if awaits_clock && !batch.is_empty() {
-                    let mut test = self.test_for(&batch);
-                    batch.retain_messages(&mut test);
-                    reader.select_messages(test);
+                    let matcher = self.filter.map(|filter| filter.stream(batch.start));
+                    selector = Some(Selector { session: self.session, matcher });
                     awaits_clock = false;
                 }
-                (reader.source().clone(), batch)
+                let mut mentions = Mentions::default();
+                match (&mut selector, detail) {
+                    (Some(selector), ScanDetail::Packets) => selector.select_packets(&mut batch),
+                    (Some(selector), _) => selector.select_messages(&mut batch, mention_reader, &mut mentions),
+                    (None, _) => {}
+                }
+                // The transport then never copies the messages that do not pass.
+                if let Some(mut selector) = selector.take_if(|_| detail == ScanDetail::Messages) {
+                    reader.select_messages(Box::new(move |header, bytes| selector.takes(header, bytes)));
+                }
+                (reader.source().clone(), batch, mentions)
             }))
         })
     }
+}
 
-    fn test_for(self, first: &MessageBatch) -> MessageTest {
-        let session = self.session;
-        let mut matcher = self.filter.map(|filter| filter.stream(first.start));
-        Box::new(move |header, bytes| {
-            session.is_none_or(|chosen| chosen == header.session)
-                && matcher.as_mut().is_none_or(|matcher| matcher.matches(header, bytes))
-        })
+/// The session and the filter of a scan, at work on one capture.
+struct Selector {
+    session: Option<SessionId>,
+    matcher: Option<StreamMatcher>,
+}
+
+impl Selector {
+    #[inline]
+    fn takes(&mut self, header: &MessageHeader, bytes: &[u8]) -> bool {
+        self.session.is_none_or(|chosen| chosen == header.session)
+            && self.matcher.as_mut().is_none_or(|matcher| matcher.matches(header, bytes))
+    }
+
+    fn select_messages(&mut self, batch: &mut MessageBatch, reader: Option<&MentionReader>, mentions: &mut Mentions) {
+        if let Some(matcher) = self.matcher.as_mut().filter(|_| reader.is_some()) {
+            matcher.follow_entities();
+        }
+        batch.retain_messages(|header, bytes| {
+            let is_taken = self.takes(header, bytes);
+            if let (true, Some(reader), Some(matcher)) = (is_taken, reader, &self.matcher) {
+                reader.read(header, bytes, matcher, mentions);
+            }
+            is_taken
+        });
+    }
+
+    fn select_packets(&mut self, batch: &mut MessageBatch) {
+        batch.retain_packets(|packet, batch| {
+            let messages = || Vec::from_iter(batch.messages_of_frame(packet.frame));
+            self.session.is_none_or(|chosen| chosen == packet.session)
+                && self.matcher.as_mut().is_none_or(|matcher| matcher.matches_packet(*packet, &messages()))
+        });
     }
 }

@@ -19,6 +19,7 @@ mod window;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -41,7 +42,13 @@ struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     window: window::Args,
+    /// Write no warnings, notes or progress to standard error, only errors
+    #[arg(long, short, global = true, display_order = 900)]
+    quiet: bool,
 }
+
+/// Whether `--quiet` was given.
+static QUIET: AtomicBool = AtomicBool::new(false);
 
 #[derive(Subcommand)]
 enum Command {
@@ -98,6 +105,7 @@ pub fn main() -> ExitCode {
         return ExitCode::from(2);
     }
     let cli = Cli::parse();
+    QUIET.store(cli.quiet, Ordering::Relaxed);
     let result = match cli.command {
         Some(Command::Stream(command)) => command.run(),
         Some(Command::Extract(args)) => extract::run(&args),
@@ -179,8 +187,15 @@ fn parse_size(text: &str) -> Result<[u32; 2], String> {
     size.ok_or_else(|| format!("write a size such as 1280x720, with each side from 16 to {LONGEST_SIDE}"))
 }
 
+fn is_quiet() -> bool {
+    QUIET.load(Ordering::Relaxed)
+}
+
 /// Writes `label: text` to standard error, escaped. A closed standard error is no reason to stop.
 fn tell(label: &str, text: impl std::fmt::Display) {
+    if label != "error" && is_quiet() {
+        return;
+    }
     let lines: Vec<_> = text.to_string().lines().map(|line| printable(line).into_owned()).collect();
     let _ = writeln!(io::stderr(), "{label}: {}", lines.join("\n"));
 }

@@ -2,26 +2,31 @@
 
 use std::io;
 
-use chrono::{DateTime, Utc};
-use serde_json::Value;
+use rustc_hash::FxHashSet;
+use serde_json::{Value, json};
 
 use super::{JsonLines, MessageStyle};
-use crate::analysis::{Filter, Warnings};
-use crate::types::{MessageHeader, printable};
+use crate::analysis::{Filter, Mentions, TableKey, Warnings};
+use crate::transport::MessageBatch;
+use crate::types::printable;
 
 /// The columns when none are chosen.
 const USUAL: [&str; 11] =
     ["file", "index", "frame", "time", "session", "direction", "opcode", "subtype", "name", "size", "error"];
 const OTHERS: [&str; 5] = ["slot", "clock", "unread", "fields", "bytes"];
 
+/// Of the entity that a message is mainly about. The JSON output does not have them.
+const OF_ENTITY: [&str; 3] = ["entity", "entity.name", "entity.wcid"];
+
 /// One part of a path through a message's JSON.
-#[derive(PartialEq)]
 enum PathPart {
     Key(String),
     /// Of a list.
     Item(usize),
     /// Of a vector or rotation.
     Component(usize),
+    /// Of a table.
+    Entry(TableKey),
 }
 
 type Path = Vec<PathPart>;
@@ -42,29 +47,40 @@ impl Columns {
         columns.collect::<anyhow::Result<_>>().map(Self)
     }
 
+    pub(crate) fn needs_entities(&self) -> bool {
+        self.0.iter().any(|(name, _)| OF_ENTITY.iter().any(|key| key.eq_ignore_ascii_case(name)))
+    }
+
     pub(crate) fn heading(&self) -> csv::Result<Vec<u8>> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         writer.write_record(self.0.iter().map(|column| &column.0))?;
         writer.into_inner().map_err(|error| error.into_error().into())
     }
 
-    pub(crate) fn write<'m>(
+    pub(crate) fn write(
         &self,
         json: &JsonLines<'_>,
         file: &str,
-        start: DateTime<Utc>,
-        messages: impl Iterator<Item = (MessageHeader, &'m [u8])>,
+        batch: &MessageBatch,
+        mentions: &Mentions,
         warnings: &mut Warnings,
         out: &mut Vec<u8>,
     ) -> io::Result<()> {
-        let mut lines = json.lines(file, start);
+        let mut lines = json.lines(file, batch.start);
         let mut line = Vec::new();
         // Quoted text stays in its cell even where a spreadsheet splits on semicolons.
         let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(out);
-        for (header, bytes) in messages {
+        for (header, bytes) in batch.messages() {
             line.clear();
             lines.write(&header, bytes, warnings, &mut line);
-            let message: Value = serde_json::from_slice(&line)?;
+            let mut message: Value = serde_json::from_slice(&line)?;
+            if let Some(entity) = mentions.main(header.id) {
+                for (key, value) in
+                    OF_ENTITY.into_iter().zip([json!(entity.guid), json!(entity.name), json!(entity.wcid)])
+                {
+                    message[key] = value;
+                }
+            }
             let first = |paths: &[Path]| paths.iter().map(|path| pick(&message, path)).find(is_present);
             writer.write_record(self.0.iter().map(|(_, paths)| cell(first(paths).unwrap_or_default())))?;
         }
@@ -74,32 +90,43 @@ impl Columns {
 
 /// A decoded field is found as a filter finds it. It can leave out `fields.`, unless its name is a key of every message.
 fn paths_of(name: &str, filter: &Filter) -> anyhow::Result<Vec<Path>> {
+    let written = name;
     let name = if name.eq_ignore_ascii_case("type") { "name".to_owned() } else { name.to_ascii_lowercase() };
-    if USUAL.contains(&&*name) || OTHERS.contains(&&*name) {
+    if USUAL.contains(&&*name) || OTHERS.contains(&&*name) || OF_ENTITY.contains(&&*name) {
         return Ok(vec![vec![PathPart::Key(name)]]);
     }
-    let words = name.strip_prefix("fields.").unwrap_or(&name).split(['.', '[', ']']).filter(|word| !word.is_empty());
+    let path = &written[written.len() - name.strip_prefix("fields.").unwrap_or(&name).len()..];
+    let words = path.split(['.', '[', ']']).filter(|word| !word.is_empty());
     let names = Vec::from_iter(words.clone().filter(|word| word.parse::<usize>().is_err()));
-    let mut found = filter.fields(&names.join(".")).map_err(|why| {
-        let keys = [&USUAL[..], &OTHERS].concat().join(", ");
+    // A decimal number in brackets is an index, and any other word there is a table's key.
+    let has_key = path
+        .split('[')
+        .skip(1)
+        .any(|rest| rest.split(']').next().is_some_and(|word| word.parse::<usize>().is_err() && !word.is_empty()));
+    let mut found = filter.fields(&if has_key { path.to_owned() } else { names.join(".") }).map_err(|why| {
+        let keys = [&USUAL[..], &OTHERS, &OF_ENTITY].concat().join(", ");
         anyhow::anyhow!("--fields: {why}\n  give a path such as fields.guid, or one of: {keys}")
     })?;
     // Of several fields in one message, the one nearest its top fills the cell.
-    found.sort_by_key(|(field, _)| field.path.matches('.').count());
+    found.sort_by_key(|named| named.field.path.matches('.').count());
+    let mut seen = FxHashSet::default();
+    found.retain(|named| seen.insert((&named.field.path, named.component)));
     let mut paths = Vec::new();
-    for (field, component) in found {
-        let keys = ["fields"].into_iter().chain(field.path.split('.')).map(|key| PathPart::Key(key.to_owned()));
-        let mut path = Path::from_iter(keys.chain(component.map(PathPart::Component)));
-        // The names given are the end of the schema's path, and each index goes where it was written among them.
-        let unsaid = path.len() - names.len();
-        for (place, word) in words.clone().enumerate() {
-            if let Ok(index) = word.parse() {
-                path.insert(unsaid + place, PathPart::Item(index));
+    for named in found {
+        let keys = ["fields"].into_iter().chain(named.field.path.split('.')).map(|key| PathPart::Key(key.to_owned()));
+        let mut path = Path::from_iter(keys.chain(named.component.map(PathPart::Component)));
+        if let Some(key) = named.key {
+            path.insert(1 + key.depth, PathPart::Entry(key));
+        } else {
+            // The names given are the end of the schema's path, and each index goes where it was written among them.
+            let unsaid = path.len() - names.len();
+            for (place, word) in words.clone().enumerate() {
+                if let Ok(index) = word.parse() {
+                    path.insert(unsaid + place, PathPart::Item(index));
+                }
             }
         }
-        if !paths.contains(&path) {
-            paths.push(path);
-        }
+        paths.push(path);
     }
     Ok(paths)
 }
@@ -112,6 +139,13 @@ fn pick(value: &Value, path: &[PathPart]) -> Value {
         (Value::Array(items), PathPart::Key(_)) => from_each(items),
         (Value::Array(items), PathPart::Component(_)) if items.iter().all(Value::is_array) => from_each(items),
         (_, PathPart::Item(index) | PathPart::Component(index)) => pick(&value[index], rest),
+        (_, PathPart::Entry(key)) => {
+            let has_key = |entry: &&Value| key.is_written(entry["key"].to_string().trim_matches('"'));
+            value
+                .as_array()
+                .and_then(|entries| entries.iter().find(has_key))
+                .map_or(Value::Null, |entry| pick(entry, rest))
+        }
         (_, PathPart::Key(key)) => pick(&value[key], rest),
     }
 }

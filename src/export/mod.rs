@@ -5,6 +5,7 @@ mod dat;
 mod findings;
 mod json_lines;
 mod overview;
+mod packets;
 mod state;
 mod trace;
 
@@ -13,5 +14,6 @@ pub(crate) use dat::{pose_json, record_json, survey_json};
 pub(crate) use findings::write_findings;
 pub(crate) use json_lines::{JsonLines, MessageStyle};
 pub(crate) use overview::overview_json;
+pub(crate) use packets::{packet_contents, write_packets};
 pub(crate) use state::write_state;
 pub(crate) use trace::write_trace;

@@ -3,15 +3,16 @@
 use chrono::SecondsFormat;
 use serde_json::json;
 
-use crate::analysis::{TypeCount, TypeRow, Warnings};
-use crate::protocol::Secrets;
-use crate::transport::{CaptureSummary, SessionSummary};
+use crate::analysis::{TypeCount, TypeRow, Warnings, dismissal_reason};
+use crate::protocol::{Schema, Secrets};
+use crate::transport::{CaptureSummary, Ending, SessionSummary};
 
 pub(crate) fn overview_json(
     file: &str,
     summary: &CaptureSummary,
     rows: &[TypeRow<'_>],
     warnings: &Warnings,
+    schema: &Schema,
     secrets: Secrets,
 ) -> serde_json::Value {
     let hex = |code: u32| format!("0x{code:04X}");
@@ -23,6 +24,7 @@ pub(crate) fn overview_json(
     };
     let session = |session: &SessionSummary| {
         let mut json = json!(session);
+        json["ending"] = session.ending.as_ref().map(|ending| ending_json(ending, schema)).into();
         for (name, value) in session.credentials().into_iter().filter(|_| secrets == Secrets::Shown) {
             json[name] = value.into();
         }
@@ -45,5 +47,18 @@ pub(crate) fn overview_json(
         "sessions": summary.sessions.iter().map(session).collect::<Vec<_>>(),
         "types": rows.iter().map(row).collect::<Vec<_>>(),
         "warnings": warnings.groups(),
+    })
+}
+
+fn ending_json(ending: &Ending, schema: &Schema) -> serde_json::Value {
+    let reason = dismissal_reason(ending, schema);
+    let text = ending.text(reason.as_deref());
+    json!({
+        "how": ending.kind,
+        "by": ending.by(),
+        "time": ending.time(),
+        "frame": ending.frame(),
+        "reason": reason.or_else(|| ending.net_error()),
+        "text": text,
     })
 }

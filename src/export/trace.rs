@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use crate::types::{Guid, Time};
-use crate::world::{Change, Incident, NamedCause, Session};
+use crate::types::Time;
+use crate::world::{Change, Incident, JumpKind, NamedCause, Session, Value};
 
 #[derive(serde::Serialize)]
 struct Line<'a, T> {
@@ -11,23 +11,60 @@ struct Line<'a, T> {
     property: &'static str,
     from: Option<T>,
     to: T,
+    #[serde(flatten)]
+    travel: Option<Travel>,
     cause: NamedCause<'a>,
 }
 
+/// How an entity came to a position.
+#[derive(serde::Serialize)]
+struct Travel {
+    teleport: bool,
+    forced: bool,
+    /// Metres from the position before.
+    distance: Option<f64>,
+}
+
+impl Travel {
+    fn of(change: &Change, jump: Option<JumpKind>) -> Option<Self> {
+        let Value::Position(to) = change.to else { return None };
+        let distance = match change.from {
+            Some(Value::Position(from)) => Some((from.world().distance(to.world()) * 1000.0).round() / 1000.0),
+            _ => None,
+        };
+        Some(Self { teleport: jump == Some(JumpKind::Teleport), forced: jump == Some(JumpKind::Forced), distance })
+    }
+}
+
 /// With `events`, hooks and dropped messages get lines too.
-pub(crate) fn write_trace(out: &mut impl Write, session: Session<'_>, guid: Guid, events: bool) -> io::Result<()> {
-    for incident in session.incidents(guid) {
+pub(crate) fn write_trace(
+    out: &mut impl Write,
+    session: Session<'_>,
+    incidents: &[Incident],
+    events: bool,
+) -> io::Result<()> {
+    for incident in incidents {
         let cause = session.replay().name_cause(&incident.cause());
         let property = incident.property();
         let time = cause.time;
-        match incident {
-            Incident::Change(Change { from, to, .. }) => {
-                serde_json::to_writer(&mut *out, &Line { time, property, from, to, cause })?
+        let change = match *incident {
+            Incident::Change(change) => Some((change, None)),
+            Incident::Jump(cause, jump) => Some((
+                Change { from: jump.from.map(Value::Position), to: Value::Position(jump.to), cause },
+                Some(jump.kind),
+            )),
+            Incident::Hook(..) | Incident::Dropped(..) => None,
+        };
+        match change {
+            Some((change @ Change { from, to, .. }, jump)) => serde_json::to_writer(
+                &mut *out,
+                &Line { time, property, from, to, travel: Travel::of(&change, jump), cause },
+            )?,
+            None if events => {
+                let to = incident.summary();
+                serde_json::to_writer(&mut *out, &Line { time, property, from: None, to, travel: None, cause })?
             }
-            _ if events => {
-                serde_json::to_writer(&mut *out, &Line { time, property, from: None, to: incident.summary(), cause })?
-            }
-            _ => continue,
+            None => continue,
         }
         writeln!(out)?;
     }

@@ -3,7 +3,8 @@
 use std::net::SocketAddr;
 
 use super::inputs::pieces;
-use crate::transport::Transport;
+use crate::export::packet_contents;
+use crate::transport::{PacketOutline, Transport};
 use crate::{MessageId, Time};
 
 /// Datagrams as [`pieces`]. A tag's first two bytes choose the source and the target, and the others are a delay in
@@ -15,6 +16,10 @@ pub fn datagrams(bytes: &[u8]) -> usize {
         let [source, target, ..] = tag.to_le_bytes();
         time = time + Time(i64::from(tag >> 16) * 1_000_000);
         transport.push_datagram(time, address(source), address(target), payload);
+        for shows_secrets in [false, true] {
+            let contents = packet_contents(&PacketOutline::of(payload, shows_secrets), false, &[]);
+            assert!(!contents.contains(char::is_control));
+        }
     }
     let batch = transport.finish();
     for ((header, _), number) in batch.messages().zip(1..) {

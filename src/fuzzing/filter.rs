@@ -14,6 +14,14 @@ pub fn filter(bytes: &[u8]) -> usize {
     for caret in [text.len() / 2, text.len()] {
         assert!(text.get(complete(&text, caret, replay.schema()).range).is_some());
     }
+    if let Ok(filter) = Filter::parse_with_packets(&text, replay.schema()) {
+        let matcher = filter.on(replay);
+        let mut stream = filter.stream(replay.start_clock());
+        for packet in (0..replay.packet_count()).filter_map(|index| replay.packet(index)) {
+            let messages = replay.messages_of_frame(packet.frame).filter_map(|id| replay.raw_message(MessageId(id)));
+            assert_eq!(matcher.packet(packet), stream.matches_packet(packet, &Vec::from_iter(messages)));
+        }
+    }
     let Ok(filter) = Filter::parse(&text, replay.schema()).map_err(|error| error.pointed(&text)) else { return 0 };
     let matcher = filter.on(replay);
     let mut stream = filter.stream(replay.start_clock());

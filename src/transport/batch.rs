@@ -44,9 +44,23 @@ impl MessageBatch {
         &self.findings
     }
 
-    #[cfg(any(test, fuzzing))]
     pub(crate) fn packets(&self) -> impl Iterator<Item = Packet<'_>> {
         self.packets.iter().map(|(packet, place)| Packet { bytes: &self.bytes[place.clone()], ..*packet })
+    }
+
+    /// The messages that a frame completes.
+    pub(crate) fn messages_of_frame(&self, frame: u32) -> impl Iterator<Item = (MessageHeader, &[u8])> {
+        let later = &self.messages[self.messages.partition_point(|(header, _)| header.frame < frame)..];
+        let own = later.iter().take_while(move |(header, _)| header.frame == frame);
+        own.map(|(header, place)| (*header, &self.bytes[place.clone()]))
+    }
+
+    /// Keeps the packets that pass, in the order of their frames. `keep` is also given the batch.
+    pub(crate) fn retain_packets(&mut self, mut keep: impl FnMut(&Packet<'_>, &Self) -> bool) {
+        let mut packets = std::mem::take(&mut self.packets);
+        packets.retain(|(packet, place)| keep(&Packet { bytes: &self.bytes[place.clone()], ..*packet }, self));
+        packets.sort_by_key(|(packet, _)| packet.frame);
+        self.packets = packets;
     }
 
     /// Whether it has no frame and nothing to say.

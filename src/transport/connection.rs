@@ -1,6 +1,7 @@
 //! One connection between a client and a server: its handshake, keys and packet numbers.
 
 use std::collections::VecDeque;
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use super::Checksums;
@@ -8,11 +9,13 @@ use super::checksum::{ChecksumParts, ChecksumStatus};
 use super::departures::Departures;
 use super::frame_place::FramePlace;
 use super::keys::{KeyLookup, KeyWindow};
-use super::packet::section::{AckSequence, ConnectRequest, RejectRetransmit};
+use super::liveness::Liveness;
+use super::losses::MessageNumbers;
+use super::packet::section::{AckSequence, ConnectRequest, RejectRetransmit, RequestRetransmit};
 use super::packet::{PacketHeader, PacketView, flag};
-use super::sequences::{Gap, SequenceTracker};
-use crate::types::reasons::LOST_PACKET;
-use crate::types::{Direction, Finding, SessionId, Time};
+use super::resends::ResendRequests;
+use super::sequences::SequenceTracker;
+use crate::types::{Direction, SessionId, Time};
 
 /// The length of each of a connection's short lists: offers, damaged packets, and packets that may be numbered.
 const REMEMBERED: usize = 16;
@@ -32,6 +35,7 @@ pub(super) struct UnansweredLogins {
     pub(super) packet: Arc<[u8]>,
     /// A CRC of the last one's body, by which a copy is recognised.
     pub(super) fingerprint: u32,
+    pub(super) server: SocketAddr,
     pub(super) first: FramePlace,
     pub(super) last: FramePlace,
     pub(super) checksums: Checksums,
@@ -56,6 +60,11 @@ impl Offer {
 pub(super) struct HalfConnection {
     pub(super) sequences: SequenceTracker,
     pub(super) keys: Option<KeyWindow>,
+    pub(super) messages: MessageNumbers,
+    /// Its packets that the other end has asked for.
+    pub(super) requests: ResendRequests,
+    /// A packet larger than retail's has been reported.
+    pub(super) sends_large_packets: bool,
     /// The number of each damaged packet, and how many of its fragments were delivered. An intact copy adds the rest.
     salvaged: VecDeque<(u32, usize)>,
     /// Plain packets that may have taken a sequence number. The next keyed checksum shows whether they did.
@@ -110,14 +119,21 @@ pub(super) struct Connection {
     pub(super) listed: Option<SessionId>,
     /// By [`Direction`].
     pub(super) sides: [HalfConnection; 2],
-    /// Whether it is in the tracker's set of connections with gaps.
-    pub(super) is_listed_with_gaps: bool,
+    pub(super) liveness: Liveness,
+    /// When the server's latest message came.
+    pub(super) last_message: Time,
+    /// One end has closed it.
+    pub(super) is_closed: bool,
+    /// Whether it is in the tracker's set of unsettled connections.
+    pub(super) is_listed_as_unsettled: bool,
     /// How many more of its packets are checked for being copies from another connection, with translated addresses.
     pub(super) copy_checks_left: u8,
     /// The fingerprint and time of the login that began it.
     pub(super) login: Option<(u32, Time)>,
     pub(super) unanswered: Option<Box<UnansweredLogins>>,
     offers: Vec<Offer>,
+    /// Where the first offer came.
+    pub(super) offered: Option<FramePlace>,
     /// The cookie of the ConnectResponse.
     pub(super) accepted: Option<Cookie>,
 }
@@ -131,11 +147,15 @@ impl Connection {
             last_active: 0,
             listed: None,
             sides: Default::default(),
-            is_listed_with_gaps: false,
+            liveness: Liveness::default(),
+            last_message: Time::ZERO,
+            is_closed: false,
+            is_listed_as_unsettled: false,
             copy_checks_left: 0,
             login: None,
             unanswered: None,
             offers: Vec::new(),
+            offered: None,
             accepted: None,
         }
     }
@@ -190,7 +210,8 @@ impl Connection {
         self.accepted == Some(cookie) || self.offers.iter().any(|offer| offer.cookie == cookie)
     }
 
-    pub(super) fn offer(&mut self, offer: Offer) {
+    pub(super) fn offer(&mut self, offer: Offer, now: FramePlace) {
+        self.offered.get_or_insert(now);
         self.offers.truncate(REMEMBERED - 1);
         self.offers.insert(0, offer);
         self.take_keys(offer);
@@ -215,41 +236,32 @@ impl Connection {
         }
     }
 
-    /// Notes which packets this one acknowledges, and which it refuses to send again.
-    #[inline]
-    pub(super) fn read_ack_and_refusals(&mut self, view: &PacketView<'_>, direction: Direction) {
-        if let Some(AckSequence { sequence }) = view.section() {
-            self.sides[1 - direction as usize].sequences.acknowledged = sequence;
+    /// Notes which packets this one asks for, and which it refuses to send again.
+    #[cold]
+    pub(super) fn read_requests_and_refusals(&mut self, view: &PacketView<'_>, direction: Direction, now: FramePlace) {
+        let asked = &mut self.sides[1 - direction as usize];
+        for number in view.section().into_iter().flat_map(|it: RequestRetransmit| it.sequences) {
+            asked.requests.ask(number, now);
+            if let Some(gap) = asked.sequences.gap_mut(number) {
+                gap.request.get_or_insert(now.frame);
+            }
         }
-        if let Some(RejectRetransmit { sequences: refused }) = view.section() {
-            let sequences = &mut self.side(direction).sequences;
-            refused.into_iter().for_each(|number| sequences.refuse(number));
+        let own = self.side(direction);
+        for number in view.section().into_iter().flat_map(|it: RejectRetransmit| it.sequences) {
+            own.requests.answer(number);
+            if let Some(gap) = own.sequences.gap_mut(number) {
+                gap.refusal.get_or_insert(now.frame);
+            }
         }
     }
 
-    /// Stops waiting for the oldest gap, if it was noticed by `deadline`. Returns its finding and its number of packets.
+    /// Whether it awaits a packet, a message or an answer, or has something to report.
     #[inline]
-    pub(super) fn give_up(&mut self, direction: Direction, deadline: Time) -> Option<(Finding, u64)> {
-        let sequences = &mut self.side(direction).sequences;
-        let gap = sequences.give_up(deadline)?;
-        Some(describe_loss(gap, direction, sequences.acknowledged))
+    pub(super) fn is_unsettled(&self) -> bool {
+        let awaits =
+            |side: &HalfConnection| side.sequences.has_gaps() || side.messages.has_skips() || !side.requests.is_empty();
+        self.sides.iter().any(awaits) || self.liveness.has_suspicions() || self.unanswered.is_some()
     }
-}
-
-fn describe_loss(gap: Gap, direction: Direction, acknowledged: u32) -> (Finding, u64) {
-    let (sender, receiver) = parties(direction);
-    let Gap { first, last, noticed, refused } = gap;
-    let (packets, are, them) = match last - first {
-        0 => (format!("Packet {first}"), "is", "it"),
-        _ => (format!("Packets {first} to {last}"), "are", "them"),
-    };
-    let outcome = match refused {
-        true => format!("the {sender} refused to send {them} again"),
-        false if acknowledged >= last => format!("the {receiver} acknowledged {them}, so the recorder missed {them}"),
-        false => "no copy follows".to_owned(),
-    };
-    let text = format!("{packets} from the {sender} {are} lost: {outcome}.");
-    (LOST_PACKET.at(noticed, text), u64::from(last - first) + 1)
 }
 
 /// The sender and the receiver.

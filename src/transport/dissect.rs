@@ -10,7 +10,7 @@ use super::packet::{
 use crate::types::may_be_text;
 
 /// Where a well-formed LoginRequest has the account, which can have the password joined to it.
-const ACCOUNT_OFFSET: usize = 44;
+pub(super) const ACCOUNT_OFFSET: usize = 44;
 /// Where the text of a client's action starts at the earliest: after the headers, the opcode and two words.
 const EARLIEST_TEXT: usize = 48;
 
@@ -56,7 +56,7 @@ pub(crate) fn dissect(packet: &[u8], show_secrets: bool) -> Dissection {
     if secret > 0 && packet.len() >= HEADER_SIZE {
         fields.push(group(
             "Header",
-            flag_names(view.header.flags),
+            flag_names(view.header.flags).join(", "),
             PacketHeader::FIELDS,
             &bytes,
             0..HEADER_SIZE.min(secret),

@@ -44,7 +44,7 @@ impl Transport {
     /// Ends the stream. The last batch also reports the packets and fragments that never came.
     pub fn finish(self) -> MessageBatch {
         let Self { mut tracker, mut sink, now } = self;
-        tracker.finish(&mut sink);
+        tracker.finish(now.time, &mut sink);
         for session in tracker.sessions.iter().filter(|session| session.asherons_call_2) {
             *tracker.skipped.entry(Skip::AsheronsCall2).or_default() += session.packets + session.damaged;
         }

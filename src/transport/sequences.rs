@@ -32,8 +32,10 @@ pub(super) struct Gap {
     pub(super) last: u32,
     /// The packet after the gap.
     pub(super) noticed: FramePlace,
-    /// The sender said that it will not send them again.
-    pub(super) refused: bool,
+    /// The frame in which the receiver first asks for one of them.
+    pub(super) request: Option<u32>,
+    /// The frame in which the sender says that it will not send one of them again.
+    pub(super) refusal: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -112,7 +114,13 @@ impl SequenceTracker {
         let (_, highest) = self.span.get_or_insert((sequence, sequence));
         if sequence > *highest {
             if sequence - *highest > 1 {
-                self.gaps.push_back(Gap { first: *highest + 1, last: sequence - 1, noticed, refused: false });
+                self.gaps.push_back(Gap {
+                    first: *highest + 1,
+                    last: sequence - 1,
+                    noticed,
+                    request: None,
+                    refusal: None,
+                });
             }
             *highest = sequence;
         } else if let Some(place) = self.gap_of(sequence) {
@@ -141,10 +149,21 @@ impl SequenceTracker {
         }
     }
 
-    pub(super) fn refuse(&mut self, sequence: u32) {
-        if let Some(place) = self.gap_of(sequence) {
-            self.gaps[place].refused = true;
-        }
+    /// The gap that a number lies in.
+    pub(super) fn gap_mut(&mut self, sequence: u32) -> Option<&mut Gap> {
+        self.gap_of(sequence).map(|place| &mut self.gaps[place])
+    }
+
+    /// Whether the latest gap ends just before a number.
+    #[inline]
+    pub(super) fn is_gap_before(&self, sequence: u32) -> bool {
+        self.gaps.back().is_some_and(|gap| gap.last + 1 == sequence)
+    }
+
+    /// The highest number so far, or 0.
+    #[inline]
+    pub(super) fn highest(&self) -> u32 {
+        self.span.map_or(0, |(_, highest)| highest)
     }
 
     #[inline]

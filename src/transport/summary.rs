@@ -6,9 +6,10 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
+use super::ending::{Ending, Farewell};
 use super::packet::{PacketView, flag};
 use super::presence::Presence;
-use super::{ChecksumStatus, Packet};
+use super::{ChecksumStatus, LATEST_RESEND, Packet};
 use crate::capture::Skip;
 use crate::types::{Direction, SessionId, Time};
 
@@ -69,6 +70,20 @@ pub(crate) struct SessionSummary {
     pub(crate) asherons_call_2: bool,
     /// Set at the end of the capture. Until then, ask [`Self::lacks`].
     pub(crate) missing_direction: Option<Direction>,
+    /// Set at the end of the capture.
+    #[serde(skip)]
+    pub(crate) ending: Option<Ending>,
+    /// When a packet from the server was first missed, though it may have come later.
+    #[serde(skip)]
+    pub(crate) first_gap: Option<Time>,
+    #[serde(skip)]
+    pub(super) farewell: Farewell,
+    /// When its acknowledgements showed it to be a recording of a real connection.
+    #[serde(skip)]
+    pub(super) live_since: Option<Time>,
+    /// When the server's message numbers first skipped with no packet lost.
+    #[serde(skip)]
+    pub(super) abridged_since: Option<Time>,
     #[serde(skip)]
     pub(super) presence: Presence,
     /// A server has referred the client to another, so a handshake need not start a session.
@@ -98,9 +113,27 @@ impl SessionSummary {
             checksums: Checksums::default(),
             asherons_call_2: false,
             missing_direction: None,
+            ending: None,
+            first_gap: None,
+            farewell: Farewell::default(),
+            live_since: None,
+            abridged_since: None,
             presence: Presence::default(),
             is_referred: false,
         }
+    }
+
+    /// Whether up to this time the capture has all the server's messages, apart from those of lost packets.
+    ///
+    /// An extract, a capture of picked messages and a log of whole messages do not show that. The answer is final
+    /// [`super::LATEST_VERDICT`] later.
+    pub(crate) fn is_whole_until(&self, time: Time) -> bool {
+        self.live_since.is_some_and(|since| since <= time + LATEST_RESEND) && !self.is_abridged_by(time)
+    }
+
+    /// Whether the server's message numbers show that the capture has left messages out by this time.
+    pub(crate) fn is_abridged_by(&self, time: Time) -> bool {
+        self.abridged_since.is_some_and(|since| since <= time)
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! Constructed conversations, read back through the whole transport.
 
 mod clients;
+mod health;
 mod logins;
 mod networks;
 

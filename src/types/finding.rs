@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::reasons::Reason;
-use super::{Guid, MessageId, SessionId, Time};
+use super::{Direction, Guid, MessageId, SessionId, Time};
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
@@ -64,6 +64,45 @@ pub struct Finding {
     pub message: Option<MessageId>,
     /// The session concerned.
     pub session: Option<SessionId>,
+    /// Other frames that explain it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) related: Vec<RelatedFrame>,
+    /// Set if it tells of lost packets.
+    #[serde(skip)]
+    pub(crate) loss: Option<Loss>,
     #[serde(skip)]
     pub(crate) reason: &'static Reason,
+}
+
+/// A frame that a finding leads to. The field names are keys of `findings --json`.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub(crate) struct RelatedFrame {
+    /// What the frame is to the finding, such as `refusal`.
+    pub(crate) role: &'static str,
+    pub(crate) frame: u32,
+}
+
+/// What is known of some lost packets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Loss {
+    pub(crate) direction: Direction,
+    /// Whether the receiver is known to lack them. Otherwise only the recorder may have missed them.
+    pub(crate) is_real: bool,
+    pub(crate) held: Held,
+}
+
+/// What lost packets held.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Held {
+    Messages,
+    Nothing,
+    Unknown,
+}
+
+impl Finding {
+    /// Adds a related frame, if there is one.
+    pub(crate) fn leading_to(mut self, role: &'static str, frame: impl Into<Option<u32>>) -> Self {
+        self.related.extend(frame.into().map(|frame| RelatedFrame { role, frame }));
+        self
+    }
 }

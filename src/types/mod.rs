@@ -23,6 +23,7 @@ pub(crate) use appearance::{Appearance, PaletteSwap, PartSwap, TextureSwap};
 pub use command::{MotionCommand, Stance};
 pub(crate) use cores::cores;
 pub use finding::{Finding, FindingKind, Severity};
+pub(crate) use finding::{Held, Loss};
 pub use flags::{DescriptionFlags, ItemType, PhysicsState};
 pub(crate) use id::parse_number;
 pub use id::{CellId, DatId, Guid};

@@ -17,7 +17,19 @@ pub(crate) struct Reason {
 impl Reason {
     pub(crate) fn at_frame(&'static self, time: Time, frame: u32, text: String) -> Finding {
         let Self { kind, severity, .. } = *self;
-        Finding { time, frame, severity, kind, entity: None, text, message: None, session: None, reason: self }
+        Finding {
+            time,
+            frame,
+            severity,
+            kind,
+            entity: None,
+            text,
+            message: None,
+            session: None,
+            related: Vec::new(),
+            loss: None,
+            reason: self,
+        }
     }
 
     pub(crate) fn at_message(&'static self, header: &MessageHeader, text: String) -> Finding {
@@ -57,6 +69,17 @@ reasons! {
     UNUSUAL_PACKET = Note "unusual-packet" "Unusual packet",
     TRANSLATED_ADDRESS = Note "translated-address" "Translated address",
 
+    // About connections.
+    LOGIN_UNANSWERED = Warning "login-unanswered" "Login unanswered",
+    HANDSHAKE_UNFINISHED = Warning "login-unanswered" "Handshake unfinished",
+    LOGIN_REFUSED = Note "login-refused" "Login refused",
+    SESSION_ENDED = Note "session-ended" "Session ended",
+    RESEND_IGNORED = Warning "resend-ignored" "Resend request ignored",
+    ACK_STALLED = Warning "ack-stalled" "Acknowledgement stalled",
+    SILENCE = Warning "long-silence" "Long silence",
+    OVERSIZED = Warning "oversized-packet" "Oversized packet",
+    LARGER_THAN_RETAIL = Note "oversized-packet" "Packet larger than retail's",
+
     // About messages.
     DECODE_ERROR = Error "decode-error" "cannot be decoded",
     UNREAD_BYTES = Warning "unread-bytes" "has bytes after its last field",
@@ -69,6 +92,8 @@ reasons! {
     NEVER_CREATED = Warning "unknown-object" "is for an object that was not created",
     OUT_OF_SIGHT = Note "unknown-object" "is for an object that the client was not shown",
     CREATED_EARLIER = Note "unknown-object" "is for an object from before the capture",
+    CREATION_NOT_RECORDED = Note "unknown-object" "is for an object whose CreateObject the capture may lack",
+    INVISIBLE = Warning "invisible-creature" "is for a creature that the client no longer has",
     HELD_IN_VAIN = Warning "held-update" "waits for an instance that does not come",
     HELD_BRIEFLY = Note "held-update" "comes just before its object",
     GONE = Note "held-update" "is for an object that is gone",
@@ -80,6 +105,10 @@ reasons! {
     NO_MOTION = Warning "missing-motion" "names a command that the table lacks",
     DOOR_DISAGREES = Warning "door-mismatch" "leaves a door's motion and PhysicsState at odds",
     DOOR_EXCUSED = Note "door-mismatch" "leaves a door's motion and PhysicsState at odds, perhaps on purpose",
+    EVENT_GAP = Warning "event-gap" "follows a gap in the game events' counter",
+    EVENT_NOT_RECORDED = Note "event-gap" "follows game events that the capture may have left out",
+    FORCED = Note "forced-position" "forces the player's position",
+    PULLED_BACK = Warning "forced-position" "pulls the player back again and again",
     HOOK_ONLY = Note "door-without-set-state" "moves a door with no SetState",
 
     // About requests.

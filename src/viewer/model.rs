@@ -136,10 +136,10 @@ impl Model {
     /// Applies a filter as it is typed. While the text has a mistake, the last finished filter applies, and not the
     /// last half-typed text that happened to be valid.
     pub(super) fn type_filter(&mut self, text: String, replay: &Replay) {
-        let parsed = Filter::parse(&text, replay.schema());
+        let parsed = Filter::parse_with_packets(&text, replay.schema());
         self.filter_text = text;
         self.filter_error = parsed.as_ref().err().cloned();
-        let filter = parsed.or_else(|_| Filter::parse(&self.entered_filter, replay.schema()));
+        let filter = parsed.or_else(|_| Filter::parse_with_packets(&self.entered_filter, replay.schema()));
         let filter = filter.ok().filter(|filter| !filter.is_blank());
         if filter.as_ref().map(Filter::text) != self.filter.as_ref().map(Filter::text) {
             self.filter = filter.map(|filter| filter.with_secrets(self.secrets));

@@ -1,8 +1,9 @@
 //! What `trace` and the history panel list for one entity: its changes, its hooks, and the messages that a client drops.
 
 use super::cause::{Cause, CauseKind};
-use super::changes::{BEGINNING, Change};
+use super::changes::{BEGINNING, Change, Value};
 use super::client::object::ClientEvent;
+use super::reported::jump::{Jump, JumpKind};
 use super::reported::outcome::Handling;
 use super::session::Session;
 use crate::assets::HookEffect;
@@ -11,6 +12,8 @@ use crate::types::{Cursor, Guid, Severity};
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Incident {
     Change(Change),
+    /// It takes the place of the change of position that it makes.
+    Jump(Cause, Jump),
     Hook(Cause, HookEffect),
     Dropped(Cause, Handling),
 }
@@ -18,13 +21,17 @@ pub(crate) enum Incident {
 impl Incident {
     pub(crate) fn cause(&self) -> Cause {
         match *self {
-            Self::Change(Change { cause, .. }) | Self::Hook(cause, _) | Self::Dropped(cause, _) => cause,
+            Self::Change(Change { cause, .. })
+            | Self::Jump(cause, _)
+            | Self::Hook(cause, _)
+            | Self::Dropped(cause, _) => cause,
         }
     }
 
     pub(crate) fn property(&self) -> &'static str {
         match self {
             Self::Change(change) => change.to.property(),
+            Self::Jump(_, jump) => Value::Position(jump.to).property(),
             Self::Hook(..) => "hook",
             Self::Dropped(..) => "dropped",
         }
@@ -33,6 +40,11 @@ impl Incident {
     pub(crate) fn summary(&self) -> String {
         match self {
             Self::Change(change) => change.summary(),
+            Self::Jump(_, jump) => {
+                let kind = if jump.kind == JumpKind::Forced { "forced" } else { "teleport" };
+                let distance = jump.distance().map(|metres| format!(", {metres:.2} m")).unwrap_or_default();
+                format!("{} ({kind}{distance})", jump.to)
+            }
             Self::Hook(_, effect) => hook_label(effect),
             Self::Dropped(_, Handling::Stale(stale)) => {
                 format!("stale: {} stamp {} after {}", stale.stamp, stale.sent, stale.current)
@@ -66,7 +78,14 @@ impl Session<'_> {
                 incidents.push(Incident::Hook(cause, hook.effect));
             }
         });
-        incidents.extend(self.changes_between(guid, from, to).into_iter().map(Incident::Change));
+        let jumps = Vec::from_iter(self.jumps_between(guid, from, to));
+        let is_jump = |change: &Change| {
+            matches!(change.to, Value::Position(_))
+                && jumps.binary_search_by_key(&change.cause.at, |it| it.0.at).is_ok()
+        };
+        incidents
+            .extend(self.changes_between(guid, from, to).into_iter().filter(|it| !is_jump(it)).map(Incident::Change));
+        incidents.extend(jumps.into_iter().map(|(cause, jump)| Incident::Jump(cause, jump)));
         let outcomes = self.apply_outcomes();
         let outcomes = &outcomes[outcomes.partition_point(|outcome| outcome.message <= from.message)..];
         for outcome in outcomes.iter().take_while(|outcome| outcome.message <= to.message) {

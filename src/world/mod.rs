@@ -31,6 +31,7 @@ pub(crate) use incidents::{Incident, hook_label};
 pub use message::{Fields, Message};
 pub use replay::Replay;
 pub use reported::entity::{Description, Status};
+pub(crate) use reported::jump::JumpKind;
 pub(crate) use reported::outcome::{ApplyOutcome, Handling};
 pub(crate) use reported::stamps::{Stale, Stamp, is_newer};
 pub(crate) use reported::stream::LatestDescriptions;

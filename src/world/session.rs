@@ -68,8 +68,12 @@ impl<'a> Session<'a> {
         self.mentioned_at(cursor).filter_map(move |guid| session.entity_at(guid, cursor))
     }
 
-    /// The entity that a person means by a guid or a unique name, or why there is none.
+    /// The entity that a person means by a guid, a unique name or `player`, or why there is none.
     pub(crate) fn find(&self, text: &str) -> Result<Guid, String> {
+        if text.trim().eq_ignore_ascii_case("player") {
+            let unnamed = || format!("no message of session {} says which entity is its player", self.id);
+            return self.world.players.latest().copied().ok_or_else(unnamed);
+        }
         let guid = crate::types::parse_number(text).or(text.trim().parse().ok().map(i32::cast_unsigned)).map(Guid);
         if let Some(guid) = guid.filter(|&guid| self.world.entity(guid).is_some()) {
             return Ok(guid);
@@ -136,7 +140,13 @@ impl<'a> Session<'a> {
         self.traffic().is_some_and(|traffic| traffic.lacks(direction))
     }
 
-    fn traffic(&self) -> Option<&'a transport::SessionSummary> {
+    /// Whether up to this time the capture has all the server's messages, apart from those of lost packets.
+    pub(crate) fn is_whole_until(&self, time: Time) -> bool {
+        self.traffic().is_some_and(|traffic| traffic.is_whole_until(time))
+    }
+
+    /// What the transport knows of it.
+    pub(crate) fn traffic(&self) -> Option<&'a transport::SessionSummary> {
         self.replay.recording.sessions.get((self.id.0 as usize).wrapping_sub(1))
     }
 }

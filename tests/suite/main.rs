@@ -2,6 +2,8 @@
 //!
 //! Those marked `#[ignore]` need the corpus, a display or OpenGL; `.ci/run` provides all three.
 
+mod asking;
+mod connection;
 mod dat;
 mod files;
 mod findings;

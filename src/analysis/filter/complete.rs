@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::check::names_of;
 use super::fields;
 use super::keys::{self, FIELDS, KEYS, Key, UNKNOWN};
+use super::packets::{PACKET_KEYS, PacketKey, SECTIONS, is_section_key, section_keys};
 use super::tokens::{Kind, Token, tokens};
 use crate::protocol::{FieldKind, FieldNode, FieldValue, MessageView, Schema};
 use crate::types::printable;
@@ -23,7 +24,7 @@ pub(crate) struct Completion {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Candidate {
     pub(crate) text: String,
-    /// `key`, `operator`, `type`, `retail name`, `field` or `value`.
+    /// `key`, `packet key`, `operator`, `type`, `retail name`, `field` or `value`.
     pub(crate) kind: &'static str,
 }
 
@@ -55,7 +56,11 @@ fn offers(before: &[Token], typed: &str, schema: &Schema) -> Vec<Candidate> {
     if let Some(key) = compared_key(before) {
         return values(&key.text, !typed.is_empty(), schema);
     }
-    let is_key = |token: &Token| keys::key_named(&token.text).is_some() || keys::field_path(&token.text).is_some();
+    let is_key = |Token { text, .. }: &Token| {
+        keys::key_named(text).is_some()
+            || keys::field_path(text).is_some()
+            || matches!(PacketKey::named(text), Ok(Some(_)))
+    };
     let joins = listed("operator", ["&&", "||"]);
     match before.split_last() {
         Some((last, _)) if last.kind == Kind::In => Vec::new(),
@@ -93,7 +98,11 @@ fn starts(typed: &str, schema: &Schema) -> Vec<Candidate> {
         paths.dedup();
         return listed("field", paths.into_iter().map(|path| format!("{FIELDS}{path}")));
     }
-    let keys = listed("key", KEYS.iter().map(|(name, _)| *name).chain([FIELDS]));
+    if is_section_key(typed) {
+        return listed("packet key", section_keys().map(|(name, _)| name));
+    }
+    let mut keys = listed("key", KEYS.iter().map(|(name, _)| *name).chain([FIELDS]));
+    keys.extend(listed("packet key", PACKET_KEYS.iter().map(|(name, _)| *name).chain([SECTIONS])));
     if typed.is_empty() { keys } else { [keys, values("type", false, schema)].concat() }
 }
 
@@ -103,11 +112,14 @@ fn values(key: &str, with_aliases: bool, schema: &Schema) -> Vec<Candidate> {
         let names = fields::find(schema, path, fields::PathMatching::WholeOrEnd)
             .unwrap_or_default()
             .into_iter()
-            .flat_map(|(field, _)| match &field.kind {
+            .flat_map(|named| match &named.field.kind {
                 FieldKind::Number(meaning) => names_of(meaning),
                 _ => Vec::new(),
             });
         return sorted("value", names);
+    }
+    if let Ok(Some(key)) = PacketKey::named(key) {
+        return listed("value", key.value_names());
     }
     match keys::key_named(key) {
         Some(Key::Type) => {

@@ -1,9 +1,10 @@
-//! A filter with every name resolved, and its answer for one message or finding.
+//! A filter with every name resolved, and its answer for one message, packet or finding.
 
 use std::ops::Range;
 
 use super::check::{Check, Needle, Operator};
 use super::fields::FieldTest;
+use super::packets::{PacketContext, PacketTest};
 use crate::protocol::{Field, MessageView, Plan, Value};
 use crate::types::{Direction, Finding, Guid, MessageId, SessionId, Time};
 use crate::world::Description;
@@ -25,6 +26,7 @@ pub(super) enum Expression {
     Entity(Plan, Vec<EntityFact>),
     /// Searches the kind and the sentence of a finding.
     FindingText(Needle),
+    Packet(PacketTest),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,6 +48,7 @@ pub(super) enum Moment {
 }
 
 pub(super) enum EntityFact {
+    OwnPlayer,
     Name(Needle),
     Number(fn(&Description) -> Option<u32>, Check),
 }
@@ -53,13 +56,16 @@ pub(super) enum EntityFact {
 /// Gives what an entity was at the time in question.
 pub(super) type Describe<'a> = &'a dyn Fn(Guid) -> Option<&'a Description>;
 
-/// What a filter is asked about: a message, a finding, or a finding with its message.
+/// What a filter is asked about: a message, a packet or a finding, with those of the others that belong to it.
 pub(super) struct Subject<'a> {
     pub(super) time: Time,
     pub(super) frame: u32,
     pub(super) session: Option<SessionId>,
     pub(super) content: Option<Content<'a>>,
     pub(super) finding: Option<&'a Finding>,
+    pub(super) packet: Option<&'a PacketContext<'a>>,
+    /// The session's own player.
+    pub(super) player: Option<Guid>,
     pub(super) clocks: &'a [Time],
     pub(super) describe: Describe<'a>,
 }
@@ -106,6 +112,8 @@ impl Expression {
             (Self::FindingText(needle), _) => {
                 subject.finding.is_some_and(|it| needle.is_in(it.kind.as_str()) || needle.is_in(&it.text))
             }
+            (Self::Packet(test), _) => subject.packet.is_some_and(|packet| test.holds(packet)),
+            (Self::Direction(direction), None) => subject.packet.is_some_and(|it| it.packet.direction == *direction),
             (_, None) => false,
             (Self::Type(table), Some(content)) => table[content.type_index],
             (Self::Direction(direction), Some(content)) => content.whole.code.direction() == *direction,
@@ -119,8 +127,9 @@ impl Expression {
                 let mut found = false;
                 content.masked_message.walk(plan, &mut |_: &Field, value: Value<'_>, _: Range<usize>| {
                     if let (false, Value::Number(guid)) = (found, value) {
-                        let description = (subject.describe)(Guid(guid as u32));
-                        found = description.is_some_and(|it| facts.iter().any(|fact| fact.holds(it)));
+                        let guid = Guid(guid as u32);
+                        let description = (subject.describe)(guid);
+                        found = facts.iter().any(|fact| fact.holds(description, subject.player == Some(guid)));
                     }
                 });
                 found
@@ -130,10 +139,13 @@ impl Expression {
 }
 
 impl EntityFact {
-    fn holds(&self, description: &Description) -> bool {
+    fn holds(&self, description: Option<&Description>, is_own_player: bool) -> bool {
         match self {
-            Self::Name(needle) => needle.is_in(&description.name),
-            Self::Number(read, check) => read(description).is_some_and(|number| check.passes_number(number.into())),
+            Self::OwnPlayer => is_own_player,
+            Self::Name(needle) => description.is_some_and(|it| needle.is_in(&it.name)),
+            Self::Number(read, check) => {
+                description.and_then(read).is_some_and(|number| check.passes_number(number.into()))
+            }
         }
     }
 }
@@ -147,7 +159,10 @@ impl Subject<'_> {
             Quantity::Index => content?.id.0.into(),
             Quantity::Opcode => content?.whole.code.opcode().into(),
             Quantity::Subtype => content?.whole.code.subtype()?.into(),
-            Quantity::Size => content?.size as u64,
+            Quantity::Size => match self.packet.filter(|it| it.is_subject) {
+                Some(context) => context.packet.bytes.len() as u64,
+                None => content?.size as u64,
+            },
             Quantity::Unread => content?.whole.validate().unread as u64,
         })
     }

@@ -3,7 +3,8 @@
 use super::FilterError;
 use super::check::{Check, Needle, Operator, boolean, id};
 use super::expression::{EntityFact, Expression, Moment, Quantity};
-use super::fields::{self, FieldTest, NamedFields, PathMatching};
+use super::fields::{self, FieldTest, NamedField, NamedFields, PathMatching};
+use super::packets::{PACKET_KEYS, PacketKey, PacketTest, is_section_key};
 use super::tokens::{Kind, Token};
 use crate::protocol::{Field, FieldKind, Meaning, MessageType, Plan, Schema};
 use crate::types::{Direction, Time, TimeSpec, suggestion};
@@ -70,11 +71,21 @@ pub(super) fn creation_meaning<'a>(schema: &'a Schema, path: &str) -> &'a Meanin
 pub(super) struct Needs {
     pub(super) clocks: Vec<TimeSpec>,
     pub(super) entities: bool,
+    pub(super) packets: bool,
+}
+
+/// What a filter can ask about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    Messages,
+    /// Messages, and packets too.
+    Packets,
 }
 
 pub(super) struct Compiler<'a> {
     pub(super) schema: &'a Schema,
     pub(super) path_matching: PathMatching,
+    pub(super) reach: Reach,
     pub(super) needs: Needs,
 }
 
@@ -87,8 +98,14 @@ impl<'a> Compiler<'a> {
             return Ok(self.search(&word.text));
         }
         if let Some(named) = self.fields(word)? {
-            let checks = named.iter().map(|(field, _)| (field.id, Check::Present));
-            return Ok(Expression::Fields(FieldTest::new(self.schema, checks)));
+            let checks = named.iter().map(|named| (named, Check::Present));
+            return Ok(Expression::Fields(FieldTest::of_named(self.schema, checks)));
+        }
+        // Any other key of packets, such as `flags`, is searched for when it stands alone.
+        if is_section_key(&word.text)
+            && let Some(PacketKey::Section(section, field)) = self.packet_key(word)?
+        {
+            return Ok(Expression::Packet(PacketTest::Section(section, field)));
         }
         match key_named(&word.text) {
             Some(Key::Error) => Ok(Expression::Error(Needle::anywhere(""))),
@@ -107,17 +124,20 @@ impl<'a> Compiler<'a> {
     /// `!=` and `not in`. As in Wireshark, a field must be there to differ.
     pub(super) fn exclusion(&mut self, key: &Token, values: &[Token]) -> Compiled {
         let differs = self.comparison(key, Operator::Equal, values)?.negated();
-        Ok(if field_path(&key.text).is_some() { Expression::All(vec![self.bare_word(key)?, differs]) } else { differs })
+        let must_be_there = field_path(&key.text).is_some() || is_section_key(&key.text);
+        Ok(if must_be_there { Expression::All(vec![self.bare_word(key)?, differs]) } else { differs })
     }
 
     /// Holds if the comparison with any of the values does.
     pub(super) fn comparison(&mut self, key: &Token, operator: Operator, values: &[Token]) -> Compiled {
         if let Some(named) = self.fields(key)? {
             let checks = each(values, |value| field_checks(&named, operator, &value.text))?;
-            let checks = checks.into_iter().flatten().map(|(field, check)| (field.id, check));
-            return Ok(Expression::Fields(FieldTest::new(self.schema, checks)));
+            return Ok(Expression::Fields(FieldTest::of_named(self.schema, checks.into_iter().flatten())));
         }
         let any = |tests: Result<Vec<Expression>, FilterError>| tests.map(Expression::Any);
+        if let Some(packet_key) = self.packet_key(key)? {
+            return any(each(values, |value| packet_key.compare(operator, &value.text).map(Expression::Packet)));
+        }
         match key_named(&key.text).ok_or_else(|| self.unknown_key(key))? {
             Key::Type => any(each(values, |value| self.of_type(operator, &value.text))),
             Key::Direction => any(each(values, |value| direction(operator, &value.text))),
@@ -143,9 +163,23 @@ impl<'a> Compiler<'a> {
         field_path(&key.text).map(find).transpose()
     }
 
+    fn packet_key(&mut self, key: &Token) -> Result<Option<PacketKey>, FilterError> {
+        let word = &key.text;
+        let found = PacketKey::named(word).map_err(|text| FilterError::new(&key.range, text))?;
+        if found.is_some() && self.reach == Reach::Messages {
+            let is_field = fields::find(self.schema, word, self.path_matching).is_ok();
+            let guess = if is_field { format!("; did you mean {FIELDS}{word}?") } else { String::new() };
+            let text = format!("{word} is a key of packets, for `acreplay packets` and the window{guess}");
+            return Err(FilterError::new(&key.range, text));
+        }
+        self.needs.packets |= found.is_some();
+        Ok(found)
+    }
+
     fn unknown_key(&self, key: &Token) -> FilterError {
         let word = &key.text;
-        let hint = match suggestion(word, KEYS.iter().map(|(name, _)| *name)) {
+        let of_packets = PACKET_KEYS.iter().map(|(name, _)| *name).filter(|_| self.reach == Reach::Packets);
+        let hint = match suggestion(word, KEYS.iter().map(|(name, _)| *name).chain(of_packets)) {
             guess if !guess.is_empty() => guess,
             _ if fields::find(self.schema, word, self.path_matching).is_ok() => {
                 format!("; did you mean {FIELDS}{word}?")
@@ -155,7 +189,7 @@ impl<'a> Compiler<'a> {
         FilterError::new(&key.range, format!("there is no key {word}{hint}"))
     }
 
-    /// Searches type names, texts, entity names and findings. A number is also compared with ids and codes.
+    /// Searches type names, texts, entity names, findings and the flags of packets. A number is also compared with ids and codes.
     fn search(&mut self, text: &str) -> Expression {
         let needle = Needle::anywhere(text);
         let number = id(text).map(|id| Check::Unsigned(Operator::Equal, id.into()));
@@ -173,6 +207,7 @@ impl<'a> Compiler<'a> {
             ),
             Expression::Fields(FieldTest::new(self.schema, checks)),
             self.facts(vec![EntityFact::Name(needle.clone())]),
+            Expression::Packet(PacketTest::Word(needle.clone())),
             Expression::FindingText(needle),
         ];
         for quantity in [Quantity::Opcode, Quantity::Subtype] {
@@ -215,7 +250,7 @@ impl<'a> Compiler<'a> {
         Ok(Expression::Time(operator, moment, Time(10_i64.pow(9 - decimals.clamp(3, 9) as u32) / 2)))
     }
 
-    /// By guid, or by name for a value that is no number.
+    /// By guid, or by name for a value that is no number. `player` is also the session's own player.
     fn entity(&mut self, operator: Operator, values: &[Token]) -> Compiled {
         let is_number = |value: &Token| {
             id(&value.text).is_some()
@@ -228,6 +263,9 @@ impl<'a> Compiler<'a> {
         let mut tests = vec![Expression::Fields(FieldTest::new(self.schema, checks))];
         if !names.is_empty() {
             tests.push(self.named(operator, &names)?);
+        }
+        if operator == Operator::Equal && names.iter().any(|name| name.text.eq_ignore_ascii_case("player")) {
+            tests.push(self.facts(vec![EntityFact::OwnPlayer]));
         }
         Ok(Expression::Any(tests))
     }
@@ -257,19 +295,19 @@ fn each<T>(values: &[Token], mut read: impl FnMut(&Token) -> Result<T, String>) 
 
 /// One path can be of different kinds in different types. A value must suit one of them.
 fn field_checks<'a>(
-    named: &NamedFields<'a>,
+    named: &'a NamedFields<'a>,
     operator: Operator,
     word: &str,
-) -> Result<Vec<(&'a Field, Check)>, String> {
+) -> Result<Vec<(&'a NamedField<'a>, Check)>, String> {
     let mut checks = Vec::new();
     let mut complaints = Vec::new();
-    for &(field, component) in named {
+    for named @ &NamedField { field, component, .. } in named {
         let check = match component {
             Some(index) => Check::component(index, operator, word),
             None => Check::new(&field.kind, operator, word),
         };
         match check {
-            Ok(check) => checks.push((field, check)),
+            Ok(check) => checks.push((named, check)),
             Err(complaint) => complaints.push(complaint),
         }
     }

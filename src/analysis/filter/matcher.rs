@@ -4,10 +4,12 @@ use chrono::{DateTime, Local, NaiveDateTime, TimeDelta, TimeZone, Utc};
 
 use super::Filter;
 use super::expression::{Content, Describe, Subject};
+use super::packets::PacketContext;
 use crate::analysis::Interaction;
 use crate::protocol::MessageView;
-use crate::types::{Cursor, Finding, MessageHeader, MessageId, Time, TimeSpec};
-use crate::world::{LatestDescriptions, Replay};
+use crate::transport::Packet;
+use crate::types::{Cursor, Finding, Guid, MessageHeader, MessageId, SessionId, Time, TimeSpec};
+use crate::world::{Description, LatestDescriptions, Replay};
 
 /// A [`Filter`] for the messages, findings and interactions of one replay. It sees passwords masked.
 #[derive(Debug)]
@@ -59,9 +61,33 @@ impl Filter {
             session: Some(header.session),
             content: Some(Content { id: header.id, type_index, size: bytes.len(), whole, masked_message }),
             finding: context.finding,
+            packet: context.packet,
+            player: context.player,
             clocks: context.clocks,
             describe: &|guid| (context.describe)(guid),
         })
+    }
+
+    /// Evaluates the expression for a packet or a finding that has no message.
+    fn examine_bare(&self, (time, frame, session): (Time, u32, Option<SessionId>), context: Context<'_>) -> bool {
+        let Context { finding, packet, clocks, .. } = context;
+        let describe = &|_| None;
+        self.program.root.holds(&Subject {
+            time,
+            frame,
+            session,
+            content: None,
+            finding,
+            packet,
+            player: None,
+            clocks,
+            describe,
+        })
+    }
+
+    fn examine_bare_packet(&self, packet: &PacketContext<'_>, clocks: &[Time]) -> bool {
+        let Packet { time, frame, session, .. } = packet.packet;
+        self.examine_bare((time, frame, Some(session)), Context { packet: Some(packet), ..Context::new(clocks) })
     }
 }
 
@@ -69,8 +95,16 @@ impl Filter {
 #[derive(Clone, Copy)]
 struct Context<'a> {
     finding: Option<&'a Finding>,
+    packet: Option<&'a PacketContext<'a>>,
+    player: Option<Guid>,
     clocks: &'a [Time],
     describe: Describe<'a>,
+}
+
+impl<'a> Context<'a> {
+    fn new(clocks: &'a [Time]) -> Self {
+        Self { finding: None, packet: None, player: None, clocks, describe: &|_| None }
+    }
 }
 
 impl<'a> Matcher<'a> {
@@ -82,7 +116,7 @@ impl<'a> Matcher<'a> {
     #[inline]
     pub(crate) fn matches(&self, header: &MessageHeader, bytes: &[u8]) -> bool {
         let by_type = self.filter.program.by_type[self.filter.identify(header, bytes).0];
-        by_type.unwrap_or_else(|| self.examine(header, bytes, None))
+        by_type.unwrap_or_else(|| self.examine(header, bytes, None, self.carrier(header.frame).as_ref()))
     }
 
     /// Whether a message matches. It is false for a number that the replay does not have.
@@ -95,18 +129,23 @@ impl<'a> Matcher<'a> {
     /// A finding with no message has only a time, a frame and a session to match.
     pub fn finding(&self, finding: &Finding) -> bool {
         if let Some((header, bytes)) = finding.message.and_then(|id| self.replay.raw_message(id)) {
-            return self.examine(&header, bytes, Some(finding));
+            return self.examine(&header, bytes, Some(finding), self.carrier(header.frame).as_ref());
         }
         let &Finding { time, frame, session, .. } = finding;
-        self.filter.program.root.holds(&Subject {
-            time,
-            frame,
-            session,
-            content: None,
-            finding: Some(finding),
-            clocks: &self.clocks,
-            describe: &|_| None,
-        })
+        let packet = self.carrier(frame);
+        let context = Context { finding: Some(finding), packet: packet.as_ref(), ..Context::new(&self.clocks) };
+        self.filter.examine_bare((time, frame, session), context)
+    }
+
+    /// Whether a packet matches together with any message that it completes, or alone if it completes none.
+    pub(crate) fn packet(&self, packet: Packet<'_>) -> bool {
+        let ids = self.replay.messages_of_frame(packet.frame);
+        let context = PacketContext::new(packet, ids.clone().count(), true, self.filter.secrets);
+        if ids.is_empty() {
+            return self.filter.examine_bare_packet(&context, &self.clocks);
+        }
+        let mut messages = ids.filter_map(|id| self.replay.raw_message(MessageId(id)));
+        messages.any(|(header, bytes)| self.examine(&header, bytes, None, Some(&context)))
     }
 
     /// Whether any of an interaction's messages matches.
@@ -114,26 +153,74 @@ impl<'a> Matcher<'a> {
         interaction.steps.iter().any(|step| self.message(step.message))
     }
 
-    fn examine(&self, header: &MessageHeader, bytes: &[u8], finding: Option<&Finding>) -> bool {
+    /// The packet of a frame, if the filter asks about packets.
+    #[inline]
+    fn carrier(&self, frame: u32) -> Option<PacketContext<'a>> {
+        let index = self.filter.needs_packets().then(|| self.replay.packet_of_frame(frame))??;
+        let messages = self.replay.messages_of_frame(frame).count();
+        Some(PacketContext::new(self.replay.packet(index)?, messages, false, self.filter.secrets))
+    }
+
+    fn examine(
+        &self,
+        header: &MessageHeader,
+        bytes: &[u8],
+        finding: Option<&Finding>,
+        packet: Option<&PacketContext<'_>>,
+    ) -> bool {
         let session = self.replay.session_or_empty(header.session);
         let cursor = Cursor { time: header.time, message: header.id };
         let describe = |guid| session.description_at(guid, cursor).map(|description| &**description);
-        self.filter.examine(header, bytes, Context { finding, clocks: &self.clocks, describe: &describe })
+        let player = session.player_at(cursor);
+        self.filter.examine(
+            header,
+            bytes,
+            Context { finding, packet, player, clocks: &self.clocks, describe: &describe },
+        )
     }
 }
 
 impl StreamMatcher {
+    /// Makes it follow the entities even if its filter has no need to, for [`Self::describe`].
+    pub(crate) fn follow_entities(&mut self) {
+        self.entities.get_or_insert_with(|| LatestDescriptions::new(&self.filter.program.schema));
+    }
+
+    /// What an entity is after the latest message.
+    pub(crate) fn describe(&self, header: &MessageHeader, guid: Guid) -> Option<&Description> {
+        self.entities.as_ref()?.get(header, guid)
+    }
+
     /// It must see every message, in order.
     #[inline]
     pub(crate) fn matches(&mut self, header: &MessageHeader, bytes: &[u8]) -> bool {
-        let Self { filter, entities, clocks } = self;
-        let type_index = filter.identify(header, bytes).0;
-        if let Some(entities) = entities {
+        self.matches_within(header, bytes, None)
+    }
+
+    /// As [`Matcher::packet`], given the messages that the packet completes. It must see every packet, in order.
+    pub(crate) fn matches_packet(&mut self, packet: Packet<'_>, messages: &[(MessageHeader, &[u8])]) -> bool {
+        let context = PacketContext::new(packet, messages.len(), true, self.filter.secrets);
+        if messages.is_empty() {
+            return self.filter.examine_bare_packet(&context, &self.clocks);
+        }
+        // Each message is seen even after one has matched, since it may describe an entity.
+        messages.iter().filter(|(header, bytes)| self.matches_within(header, bytes, Some(&context))).count() > 0
+    }
+
+    #[inline]
+    fn matches_within(&mut self, header: &MessageHeader, bytes: &[u8], packet: Option<&PacketContext<'_>>) -> bool {
+        let type_index = self.filter.identify(header, bytes).0;
+        if let Some(entities) = &mut self.entities {
             entities.receive(header, bytes);
         }
-        filter.program.by_type[type_index].unwrap_or_else(|| {
-            let describe = |guid| entities.as_ref()?.get(header, guid);
-            filter.examine(header, bytes, Context { finding: None, clocks, describe: &describe })
+        self.filter.program.by_type[type_index].unwrap_or_else(|| {
+            let describe = |guid| self.describe(header, guid);
+            let player = self.entities.as_ref().and_then(|entities| entities.player(header));
+            self.filter.examine(
+                header,
+                bytes,
+                Context { finding: None, packet, player, clocks: &self.clocks, describe: &describe },
+            )
         })
     }
 }

@@ -7,7 +7,7 @@ use super::FilterError;
 use super::check::Operator;
 use super::expression::Expression;
 use super::fields::PathMatching;
-use super::keys::{Compiler, Needs};
+use super::keys::{Compiler, Needs, Reach};
 use super::tokens::{Kind, Token, tokens};
 use crate::protocol::Schema;
 
@@ -20,6 +20,7 @@ pub(super) fn parse(
     text: &str,
     schema: &Schema,
     path_matching: PathMatching,
+    reach: Reach,
 ) -> Result<(Expression, Needs), FilterError> {
     let tokens = tokens(text);
     if let Some(token) = tokens.get(MOST_TOKENS) {
@@ -28,7 +29,7 @@ pub(super) fn parse(
     if tokens.is_empty() {
         return Ok((Expression::All(Vec::new()), Needs::default()));
     }
-    let compiler = Compiler { schema, path_matching, needs: Needs::default() };
+    let compiler = Compiler { schema, path_matching, reach, needs: Needs::default() };
     let mut parser = Parser { tokens: tokens.into_iter().peekable(), end: text.len()..text.len(), compiler, tests: 0 };
     let root = parser.alternatives(0)?;
     match parser.next()? {

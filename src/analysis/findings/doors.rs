@@ -122,6 +122,10 @@ impl DoorChecks {
         let hook = if door.is_stand_in() { "its animation's hook (a stand-in's here)" } else { "its animation's hook" };
         let (reason, text) = match (agrees(door.physics_state)?, agrees(door.wire_physics_state)?) {
             (true, true) => return None,
+            (false, _) if message.creates && open => (
+                reasons::DOOR_DISAGREES,
+                format!("is created {pose} and {wrong}, so it blocks a doorway that looks free."),
+            ),
             (false, _) if message.creates => (reasons::DOOR_EXCUSED, format!("is created {pose} and {wrong}.")),
             (false, _) => {
                 let cause = session.replay().name_cause(&door.causes.physics_state?);

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::groups::{FindingGroup, FindingGroups};
+use super::losses::{LossIndex, with_events};
 use crate::analysis::Filter;
 use crate::protocol::MessageView;
 use crate::types::reasons::Reason;
-use crate::types::{Finding, Guid, MessageHeader, Severity};
-use crate::world::Replay;
+use crate::types::{Direction, Finding, Guid, MessageHeader, Severity, Time};
+use crate::world::{Replay, Session};
 
 /// Like findings of one capture. Those that it keeps are in time order.
 pub(crate) type Group = FindingGroup<Arc<Finding>>;
@@ -40,11 +41,17 @@ pub(in crate::analysis) struct FindingLog {
     groups: FindingGroups<Arc<Finding>>,
     /// All that are kept, in time order; `None` after another was kept.
     sorted: Option<Arc<[Arc<Finding>]>>,
+    losses: LossIndex,
 }
 
 impl FindingLog {
     pub(in crate::analysis) fn new(selection: Selection) -> Self {
-        Self { groups: FindingGroups::keeping(selection.most_kept), selection, sorted: None }
+        Self {
+            groups: FindingGroups::keeping(selection.most_kept),
+            selection,
+            sorted: None,
+            losses: LossIndex::default(),
+        }
     }
 
     /// `text` is called only if the finding is kept or filtered.
@@ -54,15 +61,40 @@ impl FindingLog {
         site: FindingSite<'_>,
         text: impl FnOnce() -> String,
     ) {
+        self.raise_after_loss(reason, site, None, text);
+    }
+
+    /// Raises a finding that leads to a loss, if there is one.
+    pub(in crate::analysis) fn raise_after_loss(
+        &mut self,
+        reason: &'static Reason,
+        site: FindingSite<'_>,
+        loss: Option<&Finding>,
+        text: impl FnOnce() -> String,
+    ) {
         let FindingSite { replay, header, entity } = site;
         let Some((_, bytes)) = replay.raw_message(header.id) else { return };
         let message = replay.schema().identify(header.direction, bytes);
-        self.add(replay, reason, Some(&message), || Finding { entity, ..reason.at_message(header, text()) });
+        self.add(replay, reason, Some(&message), || {
+            Finding { entity, ..reason.at_message(header, text()) }.leading_to("gap", loss.map(|loss| loss.frame))
+        });
+    }
+
+    /// A loss of packets that could have held a message in a span of time.
+    ///
+    /// It is known only [`LATEST_VERDICT`](crate::transport::LATEST_VERDICT) later, or at the capture's end.
+    pub(in crate::analysis) fn loss_between<'a>(
+        &mut self,
+        session: Session<'a>,
+        direction: Direction,
+        span: [Time; 2],
+    ) -> Option<&'a Finding> {
+        self.losses.between(session, direction, span)
     }
 
     /// Takes one of the transport's.
     pub(in crate::analysis) fn adopt(&mut self, replay: &Replay, finding: &Finding) {
-        self.add(replay, finding.reason, None, || finding.clone());
+        self.add(replay, finding.reason, None, || with_events(replay, finding));
     }
 
     fn add(

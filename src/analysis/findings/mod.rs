@@ -3,16 +3,24 @@
 mod bystanders;
 mod decoding;
 mod doors;
+mod ending;
+mod events;
+mod forced;
 mod groups;
+mod invisible;
 mod log;
+mod losses;
 mod merged;
 mod motions;
 mod recent;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod tests_of_stuck_clients;
 mod updates;
 mod warnings;
 
+pub(crate) use ending::dismissal_reason;
 pub(super) use log::{FindingLog, FindingSite};
 pub(crate) use log::{Group, Selection};
 pub(crate) use merged::MergedFindings;
@@ -30,12 +38,16 @@ use crate::world::{Replay, Session};
 pub(super) struct Checks {
     updates: updates::UpdateChecks,
     doors: doors::DoorChecks,
+    events: events::EventChecks,
+    forced: forced::ForcedChecks,
 }
 
 impl Checks {
     pub(super) fn see(&mut self, observed: &ObservedMessage<'_>, memory: &mut UpdateMemory, log: &mut FindingLog) {
         self.updates.see(observed, memory, log);
         self.doors.see(observed);
+        self.events.see(observed);
+        self.forced.see(observed, log);
         motions::check(observed, log);
     }
 
@@ -44,11 +56,21 @@ impl Checks {
     pub(super) fn pass_time(&mut self, session: Session<'_>, now: Time, log: &mut FindingLog) {
         self.updates.pass_time(session, now, log);
         self.doors.pass_time(session, now, log);
+        self.events.pass_time(session, now, log);
+        self.forced.pass_time(session, now, log);
     }
 
     pub(super) fn finish(&mut self, session: Session<'_>, end: Time, log: &mut FindingLog) {
         self.updates.pass_time(session, Time::MAX, log);
         self.doors.finish(session, end, log);
+        self.events.finish(session, end, log);
+        self.forced.pass_time(session, Time::MAX, log);
+        if let Some(ending) = session.traffic().and_then(|traffic| traffic.ending.as_ref())
+            && let Some(reason) = dismissal_reason(ending, session.replay().schema())
+            && let Some(finding) = ending.finding(Some(&reason))
+        {
+            log.adopt(session.replay(), &finding);
+        }
     }
 }
 

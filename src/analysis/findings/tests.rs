@@ -163,7 +163,8 @@ fn a_door_is_judged_after_its_swing() {
     raises(opened().set_state(DOOR, SOLID), "warning door-mismatch");
     raises(opened().motion(DOOR, "Off"), "warning door-mismatch");
     raises(opened().position(PLAYER, spot(100.0, 14.0, 0.0)).after(1.0).motion(DOOR, "Off"), "note door-mismatch");
-    raises(inn().create(Object::door(STRANGER).holding("NonCombat", "On")), "note door-mismatch");
+    raises(inn().create(Object::door(STRANGER).holding("NonCombat", "On")), "warning door-mismatch");
+    raises(inn().create(Object::door(STRANGER).set("physics.state", PASSABLE)), "note door-mismatch");
     raises(inn().create(Object::chest(STRANGER)).motion(STRANGER, "On"), "");
 }
 

@@ -4,14 +4,16 @@ use std::collections::VecDeque;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::invisible::InvisibleChecks;
+use super::losses::{blame, is_real};
 use super::recent::Recent;
 use super::{FindingLog, FindingSite};
 use crate::analysis::observed::{ObservedMessage, millis, name_at};
 use crate::protocol::EventReader;
 use crate::protocol::event::{Creation, Event};
-use crate::transport::LATEST_RESEND;
+use crate::transport::{LATEST_RESEND, LATEST_VERDICT};
 use crate::types::reasons;
-use crate::types::{Cursor, Guid, MessageHeader, MotionCommand, MotionState, Movement, Time};
+use crate::types::{Cursor, Direction, Guid, MessageHeader, MotionCommand, MotionState, Movement, Time};
 use crate::world::{ApplyOutcome, EntityState, Handling, Session, Stale, Stamp};
 
 /// A lost packet is asked for and sent again within this time, so a message can be this late with no fault of the server's.
@@ -23,6 +25,9 @@ const MOST_SKIPPED: u16 = 64;
 pub(super) struct UpdateChecks {
     /// Held updates, until it is known whether their objects come.
     held: VecDeque<HeldUpdate>,
+    /// Those whose CreateObject may have been in a packet that was missed, until it is known whether that is lost.
+    held_after_gap: VecDeque<HeldUpdate>,
+    invisible: InvisibleChecks,
     /// Whether the capture holds the character's entry, and so every CreateObject.
     entered: bool,
 }
@@ -47,6 +52,7 @@ struct HeldUpdate {
     entered: bool,
     /// Whether its effect would last, unlike that of a step or a position.
     has_lasting_effect: bool,
+    follows_gap: bool,
 }
 
 impl UpdateChecks {
@@ -96,17 +102,25 @@ impl UpdateChecks {
                 let old = name_at(observed.session, guid, observed.before());
                 format!("{} reuses the guid of {old}: {handling}.", about())
             }),
+            Handling::Gone | Handling::OutOfRange
+                if memory.delivered.last(&observed.header, observed.bytes).is_none()
+                    && self.invisible.see(observed, guid, handling) => {}
             Handling::Unknown | Handling::Gone | Handling::OutOfRange | Handling::Early { .. } => {
                 let has_lasting_effect =
                     matches!(observed.event, Some(Event::SetState { .. })) || observed.cycle().is_some();
                 let key = (guid, observed.message.code, handling.label(), has_lasting_effect);
                 if memory.reported_missing.last(&observed.header, key).is_none() {
                     memory.reported_missing.note(&observed.header, key);
-                    self.held.push_back(HeldUpdate {
+                    let first_gap = observed.session.traffic().and_then(|traffic| traffic.first_gap);
+                    let follows_gap =
+                        handling == Handling::Unknown && first_gap.is_some_and(|gap| gap <= observed.header.time);
+                    let queue = if follows_gap { &mut self.held_after_gap } else { &mut self.held };
+                    queue.push_back(HeldUpdate {
                         header: observed.header,
                         outcome: *outcome,
                         entered: self.entered,
                         has_lasting_effect,
+                        follows_gap,
                     });
                 }
             }
@@ -119,6 +133,10 @@ impl UpdateChecks {
         while let Some(held) = self.held.pop_front_if(|held| held.header.time + RESEND_DELAY < now) {
             held.judge(session, log);
         }
+        while let Some(held) = self.held_after_gap.pop_front_if(|held| held.header.time + LATEST_VERDICT < now) {
+            held.judge(session, log);
+        }
+        self.invisible.pass_time(session, now, log);
     }
 }
 
@@ -187,6 +205,8 @@ impl HeldUpdate {
             at.time <= header.time + RESEND_DELAY
                 && !matches!(handling, Handling::Early { sent, .. } if sent != description.instance)
         });
+        let may_be_lost = self.follows_gap && self.entered && creation.is_none();
+        let loss = log.loss_between(session, Direction::ToClient, [Time::ZERO, header.time]).filter(|_| may_be_lost);
         let (reason, ending) = match (creation, handling) {
             (Some((at, _)), _) => (reasons::HELD_BRIEFLY, format!(" It is created {} s later.", at.time - header.time)),
             (None, Handling::Gone) => (reasons::GONE, String::new()),
@@ -197,12 +217,17 @@ impl HeldUpdate {
             _ if !self.entered => {
                 (reasons::CREATED_EARLIER, " The capture starts in mid-session, so the client may have it.".into())
             }
-            _ => (
-                if self.has_lasting_effect { reasons::NEVER_CREATED } else { reasons::OUT_OF_SIGHT },
-                format!(" No CreateObject comes within {RESEND_DELAY:.0} s."),
-            ),
+            _ => {
+                let reason = match loss {
+                    _ if !self.has_lasting_effect => reasons::OUT_OF_SIGHT,
+                    Some(loss) if !is_real(loss) => reasons::CREATION_NOT_RECORDED,
+                    _ => reasons::NEVER_CREATED,
+                };
+                (reason, format!(" No CreateObject comes within {RESEND_DELAY:.0} s.{}", blame(loss, "it")))
+            }
         };
-        log.raise(reason, FindingSite { replay: session.replay(), header: &header, entity: Some(entity) }, || {
+        let site = FindingSite { replay: session.replay(), header: &header, entity: Some(entity) };
+        log.raise_after_loss(reason, site, loss, || {
             let bytes = session.replay().raw_message(header.id).map_or(&[][..], |(_, bytes)| bytes);
             let kind = session.replay().schema().identify(header.direction, bytes).name();
             format!("{kind} for {}: {handling}.{ending}", name_at(session, entity, creation.map_or(cursor, |it| it.0)))

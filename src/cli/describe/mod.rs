@@ -1,5 +1,6 @@
 //! The subcommands that describe the protocol.
 
+mod names;
 mod schema;
 
 use super::Outcome;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{bail, ensure};
 use serde_json::json;
 
+use super::names::name_tables;
 use crate::cli::options::SchemaOption;
 use crate::cli::{Outcome, tell};
 use crate::files::{self, output};
@@ -17,10 +18,11 @@ use crate::types::{parse_number, suggestion};
 #[command(after_help = "Examples:
   acreplay schema
   acreplay schema UpdateMotion
+  acreplay schema PhysicsState
   acreplay schema --export my-schema
   acreplay schema --schema my-schema")]
 pub(in crate::cli) struct Args {
-    /// List only the types of this name, alias or code, with their field paths
+    /// List only the types of this name, alias or code, with their field paths; or show an enum or flag word
     name: Option<String>,
     /// Write the built-in schema files into this folder, to edit and then load with --schema; - prints them
     #[arg(long, value_name = "DIR", conflicts_with_all = ["name", "schema", "json"])]
@@ -51,21 +53,37 @@ impl Args {
             self.name.as_ref().is_none_or(|name| kind.is_called(name) || parse_number(name) == Some(code))
         };
         let chosen: Vec<_> = schema.types().iter().filter(is_chosen).collect();
-        if let (Some(name), []) = (&self.name, &chosen[..]) {
-            let guess = suggestion(name, schema.types().iter().map(|kind| kind.name.as_str()));
-            bail!("no message type is named {name}{guess}\n  `acreplay schema` lists them all");
+        let all_tables = name_tables(&schema);
+        let tables = Vec::from_iter(
+            all_tables.iter().filter(|it| self.name.as_ref().is_some_and(|name| it.title.eq_ignore_ascii_case(name))),
+        );
+        if let (Some(name), [], []) = (&self.name, &chosen[..], &tables[..]) {
+            let known =
+                schema.types().iter().map(|kind| kind.name.as_str()).chain(all_tables.iter().map(|it| it.title));
+            let guess = suggestion(name, known);
+            bail!(
+                "no message type is named {name}{guess}\n  nor is any enum or flag word; `acreplay schema` lists the types"
+            );
         }
         let mut out = io::BufWriter::new(io::stdout().lock());
         let width = chosen.iter().map(|kind| kind.name.len()).max().unwrap_or(0);
-        if !self.json {
+        if !self.json && !chosen.is_empty() {
             writeln!(out, "dir  opcode  subtype  {:width$}  evidence     topic          aliases", "name")?;
         }
-        for kind in chosen {
+        for kind in &chosen {
             let fields = self.name.is_some().then(|| field_types(schema.fields_of(kind)));
             if self.json {
                 write_json(&mut out, kind, fields)?;
             } else {
                 write_row(&mut out, kind, width, &fields.unwrap_or_default())?;
+            }
+        }
+        for table in tables {
+            match (self.json, chosen.is_empty()) {
+                (true, true) => table.write_json(&mut out)?,
+                // A program that asks for a type expects only lines of types.
+                (true, false) => {}
+                (false, _) => table.write_text(&mut out)?,
             }
         }
         Ok(out.flush()?)

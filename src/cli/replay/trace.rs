@@ -3,22 +3,27 @@
 use std::io::{self, BufWriter, Write};
 
 use super::{ReplayOptions, find_entity};
+use crate::cli::options::RangeOption;
 use crate::export::write_trace;
+use crate::extract::SliceRange;
 use crate::types::{Guid, Time, printable};
-use crate::world::{Incident, Session};
+use crate::world::{BEGINNING, Change, Incident, Session, Value};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
   acreplay trace captures/inn-door.pcap --entity 0x7A9B4015
+  acreplay trace captures/inn-door.pcap --entity player --from 5 --to 12
   acreplay trace captures/inn-door.pcap --entity \"Drudge Skulker\" --json";
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
     replay: ReplayOptions,
-    /// A guid, or a name that only one entity has
+    /// A guid, a name that only one entity has, or player
     #[arg(long, value_name = "ID", allow_negative_numbers = true)]
     entity: String,
+    #[command(flatten)]
+    range: RangeOption,
     /// Also list every hook, and with --json the messages that a client drops
     #[arg(long)]
     events: bool,
@@ -30,29 +35,45 @@ pub(in crate::cli) struct Args {
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     args.replay.with_session(|session| {
         let guid = find_entity(session, &args.entity)?;
-        if args.json { print_json(session, guid, args.events) } else { print_text(session, guid, args.events) }
+        let [from, to] = args.range.times();
+        let range = SliceRange::resolve(session.replay(), from, to)?;
+        let incidents = session.incidents_between(guid, from.map_or(BEGINNING, |_| range.before), range.last);
+        if !args.json {
+            return print_incidents(session, guid, incidents, args.events);
+        }
+        let mut out = BufWriter::new(io::stdout().lock());
+        write_trace(&mut out, session, &incidents, args.events)?;
+        Ok(out.flush()?)
     })
 }
 
-fn print_json(session: Session<'_>, guid: Guid, events: bool) -> anyhow::Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
-    write_trace(&mut out, session, guid, events)?;
-    Ok(out.flush()?)
+pub(in crate::cli) fn print_text(session: Session<'_>, guid: Guid, events: bool) -> anyhow::Result<()> {
+    print_incidents(session, guid, session.incidents(guid), events)
 }
 
-pub(in crate::cli) fn print_text(session: Session<'_>, guid: Guid, events: bool) -> anyhow::Result<()> {
+/// What changed. A new holder has its name beside its guid.
+fn summary(session: Session<'_>, incident: &Incident) -> String {
+    let holder = match incident {
+        Incident::Change(Change { to: Value::Parent(Some(guid)), cause, .. }) => {
+            session.description_at(*guid, cause.at)
+        }
+        _ => None,
+    };
+    incident.summary() + &holder.map(|it| format!(" ({})", printable(&it.name))).unwrap_or_default()
+}
+
+fn print_incidents(session: Session<'_>, guid: Guid, mut incidents: Vec<Incident>, events: bool) -> anyhow::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     let description = session.description_at(guid, session.replay().cursor_at(Time::MAX));
     writeln!(out, "{guid} {}", description.map_or("(never created)".into(), |it| printable(&it.name)))?;
-    let mut incidents = session.incidents(guid);
     incidents.retain(|incident| events || !matches!(incident, Incident::Hook(..)));
-    let width = incidents.iter().map(|incident| incident.summary().chars().count()).max().unwrap_or(0).min(48);
+    let width = incidents.iter().map(|incident| summary(session, incident).chars().count()).max().unwrap_or(0).min(48);
     writeln!(out, "{:>12}  {:13}  {:width$}  cause", "time", "property", "change")?;
     for incident in incidents {
         let cause = session.replay().name_cause(&incident.cause());
         // Rounded up, so that `state --at` this time shows the change.
         let time = Time((cause.time + Time(999)).0 / 1000 * 1000);
-        writeln!(out, "{time:12.6}  {:13}  {:width$}  {cause}", incident.property(), incident.summary())?;
+        writeln!(out, "{time:12.6}  {:13}  {:width$}  {cause}", incident.property(), summary(session, &incident))?;
     }
     Ok(out.flush()?)
 }

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use chrono::Local;
 
 use super::progress::scan_with_progress;
-use crate::analysis::{ScannedCapture, TypeCount, TypeCounts, TypeRow, Warnings, code_text};
+use crate::analysis::{ScannedCapture, TypeCount, TypeCounts, TypeRow, Warnings, code_text, dismissal_reason};
 use crate::capture::Source;
 use crate::cli::options::{SchemaOption, SecretsOption, SessionOption};
 use crate::export::overview_json;
 use crate::ingest::CaptureSet;
-use crate::protocol::Secrets;
-use crate::transport::{CaptureSummary, Checksums, MessageBatch, SessionSummary};
+use crate::protocol::{Schema, Secrets};
+use crate::transport::{CaptureSummary, Checksums, EndingKind, MessageBatch, SessionSummary};
 use crate::types::{Direction, printable};
 
 pub(super) const EXAMPLES: &str = "\
@@ -52,11 +52,14 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         if summary.sessions.is_empty() {
             return Ok(());
         } else if args.json {
-            writeln!(out, "{}", overview_json(source.name(), &summary, &rows, warnings, secrets))?;
+            writeln!(out, "{}", overview_json(source.name(), &summary, &rows, warnings, &schema, secrets))?;
         } else {
             out.extend((!std::mem::take(&mut is_first)).then_some(b'\n'));
             write_overview(&mut out, source.name(), &summary)?;
-            summary.sessions.iter().try_for_each(|session| write_session(&mut out, session, secrets))?;
+            for session in &summary.sessions {
+                write_session(&mut out, session, secrets)?;
+                write_ending(&mut out, session, &schema)?;
+            }
             write_types(&mut out, &rows)?;
         }
         Ok(io::stdout().write_all(&out)?)
@@ -122,6 +125,15 @@ fn write_session(out: &mut Vec<u8>, session: &SessionSummary, secrets: Secrets) 
             "  {packets} packets, {messages} messages{}{side}",
             remarks(&[(session.unanswered_logins, logins)])
         )
+    }
+}
+
+fn write_ending(out: &mut Vec<u8>, session: &SessionSummary, schema: &Schema) -> io::Result<()> {
+    let Some(ending) = &session.ending else { return Ok(()) };
+    let text = ending.text(dismissal_reason(ending, schema).as_deref());
+    match ending.kind {
+        EndingKind::Open | EndingKind::Unanswered => writeln!(out, "  {text}"),
+        _ => writeln!(out, "  ended at {} s, frame {}: {text}", ending.time(), ending.frame()),
     }
 }
 

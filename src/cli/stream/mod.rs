@@ -2,6 +2,7 @@
 
 mod info;
 mod messages;
+mod packets;
 pub(super) mod progress;
 mod text;
 pub(super) mod warnings;
@@ -16,6 +17,9 @@ pub(super) enum Command {
     /// List the messages of captures, folders and archives, as text, JSON Lines or CSV
     #[command(after_help = messages::EXAMPLES)]
     Messages(messages::Args),
+    /// List the datagrams of captures, with their sections, acknowledgements and checksums
+    #[command(after_help = packets::EXAMPLES)]
+    Packets(packets::Args),
 }
 
 impl Command {
@@ -23,6 +27,7 @@ impl Command {
         match self {
             Self::Info(args) => info::run(&args),
             Self::Messages(args) => messages::run(&args),
+            Self::Packets(args) => packets::run(&args),
         }?;
         Ok(Outcome::Done)
     }

@@ -7,10 +7,10 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::warnings::tell_warnings;
-use crate::analysis::{Filter, Scan, ScannedCapture, Warnings};
+use crate::analysis::{Filter, Mentions, Scan, ScanDetail, ScannedCapture, Warnings};
 use crate::capture::Source;
 use crate::cli::options::SessionOption;
-use crate::cli::tell;
+use crate::cli::{is_quiet, tell};
 use crate::ingest::{CaptureSet, Tally};
 use crate::transport::MessageBatch;
 
@@ -23,6 +23,20 @@ pub(in crate::cli) fn scan_with_progress<T: Send>(
     session: &SessionOption,
     filter: Option<&Filter>,
     decode: impl Fn(&Source, &MessageBatch, &mut Warnings) -> T + Sync,
+    take: impl FnMut(T, Option<&ScannedCapture>) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let decode =
+        |source: &Source, batch: &MessageBatch, _: &Mentions, warnings: &mut Warnings| decode(source, batch, warnings);
+    scan_in_detail(captures, session, filter, ScanDetail::Messages, decode, take)
+}
+
+/// As [`scan_with_progress`], with more than messages.
+pub(in crate::cli) fn scan_in_detail<T: Send>(
+    captures: &CaptureSet,
+    session: &SessionOption,
+    filter: Option<&Filter>,
+    detail: ScanDetail,
+    decode: impl Fn(&Source, &MessageBatch, &Mentions, &mut Warnings) -> T + Sync,
     mut take: impl FnMut(T, Option<&ScannedCapture>) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let mut most_sessions = 0;
@@ -35,7 +49,9 @@ pub(in crate::cli) fn scan_with_progress<T: Send>(
         anyhow::Ok(())
     };
     let scan = Scan { captures, session: session.get(), filter };
-    conclude(with_progress(captures, |bar| scan.run(decode, |result, ended| bar.suspend(|| print(result, ended))))?)?;
+    conclude(with_progress(captures, |bar| {
+        scan.run_in_detail(detail, decode, |result, ended| bar.suspend(|| print(result, ended)))
+    })?)?;
     session.check(most_sessions)
 }
 
@@ -43,7 +59,9 @@ pub(in crate::cli) fn scan_with_progress<T: Send>(
 pub(in crate::cli) fn with_progress<T>(captures: &CaptureSet, work: impl FnOnce(&ProgressBar) -> T) -> T {
     let bar = ProgressBar::hidden();
     // A pipe has no known end, and may be a live capture.
-    let Some(total) = captures.progress().total.filter(|_| io::stderr().is_terminal()) else { return work(&bar) };
+    let Some(total) = captures.progress().total.filter(|_| io::stderr().is_terminal() && !is_quiet()) else {
+        return work(&bar);
+    };
     bar.set_length(total);
     if let Ok(style) = ProgressStyle::with_template("{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left") {
         bar.set_style(style);

@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use crate::analysis::{Warnings, code_text};
+use crate::analysis::{Mentions, Warnings, code_text};
 use crate::export::MessageStyle;
 use crate::protocol::{Decoded, FieldNode, FieldValue};
 use crate::transport::MessageBatch;
-use crate::types::{MessageHeader, printable};
+use crate::types::{Guid, MessageHeader, printable};
 
 pub(super) const HEADING: &str = "  index   frame       time  session  dir  message\n";
 
@@ -14,6 +14,7 @@ pub(super) fn write(
     style: MessageStyle<'_>,
     file: Option<&str>,
     batch: &MessageBatch,
+    mentions: &Mentions,
     warnings: &mut Warnings,
     out: &mut Vec<u8>,
 ) -> io::Result<()> {
@@ -28,7 +29,7 @@ pub(super) fn write(
         }
         for field in &tree.root.children {
             write!(out, "  {}=", field.name)?;
-            write_value(field, out)?;
+            write_value(field, &|guid| mentions.name(id, guid), out)?;
         }
         match &tree.error {
             Some(error) => write!(out, "  [error: {error}]")?,
@@ -44,10 +45,16 @@ pub(super) fn write(
     Ok(())
 }
 
-fn write_value(node: &FieldNode, out: &mut Vec<u8>) -> io::Result<()> {
+fn write_value<'a>(node: &FieldNode, name_of: &impl Fn(Guid) -> Option<&'a str>, out: &mut Vec<u8>) -> io::Result<()> {
     let is_list = match &node.value {
         FieldValue::Struct => false,
         FieldValue::List(_) => true,
+        FieldValue::Guid(guid) => {
+            write!(out, "{guid}")?;
+            return name_of(*guid)
+                .filter(|name| !name.is_empty())
+                .map_or(Ok(()), |name| write!(out, " ({})", printable(name)));
+        }
         value => return write!(out, "{value}"),
     };
     out.push(if is_list { b'[' } else { b'{' });
@@ -56,7 +63,7 @@ fn write_value(node: &FieldNode, out: &mut Vec<u8>) -> io::Result<()> {
         if !is_list {
             write!(out, "{}=", child.name)?;
         }
-        write_value(child, out)?;
+        write_value(child, name_of, out)?;
     }
     out.write_all(if is_list { b"]" } else { b"}" })
 }

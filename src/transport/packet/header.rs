@@ -37,6 +37,7 @@ pub(crate) mod flag {
     /// When they send these alone, the packet is plain and takes no sequence number.
     pub(crate) const CONTROL: u32 = REQUEST_RETRANSMIT | REJECT_RETRANSMIT | ACK | DISCONNECT | COMMAND;
     pub(crate) const HANDSHAKE: u32 = LOGIN | WORLD_LOGIN | CONNECT_REQUEST | CONNECT_RESPONSE;
+    pub(crate) const CLOSING: u32 = DISCONNECT | NET_ERROR | NET_ERROR_DISCONNECT;
     /// A client sends these to the server's second port, and all else to its first.
     pub(crate) const TO_SECOND_PORT: u32 = CONNECT_RESPONSE | COMMAND;
     pub(crate) const KNOWN: u32 = RETRANSMISSION | ENCRYPTED_CHECKSUM | FRAGMENTS | super::SECTION_FLAGS;
@@ -91,13 +92,13 @@ pub(crate) enum Numbering {
     None,
 }
 
-/// Such as `EncryptedChecksum, BlobFragments`.
-pub(crate) fn flag_names(flags: u32) -> String {
+/// The name of each flag that is set, such as `EncryptedChecksum` and `BlobFragments`.
+pub(crate) fn flag_names(flags: u32) -> Vec<String> {
     let name = |bit| match bit {
         flag::RETRANSMISSION => "Retransmission".to_owned(),
         flag::ENCRYPTED_CHECKSUM => "EncryptedChecksum".to_owned(),
         flag::FRAGMENTS => "BlobFragments".to_owned(),
         _ => SectionLayout::of(bit).map_or_else(|| format!("0x{bit:X}"), |section| section.name.to_owned()),
     };
-    Vec::from_iter(bits(flags).map(name)).join(", ")
+    bits(flags).map(name).collect()
 }

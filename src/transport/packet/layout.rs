@@ -2,6 +2,8 @@
 
 use std::net::{Ipv4Addr, SocketAddrV4};
 
+use serde_json::Value;
+
 use super::u32_at;
 
 /// A header or a section: fields that follow each other without padding.
@@ -22,6 +24,8 @@ pub(crate) struct FieldLayout {
     pub(crate) name: &'static str,
     /// Takes the field off the front of the bytes, and gives its value as text without control characters.
     pub(crate) take_text: fn(&mut &[u8]) -> Option<String>,
+    /// The same, as a JSON value. Padding is null.
+    pub(crate) take_json: fn(&mut &[u8]) -> Option<Value>,
 }
 
 /// Declares a struct and makes it a [`PacketPart`]. A field marked `as hex` is shown in hexadecimal.
@@ -40,6 +44,10 @@ macro_rules! layout {
                 take_text: |bytes| {
                     let value = <$type as super::layout::WireValue>::take(bytes)?;
                     Some(super::layout::layout!(@text value $($style)?))
+                },
+                take_json: |bytes| {
+                    let value = <$type as super::layout::WireValue>::take(bytes)?;
+                    Some(super::layout::layout!(@json value $($style)?))
                 },
             }),*];
 
@@ -63,6 +71,8 @@ macro_rules! layout {
             }
         }
     };
+    (@json $value:ident) => { super::layout::WireValue::json(&$value) };
+    (@json $value:ident hex) => { super::layout::layout!(@text $value hex).into() };
     (@text $value:ident) => { super::layout::WireValue::text(&$value) };
     (@text $value:ident hex) => { format!("0x{:01$X}", $value, 2 * size_of_val(&$value)) };
 }
@@ -79,6 +89,10 @@ pub(super) trait WireValue: Sized {
     fn write(&self, out: &mut Vec<u8>);
 
     fn text(&self) -> String;
+
+    fn json(&self) -> Value {
+        self.text().into()
+    }
 
     /// Takes it off the front of `rest`.
     #[inline]
@@ -107,6 +121,11 @@ macro_rules! numbers {
             fn text(&self) -> String {
                 self.to_string()
             }
+
+            fn json(&self) -> Value {
+                // By way of text, so that an `f32` keeps its shortest digits. JSON has no number for NaN.
+                self.text().parse().unwrap_or_else(|_| self.text().into())
+            }
         }
     )*};
 }
@@ -128,6 +147,10 @@ impl<const N: usize> WireValue for [u8; N] {
 
     fn text(&self) -> String {
         String::new()
+    }
+
+    fn json(&self) -> Value {
+        Value::Null
     }
 }
 
@@ -173,6 +196,10 @@ impl WireValue for Vec<u32> {
     fn text(&self) -> String {
         Vec::from_iter(self.iter().map(u32::to_string)).join(", ")
     }
+
+    fn json(&self) -> Value {
+        self.as_slice().into()
+    }
 }
 
 /// A 16-bit length, the text, and padding to a multiple of four bytes.
@@ -198,6 +225,10 @@ impl WireValue for PaddedText {
 
     fn text(&self) -> String {
         quoted(&self.0)
+    }
+
+    fn json(&self) -> Value {
+        self.0.escape_ascii().to_string().into()
     }
 }
 
@@ -232,6 +263,10 @@ impl WireValue for LoginSecret {
 
     fn text(&self) -> String {
         quoted(&self.0)
+    }
+
+    fn json(&self) -> Value {
+        self.0.escape_ascii().to_string().into()
     }
 }
 

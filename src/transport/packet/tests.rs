@@ -71,7 +71,7 @@ fn a_packet_that_is_sent_again_keeps_its_key() {
     let bytes = two_fragments().to_packet(header, Some(77));
 
     let view = PacketView::new(&bytes, 0);
-    assert_eq!(flag_names(view.header.flags), "Retransmission, EncryptedChecksum, BlobFragments");
+    assert_eq!(flag_names(view.header.flags).join(", "), "Retransmission, EncryptedChecksum, BlobFragments");
     assert_eq!(view.header.checksum, checksum(&view, 77));
 }
 

@@ -47,7 +47,7 @@ impl Tracker {
             }
             self.handshakes.push_back(slot);
         }
-        self.expire_logins(slot, datagram.time);
+        self.give_up_logins(slot, datagram.time - LATEST_ANSWER, sink);
         if let Some(body) = view.section_bytes(flag::LOGIN).or(view.section_bytes(flag::WORLD_LOGIN)) {
             return route.direction == ToServer && self.log_in(datagram, view, body, slot, checksum);
         } else if let Some(ConnectResponse { cookie }) = view.section() {
@@ -56,10 +56,6 @@ impl Tracker {
             self.connect_request(datagram, Offer::of(&request), slot, sink);
         }
         false
-    }
-
-    fn expire_logins(&mut self, slot: usize, now: Time) {
-        self.connections[slot].unanswered.take_if(|logins| now - logins.last.time > LATEST_ANSWER);
     }
 
     /// Remembers a login until it is answered. Returns whether it is a stray.
@@ -93,8 +89,17 @@ impl Tracker {
         let is_repeat =
             connection.login.is_some_and(|(old, time)| old == fingerprint && now.time - time < LOGIN_REPEATS);
         let packet = view.bytes[..view.fragments.end.min(LONGEST_LOGIN)].into();
-        let logins =
-            UnansweredLogins { to_world, are_stray, is_repeat, packet, fingerprint, first, last: now, checksums };
+        let logins = UnansweredLogins {
+            to_world,
+            are_stray,
+            is_repeat,
+            packet,
+            fingerprint,
+            server: datagram.target,
+            first,
+            last: now,
+            checksums,
+        };
 
         let session = &mut self.sessions[connection.session.0 as usize - 1];
         if !to_world {
@@ -115,7 +120,10 @@ impl Tracker {
         if is_awaited || !connection.has_offer(offer) {
             self.answer(datagram, slot, sink);
             let connection = &mut self.connections[slot];
-            connection.offer(offer);
+            connection.offer(
+                offer,
+                FramePlace { frame: datagram.frame, time: datagram.time, session: Some(connection.session) },
+            );
             if connection.login.is_none() {
                 self.sessions[connection.session.0 as usize - 1].presence.infer(ToServer);
             }
@@ -148,7 +156,7 @@ impl Tracker {
         sink: &mut BatchSink,
     ) {
         let Route { slot, direction, .. } = route;
-        self.expire_logins(slot, datagram.time);
+        self.give_up_logins(slot, datagram.time - LATEST_ANSWER, sink);
         let connection = &mut self.connections[slot];
         let follows_login = connection.unanswered.is_some();
         if !connection.established {

@@ -1,9 +1,11 @@
 //! Follows every connection of a capture, from datagrams to messages.
 //!
 //! This file has the path that every packet takes. `routing` finds the connection of a new flow, `translation` that
-//! of a flow whose addresses were translated, and `handshake` decides where connections and sessions start.
+//! of a flow whose addresses were translated, `handshake` decides where connections and sessions start, and `health`
+//! tells what goes wrong with them.
 
 mod handshake;
+mod health;
 mod routing;
 mod translation;
 mod whole_messages;
@@ -19,6 +21,7 @@ use super::copies::{RecentPacket, RecentPackets};
 use super::departures::{Departures, is_checksum_ignored};
 use super::flows::{Flows, Route};
 use super::frame_place::FramePlace;
+use super::losses::MessageNumbers;
 use super::packet::{Numbering, PacketView, flag};
 use super::reassembly::Reassembly;
 use super::sequences::{FIRST_NUMBERS, NumberStatus, SequenceTracker};
@@ -31,6 +34,8 @@ use crate::types::{Direction, Finding, MessageHeader, MessageId, SessionId, Time
 pub(crate) const LATEST_RESEND: Time = Time(180_000_000_000);
 /// How often lost packets and incomplete messages are looked for.
 const SWEEP_INTERVAL: Time = Time(10_000_000_000);
+/// By this time after it, a loss has been reported, if the capture has had a packet since.
+pub(crate) const LATEST_VERDICT: Time = Time(LATEST_RESEND.0 + 2 * SWEEP_INTERVAL.0);
 /// No opcode of Asheron's Call is above 0xFFFF.
 const ASHERONS_CALL_2_OPCODES: Range<u32> = 0x1_0020..0x1_0200;
 
@@ -41,8 +46,8 @@ pub(super) struct Tracker {
     flows: Flows,
     /// By the slots of `flows`.
     connections: Vec<Connection>,
-    /// The slots whose connections await packets.
-    with_gaps: BTreeSet<usize>,
+    /// The slots whose connections await something.
+    unsettled: BTreeSet<usize>,
     /// Slots to reuse, the quietest last, each with the frame of its last packet when it was chosen.
     quietest: Vec<(usize, u32)>,
     /// The slots of the latest handshakes, oldest first.
@@ -60,6 +65,8 @@ pub(super) struct Tracker {
     /// How many messages have been delivered.
     messages: u32,
     next_sweep: Time,
+    /// The time of the latest datagram, and at last that of the capture's end.
+    now: Time,
 }
 
 impl Tracker {
@@ -69,6 +76,7 @@ impl Tracker {
 
     #[inline]
     pub(super) fn datagram(&mut self, datagram: &Datagram<'_>, sink: &mut BatchSink) {
+        self.now = datagram.time;
         if datagram.time >= self.next_sweep {
             self.next_sweep = datagram.time + SWEEP_INTERVAL;
             self.sweep(datagram.time - LATEST_RESEND, sink);
@@ -79,13 +87,20 @@ impl Tracker {
         }
     }
 
-    /// Ends the capture: reports the packets and fragments that never came, and the sides that are missing.
-    pub(super) fn finish(&mut self, sink: &mut BatchSink) {
+    /// Ends the capture: reports what never came, the sides that are missing, and how each session ended.
+    pub(super) fn finish(&mut self, end: Time, sink: &mut BatchSink) {
+        self.now = end;
         while !self.held.is_empty() {
             self.settle_oldest(sink);
         }
+        (0..self.connections.len()).for_each(|slot| self.close(slot, sink));
         self.sweep(Time::MAX, sink);
         self.sessions.iter_mut().filter_map(SessionSummary::settle_sides).for_each(|finding| sink.finding(finding));
+        for session in self.sessions.iter_mut().filter(|session| !session.asherons_call_2) {
+            // The analysis reports a dismissal, since it takes the schema to read the reason.
+            let ending = Some(session.settle_ending(end)).filter(|ending| ending.dismissal.is_none());
+            ending.and_then(|ending| ending.finding(None)).into_iter().for_each(|finding| sink.finding(finding));
+        }
     }
 
     #[inline]
@@ -96,39 +111,28 @@ impl Tracker {
     fn new_session(&mut self, client: SocketAddr, datagram: &Datagram<'_>) -> SessionId {
         let id = SessionId(self.sessions.len() as u32 + 1);
         self.sessions.push(SessionSummary::new(id, client, datagram.frame, datagram.time));
-        self.current.insert(client, id);
+        if let Some(earlier) = self.current.insert(client, id) {
+            self.session(earlier).farewell.is_replaced = true;
+        }
         id
     }
 
     /// Ends the connection in a slot, and starts another there.
     fn restart(&mut self, slot: usize, session: SessionId, sink: &mut BatchSink) {
-        self.report_losses(slot, Time::MAX, sink);
+        self.close(slot, sink);
         self.serials += 1;
         self.connections[slot] = Connection::new(self.serials, session);
     }
 
-    /// Reports the packets and fragments that have been missing since `deadline` or earlier.
+    /// Reports all that has been awaited since `deadline` or earlier.
     fn sweep(&mut self, deadline: Time, sink: &mut BatchSink) {
-        for slot in std::mem::take(&mut self.with_gaps) {
-            self.report_losses(slot, deadline, sink);
-            let connection = &mut self.connections[slot];
-            connection.is_listed_with_gaps = connection.sides.iter().any(|side| side.sequences.has_gaps());
-            if connection.is_listed_with_gaps {
-                self.with_gaps.insert(slot);
-            }
+        for slot in std::mem::take(&mut self.unsettled) {
+            self.settle(slot, deadline, sink);
+            self.connections[slot].is_listed_as_unsettled = false;
+            self.list_if_unsettled(slot);
         }
         while let Some(finding) = self.reassembly.give_up(deadline) {
             sink.finding(finding);
-        }
-    }
-
-    fn report_losses(&mut self, slot: usize, deadline: Time, sink: &mut BatchSink) {
-        let connection = &mut self.connections[slot];
-        for direction in [Direction::ToServer, Direction::ToClient] {
-            while let Some((finding, count)) = connection.give_up(direction, deadline) {
-                self.sessions[connection.session.0 as usize - 1].lost += count;
-                sink.finding(finding);
-            }
         }
     }
 
@@ -161,10 +165,10 @@ impl Tracker {
             _ => self.record_number(view, route, &mut checksum, now, sink),
         };
 
+        self.watch(view, route, now, sink);
         let connection = &mut self.connections[slot];
         connection.last_active = now.frame;
         if is_intact {
-            connection.read_ack_and_refusals(view, direction);
             let side = connection.side(direction);
             if header.flags == flag::REJECT_RETRANSMIT {
                 side.add_maybe_numbered(*header, now);
@@ -193,6 +197,7 @@ impl Tracker {
         if let Some(delivered) = delivered {
             self.deliver(view, delivered, route, now, sink);
         }
+        self.list_if_unsettled(slot);
     }
 
     /// Records a packet's sequence number. Returns how many of its fragments an earlier copy delivered, or None for all.
@@ -210,6 +215,7 @@ impl Tracker {
             self.establish(route.slot, sequence);
         }
         let side = self.connections[route.slot].side(route.direction);
+        side.requests.answer(sequence);
         // The number itself may be what is damaged, so it must not upset the count.
         let is_suspect = view.fault.is_some() || *checksum == ChecksumStatus::Invalid && sequence != 2;
         match side.sequences.classify(&view.header) {
@@ -223,9 +229,8 @@ impl Tracker {
         let connection = &mut self.connections[route.slot];
         let sequences = &mut connection.sides[route.direction as usize].sequences;
         sequences.record(&view.header, now);
-        if sequences.has_gaps() && !connection.is_listed_with_gaps {
-            connection.is_listed_with_gaps = true;
-            self.with_gaps.insert(route.slot);
+        if route.direction == Direction::ToClient && sequences.has_gaps() {
+            self.sessions[connection.session.0 as usize - 1].first_gap.get_or_insert(now.time);
         }
         if sequences.is_crowded() {
             self.report_losses(route.slot, now.time - LATEST_RESEND, sink);
@@ -246,6 +251,7 @@ impl Tracker {
         self.report_losses(route.slot, Time::MAX, sink);
         let side = self.connections[route.slot].side(route.direction);
         side.sequences = SequenceTracker::default();
+        side.messages = MessageNumbers::default();
         if *checksum != ChecksumStatus::Valid {
             side.keys = None;
             *checksum = ChecksumStatus::Unverifiable;
@@ -277,7 +283,7 @@ impl Tracker {
         now: FramePlace,
         sink: &mut BatchSink,
     ) {
-        let connection = &self.connections[route.slot];
+        let connection = &mut self.connections[route.slot];
         let direction = route.direction;
         let session = &mut self.sessions[connection.session.0 as usize - 1];
         for (slot, fragment) in view.fragments().enumerate().skip(delivered) {
@@ -293,7 +299,13 @@ impl Tracker {
             session.messages += 1;
             let id = MessageId(self.messages);
             let FramePlace { frame, time, .. } = now;
-            sink.message(&MessageHeader { id, frame, slot: slot as u16, time, session: session.id, direction }, bytes);
+            let header = MessageHeader { id, frame, slot: slot as u16, time, session: session.id, direction };
+            connection.side(direction).messages.record(&fragment, direction, time);
+            if direction == Direction::ToClient {
+                connection.last_message = time;
+            }
+            session.farewell.see_message(&header, bytes);
+            sink.message(&header, bytes);
         }
     }
 }

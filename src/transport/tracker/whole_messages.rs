@@ -31,6 +31,8 @@ impl Tracker {
         summary.messages += 1;
         summary.presence.see_whole_message(direction);
         self.messages = self.messages.saturating_add(1);
-        sink.message(&MessageHeader { id: MessageId(self.messages), frame, slot: 0, time, session, direction }, bytes);
+        let header = MessageHeader { id: MessageId(self.messages), frame, slot: 0, time, session, direction };
+        self.session(session).farewell.see_message(&header, bytes);
+        sink.message(&header, bytes);
     }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use eframe::egui::{self, Ui};
 
 use crate::types::{Cursor, Finding, Severity, counted, grouped, printable};
-use crate::viewer::action::ModelAction;
+use crate::viewer::action::{Action, ModelAction};
+use crate::viewer::panels::Pane;
 use crate::viewer::view::View;
 use crate::viewer::widgets::{Column, Table, hint};
 use crate::world::Replay;
@@ -55,6 +56,7 @@ impl Findings {
             let frame = egui::Frame::NONE.fill(palette.stripe).inner_margin(egui::Margin::symmetric(8, 4));
             egui::Panel::bottom("finding").frame(frame).resizable(false).show(ui, |ui| {
                 ui.label(printable(&finding.text)).on_hover_text(format!("{}, frame {}", finding.kind, finding.frame));
+                related_links(ui, view, finding);
             });
         }
         let mut rows = Vec::new();
@@ -89,10 +91,30 @@ impl Findings {
                 if row.response.clicked() {
                     self.chosen = Some(finding.clone());
                     view.ask(ModelAction::Jump(at, finding.entity));
+                    if let (None, Some(packet)) = (finding.message, view.replay.packet_of_frame(finding.frame)) {
+                        view.ask(ModelAction::InspectPacket(packet));
+                    }
                 }
             }
         });
     }
+}
+
+/// Links to the packets that explain a finding.
+fn related_links(ui: &mut Ui, view: &View<'_>, finding: &Finding) {
+    if finding.related.is_empty() {
+        return;
+    }
+    ui.horizontal_wrapped(|ui| {
+        ui.weak("Go to");
+        for related in &finding.related {
+            let Some(packet) = view.replay.packet_of_frame(related.frame) else { continue };
+            if ui.link(format!("the {} (frame {})", related.role, related.frame)).clicked() {
+                view.ask(ModelAction::InspectPacket(packet));
+                view.ask(Action::Reveal(Pane::Packets));
+            }
+        }
+    });
 }
 
 fn list(view: &View<'_>) -> Vec<Listed> {

@@ -3,7 +3,8 @@
 use eframe::egui::Ui;
 
 use super::messages::arrow;
-use crate::transport::{ChecksumStatus, Packet, dissect};
+use crate::export::packet_contents;
+use crate::transport::{ChecksumStatus, Packet, PacketOutline};
 use crate::types::{Direction, MessageId};
 use crate::viewer::action::{Action, ModelAction};
 use crate::viewer::background_query::BackgroundQuery;
@@ -29,7 +30,7 @@ const PACKETS_PER_STEP: usize = 4000;
 #[derive(Default)]
 pub(super) struct Packets {
     table: Table,
-    /// The indices of the session's packets. With a filter, only of those that complete a matching message.
+    /// The indices of the session's packets. With a filter, only of those that match.
     rows: BackgroundQuery<u64, u32>,
 }
 
@@ -42,10 +43,7 @@ impl Packets {
         }
         let rows = self.rows.results(model.generation, || find(view));
         if rows.is_empty() {
-            return hint(
-                ui,
-                if model.filter.is_some() { "No packet completes a message that matches." } else { "No packets." },
-            );
+            return hint(ui, if model.filter.is_some() { "No packet matches the filter." } else { "No packets." });
         }
         let message = replay.raw_message(view.cursor.message).filter(|(header, _)| header.time == view.cursor.time);
         let frame = message.map_or_else(|| replay.frame_at(view.cursor.time), |(header, _)| header.frame);
@@ -67,16 +65,14 @@ fn find(view: &View<'_>) -> Task<Vec<u32>> {
     let filter = view.model.filter.clone();
     let mut next = 0;
     view.model.workers.scan(&view.model.document.replay, move |replay: &Replay| {
-        let mut matcher = filter.as_ref().map(|filter| filter.on(replay));
-        let mut is_listed = |packet: Packet<'_>| {
-            let mut messages = replay.messages_of_frame(packet.frame);
-            packet.session == session
-                && matcher.as_mut().is_none_or(|matcher| messages.any(|id| matcher.message(MessageId(id))))
+        let matcher = filter.as_ref().map(|filter| filter.on(replay));
+        let is_listed = |packet: Packet<'_>| {
+            packet.session == session && matcher.as_ref().is_none_or(|matcher| matcher.packet(packet))
         };
         let range = next..replay.packet_count().min(next + PACKETS_PER_STEP);
         next = range.end;
         let found: Vec<_> =
-            range.filter(|&index| replay.packet(index).is_some_and(&mut is_listed)).map(|it| it as u32).collect();
+            range.filter(|&index| replay.packet(index).is_some_and(is_listed)).map(|it| it as u32).collect();
         ScanProgress { found: (!found.is_empty()).then_some(found), more: next < replay.packet_count() }
     })
 }
@@ -84,26 +80,22 @@ fn find(view: &View<'_>) -> Task<Vec<u32>> {
 fn draw(row: &mut Row<'_>, view: &View<'_>, packet: &Packet<'_>, has_come: bool) {
     let palette = view.palette;
     let text_colour = if has_come { palette.text } else { palette.weak };
-    let fields = dissect(packet.bytes, false).fields;
-    let sequence = fields.first().and_then(|header| header.children.iter().find(|field| field.name == "sequence"));
+    let outline = PacketOutline::of(packet.bytes, false);
     let replay = view.replay;
     let messages = replay.messages_of_frame(packet.frame).filter_map(|id| replay.raw_message(MessageId(id)));
     let names: Vec<_> =
         messages.map(|(header, bytes)| view.replay.schema().identify(header.direction, bytes).name()).collect();
-    let mut sections: Vec<_> = fields.iter().skip(1).map(|field| field.name).collect();
-    sections.dedup();
-    let contents = if names.is_empty() { sections } else { names }.join(", ");
     row.mono(packet.frame, palette.weak);
     row.mono(packet.time, text_colour);
     row.mono(arrow(packet.direction), palette.direction(packet.direction));
     row.mono(if packet.direction == Direction::ToServer { packet.target } else { packet.source }, palette.weak);
-    row.mono(sequence.map_or("", |field| &field.value), text_colour);
+    row.mono(outline.sequence.map(|number| number.to_string()).unwrap_or_default(), text_colour);
     row.mono(packet.bytes.len(), palette.weak);
     row.text(packet.checksum, if packet.checksum == ChecksumStatus::Invalid { palette.error } else { palette.weak });
-    match packet.duplicate {
-        true => row.text(format!("[duplicate] {contents}"), palette.weak),
-        false => row.text(contents, text_colour),
-    };
+    row.text(
+        packet_contents(&outline, packet.duplicate, &names),
+        if packet.duplicate { palette.weak } else { text_colour },
+    );
     if packet.checksum == ChecksumStatus::Invalid {
         row.flag(palette.error);
     }

@@ -126,8 +126,13 @@ impl Search {
         }
         let filter =
             view.model.filter.as_ref().filter(|_| view.model.filter_error.is_none() && !self.folder.trim().is_empty());
+        let needs = match filter.is_some_and(Filter::needs_packets) {
+            true => "It searches messages. For the keys of packets, use `acreplay packets`",
+            false => "It needs a filter and a folder",
+        };
+        let filter = filter.filter(|filter| !filter.needs_packets());
         let button = ui.add_enabled(filter.is_some(), egui::Button::new("Search all"));
-        let is_asked = button.on_disabled_hover_text("It needs a filter and a folder").clicked()
+        let is_asked = button.on_disabled_hover_text(needs).clicked()
             || (edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)));
         if let Some(filter) = filter.filter(|_| is_asked) {
             let folder = PathBuf::from(self.folder.trim());

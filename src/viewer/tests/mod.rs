@@ -3,6 +3,7 @@
 mod corpus;
 mod debugging;
 mod files;
+mod packets;
 mod stepping;
 
 use std::path::Path;

@@ -2,6 +2,7 @@
 
 use super::entity::{ClientInput, EntityIndex, HeldUpdate, Place, Status, Vectors, Whereabouts};
 use super::history::Trigger;
+use super::jump::JumpKind;
 use super::outcome::{ApplyOutcome, Handling};
 use super::stamps::{Stale, Stamp, Update, is_newer};
 use super::world::{Use, World};
@@ -189,7 +190,8 @@ impl World {
         match update {
             Update::Position(update) => {
                 let teleports = old_teleport.is_some_and(|old| is_newer(update.teleport, old));
-                return self.admit_position(index, update, teleports || is_forced, trigger);
+                let jump = if teleports { Some(JumpKind::Teleport) } else { is_forced.then_some(JumpKind::Forced) };
+                return self.admit_position(index, update, jump, trigger);
             }
             Update::Motion(update) => return self.admit_motion(index, update, trigger),
             Update::State { state, .. } => {
@@ -213,14 +215,14 @@ impl World {
         None
     }
 
-    /// With `snap` it is a teleport or a forced position.
     fn admit_position(
         &mut self,
         index: EntityIndex,
         update: PositionUpdate,
-        snap: bool,
+        jump: Option<JumpKind>,
         trigger: Trigger,
     ) -> Option<Handling> {
+        let snap = jump.is_some();
         if self.is_player(index) {
             if snap {
                 self.player_moved = Some(trigger.since.time);
@@ -229,6 +231,9 @@ impl World {
             }
         }
         self.report(index, update.position, snap, trigger);
+        if let Some(report) = self.entity_mut(index).reports.latest_mut() {
+            report.value.jump = jump;
+        }
         self.put_on_ground(index, update.placement, trigger);
         if let Some(velocity) = update.velocity {
             let old = self.entity_mut(index).vectors.latest().copied().unwrap_or_default();

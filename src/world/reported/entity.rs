@@ -7,6 +7,7 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::history::{History, RareHistory, Trigger};
+use super::jump::JumpKind;
 use super::stamps::{StampSet, Update};
 use super::travel::{Steer, WorldTransform, fraction};
 use crate::motion::Sender;
@@ -118,6 +119,7 @@ pub(crate) struct PositionReport {
     pub(crate) position: Position,
     /// Seconds before the report at which the entity sets off towards it.
     pub(crate) glide: f32,
+    pub(crate) jump: Option<JumpKind>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

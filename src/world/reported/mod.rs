@@ -3,6 +3,7 @@
 mod apply;
 pub(super) mod entity;
 pub(super) mod history;
+pub(super) mod jump;
 mod lifetime;
 pub(super) mod outcome;
 mod placements;

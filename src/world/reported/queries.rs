@@ -84,6 +84,11 @@ impl<'a> Session<'a> {
         self.world.entity(guid)?.lives.at(cursor)?.value.description.as_ref()
     }
 
+    /// Whether the client has the entity, and since when that is so.
+    pub(crate) fn status_at(&self, guid: Guid, cursor: Cursor) -> Option<(Status, Cursor)> {
+        self.world.entity(guid)?.lives.at(cursor).map(|life| (life.value.status, life.since))
+    }
+
     /// The entity's first CreateObject after the cursor.
     pub(crate) fn next_creation(&self, guid: Guid, cursor: Cursor) -> Option<(Cursor, &'a Arc<Description>)> {
         let lives = &self.world.entity(guid)?.lives;

@@ -51,7 +51,7 @@ impl World {
         if snap && let Some(steer) = entity.steers.latest_mut() {
             steer.value.interrupted = steer.value.interrupted.min(time);
         }
-        entity.reports.push(trigger, PositionReport { position, glide });
+        entity.reports.push(trigger, PositionReport { position, glide, jump: None });
         if !entity.is_travelling(time) {
             entity.set_off = None;
         }

@@ -62,6 +62,11 @@ impl LatestDescriptions {
         let life = world.entity(guid).map(|entity| entity.life()).or_else(|| world.retired.get(&guid))?;
         life.description.as_deref()
     }
+
+    /// The own player of the message's session.
+    pub(crate) fn player(&self, header: &MessageHeader) -> Option<Guid> {
+        self.sessions.get(header.session.0 as usize - 1)?.world.players.latest().copied()
+    }
 }
 
 impl World {

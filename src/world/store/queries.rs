@@ -104,6 +104,11 @@ impl Replay {
         self.recording.packets.partition_point(|packet| packet.frame <= frame)
     }
 
+    /// The index of a frame's packet, if it has one.
+    pub(crate) fn packet_of_frame(&self, frame: u32) -> Option<usize> {
+        self.recording.packets.binary_search_by_key(&frame, |packet| packet.frame).ok()
+    }
+
     pub(crate) fn frame_time(&self, frame: u32) -> Option<Time> {
         self.recording.frames.get((frame as usize).checked_sub(1)?).copied()
     }
