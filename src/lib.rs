@@ -66,6 +66,6 @@ pub use types::{
     MotionCommand, PartPose, PhysicsState, Position, SessionId, Severity, Stance, Time,
 };
 pub use world::{
-    Cause, CauseKind, Causes, Change, Description, EntityState, Fields, Message, Replay, ReplayBuilder, Session,
-    Status, Value,
+    Cause, CauseKind, Causes, Change, Description, EntityState, Fields, Item, Message, Properties, Property,
+    PropertyChange, Replay, ReplayBuilder, Session, Status, Value,
 };

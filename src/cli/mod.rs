@@ -5,6 +5,7 @@ mod decode;
 mod describe;
 mod each_line;
 mod encode;
+mod entities;
 mod extract;
 mod findings;
 mod options;
@@ -59,6 +60,9 @@ enum Command {
     Extract(extract::Args),
     #[command(flatten)]
     Replay(replay::Command),
+    /// List each lifetime of each object, with its class, first position and appraisal
+    #[command(after_help = entities::EXAMPLES)]
+    Entities(entities::Args),
     /// List what is damaged, lost or surprising in captures, folders and archives
     #[command(after_help = findings::EXAMPLES)]
     Findings(findings::Args),
@@ -111,6 +115,7 @@ pub fn main() -> ExitCode {
         Some(Command::Extract(args)) => extract::run(&args),
         Some(Command::Replay(command)) => command.run(),
         Some(Command::Regression(command)) => command.run(),
+        Some(Command::Entities(args)) => entities::run(&args),
         Some(Command::Findings(args)) => findings::run(&args),
         Some(Command::Decode(args)) => decode::run(&args),
         Some(Command::Encode(args)) => encode::run(&args),

@@ -68,8 +68,7 @@ impl Columns {
     ) -> io::Result<()> {
         let mut lines = json.lines(file, batch.start);
         let mut line = Vec::new();
-        // Quoted text stays in its cell even where a spreadsheet splits on semicolons.
-        let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(out);
+        let mut writer = row_writer(out);
         for (header, bytes) in batch.messages() {
             line.clear();
             lines.write(&header, bytes, warnings, &mut line);
@@ -158,7 +157,12 @@ fn is_present(value: &Value) -> bool {
     }
 }
 
-fn cell(value: Value) -> String {
+/// Quoted text stays in its cell even where a spreadsheet splits on semicolons.
+pub(super) fn row_writer<W: io::Write>(out: W) -> csv::Writer<W> {
+    csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(out)
+}
+
+pub(super) fn cell(value: Value) -> String {
     match value {
         Value::Null => String::new(),
         // A spreadsheet would run such text as a formula. East Asian versions take the full-width signs too.

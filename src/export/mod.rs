@@ -2,15 +2,18 @@
 
 mod csv;
 mod dat;
+mod entities;
 mod findings;
 mod json_lines;
 mod overview;
 mod packets;
+mod properties;
 mod state;
 mod trace;
 
 pub(crate) use self::csv::Columns;
 pub(crate) use dat::{pose_json, record_json, survey_json};
+pub(crate) use entities::EntityRow;
 pub(crate) use findings::write_findings;
 pub(crate) use json_lines::{JsonLines, MessageStyle};
 pub(crate) use overview::overview_json;

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
+use super::properties::add_game_state;
 use crate::types::Cursor;
 use crate::world::{Cause, EntityState, Replay, Session};
 
@@ -26,7 +27,9 @@ pub(crate) fn write_state(
         if index > 0 {
             out.write_all(b",")?;
         }
-        serde_json::to_writer(&mut *out, &entity_json(session.replay(), &entity))?;
+        let mut json = entity_json(session.replay(), &entity);
+        add_game_state(&mut json, session, entity.guid, cursor);
+        serde_json::to_writer(&mut *out, &json)?;
     }
     writeln!(out, "]}}")
 }

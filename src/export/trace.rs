@@ -8,7 +8,7 @@ use crate::world::{Change, Incident, JumpKind, NamedCause, Session, Value};
 #[derive(serde::Serialize)]
 struct Line<'a, T> {
     time: Time,
-    property: &'static str,
+    property: &'a str,
     from: Option<T>,
     to: T,
     #[serde(flatten)]
@@ -53,6 +53,13 @@ pub(crate) fn write_trace(
                 Change { from: jump.from.map(Value::Position), to: Value::Position(jump.to), cause },
                 Some(jump.kind),
             )),
+            Incident::Property(ref change) => {
+                let from = change.from.as_ref();
+                let line = Line { time, property, from: from.map(Some), to: change.to.as_ref(), travel: None, cause };
+                serde_json::to_writer(&mut *out, &line)?;
+                writeln!(out)?;
+                continue;
+            }
             Incident::Hook(..) | Incident::Dropped(..) => None,
         };
         match change {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::slice::SourceMessage;
 use crate::protocol::event::Event;
-use crate::protocol::{Code, EventReader, MessageView};
+use crate::protocol::{Code, EventReader, PropertyMessage, PropertyReader, PropertyTopic};
 use crate::types::{Cursor, Guid, MessageId, SessionId, Time};
 use crate::world::{Replay, Session};
 
@@ -35,9 +35,17 @@ pub(super) fn needed<'a>(
     earlier.retain(|(header, _)| sessions.contains(&header.session));
     earlier.sort_by_key(|(header, _)| header.session);
     let mut events = EventReader::new(replay.schema());
+    let properties = PropertyReader::new(replay.schema());
     let mut kept = Vec::new();
     for earlier in earlier.chunk_by(|a, b| a.0.session == b.0.session) {
-        kept.extend(of_session(replay.session_or_empty(earlier[0].0.session), before, earlier, within, &mut events));
+        kept.extend(of_session(
+            replay.session_or_empty(earlier[0].0.session),
+            before,
+            earlier,
+            within,
+            &mut events,
+            &properties,
+        ));
     }
     kept.sort_unstable_by_key(|(header, _)| header.id);
     kept
@@ -61,12 +69,10 @@ fn of_session<'a>(
     earlier: &[SourceMessage<'a>],
     within: &[SourceMessage<'_>],
     events: &mut EventReader,
+    properties: &PropertyReader,
 ) -> Vec<SourceMessage<'a>> {
     let identify = |(header, bytes): &SourceMessage<'a>| session.replay().schema().identify(header.direction, bytes);
-    let mut candidates: Vec<_> = earlier
-        .iter()
-        .map(|kept| (*kept, relevance_of(&identify(kept), events.read(kept.0.direction, kept.1))))
-        .collect();
+    let mut candidates: Vec<_> = earlier.iter().map(|kept| (*kept, relevance_of(kept, events, properties))).collect();
     match candidates.iter().rfind(|(_, relevance)| *relevance == Relevance::EntersWorld).map(|(kept, _)| kept.0.time) {
         // Entering the world empties the client's scene, so what came before no longer matters.
         Some(entered) => candidates.retain(|(kept, _)| kept.0.time >= entered - EARLY_ARRIVAL),
@@ -83,6 +89,8 @@ fn of_session<'a>(
     for (header, bytes) in within.iter().filter(|(header, _)| header.session == session.id()) {
         session.replay().schema().identify(header.direction, bytes).guids(|guid| _ = entities.insert(guid));
     }
+    let items = Vec::from_iter(entities.iter().flat_map(|&holder| session.inventory_at(holder, before)));
+    entities.extend(items.into_iter().map(|item| item.guid));
     let is_kept = |relevance, entities: &FxHashSet<Guid>| match relevance {
         Relevance::EntersWorld | Relevance::Own => true,
         Relevance::About(guid) | Relevance::Links(guid) => entities.contains(&guid),
@@ -101,22 +109,27 @@ fn of_session<'a>(
     candidates.into_iter().filter(|(_, relevance)| is_kept(*relevance, &entities)).map(|(kept, _)| kept).collect()
 }
 
-fn relevance_of(message: &MessageView<'_>, event: Option<Event<'_>>) -> Relevance {
-    match event {
+fn relevance_of(
+    (header, bytes): &SourceMessage<'_>,
+    events: &mut EventReader,
+    properties: &PropertyReader,
+) -> Relevance {
+    match events.read(header.direction, bytes) {
         Some(Event::CreatePlayer { .. }) => Relevance::EntersWorld,
         Some(Event::Teleport { .. } | Event::OwnMovement { .. }) => Relevance::Own,
         Some(Event::Create { object, .. }) => Relevance::Links(object.guid),
         Some(Event::Parent { child, .. }) => Relevance::Links(child),
         Some(Event::Contain { guid, .. } | Event::InventoryRemove { guid }) => Relevance::About(guid),
         Some(event) => event.object().map_or(Relevance::None, Relevance::About),
-        None => property_relevance(message),
+        None => properties.read(header.direction, bytes).map_or(Relevance::None, property_relevance),
     }
 }
 
-/// Properties do not change the scene, but are kept because the inspector lists them.
-fn property_relevance(message: &MessageView<'_>) -> Relevance {
-    message
-        .property_updates()
-        .first()
-        .map_or(Relevance::None, |update| update.guid.map_or(Relevance::Own, Relevance::About))
+fn property_relevance(message: PropertyMessage) -> Relevance {
+    match (message.topic, message.subject) {
+        (_, None) => Relevance::Own,
+        // An item that is listed here and leaves later needs the message that takes it away.
+        (PropertyTopic::Login | PropertyTopic::Contents, Some(holder)) => Relevance::Links(holder),
+        (_, Some(guid)) => Relevance::About(guid),
+    }
 }

@@ -45,7 +45,6 @@ fn decodes(schema: &Arc<Schema>, direction: Direction, bytes: &[u8]) -> bool {
     assert_eq!(decoded, message.texts(|_, text| drop(text.decode())));
     assert_eq!((decoded.unread, decoded.error.as_deref()), (tree.unread, tree.error.as_ref()));
     assert_eq!(message.bytes(Secrets::Masked).len(), bytes.len());
-    message.property_updates();
     show(&message, &tree.root, bytes);
     let fields = serde_json::from_slice(&json).unwrap();
     // Only its not panicking matters: what is written back can differ in padding and in the bits of a NaN.
@@ -72,14 +71,19 @@ pub(super) fn explore(replay: &Replay) {
         for guid in session.mentioned_at(cursors[1]).take(16) {
             for cursor in cursors {
                 session.entity_at(guid, cursor);
+                session.inventory_at(guid, cursor);
+                session.health_at(guid, cursor);
+                session.properties_at(guid, cursor).iter().for_each(|it| drop(session.property_text(it, cursor)));
             }
             for change in session.changes(guid).iter().take(32) {
                 let _ = (change.summary(), replay.name_cause(&change.cause).to_string());
             }
+            session.property_changes(guid).iter().take(32).for_each(|change| drop(change.summary()));
             session.adjacent_change(guid, cursors[0], false);
             session.last_resolution(guid, cursors[1]);
             session.trail(guid, cursors[1], end, 16);
         }
+        session.lifetimes();
         assert_eq!(format!("{:?}", session.scene_at(cursors[0])), before);
     }
 }

@@ -111,7 +111,7 @@ pub(crate) struct MessageType {
     pub(crate) evidence: Evidence,
     /// The name of its schema file, without the extension.
     pub(crate) topic: String,
-    /// Whether [`MessageView::property_updates`](super::MessageView::property_updates) can find any in it.
+    /// Whether one of its fields is a property's key.
     pub(crate) has_properties: bool,
     pub(super) body: Vec<Node>,
     pub(super) fields: Range<usize>,

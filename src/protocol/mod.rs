@@ -56,7 +56,10 @@ pub(crate) use names::Names;
 pub(crate) use pasted::PastedMessage;
 pub(crate) use plan::Plan;
 pub(crate) use privacy::{Privacy, Secrets};
-pub(crate) use properties::PropertyUpdate;
+pub(crate) use properties::{
+    INVENTORY_NAMES, PropertyId, PropertyMessage, PropertyReader, PropertyStamp, PropertyTopic, PropertyUpdate,
+};
+pub use properties::{PropertyKind, PropertyValue};
 pub(crate) use reader::EventReader;
 pub use tree::{FieldNode, FieldTree, FieldValue};
 pub(crate) use value::{Text, Value};

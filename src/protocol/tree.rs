@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::{DecodeError, Field, FieldKind, Meaning, MessageView, Secrets, Sink, Value};
+use super::{DecodeError, Field, FieldKind, Meaning, MessageView, Plan, Secrets, Sink, Value};
 use crate::types::{CellId, DatId, Direction, Guid, MotionCommand, Position, printable};
 
 /// A decoded message: its fields, up to its error if it has one.
@@ -106,6 +106,11 @@ pub enum FieldValue {
 impl MessageView<'_> {
     /// Builds the field tree.
     pub(crate) fn tree(&self, secrets: Secrets) -> FieldTree {
+        self.tree_of(&self.schema.every_field, secrets)
+    }
+
+    /// Builds the tree of those fields that the plan wants.
+    pub(super) fn tree_of(&self, plan: &Plan, secrets: Secrets) -> FieldTree {
         let bytes = self.bytes(secrets);
         let root = FieldNode {
             name: self.name().to_owned(),
@@ -115,7 +120,7 @@ impl MessageView<'_> {
             children: Vec::new(),
         };
         let mut builder = TreeBuilder { parents: Vec::new(), open: root };
-        let decoded = MessageView { bytes: &bytes, ..*self }.walk(&self.schema.every_field, &mut builder);
+        let decoded = MessageView { bytes: &bytes, ..*self }.walk(plan, &mut builder);
         let error = decoded.error.map(|error| *error);
         while !builder.parents.is_empty() {
             builder.close(error.as_ref().map_or(bytes.len(), |error| error.offset));

@@ -7,7 +7,7 @@ use super::document::Document;
 use super::message_rows::{MESSAGES_PER_STEP, MessageRows};
 use super::task::{ScanProgress, Task, Workers};
 use crate::analysis::{Analysis, Report};
-use crate::types::{Finding, MessageHeader, SessionId, Severity};
+use crate::types::{Finding, MessageHeader, MessageId, SessionId, Severity};
 use crate::world::Replay;
 
 pub(super) struct SessionIndex {
@@ -21,6 +21,7 @@ pub(super) struct SessionIndex {
     pub(super) report_count: u64,
     analysis: Task<Report>,
     _checkpoints: Task<()>,
+    _properties: Task<()>,
 }
 
 impl SessionIndex {
@@ -47,6 +48,16 @@ impl SessionIndex {
             }
             ScanProgress { found: None, more: false }
         };
+        // With this done ahead, a jump to the end of a long capture does not have to wait for it.
+        let mut indexed = MessageId(0);
+        let index_properties = move |replay: &Replay| {
+            indexed = MessageId(replay.message_count().min(indexed.0.saturating_add(MESSAGES_PER_STEP as u32)));
+            replay
+                .cursor_after(indexed)
+                .into_iter()
+                .for_each(|until| replay.session_or_empty(session).prepare_properties(until));
+            ScanProgress { found: None, more: indexed.0 < replay.message_count() }
+        };
         Self {
             all: MessageRows::find(&document.replay, session, None, workers),
             matching: None,
@@ -55,6 +66,7 @@ impl SessionIndex {
             report_count: 0,
             analysis: workers.scan(&document.replay, analyse),
             _checkpoints: workers.scan(&document.replay, lay_checkpoints),
+            _properties: workers.scan(&document.replay, index_properties),
         }
     }
 

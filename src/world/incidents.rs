@@ -3,17 +3,20 @@
 use super::cause::{Cause, CauseKind};
 use super::changes::{BEGINNING, Change, Value};
 use super::client::object::ClientEvent;
+use super::properties::PropertyChange;
 use super::reported::jump::{Jump, JumpKind};
 use super::reported::outcome::Handling;
 use super::session::Session;
 use crate::assets::HookEffect;
+use crate::protocol::PropertyKind;
 use crate::types::{Cursor, Guid, Severity};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Incident {
     Change(Change),
     /// It takes the place of the change of position that it makes.
     Jump(Cause, Jump),
+    Property(Box<PropertyChange>),
     Hook(Cause, HookEffect),
     Dropped(Cause, Handling),
 }
@@ -25,13 +28,15 @@ impl Incident {
             | Self::Jump(cause, _)
             | Self::Hook(cause, _)
             | Self::Dropped(cause, _) => cause,
+            Self::Property(ref change) => change.cause,
         }
     }
 
-    pub(crate) fn property(&self) -> &'static str {
+    pub(crate) fn property(&self) -> &str {
         match self {
             Self::Change(change) => change.to.property(),
             Self::Jump(_, jump) => Value::Position(jump.to).property(),
+            Self::Property(change) => &change.name,
             Self::Hook(..) => "hook",
             Self::Dropped(..) => "dropped",
         }
@@ -45,6 +50,7 @@ impl Incident {
                 let distance = jump.distance().map(|metres| format!(", {metres:.2} m")).unwrap_or_default();
                 format!("{} ({kind}{distance})", jump.to)
             }
+            Self::Property(change) => change.summary(),
             Self::Hook(_, effect) => hook_label(effect),
             Self::Dropped(_, Handling::Stale(stale)) => {
                 format!("stale: {} stamp {} after {}", stale.stamp, stale.sent, stale.current)
@@ -70,8 +76,19 @@ impl Session<'_> {
         self.incidents_between(guid, BEGINNING, self.replay.cursor_at(self.replay.end()))
     }
 
-    /// The incidents that `to` sees and `from` does not, in order.
+    /// The incidents that `to` sees and `from` does not, in order. Of properties, it has only where an item is.
     pub(crate) fn incidents_between(&self, guid: Guid, from: Cursor, to: Cursor) -> Vec<Incident> {
+        self.incidents_with_properties(guid, from, to, |kind, _| kind == PropertyKind::Inventory)
+    }
+
+    /// As [`Self::incidents_between`], with the properties that are `wanted` by kind and name.
+    pub(crate) fn incidents_with_properties(
+        &self,
+        guid: Guid,
+        from: Cursor,
+        to: Cursor,
+        wanted: impl Fn(PropertyKind, &str) -> bool,
+    ) -> Vec<Incident> {
         let mut incidents = Vec::new();
         self.follow(guid, from, to, |event| {
             if let ClientEvent::Hook(hook, cause) = event {
@@ -86,6 +103,10 @@ impl Session<'_> {
         incidents
             .extend(self.changes_between(guid, from, to).into_iter().filter(|it| !is_jump(it)).map(Incident::Change));
         incidents.extend(jumps.into_iter().map(|(cause, jump)| Incident::Jump(cause, jump)));
+        let changes = self.property_changes_between(guid, from, to, wanted);
+        incidents.extend(changes.into_iter().map(|change| Incident::Property(change.into())));
+        let stale = self.stale_properties_between(guid, from, to);
+        incidents.extend(stale.into_iter().map(|(cause, stale)| Incident::Dropped(cause, Handling::Stale(stale))));
         let outcomes = self.apply_outcomes();
         let outcomes = &outcomes[outcomes.partition_point(|outcome| outcome.message <= from.message)..];
         for outcome in outcomes.iter().take_while(|outcome| outcome.message <= to.message) {

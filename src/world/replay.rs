@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::client::checkpoints::Client;
+use super::properties::PropertyIndex;
 use super::reported::world::World;
 use super::session::Session;
 use super::store::recording::Recording;
@@ -30,6 +31,8 @@ pub struct Replay {
     countdowns: VecDeque<(Time, usize)>,
     pub(super) client: Client,
     events: Mutex<EventReader>,
+    /// Made when a property is first asked for.
+    pub(super) properties: Mutex<Option<PropertyIndex>>,
     /// The last message that the worlds have seen.
     applied: MessageId,
     undecoded: Vec<Finding>,
@@ -51,6 +54,7 @@ impl Replay {
             undecoded: Vec::new(),
             client: Client::new(assets),
             events: Mutex::new(EventReader::new(&schema)),
+            properties: Mutex::default(),
             schema,
         }
     }
@@ -58,11 +62,15 @@ impl Replay {
     /// Reads a whole capture: one thread takes the packets apart while this one applies their messages.
     pub(crate) fn load(source: &Source, schema: Arc<Schema>, assets: Arc<Assets>) -> Result<Self, Error> {
         let mut replay = Self::empty(schema, assets);
-        let reader = Reader::open(source, Keep::Messages)?;
-        std::thread::scope(|scope| {
-            read_ahead(scope, BATCHES_AHEAD, reader).try_for_each(|batch| batch.map(|batch| replay.append(batch)))
-        })?;
+        replay.read_all(Reader::open(source, Keep::Messages)?)?;
         Ok(replay)
+    }
+
+    /// Takes every batch of a reader, which runs ahead on another thread.
+    pub(crate) fn read_all(&mut self, reader: Reader) -> Result<(), Error> {
+        std::thread::scope(|scope| {
+            read_ahead(scope, BATCHES_AHEAD, reader).try_for_each(|batch| batch.map(|batch| self.append(batch)))
+        })
     }
 
     /// Takes the next batch from the capture's transport.

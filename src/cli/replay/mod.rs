@@ -1,7 +1,9 @@
 //! The subcommands that replay one session of a capture.
 
+mod game_state;
 mod state;
 pub(super) mod trace;
+mod traced;
 
 use std::path::PathBuf;
 

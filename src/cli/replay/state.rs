@@ -6,10 +6,11 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::Context;
 
+use super::game_state::write_game_state;
 use super::{ReplayOptions, find_cursor, find_entity};
 use crate::export::write_state;
 use crate::types::{Cursor, PhysicsState, Time, TimeSpec, printable};
-use crate::world::{Cause, CauseKind, EntityState, Replay, Session, animation_label};
+use crate::world::{Cause, CauseKind, EntityState, Session, Status, animation_label};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -51,10 +52,8 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
             let clock = clock.format("%Y-%m-%d %H:%M:%S%.3f");
             writeln!(out, "{} s ({clock}), after message {}, session {}\n", cursor.time, cursor.message, session.id())?;
             match args.entity {
-                Some(_) => {
-                    entities.into_iter().try_for_each(|entity| write_details(&mut out, session.replay(), &entity))?
-                }
-                None => write_table(&mut out, entities)?,
+                Some(_) => entities.into_iter().try_for_each(|entity| write_details(&mut out, session, &entity))?,
+                None => write_table(&mut out, session, entities)?,
             }
         }
         Ok(out.flush()?)
@@ -84,9 +83,13 @@ const LABELLED: [PhysicsState; 3] = [PhysicsState::ETHEREAL, PhysicsState::NO_DR
 const LONGEST_NAME: usize = 60;
 
 /// Each column is as wide as its widest value.
-fn write_table(out: &mut impl Write, entities: impl Iterator<Item = EntityState>) -> io::Result<()> {
+fn write_table(
+    out: &mut impl Write,
+    session: Session<'_>,
+    entities: impl Iterator<Item = EntityState>,
+) -> io::Result<()> {
     let mut rows = vec![HEADINGS.map(str::to_owned)];
-    rows.extend(entities.map(|entity| table_row(&entity)));
+    rows.extend(entities.map(|entity| table_row(session, &entity)));
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: [usize; 6] = std::array::from_fn(width);
     for [cells @ .., position] in &rows {
@@ -98,7 +101,7 @@ fn write_table(out: &mut impl Write, entities: impl Iterator<Item = EntityState>
     Ok(())
 }
 
-fn table_row(entity: &EntityState) -> [String; 7] {
+fn table_row(session: Session<'_>, entity: &EntityState) -> [String; 7] {
     let mut name = name(entity).into_owned();
     if name.chars().count() > LONGEST_NAME {
         name = name.chars().take(LONGEST_NAME - 1).chain(['…']).collect();
@@ -109,18 +112,23 @@ fn table_row(entity: &EntityState) -> [String; 7] {
         physics += &format!(" {label}");
     }
     let place = match entity.parent {
-        Some(holder) => format!("held by {holder}"),
+        Some(holder) => format!("held by {}", session.label_at(holder, entity.cursor)),
         None if entity.in_scene => or_dash(entity.position),
         None if entity.causes.status.kind == CauseKind::OutOfRange => {
             "not in the scene (forgotten for its distance; sources disagree)".to_owned()
         }
-        None => format!("not in the scene ({})", entity.status),
+        None => match session.whereabouts_text(entity.guid, entity.cursor).filter(|_| entity.status == Status::Created)
+        {
+            Some((whereabouts, _)) => whereabouts,
+            None => format!("not in the scene ({})", entity.status),
+        },
     };
     let frame = entity.animation().map(|playing| format!("{:.2}", (playing.1 * 100.0).floor() / 100.0));
     [entity.guid.to_string(), name, or_dash(entity.stance), or_dash(entity.cycle), or_dash(frame), physics, place]
 }
 
-fn write_details(out: &mut impl Write, replay: &Replay, entity: &EntityState) -> io::Result<()> {
+fn write_details(out: &mut impl Write, session: Session<'_>, entity: &EntityState) -> io::Result<()> {
+    let replay = session.replay();
     writeln!(out, "{} {}", entity.guid, name(entity))?;
     let mut row = |label: &str, value: String, cause: Option<Cause>| {
         writeln!(out, "  {label:14} {value}")?;
@@ -141,7 +149,7 @@ fn write_details(out: &mut impl Write, replay: &Replay, entity: &EntityState) ->
         row("facing", format!("{:.0}° (inferred)", heading.round() % 360.0), None)?;
     }
     if let Some(holder) = entity.parent {
-        row("held by", holder.to_string(), causes.parent)?;
+        row("held by", session.label_at(holder, entity.cursor), causes.parent)?;
     }
     let wire = [or_dash(entity.wire_stance), or_dash(entity.wire_cycle), or_dash(entity.wire_physics_state)];
     row("on the wire", wire.join(", "), None)?;
@@ -152,7 +160,8 @@ fn write_details(out: &mut impl Write, replay: &Replay, entity: &EntityState) ->
         let kind = if clip.is_link() { "link" } else { "cycle" };
         row("", format!("{kind}: {label}, frames {} to {} at {} a second", clip.low, clip.high, clip.rate), None)?;
     }
-    row("assets", entity.sequencer.rig().source.to_string(), None)
+    row("assets", entity.sequencer.rig().source.to_string(), None)?;
+    write_game_state(out, session, entity.guid, entity.cursor)
 }
 
 #[cfg(test)]
@@ -166,7 +175,12 @@ mod tests {
         let replay = story.movement(PLAYER, held("SwordShieldCombat", "Ready")).set_state(PLAYER, 0x4414).replay();
         let mut out = Vec::new();
 
-        write_table(&mut out, replay.main_session().scene_at(replay.cursor_at(seconds(2.0))).into_iter()).unwrap();
+        write_table(
+            &mut out,
+            replay.main_session(),
+            replay.main_session().scene_at(replay.cursor_at(seconds(2.0))).into_iter(),
+        )
+        .unwrap();
 
         let table = String::from_utf8(out).unwrap();
         let lines = Vec::from_iter(table.lines());

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
+use super::traced::TracedProperties;
 use super::{ReplayOptions, find_entity};
 use crate::cli::options::RangeOption;
 use crate::export::write_trace;
@@ -13,6 +14,7 @@ pub(super) const EXAMPLES: &str = "\
 Examples:
   acreplay trace captures/inn-door.pcap --entity 0x7A9B4015
   acreplay trace captures/inn-door.pcap --entity player --from 5 --to 12
+  acreplay trace session.pcap --entity player --property Level,Health
   acreplay trace captures/inn-door.pcap --entity \"Drudge Skulker\" --json";
 
 #[derive(clap::Args)]
@@ -24,6 +26,9 @@ pub(in crate::cli) struct Args {
     entity: String,
     #[command(flatten)]
     range: RangeOption,
+    /// Only these, such as cycle, container, Level or Health; or all of vitals, attributes, skills, enchantments, spells or properties; or all
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    property: Vec<String>,
     /// Also list every hook, and with --json the messages that a client drops
     #[arg(long)]
     events: bool,
@@ -37,12 +42,23 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         let guid = find_entity(session, &args.entity)?;
         let [from, to] = args.range.times();
         let range = SliceRange::resolve(session.replay(), from, to)?;
-        let incidents = session.incidents_between(guid, from.map_or(BEGINNING, |_| range.before), range.last);
+        let from = from.map_or(BEGINNING, |_| range.before);
+        let mut events = args.events;
+        let incidents = if args.property.is_empty() {
+            session.incidents_between(guid, from, range.last)
+        } else {
+            let traced = TracedProperties::new(&args.property, session, guid)?;
+            events |= traced.names("hook") || traced.names("dropped");
+            let wanted = |kind, name: &str| traced.has_property(kind, name);
+            let mut incidents = session.incidents_with_properties(guid, from, range.last, wanted);
+            incidents.retain(|incident| traced.has(incident));
+            incidents
+        };
         if !args.json {
-            return print_incidents(session, guid, incidents, args.events);
+            return print_incidents(session, guid, incidents, events);
         }
         let mut out = BufWriter::new(io::stdout().lock());
-        write_trace(&mut out, session, &incidents, args.events)?;
+        write_trace(&mut out, session, &incidents, events)?;
         Ok(out.flush()?)
     })
 }
@@ -57,6 +73,9 @@ fn summary(session: Session<'_>, incident: &Incident) -> String {
         Incident::Change(Change { to: Value::Parent(Some(guid)), cause, .. }) => {
             session.description_at(*guid, cause.at)
         }
+        Incident::Property(change) => {
+            change.to.as_ref().and_then(|to| session.description_at(to.as_guid()?, change.cause.at))
+        }
         _ => None,
     };
     incident.summary() + &holder.map(|it| format!(" ({})", printable(&it.name))).unwrap_or_default()
@@ -68,12 +87,18 @@ fn print_incidents(session: Session<'_>, guid: Guid, mut incidents: Vec<Incident
     writeln!(out, "{guid} {}", description.map_or("(never created)".into(), |it| printable(&it.name)))?;
     incidents.retain(|incident| events || !matches!(incident, Incident::Hook(..)));
     let width = incidents.iter().map(|incident| summary(session, incident).chars().count()).max().unwrap_or(0).min(48);
-    writeln!(out, "{:>12}  {:13}  {:width$}  cause", "time", "property", "change")?;
+    let name_width = incidents.iter().map(|incident| incident.property().len()).fold(13, usize::max);
+    writeln!(out, "{:>12}  {:name_width$}  {:width$}  cause", "time", "property", "change")?;
     for incident in incidents {
         let cause = session.replay().name_cause(&incident.cause());
         // Rounded up, so that `state --at` this time shows the change.
         let time = Time((cause.time + Time(999)).0 / 1000 * 1000);
-        writeln!(out, "{time:12.6}  {:13}  {:width$}  {cause}", incident.property(), summary(session, &incident))?;
+        writeln!(
+            out,
+            "{time:12.6}  {:name_width$}  {:width$}  {cause}",
+            incident.property(),
+            summary(session, &incident)
+        )?;
     }
     Ok(out.flush()?)
 }

@@ -243,17 +243,18 @@ fn assert_sinks_agree(schema: &Schema, direction: Direction, bytes: &[u8]) {
         all.extend(matches!(field.kind, FieldKind::Number(Meaning::Guid)).then_some(value));
     });
     assert_eq!(picked, all);
-    message.property_updates();
 }
 
 #[test]
 fn every_sink_survives_damaged_messages_and_all_agree() {
     for schema in [Schema::builtin(), Arc::new(schema_of(EVERY_TYPE).unwrap())] {
         let (mut inventor, mut reader) = (Inventor::new(&schema), EventReader::new(&schema));
+        let properties = crate::protocol::PropertyReader::new(&schema);
         for kind in schema.types() {
             for _ in 0..schema.fields_of(kind).len().clamp(4, 60) {
                 let bytes = damage(inventor.message(kind).1, inventor.any(edits()));
                 assert_sinks_agree(&schema, kind.code.direction(), &bytes);
+                properties.read(kind.code.direction(), &bytes);
                 if reader.read(kind.code.direction(), &bytes).is_some() {
                     assert_eq!(schema.identify(kind.code.direction(), &bytes).validate().error, None);
                 }

@@ -152,24 +152,29 @@ fn personal_text_is_marked_and_located() {
 
 #[test]
 fn properties_are_listed_from_updates_removals_and_tables() {
+    let reader = crate::protocol::PropertyReader::new(&Schema::builtin());
     let listed = |name: &str, fields: Json| -> Vec<String> {
-        let updates = Schema::builtin().identify(ToClient, &encoded(ToClient, name, fields)).property_updates();
+        let Some(message) = reader.read(ToClient, &encoded(ToClient, name, fields)) else { return Vec::new() };
+        let stamp = message.stamp.map(|stamp| stamp.count);
         let line = |update: crate::protocol::PropertyUpdate| {
-            let (guid, value) = (update.guid.map(|guid| guid.0), update.value.map(|node| node.value.to_string()));
-            format!("{guid:?} {} {} {} {value:?} {:?}", update.kind, update.key, update.name, update.stamp)
+            let value = update.value.map(|value| value.to_string());
+            format!("{:?} {:?} {} {value:?} {stamp:?}", update.guid.map(|guid| guid.0), update.id.kind, update.name)
         };
-        updates.into_iter().map(line).collect()
+        message.updates.into_iter().map(line).collect()
     };
 
     let locked = json!({"stamp": 4, "guid": 7, "key": "Locked", "value": true});
-    assert_eq!(listed("PublicUpdatePropertyBool", locked), [r#"Some(7) bool 3 Locked Some("true") Some(4)"#]);
-    assert_eq!(listed("PrivateRemovePropertyInt", json!({"key": 9999})), ["None int 9999 9999 None Some(0)"]);
+    assert_eq!(listed("PublicUpdatePropertyBool", locked), [r#"Some(7) Bool Locked Some("true") Some(4)"#]);
+    assert_eq!(listed("PrivateRemovePropertyInt", json!({"key": 9999})), ["None Int Int9999 None Some(0)"]);
     let health = json!({"key": 2, "value": 50});
-    assert_eq!(listed("PrivateUpdateAttribute2ndLevel", health), [r#"None current vital 2 Health Some("50") Some(0)"#]);
+    assert_eq!(listed("PrivateUpdateAttribute2ndLevel", health), [r#"None Vital Health Some("current 50") Some(0)"#]);
     let appraisal = json!({"guid": 7, "ints": [{"key": "Value", "value": 5}]});
-    assert_eq!(listed("IdentifyObjectResponse", appraisal), [r#"Some(7) int 19 Value Some("5") None"#]);
-    let login = json!({"qualities": {"attributes": {"focus": {}}}});
-    assert_eq!(listed("PlayerDescription", login), [r#"None attribute 5 Focus Some("") None"#]);
+    assert_eq!(listed("IdentifyObjectResponse", appraisal), [r#"Some(7) Int Value Some("5") None"#]);
+    let login = json!({"recipient": 7, "qualities": {"attributes": {"focus": {"base": 10}}}});
+    assert_eq!(
+        listed("PlayerDescription", login),
+        [r#"Some(7) Attribute Focus Some("ranks 0, base 10, experience 0") None"#]
+    );
     assert!(listed("SetState", json!({})).is_empty());
 }
 

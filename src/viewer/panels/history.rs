@@ -47,7 +47,7 @@ impl History {
             row.mono(cause.at.time, text_colour);
             row.text(incident.property().replace('_', " "), view.palette.weak);
             let colour = match incident {
-                Incident::Change(_) | Incident::Jump(..) => text_colour,
+                Incident::Change(_) | Incident::Jump(..) | Incident::Property(_) => text_colour,
                 Incident::Hook(..) => view.palette.hook,
                 Incident::Dropped(..) => view.palette.warning,
             };

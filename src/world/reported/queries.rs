@@ -21,13 +21,6 @@ impl<'a> Session<'a> {
         self.world.placements.first()
     }
 
-    /// How many times a CreateObject or UpdateObject has made the entity anew.
-    pub(crate) fn spawns_at(&self, guid: Guid, cursor: Cursor) -> usize {
-        let count =
-            |entity: &Entity| entity.spawns.partition_point(|&input| entity.inputs[input as usize].since <= cursor);
-        self.world.entity(guid).map_or(0, count)
-    }
-
     /// How many commands and states an entity is given after `from` and until `to`.
     pub(crate) fn inputs_between(&self, guid: Guid, from: Cursor, to: Cursor) -> usize {
         self.world

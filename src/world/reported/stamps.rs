@@ -18,6 +18,8 @@ pub(crate) enum Stamp {
     Teleport,
     ServerControl,
     Visual,
+    /// Each property has its own, which no [`StampSet`] holds.
+    Property,
 }
 
 impl fmt::Display for Stamp {
@@ -31,6 +33,7 @@ impl fmt::Display for Stamp {
             Self::Teleport => "teleport",
             Self::ServerControl => "server-control",
             Self::Visual => "visual",
+            Self::Property => "property",
         })
     }
 }

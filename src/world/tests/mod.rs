@@ -5,6 +5,7 @@ mod doors;
 mod hostile;
 mod lifetimes;
 mod movement;
+mod properties;
 mod purity;
 
 use super::{EntityState, Handling, Replay};

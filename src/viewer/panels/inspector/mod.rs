@@ -1,12 +1,13 @@
 //! The selected entity at the cursor: each value, whether it has just changed, and what set it.
 
 mod animation;
+mod inventory;
 mod physics;
 mod properties;
 mod rows;
 
 use eframe::egui::{self, RichText, Ui, vec2};
-use properties::Properties;
+use properties::PropertyGroups;
 use rows::row;
 
 use super::no_selection;
@@ -18,7 +19,7 @@ use crate::world::{EntityState, Status};
 
 #[derive(Default)]
 pub(super) struct Inspector {
-    properties: Properties,
+    properties: PropertyGroups,
 }
 
 impl Inspector {
@@ -32,11 +33,11 @@ impl Inspector {
             physics::show_position(ui, view, entity);
             padded(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 2.0;
+                self.properties.show(ui, view, entity.guid);
                 let has_room = ui.clip_rect().height() > 380.0;
                 egui::CollapsingHeader::new("Description")
                     .default_open(has_room)
                     .show(ui, |ui| description(ui, view, entity));
-                ui.collapsing("Properties", |ui| self.properties.show(ui, view, entity.guid));
             });
         });
     }
@@ -63,9 +64,9 @@ fn title(ui: &mut Ui, view: &View<'_>, entity: &EntityState) {
     if entity.status != Status::Created || !entity.in_scene {
         ui.horizontal_wrapped(|ui| {
             let (text, cause) = match entity.status {
-                Status::Created => {
+                Status::Created => view.session.whereabouts_text(guid, view.cursor).unwrap_or_else(|| {
                     ("not in the scene".to_owned(), entity.causes.parent.unwrap_or(entity.causes.status))
-                }
+                }),
                 status => (status.to_string(), entity.causes.status),
             };
             chip(ui, &text, palette.warning);

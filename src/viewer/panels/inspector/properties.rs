@@ -1,101 +1,119 @@
-//! The properties that messages have given an entity, as they stand at the cursor.
+//! The entity's vitals, skills, other properties and inventory at the cursor, in groups that can be searched.
 
-use std::collections::BTreeMap;
+use eframe::egui::{self, Align, CollapsingHeader, Label, Layout, RichText, TextEdit, Ui, vec2};
 
-use eframe::egui::{self, RichText, Ui};
-
-use crate::protocol::{FieldNode, PropertyUpdate};
-use crate::types::{Cursor, Guid, MessageId};
+use super::inventory;
+use super::rows::is_fresh;
+use crate::protocol::{PropertyKind, PropertyValue};
+use crate::types::Guid;
 use crate::viewer::action::ModelAction;
-use crate::viewer::background_query::BackgroundQuery;
-use crate::viewer::message_rows::MESSAGES_PER_STEP;
-use crate::viewer::task::{ScanProgress, Task};
 use crate::viewer::view::View;
-use crate::world::Replay;
+use crate::world::{Cause, Property};
 
-/// A property's name and kind.
-type PropertyKey = (String, &'static str);
-/// A value from some moment on; `None` removes the property.
-type Setting = (Cursor, Option<String>);
+const LINE_HEIGHT: f32 = 17.0;
 
 #[derive(Default)]
-pub(super) struct Properties {
-    histories: BackgroundQuery<(Guid, u64), (PropertyKey, Setting), Histories>,
+pub(super) struct PropertyGroups {
+    search: String,
 }
 
-#[derive(Default)]
-struct Histories(BTreeMap<PropertyKey, Vec<Setting>>);
-
-impl Extend<(PropertyKey, Setting)> for Histories {
-    fn extend<I: IntoIterator<Item = (PropertyKey, Setting)>>(&mut self, settings: I) {
-        settings.into_iter().for_each(|(key, setting)| self.0.entry(key).or_default().push(setting));
+impl PropertyGroups {
+    pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>, guid: Guid) {
+        let properties = view.session.properties_at(guid, view.cursor);
+        let items = view.session.inventory_at(guid, view.cursor);
+        if properties.iter().next().is_none() && items.is_empty() {
+            let heading = Search::default().heading("Properties", "Properties", false);
+            heading.show(ui, |ui| ui.weak("No message so far has set one. An appraisal would."));
+            return;
+        }
+        let field = TextEdit::singleline(&mut self.search).hint_text("Find a property or an item");
+        ui.add(field.desired_width(f32::INFINITY)).accessible_name("Property search");
+        let search = Search(self.search.trim().to_lowercase());
+        let mut has_found = false;
+        let mut groups = properties.groups();
+        // The inventory stands after what is most often looked for, and before the long lists.
+        let long_lists = groups.split_off(groups.partition_point(|group| group.1[0].kind <= PropertyKind::Vital));
+        for (heading, members) in groups {
+            has_found |= show_group(ui, view, heading, members, &search);
+        }
+        has_found |= inventory::show(ui, view, &items, &search);
+        for (heading, members) in long_lists {
+            has_found |= show_group(ui, view, heading, members, &search);
+        }
+        if !has_found {
+            ui.weak("No property or item matches.");
+        }
     }
 }
 
-impl Properties {
-    pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>, guid: Guid) {
-        let histories = self.histories.results((guid, view.model.generation), || start_query(view, guid));
-        let mut count = 0;
-        for ((name, kind), history) in &histories.0 {
-            let Some((since, Some(value))) = history[..history.partition_point(|it| it.0 <= view.cursor)].last() else {
-                continue;
-            };
-            count += 1;
-            ui.horizontal_wrapped(|ui| {
-                let link =
-                    ui.link(RichText::new(name).weak()).on_hover_text(format!("{kind}, set at {} s", since.time));
-                ui.add(egui::Label::new(value).wrap());
-                if link.clicked() {
-                    view.ask(ModelAction::Jump(*since, None));
+/// What the user is looking for, in lower case.
+#[derive(Default)]
+pub(super) struct Search(String);
+
+impl Search {
+    pub(super) fn finds(&self, text: impl FnOnce() -> String) -> bool {
+        self.0.is_empty() || text().to_lowercase().contains(&self.0)
+    }
+
+    /// A heading that stands open during a search, and afterwards is as the user left it.
+    pub(super) fn heading(
+        &self,
+        text: impl Into<egui::WidgetText>,
+        id: &str,
+        is_open_at_first: bool,
+    ) -> CollapsingHeader {
+        let is_searching = !self.0.is_empty();
+        CollapsingHeader::new(text).id_salt((id, is_searching)).default_open(is_open_at_first || is_searching)
+    }
+}
+
+/// Returns whether the search left any of the group.
+fn show_group(ui: &mut Ui, view: &View<'_>, heading: &str, mut members: Vec<&Property>, search: &Search) -> bool {
+    let text = |property: &Property| view.session.property_text(property, view.cursor);
+    members.retain(|property| search.finds(|| format!("{heading} {} {}", property.name, text(property))));
+    let Some(kind) = members.first().map(|property| property.kind) else { return false };
+    let has_changed = members.iter().any(|property| is_fresh(view, Some(&property.cause)));
+    let title = RichText::new(format!("{heading} ({})", members.len()));
+    let title = if has_changed { title.color(view.palette.changed) } else { title };
+    search.heading(title, heading, kind <= PropertyKind::Vital).show(ui, |ui| {
+        if kind == PropertyKind::Spell {
+            ui.add(Label::new(Vec::from_iter(members.iter().map(|spell| text(spell))).join(", ")).wrap());
+            return;
+        }
+        for property in members {
+            line(ui, view, &property.cause, |ui| {
+                name_cell(ui, view, property);
+                match property.value {
+                    PropertyValue::Guid(guid) => view.entity_link(ui, guid),
+                    _ => _ = ui.add(Label::new(text(property)).wrap()),
                 }
             });
         }
-        if count == 0 {
-            ui.weak("No message so far has set one. An appraisal would.");
-        }
-    }
+    });
+    true
 }
 
-fn start_query(view: &View<'_>, guid: Guid) -> Task<Vec<(PropertyKey, Setting)>> {
-    let session = view.model.session;
-    let mut reached = MessageId(0);
-    let mut stamps = BTreeMap::new();
-    view.model.workers.scan(&view.model.document.replay, move |replay: &Replay| {
-        let replayed = replay.session_or_empty(session);
-        let mut found = Vec::new();
-        for (header, bytes) in replay.raw_messages_after(reached).take(MESSAGES_PER_STEP) {
-            reached = header.id;
-            let message = replay.schema().identify(header.direction, bytes);
-            let at = Cursor { time: header.time, message: header.id };
-            if header.session != session || !message.kind.is_some_and(|kind| kind.has_properties) {
-                continue;
-            }
-            let player = replayed.player_at(at);
-            let mut is_named = false;
-            message.guids(|named| is_named |= named == guid);
-            let updates = if is_named || player == Some(guid) { message.property_updates() } else { Vec::new() };
-            let life = replayed.spawns_at(guid, at);
-            for PropertyUpdate { kind, key, name, value, stamp, .. } in
-                updates.into_iter().filter(|it| it.guid.or(player) == Some(guid))
-            {
-                // A client keeps a stamp for each property of each life of an object, and drops an update with an older one.
-                let last = stamp.map(|stamp| (stamp, stamps.entry((life, kind, key)).or_insert(stamp)));
-                if let Some((stamp, last)) = last {
-                    if stamp.wrapping_sub(*last) >= 0x80 {
-                        continue;
-                    }
-                    *last = stamp;
-                }
-                found.push(((name, kind), (at, value.as_ref().map(in_one_line))));
-            }
-        }
-        ScanProgress { found: (!found.is_empty()).then_some(found), more: reached.0 < replay.message_count() }
-    })
+fn name_cell(ui: &mut Ui, view: &View<'_>, property: &Property) {
+    let width = (ui.available_width() * 0.42).min(190.0);
+    let colour = if is_fresh(view, Some(&property.cause)) { view.palette.changed } else { view.palette.weak };
+    ui.allocate_ui_with_layout(vec2(width, LINE_HEIGHT), Layout::left_to_right(Align::Min), |ui| {
+        ui.set_min_width(width);
+        ui.add(Label::new(RichText::new(&property.name).color(colour)).truncate());
+    });
 }
 
-fn in_one_line(node: &FieldNode) -> String {
-    if node.children.is_empty() {
-        return node.value.to_string();
-    }
-    node.children.iter().map(|child| format!("{} {}", child.name, in_one_line(child))).collect::<Vec<_>>().join(", ")
+/// A line with the time of its cause at the right, which is a link to that moment.
+pub(super) fn line(ui: &mut Ui, view: &View<'_>, cause: &Cause, content: impl FnOnce(&mut Ui)) {
+    const TIME_WIDTH: f32 = 52.0;
+    ui.spacing_mut().interact_size.y = LINE_HEIGHT;
+    ui.horizontal_top(|ui| {
+        let width = (ui.available_width() - TIME_WIDTH).max(0.0);
+        ui.allocate_ui_with_layout(vec2(width, LINE_HEIGHT), Layout::left_to_right(Align::Min), content);
+        ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+            let link = ui.link(RichText::new(cause.at.time.to_string()).small());
+            if link.on_hover_ui(|ui| _ = ui.label(view.replay.name_cause(cause).to_string())).clicked() {
+                view.ask(ModelAction::Jump(cause.at, None));
+            }
+        });
+    });
 }
