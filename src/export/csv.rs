@@ -162,14 +162,17 @@ pub(super) fn row_writer<W: io::Write>(out: W) -> csv::Writer<W> {
     csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(out)
 }
 
+/// Text that is safe in a spreadsheet's cell and in a terminal.
+pub(crate) fn spreadsheet_text(text: &str) -> String {
+    // A spreadsheet would run such text as a formula. East Asian versions take the full-width signs too.
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    format!("{}{}", if is_formula { "'" } else { "" }, printable(text))
+}
+
 pub(super) fn cell(value: Value) -> String {
     match value {
         Value::Null => String::new(),
-        // A spreadsheet would run such text as a formula. East Asian versions take the full-width signs too.
-        Value::String(text) if text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) => {
-            format!("'{}", printable(&text))
-        }
-        Value::String(text) => printable(&text).into_owned(),
+        Value::String(text) => spreadsheet_text(&text),
         other => printable(&other.to_string()).into_owned(),
     }
 }

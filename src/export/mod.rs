@@ -12,6 +12,8 @@ mod state;
 mod trace;
 
 pub(crate) use self::csv::Columns;
+#[cfg(feature = "window")]
+pub(crate) use self::csv::spreadsheet_text;
 pub(crate) use dat::{pose_json, record_json, survey_json};
 pub(crate) use entities::EntityRow;
 pub(crate) use findings::write_findings;

@@ -26,7 +26,7 @@ const MOUSE: [(&str, &str); 10] = [
 
 pub(super) enum Dialog {
     Question { question: Question, text: String, error: Option<String> },
-    Chooser { archive: String, captures: Vec<String>, search: String, highlighted: usize, table: Table },
+    Chooser { archive: String, captures: Vec<String>, search: String, highlighted: usize, table: Box<Table> },
     Shortcuts,
 }
 
@@ -45,7 +45,7 @@ impl Dialog {
             captures,
             search: String::new(),
             highlighted: 0,
-            table: Table::default(),
+            table: Box::default(),
         }
     }
 

@@ -1,7 +1,19 @@
-//! Short names for the parts of a MotionTable.
+//! Short names for entities, and for the parts of a MotionTable.
 
 use crate::motion::{Clip, Entry};
-use crate::world::animation_label;
+use crate::types::{Cursor, Guid, printable};
+use crate::world::{Session, animation_label};
+
+/// The name that an entity had at a cursor, or else the first that it will get.
+pub(super) fn entity_name(session: Session<'_>, guid: Guid, cursor: Cursor) -> Option<String> {
+    let description = session.description_at(guid, cursor).or_else(|| Some(session.next_creation(guid, cursor)?.1));
+    description.map(|description| printable(&description.name).into_owned())
+}
+
+/// An entity's name, or else its guid.
+pub(super) fn entity_label(session: Session<'_>, guid: Guid, cursor: Cursor) -> String {
+    entity_name(session, guid, cursor).unwrap_or_else(|| guid.to_string())
+}
 
 /// Its kind, and its command or the two that it links.
 pub(super) fn entry_label(entry: Entry) -> (&'static str, String) {

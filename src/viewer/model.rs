@@ -42,6 +42,8 @@ pub(super) struct Model {
     pub(super) history: [Vec<HistoryEntry>; 2],
     /// Rises whenever the camera should turn to the selection.
     pub(super) frame_requests: u64,
+    /// Rises whenever the cursor jumps. Lists then scroll back to it.
+    pub(super) jumps: u64,
     /// Rises whenever the cursor jumps to a Use.
     pub(super) use_jumps: u64,
     /// Rises whenever the replay is replaced or the session or filter changes. Panels key their caches by it.
@@ -78,6 +80,7 @@ impl Model {
             secrets,
             history: Default::default(),
             frame_requests: 0,
+            jumps: 0,
             use_jumps: 0,
             generation: 0,
             start_point: Some(start_point),

@@ -125,6 +125,7 @@ impl Model {
         let here = (self.cursor, self.selected);
         self.step(cursor, replay);
         let used = self.session(replay).use_at(self.cursor).map(|used| used.target);
+        self.jumps += 1;
         self.use_jumps += u64::from(used.is_some());
         if let Some(entity) = entity.or(used) {
             self.frame_requests += u64::from(used.is_some() || self.selected != Some(entity));

@@ -3,6 +3,7 @@
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
 use super::action::{Action, ModelAction, Question};
+use super::widgets::table_takes_arrows;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum ShortcutGroup {
@@ -75,7 +76,10 @@ impl Shortcut {
 pub(super) fn pressed(ctx: &egui::Context) -> Vec<Action> {
     let is_typing = ctx.text_edit_focused();
     let mut actions = Vec::new();
-    let commands = all();
+    let mut commands = all();
+    if table_takes_arrows(ctx) {
+        commands.retain(|shortcut| !matches!(shortcut.keys.logical_key, Key::ArrowUp | Key::ArrowDown));
+    }
     ctx.input_mut(|input| {
         input.events.retain(|event| {
             let (key, modifiers) = match *event {

@@ -5,11 +5,12 @@ use std::cell::{OnceCell, RefCell};
 use eframe::egui::{self, RichText, Ui};
 
 use super::action::{Action, ModelAction};
+use super::labels::{entity_label, entity_name};
 use super::model::Model;
 use super::theme::Palette;
 use super::widgets::copy_button;
 use crate::regression::Comparison;
-use crate::types::{Cursor, Guid, Time, printable};
+use crate::types::{Cursor, Guid, Time};
 use crate::world::{Cause, EntityState, Replay, Session};
 
 pub(super) struct View<'a> {
@@ -56,14 +57,12 @@ impl<'a> View<'a> {
 
     /// The name that an entity had at a cursor, or else the first that it will get.
     pub(super) fn name_at(&self, guid: Guid, cursor: Cursor) -> Option<String> {
-        let description =
-            self.session.description_at(guid, cursor).or_else(|| Some(self.session.next_creation(guid, cursor)?.1));
-        description.map(|description| printable(&description.name).into_owned())
+        entity_name(self.session, guid, cursor)
     }
 
     /// An entity's name, or else its guid.
     pub(super) fn label(&self, guid: Guid, cursor: Cursor) -> String {
-        self.name_at(guid, cursor).unwrap_or_else(|| guid.to_string())
+        entity_label(self.session, guid, cursor)
     }
 
     /// The local wall clock at a time.

@@ -82,7 +82,7 @@ impl Entities {
             );
         }
         let current = guids.iter().position(|&guid| Some(guid) == view.model.selected);
-        self.table.show(ui, &COLUMNS, guids.len(), current, |row| {
+        self.table.listing(guids).show(ui, &COLUMNS, guids.len(), current, |row| {
             view.session
                 .entity_at(guids[row.index], view.cursor)
                 .into_iter()
@@ -109,7 +109,7 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, entity: &EntityState, cursor: Cursor
         }
         _ => row.text("", text_colour),
     };
-    if row.response.clicked() {
+    if row.clicked() {
         view.ask(ModelAction::FrameEntity(Some(entity.guid)));
     }
     row.response.context_menu(|ui| view.entity_menu(ui, entity.guid));

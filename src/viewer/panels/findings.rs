@@ -69,7 +69,7 @@ impl Findings {
         }
         let current =
             rows.iter().position(|row| matches!(row, FindingRow::Finding(it) if Some(*it) == self.chosen.as_ref()));
-        self.table.show(ui, &COLUMNS, rows.len(), current, |row| match rows[row.index] {
+        self.table.listing((key[1], rows.len())).show(ui, &COLUMNS, rows.len(), current, |row| match rows[row.index] {
             FindingRow::Heading { place, shown, is_open } => {
                 let group = &groups[place];
                 let count = match shown as u64 == group.count {
@@ -88,7 +88,7 @@ impl Findings {
                 row.indent(0, None);
                 row.mono(finding.time, view.text_colour(at));
                 row.text(printable(&finding.text), view.text_colour(at));
-                if row.response.clicked() {
+                if row.clicked() {
                     self.chosen = Some(finding.clone());
                     view.ask(ModelAction::Jump(at, finding.entity));
                     if let (None, Some(packet)) = (finding.message, view.replay.packet_of_frame(finding.frame)) {

@@ -40,7 +40,7 @@ impl History {
             return hint(ui, "No changes so far.");
         }
         let current = incidents.partition_point(|incident| incident.cause().at <= view.cursor).checked_sub(1);
-        self.table.show(ui, &COLUMNS, incidents.len(), current, |row| {
+        self.table.listing(subject).following(view.model.jumps).show(ui, &COLUMNS, incidents.len(), current, |row| {
             let incident = &incidents[row.index];
             let cause = incident.cause();
             let text_colour = view.text_colour(incident.cause().at);
@@ -53,7 +53,7 @@ impl History {
             };
             row.text(incident.summary(), colour);
             row.text(view.replay.name_cause(&cause).brief(), view.palette.weak);
-            if row.response.clicked() {
+            if row.clicked() {
                 view.ask(ModelAction::Jump(cause.at, None));
             }
         });

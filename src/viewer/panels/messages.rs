@@ -4,22 +4,25 @@ use eframe::egui::Ui;
 
 use super::message_menu::copy_menu;
 use crate::analysis::{Summarizer, Summary, filter_by};
+use crate::protocol::MessageView;
 use crate::types::{Cursor, Direction, MessageHeader, Severity};
 use crate::viewer::action::{Action, ModelAction};
+use crate::viewer::labels::entity_label;
 use crate::viewer::panels::Pane;
 use crate::viewer::view::View;
-use crate::viewer::widgets::{Column, Row, Table, hint};
+use crate::viewer::widgets::{Column, ColumnReader, Row, Table, TableOptions, hint};
+use crate::world::Replay;
 
 const COLUMNS: [Column; 9] = [
     Column::number("No.", 62.0).hidden_below(520.0),
     Column::number("Frame", 62.0).hidden_below(700.0),
-    Column::number("Time", 70.0),
+    Column::number("Time", 56.0),
     Column::fixed("", 16.0),
     Column::fixed("Code", 56.0).hidden_below(820.0),
-    Column::flexible("Type", 1.15),
-    Column::flexible("Entity", 0.75),
+    Column::fixed("Type", 96.0),
+    Column::fixed("Entity", 64.0),
     Column::number("Size", 44.0).hidden_below(900.0),
-    Column::flexible("Summary", 1.2),
+    Column::flexible("Summary", 1.0),
 ];
 
 #[derive(Default)]
@@ -47,12 +50,54 @@ impl Messages {
             };
         }
         let summarizer = self.summarizer.get_or_insert_with(|| Summarizer::new(view.replay.schema()));
-        self.table.show(ui, &COLUMNS, rows.ids.len(), rows.row_at(view.cursor.message), |row| {
+        let reader = |column| column_reader(view, column);
+        let options = TableOptions { column_reader: Some(&reader), is_main: true, ..TableOptions::default() };
+        let table = self.table.listing(view.model.generation).following(view.model.jumps);
+        table.show_with(ui, &COLUMNS, rows.ids.len(), rows.row_at(view.cursor.message), options, |row| {
             if let Some((header, bytes)) = view.replay.raw_message(rows.ids[row.index]) {
                 draw(row, view, &header, bytes, summarizer.summarize(view.replay, &header, bytes));
             }
         });
     }
+}
+
+/// Reads one column of the listed messages, for a sort on another thread.
+fn column_reader(view: &View<'_>, column: usize) -> ColumnReader {
+    let ids = view.model.index.rows().ids.clone();
+    let shared = view.model.document.replay.clone();
+    let summarizer = Summarizer::new(view.replay.schema());
+    Box::new(move |rows| {
+        let replay = shared.read();
+        let text = |(header, bytes)| sort_text(&replay, &summarizer, &header, bytes, COLUMNS[column].title());
+        ids[rows].iter().map(|&id| replay.raw_message(id).map(text).unwrap_or_default()).collect()
+    })
+}
+
+fn sort_text(replay: &Replay, summarizer: &Summarizer, header: &MessageHeader, bytes: &[u8], title: &str) -> String {
+    let message = || replay.schema().identify(header.direction, bytes);
+    let summary = || summarizer.summarize(replay, header, bytes);
+    match title {
+        "No." | "Time" => header.id.to_string(),
+        "Frame" => header.frame.to_string(),
+        "Code" => code(&message()),
+        "Type" => type_name(&message()),
+        "Entity" => {
+            let at = Cursor { time: header.time, message: header.id };
+            let label = |guid| entity_label(replay.session_or_empty(header.session), guid, at);
+            summary().entity.map(label).unwrap_or_default()
+        }
+        "Size" => bytes.len().to_string(),
+        "Summary" => summary().text,
+        _ => arrow(header.direction).to_owned(),
+    }
+}
+
+fn code(message: &MessageView<'_>) -> String {
+    format!("0x{:04X}", message.code.subtype().unwrap_or(message.code.opcode()))
+}
+
+fn type_name(message: &MessageView<'_>) -> String {
+    if message.kind.is_some() { message.name().to_owned() } else { format!("Unknown {}", code(message)) }
 }
 
 fn draw(row: &mut Row<'_>, view: &View<'_>, header: &MessageHeader, bytes: &[u8], summary: Summary) {
@@ -71,13 +116,8 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, header: &MessageHeader, bytes: &[u8]
     row.mono(header.frame, palette.weak);
     row.mono(header.time, text_colour);
     row.mono(arrow(header.direction), palette.direction(header.direction));
-    row.mono(format!("0x{:04X}", message.code.subtype().unwrap_or(message.code.opcode())), palette.weak);
-    match message.kind {
-        Some(_) => row.text(message.name(), text_colour),
-        None => {
-            row.text(format!("Unknown 0x{:04X}", message.code.subtype().unwrap_or(message.code.opcode())), text_colour)
-        }
-    };
+    row.mono(code(&message), palette.weak);
+    row.text(type_name(&message), text_colour);
     let is_selected = summary.entity.is_some() && summary.entity == view.model.selected;
     row.text(
         summary.entity.map(|guid| view.label(guid, at)).unwrap_or_default(),
@@ -96,7 +136,7 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, header: &MessageHeader, bytes: &[u8]
     if row.response.double_clicked() {
         view.ask(ModelAction::FrameEntity(summary.entity));
         view.ask(Action::Reveal(Pane::Detail));
-    } else if row.response.clicked() {
+    } else if row.clicked() {
         view.ask(ModelAction::Jump(at, None));
     }
     row.response.context_menu(|ui| {

@@ -66,24 +66,30 @@ impl NoteList {
             return hint(ui, "Press B for a bookmark at the cursor, or N for a note.");
         }
         let current = entries.partition_point(|entry| entry.at <= view.cursor).checked_sub(1);
-        self.table.show(ui, &COLUMNS, entries.len(), current, |row| {
-            let entry = &entries[row.index];
-            row.mono(entry.at.time, view.text_colour(entry.at));
-            row.text(entry.text(), view.text_colour(entry.at));
-            row.text(entry.author, view.palette.weak);
-            let edit = |note: &Note| Action::Ask(Question::NoteText(Some(note.clone())));
-            if let Some(note) = entry.own.filter(|_| row.response.double_clicked()) {
-                view.ask(edit(note));
-            } else if row.response.clicked() {
-                view.ask(ModelAction::Jump(entry.at, entry.own.and_then(Note::entity)));
-            }
-            row.response.context_menu(|ui| {
-                copy_button(ui, "Copy the text", || entry.text.to_owned());
-                if let Some(note) = entry.own {
-                    view.button(ui, "Edit…", edit(note));
-                    view.button(ui, "Delete", ModelAction::ChangeNote(Some(note.clone()), None));
+        self.table.listing(entries.len()).following(view.model.jumps).show(
+            ui,
+            &COLUMNS,
+            entries.len(),
+            current,
+            |row| {
+                let entry = &entries[row.index];
+                row.mono(entry.at.time, view.text_colour(entry.at));
+                row.text(entry.text(), view.text_colour(entry.at));
+                row.text(entry.author, view.palette.weak);
+                let edit = |note: &Note| Action::Ask(Question::NoteText(Some(note.clone())));
+                if let Some(note) = entry.own.filter(|_| row.response.double_clicked()) {
+                    view.ask(edit(note));
+                } else if row.clicked() {
+                    view.ask(ModelAction::Jump(entry.at, entry.own.and_then(Note::entity)));
                 }
-            });
-        });
+                row.response.context_menu(|ui| {
+                    copy_button(ui, "Copy the text", || entry.text.to_owned());
+                    if let Some(note) = entry.own {
+                        view.button(ui, "Edit…", edit(note));
+                        view.button(ui, "Delete", ModelAction::ChangeNote(Some(note.clone()), None));
+                    }
+                });
+            },
+        );
     }
 }

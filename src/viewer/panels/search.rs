@@ -95,7 +95,7 @@ impl Search {
             row.mono(header.frame, view.palette.weak);
             row.text(name, view.palette.text);
             row.text(summary, view.palette.weak);
-            if row.response.clicked() {
+            if row.clicked() {
                 self.chosen = Some(row.index);
                 let is_open =
                     source.name() == view.model.document.source.name() && header.session == view.model.session;
@@ -139,6 +139,7 @@ impl Search {
             let filter = filter.clone();
             let schema = view.replay.schema().clone();
             self.hits = Vec::new();
+            self.table = Table::default();
             self.progress = 0.0;
             self.outcome = None;
             self.chosen = None;

@@ -5,6 +5,7 @@ mod debugging;
 mod files;
 mod packets;
 mod stepping;
+mod tables;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -149,6 +150,25 @@ impl Window {
         self.harness.key_press_modifiers(modifiers, key);
         self.settle();
         self
+    }
+
+    /// A click with a modifier held.
+    fn click_with(&mut self, modifiers: Modifiers, text: &str) -> &mut Self {
+        self.find(text).click_modifiers(modifiers);
+        self.settle();
+        self
+    }
+
+    /// What Ctrl+C puts on the clipboard.
+    fn copy(&mut self) -> String {
+        self.harness.event(egui::Event::Copy);
+        self.harness.step();
+        self.copied()
+    }
+
+    /// The texts that hold `part`, from the top down.
+    fn rows_with(&self, part: &str) -> Vec<String> {
+        self.texts().into_iter().filter(|text| text.contains(part)).collect()
     }
 
     fn write(&mut self, text: &str) -> &mut Self {

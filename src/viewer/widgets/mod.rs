@@ -10,7 +10,7 @@ use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{self, Color32, FontId, Galley, Margin, Response, RichText, Role, Sense, Ui, WidgetInfo, vec2};
 pub(super) use hex::{HexView, hex_dump};
 pub(super) use icon::{Icon, icon_button};
-pub(super) use table::{Column, Row, Table};
+pub(super) use table::{Column, ColumnReader, Row, Table, TableOptions, table_takes_arrows};
 
 use super::theme::{Palette, SMALL};
 

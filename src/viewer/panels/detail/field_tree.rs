@@ -100,6 +100,7 @@ impl FieldTree {
         }
         let current = shown.iter().position(|row| Some(row.0) == self.chosen);
         let mut clicked = None;
+        let mut is_by_pointer = false;
         self.table.show(ui, &COLUMNS, shown.len(), current, |row| {
             let (place, is_open) = shown[row.index];
             let line = &lines[place];
@@ -111,9 +112,10 @@ impl FieldTree {
             if link.is_some() {
                 row.ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
             }
-            if row.response.clicked() {
+            if row.clicked() {
                 link.into_iter().for_each(|guid| view.ask(ModelAction::FrameEntity(Some(guid))));
                 clicked = Some(place);
+                is_by_pointer = row.response.clicked();
             }
             row.response.context_menu(|ui| {
                 menu(ui, line);
@@ -127,7 +129,7 @@ impl FieldTree {
         });
         if let Some(place) = clicked {
             // The first click on an open group only lights its bytes.
-            if lines[place].children > 0 && (self.chosen == clicked || !self.is_open(lines, place)) {
+            if is_by_pointer && lines[place].children > 0 && (self.chosen == clicked || !self.is_open(lines, place)) {
                 self.toggle(place);
             }
             self.chosen = clicked;

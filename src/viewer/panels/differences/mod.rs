@@ -21,8 +21,11 @@ const GROUPS: [Column; 3] =
     [Column::fixed("Difference", 104.0), Column::flexible("In", 1.0), Column::number("Count", 60.0)];
 const MESSAGES: [Column; 3] =
     [Column::number("Time", 74.0), Column::number("Frame", 60.0), Column::flexible("Message", 1.0)];
-const FIELDS: [Column; 3] =
-    [Column::flexible("Field", 1.0), Column::flexible("Old", 1.2), Column::flexible("New", 1.2)];
+const FIELDS: [Column; 3] = [
+    Column::flexible("Field", 1.0).unsortable(),
+    Column::flexible("Old", 1.2).unsortable(),
+    Column::flexible("New", 1.2).unsortable(),
+];
 
 /// The old side of a comparison.
 #[derive(Clone)]
