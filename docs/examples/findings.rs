@@ -30,8 +30,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     if path.is_none() {
         // The server answers the first Use after 40 ms, but with a stamp that the client has already seen.
-        let first = &interactions[0];
-        assert_eq!((first.kind(), first.entity), ("use", Some(STUCK_DOOR)));
+        let first = interactions.iter().find(|it| it.kind() == "use").ok_or("the sample has no Use")?;
+        assert_eq!(first.entity, Some(STUCK_DOOR));
         assert_eq!(first.answer_time().map(|time| time.to_string()).as_deref(), Some("0.040"));
         assert_eq!(first.outcome, Outcome::Dropped("UpdateMotion".into()));
 

@@ -16,6 +16,7 @@
 //! ```
 
 mod chunks;
+mod compare;
 mod filter;
 mod findings;
 mod interactions;
@@ -27,11 +28,12 @@ mod summary;
 mod type_counts;
 
 pub(crate) use chunks::Chunks;
+pub(crate) use compare::{Behaviour, Case, CaseStats, Comparison, Delays, Difference, Ladders, Rung};
 pub(crate) use filter::{Completion, TableKey, complete, filter_by};
 pub use filter::{Filter, FilterError, Matcher};
 pub(crate) use findings::{Group, MergedFindings, Selection, WarningGroup, Warnings, dismissal_reason};
 pub use interactions::{Interaction, InteractionStep, Outcome};
-pub(crate) use interactions::{InteractionKind, Tone};
+pub(crate) use interactions::{Party, Tone};
 pub(crate) use mentions::Mentions;
 pub(crate) use pass::{Analysis, Report};
 pub(crate) use scan::{Scan, ScanDetail, ScannedCapture};
@@ -49,6 +51,6 @@ impl Replay {
 
     /// Each request of any session with all that came of it, in order of their starts.
     pub fn interactions(&self) -> Vec<Interaction> {
-        Report::of(self).interactions.iter().cloned().collect()
+        Report::of(self).interactions_in_order().into_iter().cloned().collect()
     }
 }

@@ -3,24 +3,26 @@
 use std::sync::Arc;
 
 use super::findings::{Checks, FindingLog, Group, Selection, UpdateMemory, check_decoding};
-use super::interactions::{Interaction, Linker, Roles};
+use super::interactions::{Interaction, Linker, Listing};
 use super::observed::ObservedMessage;
 use super::{Chunks, Summarizer};
-use crate::capture::Error;
-use crate::ingest::Reader;
+use crate::capture::{Error, Source};
+use crate::ingest::{CaptureSet, read_ahead};
 use crate::protocol::{EventReader, Plan};
+use crate::transport::{Keep, MessageBatch};
 use crate::types::{Cursor, Finding, MessageHeader, SessionId, Severity};
 use crate::world::{Replay, Session};
+
+const BATCHES_AHEAD: usize = 4;
 
 /// An analysis under way. It belongs to one replay, with one schema and one set of assets.
 pub(crate) struct Analysis {
     session: Option<SessionId>,
-    /// Whether to find every interaction with its hooks. Findings need only the Uses.
-    links_all: bool,
+    purpose: Purpose,
     readers: Option<Readers>,
     /// By session, from 1.
     sessions: Vec<SessionAnalysis>,
-    interactions: Chunks<Interaction>,
+    listing: Listing,
     log: FindingLog,
     reached: Cursor,
     /// How many of the transport's findings have been taken.
@@ -29,10 +31,20 @@ pub(crate) struct Analysis {
     session_changes_seen: usize,
 }
 
+/// What an analysis is for, so that it can spare the rest.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Everything,
+    Findings,
+    Interactions,
+    /// Interactions whose steps have no texts, and that have no hooks.
+    BareInteractions,
+}
+
 /// What an analysis has found so far. A clone is cheap.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Report {
-    /// In order of their starts.
+    /// Those of each session are in order of their starts.
     pub(crate) interactions: Chunks<Interaction>,
     /// The worst first, and then in order of their first findings.
     pub(crate) groups: Vec<Group>,
@@ -50,6 +62,14 @@ impl Report {
         analysis.report()
     }
 
+    /// The interactions of all sessions, in order of their starts.
+    pub(crate) fn interactions_in_order(&self) -> Vec<&Interaction> {
+        // A login is listed only when its session's first message comes.
+        let mut all = Vec::from_iter(self.interactions.iter());
+        all.sort_by_key(|interaction| interaction.start);
+        all
+    }
+
     /// How many findings there are of one severity, kept or not.
     pub(crate) fn count(&self, severity: Severity) -> u64 {
         self.groups.iter().filter(|group| group.reason.severity == severity).map(|group| group.count).sum()
@@ -58,8 +78,6 @@ impl Report {
 
 struct Readers {
     events: EventReader,
-    roles: Roles,
-    summarizer: Summarizer,
     /// Reads the stance at the head of a movement.
     stances: Plan,
     memory: UpdateMemory,
@@ -70,6 +88,7 @@ struct Readers {
 struct SessionAnalysis {
     /// How many of the session's apply outcomes have been looked at.
     outcomes_seen: usize,
+    has_messages: bool,
     checks: Checks,
     linker: Linker,
 }
@@ -77,17 +96,31 @@ struct SessionAnalysis {
 impl Analysis {
     /// Of one session, or of all.
     pub(crate) fn new(session: Option<SessionId>) -> Self {
-        Self { links_all: true, ..Self::of_findings(session, Selection::default()) }
+        Self::with(session, Purpose::Everything, Selection::default())
     }
 
-    /// For findings alone: its interactions are only the Uses, without their hooks.
+    /// Its report has no interactions.
     pub(crate) fn of_findings(session: Option<SessionId>, selection: Selection) -> Self {
+        Self::with(session, Purpose::Findings, selection)
+    }
+
+    /// Its report's findings are not complete.
+    pub(crate) fn of_interactions(session: Option<SessionId>) -> Self {
+        Self::with(session, Purpose::Interactions, Selection { least: Severity::Error, ..Selection::default() })
+    }
+
+    /// As [`Self::of_interactions`], and quicker: the steps have no texts, and hooks are left out.
+    pub(crate) fn of_bare_interactions(session: Option<SessionId>) -> Self {
+        Self { purpose: Purpose::BareInteractions, ..Self::of_interactions(session) }
+    }
+
+    fn with(session: Option<SessionId>, purpose: Purpose, selection: Selection) -> Self {
         Self {
             session,
-            links_all: false,
+            purpose,
             readers: None,
             sessions: Vec::new(),
-            interactions: Chunks::default(),
+            listing: Listing { interactions: (purpose != Purpose::Findings).then(Chunks::default), summarizer: None },
             log: FindingLog::new(selection),
             reached: Cursor::default(),
             transport_findings_seen: 0,
@@ -121,17 +154,40 @@ impl Analysis {
     }
 
     /// Reads a whole capture into an empty replay, and analyses each batch while it is still in the processor's cache.
-    pub(crate) fn read(mut self, reader: Reader, replay: &mut Replay) -> Result<Report, Error> {
-        for batch in reader {
+    pub(crate) fn read(
+        mut self,
+        batches: impl Iterator<Item = Result<MessageBatch, Error>>,
+        replay: &mut Replay,
+    ) -> Result<Report, Error> {
+        for batch in batches {
             replay.append(batch?);
             self.advance(replay, usize::MAX);
         }
         Ok(self.report())
     }
 
+    /// As [`Self::read`], of one of a set. A capture that is alone in it has a core to spare, on which it is read ahead.
+    pub(crate) fn read_member(
+        self,
+        captures: &CaptureSet,
+        source: &Source,
+        replay: &mut Replay,
+    ) -> Result<Report, Error> {
+        let reader = captures.open(source, Keep::Messages)?;
+        if captures.has_several() {
+            return self.read(reader, replay);
+        }
+        std::thread::scope(|scope| self.read(read_ahead(scope, BATCHES_AHEAD, reader), replay))
+    }
+
     pub(crate) fn report(&mut self) -> Report {
         let (groups, findings) = self.log.sorted();
-        Report { interactions: self.interactions.clone(), groups, findings, reached: self.reached }
+        Report {
+            interactions: self.listing.interactions.clone().unwrap_or_default(),
+            groups,
+            findings,
+            reached: self.reached,
+        }
     }
 
     fn includes(&self, session: SessionId) -> bool {
@@ -139,21 +195,24 @@ impl Analysis {
     }
 
     fn see(&mut self, session: Session<'_>, header: MessageHeader, bytes: &[u8]) {
-        let Self { readers, sessions, interactions, log, links_all, .. } = self;
+        let Self { readers, sessions, listing, log, purpose, .. } = self;
         let schema = session.replay().schema();
-        let Readers { events, roles, summarizer, stances, memory } = readers.get_or_insert_with(|| Readers {
+        let Readers { events, stances, memory } = readers.get_or_insert_with(|| Readers {
             events: EventReader::new(schema),
-            roles: Roles::new(schema, *links_all),
-            summarizer: Summarizer::new(schema),
             stances: Plan::new(schema, |field| field.path.ends_with("movement.stance")),
             memory: UpdateMemory::default(),
         });
+        if matches!(purpose, Purpose::Everything | Purpose::Interactions) {
+            listing.summarizer.get_or_insert_with(|| Summarizer::new(schema));
+        }
         if sessions.len() < header.session.0 as usize {
             sessions.resize_with(header.session.0 as usize, SessionAnalysis::default);
         }
-        let SessionAnalysis { outcomes_seen, checks, linker } = &mut sessions[header.session.0 as usize - 1];
+        let SessionAnalysis { outcomes_seen, has_messages, checks, linker } =
+            &mut sessions[header.session.0 as usize - 1];
+        *has_messages = true;
         checks.pass_time(session, header.time, log);
-        linker.pass_time(session, header.time, interactions, log);
+        linker.pass_time(session, header.time, listing, log);
 
         let unread = &session.apply_outcomes()[*outcomes_seen..];
         let count = unread.iter().take_while(|outcome| outcome.message == header.id).count();
@@ -162,9 +221,11 @@ impl Analysis {
         let message = schema.identify(header.direction, bytes);
         let event = events.read(header.direction, bytes);
         let observed = ObservedMessage { session, header, bytes, message, event, apply_outcomes, stances };
-        checks.see(&observed, memory, log);
-        linker.see(&observed, roles, summarizer, interactions, log);
-        check_decoding(session.replay(), &header, &message, events.error(), log);
+        linker.see(&observed, listing, log);
+        if matches!(purpose, Purpose::Everything | Purpose::Findings) {
+            checks.see(&observed, memory, log);
+            check_decoding(session.replay(), &header, &message, events.error(), log);
+        }
     }
 
     /// Lets each session's time run to its last packet, and at the capture's end settles what is still open.
@@ -176,17 +237,23 @@ impl Analysis {
         self.session_changes_seen = changes.len();
         changed.sort_unstable();
         changed.dedup();
+        changed.retain(|&id| self.includes(id));
         for id in changed {
-            let Some(SessionAnalysis { checks, linker, .. }) = self.sessions.get_mut(id.0 as usize - 1) else {
+            // A session with no message has only its login, which may yet get one.
+            if self.sessions.len() < id.0 as usize {
+                self.sessions.resize_with(id.0 as usize, SessionAnalysis::default);
+            }
+            let SessionAnalysis { checks, linker, has_messages, .. } = &mut self.sessions[id.0 as usize - 1];
+            if !*has_messages && replay.summary().is_none() {
                 continue;
-            };
+            }
             let session = replay.session_or_empty(id);
             let end = session.span()[1];
             checks.pass_time(session, end, &mut self.log);
-            linker.pass_time(session, end, &mut self.interactions, &mut self.log);
+            linker.pass_time(session, end, &mut self.listing, &mut self.log);
             if replay.summary().is_some() {
                 checks.finish(session, end, &mut self.log);
-                linker.finish(session, end, &mut self.interactions, &mut self.log);
+                linker.finish(session, end, &mut self.listing, &mut self.log);
             }
         }
     }

@@ -14,7 +14,6 @@ use crate::analysis::{Analysis, Group, MergedFindings, Report, Selection};
 use crate::capture::Source;
 use crate::export::write_findings;
 use crate::ingest::CaptureSet;
-use crate::transport::Keep;
 use crate::types::reasons::Reason;
 use crate::types::{Finding, Severity, counted, printable};
 use crate::world::Replay;
@@ -71,7 +70,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
     let analyse = |source: &Source| {
         let mut replay = Replay::empty(Arc::clone(&schema), Arc::clone(&assets));
         let analysis = Analysis::of_findings(args.session.get(), selection.clone());
-        let report = analysis.read(captures.open(source, Keep::Messages)?, &mut replay)?;
+        let report = analysis.read_member(&captures, source, &mut replay)?;
         Ok((Report { interactions: Default::default(), ..report }, replay.sessions().count()))
     };
     let mut out = BufWriter::new(io::stdout().lock());

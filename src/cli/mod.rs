@@ -1,5 +1,6 @@
 //! The command line: one file per subcommand, each of which parses, calls and prints.
 
+mod compare;
 mod dat;
 mod decode;
 mod describe;
@@ -8,6 +9,7 @@ mod encode;
 mod entities;
 mod extract;
 mod findings;
+mod interactions;
 mod options;
 mod regression;
 #[cfg(feature = "window")]
@@ -66,6 +68,12 @@ enum Command {
     /// List what is damaged, lost or surprising in captures, folders and archives
     #[command(after_help = findings::EXAMPLES)]
     Findings(findings::Args),
+    /// List each request with all that came of it, or sum up how a server answers
+    #[command(after_help = interactions::EXAMPLES)]
+    Interactions(interactions::Args),
+    /// Say how the servers of two captures, folders or archives answer differently
+    #[command(after_help = compare::EXAMPLES)]
+    Compare(compare::Args),
     /// Draw a moment as a PNG, or a range as a GIF
     #[cfg(feature = "window")]
     Render(render::Args),
@@ -117,6 +125,8 @@ pub fn main() -> ExitCode {
         Some(Command::Regression(command)) => command.run(),
         Some(Command::Entities(args)) => entities::run(&args),
         Some(Command::Findings(args)) => findings::run(&args),
+        Some(Command::Interactions(args)) => interactions::run(&args),
+        Some(Command::Compare(args)) => compare::run(&args),
         Some(Command::Decode(args)) => decode::run(&args),
         Some(Command::Encode(args)) => encode::run(&args),
         Some(Command::Describe(command)) => command.run(),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::inputs::STAND_INS;
-use crate::analysis::{Analysis, Summarizer, filter_by};
+use crate::analysis::{Analysis, Behaviour, Comparison, Summarizer, filter_by};
 use crate::capture::Source;
 use crate::motion::{Sender, Sequencer};
 use crate::protocol::{EventReader, FieldNode, MessageView, Schema, Secrets};
@@ -63,7 +63,8 @@ fn show(message: &MessageView<'_>, node: &FieldNode, bytes: &[u8]) {
 pub(super) fn explore(replay: &Replay) {
     let mut analysis = Analysis::new(None);
     while analysis.advance(replay, 7) {}
-    analysis.report();
+    let behaviour = Behaviour::of(replay.schema(), replay, analysis.report().interactions.iter());
+    assert_eq!(Comparison::of([&behaviour; 2]).difference_count(), 0);
     let end = replay.end();
     let cursors = [Time(end.0 / 2), end, Time::ZERO, Time::MAX].map(|time| replay.cursor_at(time));
     for session in replay.sessions().take(4) {

@@ -5,7 +5,7 @@ use super::inputs::pieces;
 use crate::protocol::{Code, Schema};
 
 /// Schema files with form feeds between them, a zero, and bodies of messages as [`pieces`], whose tags choose
-/// the type. Counts the messages that decode.
+/// the type. A file that starts with `// kinds` is one of interaction kinds. Counts the messages that decode.
 pub fn schema(bytes: &[u8]) -> usize {
     let (text, bodies) = text_and_rest(bytes);
     let Some(schema) = Schema::of_only(text.split('\x0C')).ok().filter(|it| !it.types().is_empty()) else { return 0 };
@@ -37,5 +37,16 @@ mod tests {
         let text = br#"(version: 1, messages: [(code: Event(1), name: "A", fields: [("a", List(U8))])])"#;
 
         assert_eq!(schema(&[&text[..], &[0], &piece(0, &[1, 0, 0, 0, 7]), &piece(0, &[9])].concat()), 1);
+    }
+
+    #[test]
+    fn kinds_of_interaction_are_followed_through_its_messages() {
+        let messages = r#"(version: 1, messages: [(code: Action(1), name: "Ask"), (code: Event(2), name: "Done")])"#;
+        let rules = r#"requests: [(message: "Ask")], steps: [(message: "Done", role: End)]"#;
+        let text = format!("{messages}\x0C// kinds\n(version: 1, kinds: [(name: \"ask\", {rules})])\0");
+        let input = |text: &str| [text.as_bytes(), &piece(0, &[]), &piece(1, &[])].concat();
+
+        assert_eq!(schema(&input(&text)), 2);
+        assert_eq!(schema(&input(&text.replace("role: End", "role: Step"))), 0);
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::layout::Node;
 use super::privacy::may_hold_a_command;
-use super::{Field, FieldId, FieldKind, Meaning, Plan};
+use super::{Field, FieldId, FieldKind, InteractionKinds, Meaning, Plan};
 use crate::types::Direction;
 
 /// The layout of every type of message. It never changes, and can be shared between threads.
@@ -18,6 +18,7 @@ pub struct Schema {
     pub(super) no_field: Plan,
     pub(super) guids: Plan,
     pub(super) command_texts: Plan,
+    pub(super) interaction_kinds: InteractionKinds,
     /// Whether it is made of the embedded files alone.
     pub(super) is_builtin: bool,
 }
@@ -135,6 +136,7 @@ impl Schema {
             no_field: plan(|_| false),
             guids: plan(|field| matches!(field.kind, FieldKind::Number(Meaning::Guid))),
             command_texts: plan(may_hold_a_command),
+            interaction_kinds: InteractionKinds::default(),
             is_builtin,
             types,
             fields,

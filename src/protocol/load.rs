@@ -14,7 +14,8 @@ macro_rules! embed {
 /// Each file's name without its extension, and its text.
 pub(super) const BUILT_IN: &[(&str, &str)] = embed! {
     "admin" "allegiance" "appraisal" "behavior" "character" "chat" "chess" "combat" "effects" "errors" "fellowship"
-    "housing" "inventory" "login" "magic" "movement" "objects" "options" "patching" "properties" "property_keys" "trade"
+    "game.interactions" "housing" "inventory" "login" "magic" "movement" "objects" "options" "patching" "properties"
+    "property_keys" "trade"
 };
 
 impl Schema {
@@ -74,10 +75,14 @@ impl Schema {
     }
 
     /// A schema of these files and no built-in ones, which compiles many times quicker.
+    ///
+    /// A text that starts with `// kinds` is a file of interaction kinds.
     #[cfg(any(test, fuzzing))]
     pub(crate) fn of_only<'a>(texts: impl Iterator<Item = &'a str>) -> Result<Arc<Self>, FileError> {
-        let source =
-            |(number, text): (usize, &str)| SchemaSource::of_user(format!("{number}.ron"), "only", text.to_owned());
+        let source = |(number, text): (usize, &str)| {
+            let topic = if text.starts_with("// kinds") { "only.interactions" } else { "only" };
+            SchemaSource::of_user(format!("{number}.ron"), topic, text.to_owned())
+        };
         compile(&Vec::from_iter(texts.enumerate().map(source))).map(Arc::new)
     }
 
@@ -91,6 +96,13 @@ impl SchemaSource {
     pub(super) fn of_user(file: String, topic: &str, text: String) -> Self {
         let topic = topic.to_lowercase();
         let rank = if BUILT_IN.iter().any(|known| known.0 == topic) { Rank::Copy } else { Rank::Extra };
-        Self { file, topic, text: text.into(), rank }
+        let source = Self { file, topic, text: text.into(), rank };
+        // The kinds of an exported folder must bear with edits to its messages, as the built-in ones do.
+        let is_copy = |known: &(&str, &str)| known.0 == source.topic && known.1.lines().eq(source.text.lines());
+        if source.holds_kinds() && BUILT_IN.iter().any(is_copy) {
+            Self { rank: Rank::BuiltIn, ..source }
+        } else {
+            source
+        }
     }
 }

@@ -27,6 +27,7 @@ mod encode;
 mod error;
 pub(crate) mod event;
 mod field;
+mod interaction_kinds;
 mod json;
 mod layout;
 mod line;
@@ -49,6 +50,9 @@ pub(crate) use catalog::{Code, Evidence, MessageType, TypeId};
 pub(crate) use commands::mask_commands_in;
 pub use error::Error;
 pub(crate) use field::{Field, FieldId, FieldKind, Meaning};
+pub(crate) use interaction_kinds::{
+    Effect, InteractionKind, InteractionKinds, Marks, Parties, Pattern, Role, Rule, RuleFields,
+};
 pub(crate) use line::{EncodedLine, JsonLine, LineError};
 pub use message::DecodeError;
 pub(crate) use message::{Decoded, MessageView};

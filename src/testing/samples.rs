@@ -1,4 +1,4 @@
-//! The stories behind `captures/`. `ACREPLAY_WRITE_SAMPLES=1 cargo test samples` writes the files anew.
+//! The stories behind the sample captures. `ACREPLAY_WRITE_SAMPLES=1 cargo test samples` writes the files anew.
 
 use std::path::Path;
 
@@ -10,6 +10,7 @@ use crate::types::Guid;
 const OTHER_DOOR: Guid = Guid(0x7A9B_4016);
 const CHEST: Guid = Guid(0x7A9B_4020);
 const STATUE: Guid = Guid(0x7A9B_4030);
+const PORTAL: Guid = Guid(0x7A9B_4040);
 const DRUDGE: Guid = Guid(0x8000_0101);
 
 /// The inn's two doors and what stands near them. The player starts at (100, 2).
@@ -113,10 +114,36 @@ fn stuck_doors() -> Vec<u8> {
     pcap_of(conversation)
 }
 
+/// A recall and then a portal. A faulty server leaves out where the portal leads, so the client never arrives.
+fn portal(is_faulty: bool) -> Vec<u8> {
+    const HIDDEN: u32 = 0x0040_4410;
+    const VISIBLE: u32 = 0x0040_0408;
+    let leave = |story: Story, stamp: u16| {
+        story.server("PlayerTeleport", json!({"teleport_stamp": stamp})).set_state(PLAYER, HIDDEN).after(0.02)
+    };
+    let arrive = |story: Story, stamp: u16, y: f32| {
+        let story = story.position(PLAYER, spot(100.0, y, 0.0)).with("teleport_stamp", stamp);
+        story.after(2.5).client("LoginComplete", json!({})).after(0.04).set_state(PLAYER, VISIBLE)
+    };
+    let portal = Object::item(PORTAL, "Portal to the Hill").set("description.description_flags", "Portal");
+    let story = Story::default().at(1.0).enter(Object::player(PLAYER, "Traveller").at(spot(100.0, 60.0, 0.0)));
+    let story = story.create(portal.at(spot(100.0, 14.0, 0.0))).after(1.0).client("LoginComplete", json!({}));
+    let story = story.at(5.0).client("TeleToLifestone", json!({})).after(0.04).motion(PLAYER, "Ready").after(5.0);
+    let story = arrive(leave(story, 1), 1, 12.0).at(20.0).ask_to_use(PORTAL).after(0.04).use_done();
+    let story = leave(story, 2);
+    if is_faulty { story } else { arrive(story, 2, 150.0) }.at(80.0).pcap()
+}
+
 #[test]
 fn the_samples_are_what_their_stories_write() {
-    for (name, bytes) in [("inn-door", inn_door()), ("hook-door", hook_door()), ("stuck-doors", stuck_doors())] {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("captures").join(name).with_extension("pcap");
+    for (name, bytes) in [
+        ("captures/inn-door", inn_door()),
+        ("captures/hook-door", hook_door()),
+        ("captures/stuck-doors", stuck_doors()),
+        ("docs/examples/portal-works", portal(false)),
+        ("docs/examples/portal-hangs", portal(true)),
+    ] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(name).with_extension("pcap");
         if std::env::var_os("ACREPLAY_WRITE_SAMPLES").is_some() {
             std::fs::write(&path, &bytes).unwrap();
         }

@@ -24,6 +24,7 @@ pub(crate) struct MissingTool(&'static str);
 pub(crate) struct Process {
     program: &'static str,
     arguments: Vec<OsString>,
+    is_on_one_thread: bool,
 }
 
 impl Process {
@@ -39,12 +40,16 @@ impl Process {
     }
 
     pub(crate) fn new(program: &'static str, arguments: &[&str]) -> Self {
-        Self { program, arguments: arguments.iter().map(OsString::from).collect() }
+        Self { program, arguments: arguments.iter().map(OsString::from).collect(), is_on_one_thread: false }
     }
 
     pub(crate) fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
         self.arguments.push(argument.as_ref().to_owned());
         self
+    }
+
+    pub(crate) fn on_one_thread(self) -> Self {
+        Self { is_on_one_thread: true, ..self }
     }
 
     /// Runs it, and gives its standard output.
@@ -81,6 +86,7 @@ impl Process {
     fn run(&self, stdout: Stdio) -> anyhow::Result<Output> {
         let mut command = Command::new(self.program);
         command.args(&self.arguments).env_remove("ACREPLAY_DAT").stdout(stdout);
+        command.envs(self.is_on_one_thread.then_some(("RAYON_NUM_THREADS", "1")));
         let output = command.output().with_context(|| format!("cannot run {}", self.program))?;
         ensure!(output.status.success(), "{command:?}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr));
         Ok(output)

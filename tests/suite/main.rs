@@ -7,6 +7,7 @@ mod connection;
 mod dat;
 mod files;
 mod findings;
+mod interactions;
 mod logs;
 mod outputs;
 mod physics;

@@ -55,7 +55,7 @@ pub(super) fn is_real(finding: &Finding) -> bool {
 }
 
 /// A sentence, with a space before it, that blames a loss if there is one.
-pub(super) fn blame(loss: Option<&Finding>, what: &str) -> String {
+pub(in crate::analysis) fn blame(loss: Option<&Finding>, what: &str) -> String {
     let Some(loss @ Finding { frame, .. }) = loss else { return String::new() };
     match is_real(loss) {
         true => format!(" A packet that was lost before frame {frame} could have held {what}."),

@@ -23,6 +23,7 @@ mod warnings;
 pub(crate) use ending::dismissal_reason;
 pub(super) use log::{FindingLog, FindingSite};
 pub(crate) use log::{Group, Selection};
+pub(super) use losses::blame;
 pub(crate) use merged::MergedFindings;
 pub(super) use updates::UpdateMemory;
 pub(crate) use warnings::{WarningGroup, Warnings};

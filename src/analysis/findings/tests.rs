@@ -329,7 +329,7 @@ fn no_warning_rests_on_an_object_being_forgotten_for_its_distance() {
 
     let [finding] = &used.findings[..] else { panic!("{:?}", used.findings) };
     assert!(finding.severity == Severity::Note && finding.text.contains("sources disagree"), "{finding:?}");
-    assert_eq!(used.interactions.get(0).unwrap().outcome.to_string(), "opened");
+    assert_eq!(used.interactions.get(1).unwrap().outcome.to_string(), "opened");
     let blocked = back().door(DOOR).motion(DOOR, "On").set_state(DOOR, PASSABLE).at(60.0).motion(DOOR, "Off");
     raises(blocked, "note door-mismatch");
 }

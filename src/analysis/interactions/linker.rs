@@ -1,30 +1,83 @@
-//! Which open interaction each message belongs to.
+//! Starts interactions, gives them their steps, and closes them when their time is up.
 
-use super::InteractionKind::{self, Appraisal, Teleport, Use};
-use super::candidate::StepCandidate;
-use super::open::{LONGEST_APPROACH, OpenInteraction};
-use super::roles::{Links, Role, Roles};
-use super::{Interaction, Outcome};
+use std::sync::Arc;
+
+use super::counters::Counters;
+use super::hooks::add_hooks;
+use super::open::OpenInteraction;
+use super::ownership::{Claim, Claims, winner};
+use super::stuck::{Closing, StuckRequests};
+use super::{Interaction, InteractionStep, Outcome, Party, wording};
 use crate::analysis::findings::FindingLog;
 use crate::analysis::observed::{ObservedMessage, millis};
 use crate::analysis::{Chunks, Summarizer};
-use crate::types::{Cursor, Time};
+use crate::protocol::{InteractionKind, InteractionKinds, Parties, Pattern, Role, RuleFields, TypeId};
+use crate::types::{Cursor, Direction, Guid, MessageHeader, MotionCommand, Time};
 use crate::world::Session;
 
 /// Each message is tried against every open interaction, so beyond this many the oldest is closed.
 const MOST_OPEN: usize = 256;
-/// A request that is this young may simply not have been answered yet.
-const IN_FLIGHT: Time = millis(1000);
+/// Past so many steps, as in a long fight, only the first step of each rule is listed.
+const MOST_STEPS: usize = 40;
+/// Time for a swing and its hooks.
+const SWING: Time = millis(5000);
+
+/// The interactions of an analysis, in as much detail as it wants.
+#[derive(Default)]
+pub(in crate::analysis) struct Listing {
+    /// `None` where only findings are wanted.
+    pub(in crate::analysis) interactions: Option<Chunks<Interaction>>,
+    /// Words the steps. Without one they have no texts, and no hooks.
+    pub(in crate::analysis) summarizer: Option<Summarizer>,
+}
+
+impl Listing {
+    fn edit(&mut self, open: &OpenInteraction) -> Option<&mut Interaction> {
+        Some(self.interactions.as_mut()?.edit(open.index?))
+    }
+
+    fn add(&mut self, open: &mut OpenInteraction, kind: &InteractionKind, session: Session<'_>, at: (Cursor, u32)) {
+        let (start, frame) = at;
+        let Some(all) = self.interactions.as_mut().filter(|_| kind.is_listed) else { return };
+        let template = open.request.map_or("Log in", |(_, rule)| &kind.rules[rule].title);
+        open.index = Some(all.push(Interaction {
+            kind: Arc::clone(&kind.name),
+            kind_place: open.kind,
+            session: session.id(),
+            title: wording::title(template, open.parties, session, start),
+            entity: open.parties.target,
+            frame,
+            start,
+            end: start,
+            outcome: Outcome::Waiting,
+            answer: None,
+            is_from_pick: false,
+            steps: Vec::with_capacity(2),
+        }));
+    }
+}
 
 /// The open interactions of one session.
 #[derive(Default)]
 pub(in crate::analysis) struct Linker {
     /// In order of their starts.
     open: Vec<OpenInteraction>,
-    /// When the casts, purchases and sales that wait for a UseDone were asked for.
-    other_requests: Vec<Time>,
+    /// Bit n is set if one of kind n is open.
+    open_kinds: u64,
+    counters: Counters,
+    stuck: StuckRequests,
     /// Nothing is due before this.
     next_due: Time,
+    has_begun: bool,
+}
+
+/// A message of a type that some rule names.
+struct Candidate<'a> {
+    observed: &'a ObservedMessage<'a>,
+    kinds: &'a InteractionKinds,
+    message_type: TypeId,
+    fields: RuleFields,
+    player: Option<Guid>,
 }
 
 impl Linker {
@@ -33,178 +86,238 @@ impl Linker {
         &mut self,
         session: Session<'_>,
         now: Time,
-        all: &mut Chunks<Interaction>,
+        listing: &mut Listing,
         log: &mut FindingLog,
     ) {
-        if self.open.is_empty() || now <= self.next_due {
-            return;
+        if !self.has_begun {
+            self.begin(session, listing);
         }
+        if now > self.next_due {
+            self.catch_up(session, now, listing, log);
+        }
+    }
+
+    /// Starts the session's login, whose request is a packet.
+    fn begin(&mut self, session: Session<'_>, listing: &mut Listing) {
+        self.has_begun = true;
+        let replay = session.replay();
+        let traffic = replay.transport_sessions().get(session.id().0 as usize - 1);
+        let Some(traffic) = traffic.filter(|traffic| traffic.login && !traffic.asherons_call_2) else { return };
+        let start = replay.cursor_after_frame(traffic.first_frame).unwrap_or_else(|| replay.cursor_at(traffic.start));
+        for (place, kind) in kinds_of(session).kinds.iter().enumerate().filter(|(_, kind)| kind.starts_with_login) {
+            let mut open = OpenInteraction::new(place, kind, traffic.start, 0);
+            listing.add(&mut open, kind, session, (start, traffic.first_frame));
+            self.push(open);
+        }
+    }
+
+    fn catch_up(&mut self, session: Session<'_>, now: Time, listing: &mut Listing, log: &mut FindingLog) {
         for open in &mut self.open {
-            if let Some(due) = open.hooks_due().filter(|&due| due < now) {
-                open.list_hooks(all.edit(open.index), session, session.replay().cursor_at(due));
+            if let Some((from, due)) = open.hooks.take_if(|(_, due)| *due < now)
+                && let Some(interaction) = listing.edit(open)
+            {
+                add_hooks(interaction, session, from, session.replay().cursor_at(due));
             }
         }
-        for open in self.open.extract_if(.., |open| open.end() < now) {
-            let interaction = all.edit(open.index);
-            let end = session.replay().cursor_at(open.end());
-            open.close(interaction, session, end, log);
-        }
-        self.next_due = self.open.iter().map(due).min().unwrap_or(Time::MAX);
+        self.close(session, listing, log, |open| (open.deadline < now).then_some(open.deadline));
+        self.stuck.pass_time(session, now, log);
+        self.next_due = self.open.iter().map(OpenInteraction::due).fold(self.stuck.due(), Time::min);
     }
 
     pub(in crate::analysis) fn finish(
         &mut self,
         session: Session<'_>,
         end: Time,
-        all: &mut Chunks<Interaction>,
+        listing: &mut Listing,
         log: &mut FindingLog,
     ) {
-        self.other_requests.clear();
-        self.close_where(|_| true, session, session.replay().cursor_at(end), all, log);
+        self.close(session, listing, log, |_| Some(end));
+        self.stuck.pass_time(session, Time::MAX, log);
     }
 
-    fn close_where(
+    /// Closes each interaction for which `when` gives a time.
+    fn close(
         &mut self,
-        which: impl FnMut(&mut OpenInteraction) -> bool,
         session: Session<'_>,
-        now: Cursor,
-        all: &mut Chunks<Interaction>,
+        listing: &mut Listing,
         log: &mut FindingLog,
+        mut when: impl FnMut(&OpenInteraction) -> Option<Time>,
     ) {
-        for open in self.open.extract_if(.., which) {
-            let interaction = all.edit(open.index);
-            open.close(interaction, session, now, log);
-        }
+        self.open.retain(|open| {
+            let Some(now) = when(open) else { return true };
+            let kind = &kinds_of(session).kinds[open.kind];
+            let outcome = self.stuck.settle(&Closing { open, kind, session, counters: &self.counters, now }, log);
+            if let Some(interaction) = listing.edit(open) {
+                if let Some((from, _)) = open.hooks {
+                    add_hooks(interaction, session, from, session.replay().cursor_at(now));
+                }
+                interaction.steps.shrink_to_fit();
+                interaction.outcome = outcome;
+                interaction.is_from_pick = self.counters.show_a_pick();
+            }
+            false
+        });
+        self.open_kinds = self.open.iter().fold(0, |kinds, open| kinds | 1 << open.kind);
+        self.next_due = self.next_due.min(self.stuck.due());
+    }
+
+    fn push(&mut self, open: OpenInteraction) {
+        self.open_kinds |= 1 << open.kind;
+        self.next_due = self.next_due.min(open.due());
+        self.open.push(open);
     }
 
     pub(in crate::analysis) fn see(
         &mut self,
         observed: &ObservedMessage<'_>,
-        roles: &Roles,
-        summarizer: &Summarizer,
-        all: &mut Chunks<Interaction>,
+        listing: &mut Listing,
         log: &mut FindingLog,
     ) {
-        let Some(role) = roles.of(&observed.message) else { return };
-        let matters = match role {
-            Role::Request(..) | Role::OtherRequest | Role::UseDone | Role::Teleport | Role::Entry => true,
-            Role::Position => self.open.iter().any(|open| open.waits(Teleport)),
-            _ => !self.open.is_empty(),
-        };
-        let Some(links) = matters.then(|| roles.links(role, &observed.message)).flatten() else { return };
-        let candidate = StepCandidate { observed, role, links, summarizer };
-        let place = match role {
-            Role::Request(Appraisal, _) if candidate.links.guid.is_none() => None,
-            Role::Request(kind, verb) => Some(self.start(kind, verb, &candidate, all, log)),
-            Role::Teleport => {
-                let recall = self.open.iter().rposition(|open| open.waits(Teleport) && !open.reacted);
-                Some(recall.unwrap_or_else(|| self.start(Teleport, "Teleport", &candidate, all, log)))
-            }
-            Role::Entry => return self.finish(observed.session, observed.header.time, all, log),
-            Role::OtherRequest => {
-                self.other_requests.drain(..self.other_requests.len().saturating_sub(MOST_OPEN));
-                return self.other_requests.push(observed.header.time);
-            }
-            Role::UseDone => self.owner_of_use_done(&candidate),
-            _ => self.owner(&candidate),
-        };
-        let Some(open) = place.map(|place| &mut self.open[place]) else { return };
-        let text = candidate.apply(open);
-        open.hooks_after = open.hooks_after.filter(|_| roles.links_all);
-        let entity = if matches!(role, Role::Request(..)) { open.entity } else { candidate.links.guid };
-        open.add(all.edit(open.index), observed, entity, text);
-        self.next_due = self.next_due.min(due(open));
+        let ObservedMessage { session, header, message, .. } = observed;
+        if let Some(number) = message.counter() {
+            self.counters.see(header.direction, number);
+        }
+        let Some(message_type) = message.kind.map(|kind| kind.id) else { return };
+        let kinds = kinds_of(*session);
+        let uses = kinds.uses(message_type);
+        if uses.request_of == 0 && uses.step_of & self.open_kinds == 0 && !uses.interrupts {
+            return;
+        }
+        let player = session.player_at(observed.cursor());
+        let candidate = Candidate { observed, kinds, message_type, fields: kinds.read(message), player };
+        let claims = self.claims(&candidate, uses.step_of);
+        let reason = |claim: &Claim<'_>| kinds.reason(claim.pattern, message);
+        let is_refusal = |claim: &Claim<'_>| claim.rule.role == Role::Refusal || reason(claim).is_some();
+        let winner = winner(&claims, &self.open, header.time, is_refusal);
+        if let Some(winner) = winner.filter(|winner| winner.ends(&self.open))
+            && let Some(reason) = reason(&winner)
+        {
+            self.note_refusal(&claims, winner.place, reason);
+        }
+        let takers = Claims::from_iter(claims.iter().copied().filter(|claim| claim.rule.is_shared).chain(winner));
+        for claim in &takers {
+            self.add_step(claim.place, claim.pattern, &candidate, listing);
+        }
+        if uses.interrupts {
+            let mut places = 0..;
+            let has_taken = |place| takers.iter().any(|claim| Some(claim.place) == place);
+            self.close(*session, listing, log, |_| (!has_taken(places.next())).then_some(header.time));
+        }
+        if winner.is_none() && candidate.fields.is_whole && observed.rejection().is_none() {
+            self.start(&candidate, uses.request_of, listing, log);
+        }
     }
 
-    /// Returns its place among the open ones.
-    fn start(
-        &mut self,
-        kind: InteractionKind,
-        verb: &'static str,
-        candidate: &StepCandidate<'_>,
-        all: &mut Chunks<Interaction>,
-        log: &mut FindingLog,
-    ) -> usize {
-        let observed = candidate.observed;
-        let Links { guid, other, .. } = candidate.links;
-        let (entity, other) = match kind {
-            Teleport => (observed.session.player_at(observed.cursor()), None),
-            Use if other.is_some() => (other, guid),
-            _ => (guid, other),
-        };
-        // A new Use ends an answered Use of the same entity, so that what the entity does next counts for the new one.
-        let mut excess = self.open.len() >= MOST_OPEN;
-        let is_over = |open: &mut OpenInteraction| {
-            std::mem::take(&mut excess)
-                || kind == Use && open.kind == Use && open.entity == entity && open.answered.is_some()
-        };
-        self.close_where(is_over, observed.session, observed.before(), all, log);
-
-        let title = match (kind, entity.map(|guid| observed.name_of(guid)), other.map(|guid| observed.name_of(guid))) {
-            (Teleport, ..) | (_, None, _) => verb.to_owned(),
-            (Use, Some(target), Some(tool)) => format!("{verb} {tool} on {target}"),
-            (_, Some(item), Some(goal)) => format!("{verb} {item} to {goal}"),
-            (_, Some(name), None) => format!("{verb} {name}"),
-        };
-        let index = all.push(Interaction {
-            kind,
-            session: observed.header.session,
-            title,
-            entity,
-            start: observed.cursor(),
-            end: observed.cursor(),
-            outcome: Outcome::Waiting,
-            answer: None,
-            steps: Vec::with_capacity(2),
-        });
-        self.open.push(OpenInteraction { entity, other, ..OpenInteraction::new(index, kind, verb, observed.header) });
-        self.open.len() - 1
-    }
-
-    /// The open Use that a UseDone ends. The message names no object, so this is inferred.
-    ///
-    /// One with an error is for the latest request. Otherwise the server answers in order, but a request that it has
-    /// ignored must not take the answer to a later one.
-    fn owner_of_use_done(&mut self, candidate: &StepCandidate<'_>) -> Option<usize> {
+    /// Each open interaction that has a rule for the message, with the first such rule.
+    fn claims<'a>(&self, candidate: &Candidate<'a>, step_of: u64) -> Claims<'a> {
         let now = candidate.observed.header.time;
-        self.other_requests.retain(|&asked| now - asked <= LONGEST_APPROACH);
-        let uses = || self.open.iter().enumerate().filter(|(_, open)| open.waits(Use));
-        let oldest = |fits: &dyn Fn(&OpenInteraction, Time) -> bool| {
-            uses().find(|(_, open)| fits(open, now - open.request.time))
+        let claim = |(place, open): (usize, &OpenInteraction)| {
+            let kind = &candidate.kinds.kinds[open.kind];
+            let parties = Parties { player: candidate.player, ..open.parties };
+            let pattern = kind.steps(candidate.message_type).iter().find(|pattern| {
+                open.allows(kind, &kind.rules[pattern.rule], now) && pattern.fits(&candidate.fields, parties)
+            })?;
+            Some(Claim { place, kind, rule: &kind.rules[pattern.rule], pattern })
         };
-        let in_order = || {
-            oldest(&|open, age| open.reacted && age <= LONGEST_APPROACH)
-                .or_else(|| oldest(&|open, age| age <= if open.approached { LONGEST_APPROACH } else { IN_FLIGHT }))
-        };
-        let answered_in_order = candidate.links.refusal.is_none().then(in_order).flatten();
-        let owner = answered_in_order.or_else(|| uses().next_back());
-        let is_for_other_request = match (answered_in_order, owner) {
-            (Some((_, open)), _) => {
-                !open.reacted
-                    && self.other_requests.first().is_some_and(|&asked| asked < open.request.time && !open.approached)
-            }
-            (_, Some((_, open))) => self.other_requests.last().is_some_and(|&asked| asked > open.request.time),
-            _ => !self.other_requests.is_empty(),
-        };
-        let place = owner.map(|(place, _)| place).filter(|_| !is_for_other_request);
-        if is_for_other_request {
-            self.other_requests.remove(0);
-        }
-        place
+        self.open.iter().enumerate().filter(|(_, open)| step_of >> open.kind & 1 != 0).filter_map(claim).collect()
     }
 
-    fn owner(&self, candidate: &StepCandidate<'_>) -> Option<usize> {
-        let mut places = (0..self.open.len()).filter(|&place| candidate.belongs_to(&self.open[place]));
-        // Replies come in the order of their requests; anything else follows from the latest.
-        let is_reply = matches!(candidate.role, Role::Appraised | Role::AppraisalDone | Role::Moved | Role::MoveFailed);
-        if is_reply {
-            places.min_by_key(|&place| (self.open[place].kind == Use, self.open[place].answered.is_some()))
-        } else {
-            places.next_back()
+    /// Tells the earlier requests that wait for the same message that it came as a refusal of a later one.
+    fn note_refusal(&mut self, claims: &[Claim<'_>], refused: usize, reason: String) {
+        for claim in claims.iter().filter(|claim| claim.place < refused && claim.rule.role != Role::Step) {
+            let (count, first) = self.open[claim.place].later_refusals.get_or_insert_with(|| (0, reason.clone()));
+            *count += u32::from(*first == reason);
         }
+    }
+
+    /// Starts an interaction of the first of these kinds that takes the message for a request.
+    fn start(&mut self, candidate: &Candidate<'_>, request_of: u64, listing: &mut Listing, log: &mut FindingLog) {
+        let observed = candidate.observed;
+        let MessageHeader { time, frame, .. } = observed.header;
+        let parties = Parties { player: candidate.player, ..Parties::default() };
+        let mut kinds = candidate.kinds.kinds.iter().enumerate().filter(|(place, _)| request_of >> place & 1 != 0);
+        let request = kinds.find_map(|(place, kind)| {
+            let fits = |pattern: &&Pattern| pattern.fits(&candidate.fields, parties);
+            Some((place, kind, kind.requests(candidate.message_type).iter().find(fits)?))
+        });
+        let Some((place, kind, pattern)) = request else { return };
+        let mut new = OpenInteraction::new(place, kind, time, self.counters.events_missing());
+        new.request = Some((observed.header, pattern.rule));
+        new.parties = pattern.bind(&candidate.fields, parties);
+
+        // What the target does next counts for the new request. Only a kill still waits for its corpse.
+        let mut excess = self.open.len() >= MOST_OPEN;
+        self.close(observed.session, listing, log, |open| {
+            let is_same = open.kind == place && open.parties.target == new.parties.target;
+            let is_over = || open.ended.is_some() && open.outcome() != Outcome::Killed;
+            let is_replaced = is_same && (is_over() || open.is_overdue(kind, time));
+            (std::mem::take(&mut excess) || is_replaced).then_some(time)
+        });
+        listing.add(&mut new, kind, observed.session, (observed.cursor(), frame));
+        self.push(new);
+        self.add_step(self.open.len() - 1, pattern, candidate, listing);
+    }
+
+    fn add_step(&mut self, place: usize, pattern: &Pattern, candidate: &Candidate<'_>, listing: &mut Listing) {
+        let Candidate { observed, kinds, fields, player, .. } = candidate;
+        let open = &mut self.open[place];
+        let kind = &kinds.kinds[open.kind];
+        open.parties = pattern.bind(fields, Parties { player: *player, ..open.parties });
+        open.take(kind, &kind.rules[pattern.rule], observed, kinds.reason(pattern, &observed.message));
+        list_step(open, pattern.rule, candidate, listing);
+        self.next_due = self.next_due.min(open.due());
     }
 }
 
-fn due(open: &OpenInteraction) -> Time {
-    open.hooks_due().map_or(open.end(), |due| due.min(open.end()))
+fn kinds_of(session: Session<'_>) -> &InteractionKinds {
+    session.replay().schema().interaction_kinds()
+}
+
+fn list_step(open: &mut OpenInteraction, rule: usize, candidate: &Candidate<'_>, listing: &mut Listing) {
+    let Listing { interactions: Some(all), summarizer } = listing else { return };
+    let Some(interaction) = open.index.map(|index| all.edit(index)) else { return };
+    let observed = candidate.observed;
+    let now = observed.header.time;
+    let delay = now - open.start;
+    let is_asked_by_client = open.request.is_none_or(|(request, _)| request.direction == Direction::ToServer);
+    if is_asked_by_client && observed.header.direction == Direction::ToClient {
+        interaction.answer.get_or_insert(delay);
+    }
+    interaction.entity = open.parties.target;
+    interaction.outcome = open.outcome();
+
+    let is_repeat = open.rules_seen >> rule & 1 != 0;
+    open.rules_seen |= 1 << rule;
+    if is_repeat && interaction.steps.len() >= MOST_STEPS {
+        return;
+    }
+    let is_request = candidate.kinds.kinds[open.kind].rules[rule].is_request;
+    let entity = if is_request { open.parties.target } else { candidate.fields.subject };
+    let party = match entity {
+        None => Party::Unrelated,
+        _ if entity == open.parties.player => Party::Player,
+        _ if entity == open.parties.target => Party::Target,
+        _ if entity == open.parties.other => Party::Other,
+        _ => Party::Unrelated,
+    };
+    let is_dropped = observed.rejection().is_some();
+    interaction.end = observed.cursor();
+    interaction.steps.push(InteractionStep {
+        at: observed.cursor(),
+        delay,
+        message: observed.header.id,
+        is_hook: false,
+        entity,
+        text: summarizer.as_ref().map(|it| wording::step_text(observed, it, open.opened)).unwrap_or_default(),
+        message_type: candidate.message_type,
+        rule: rule as u8,
+        party,
+        is_dropped,
+    });
+    if let Some(cycle) = observed.cycle().filter(|_| party == Party::Target && !is_dropped) {
+        open.opened = open.opened.or(Some(now)).filter(|_| cycle == MotionCommand::ON);
+        if summarizer.is_some() && candidate.kinds.kinds[open.kind].has_hooks {
+            open.hooks = Some((open.hooks.map_or(observed.before(), |(from, _)| from), now + SWING));
+        }
+    }
 }

@@ -1,30 +1,40 @@
-//! Requests linked to their consequences. [`Linker`] builds an [`Interaction`] for each.
+//! Requests linked to their consequences. [`Linker`] builds an [`Interaction`] for each, by the schema's kinds.
 
-mod candidate;
+mod counters;
+mod hooks;
 mod linker;
 mod open;
-mod roles;
+mod outcome;
+mod ownership;
+mod stuck;
 #[cfg(test)]
 mod tests;
+mod wording;
 
-use std::fmt;
+use std::sync::Arc;
 
-pub(super) use linker::Linker;
-pub(super) use roles::Roles;
+pub(super) use linker::{Linker, Listing};
+pub use outcome::Outcome;
+pub(crate) use outcome::Tone;
 
+use crate::protocol::TypeId;
 use crate::types::{Cursor, Guid, MessageId, SessionId, Time};
 
 /// A request, or a teleport, with all that came of it. The protocol has no such links, so they are inferred.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Interaction {
-    pub(crate) kind: InteractionKind,
+    kind: Arc<str>,
+    /// The place of its kind among the schema's.
+    pub(crate) kind_place: usize,
     /// The session that it belongs to.
     pub session: SessionId,
     /// Such as `Use Door`. Control characters are escaped, here and in its steps.
     pub title: String,
-    /// The object that is used, appraised or moved, or the player who teleports.
+    /// Its target: the object that is used, attacked, appraised or moved, or the player who teleports.
     pub entity: Option<Guid>,
+    /// The frame of its request.
+    pub frame: u32,
     /// Just after the request.
     pub start: Cursor,
     /// Just after its last step.
@@ -32,33 +42,22 @@ pub struct Interaction {
     /// How it came out.
     pub outcome: Outcome,
     pub(crate) answer: Option<Time>,
-    /// In order. The first is the request.
+    /// Whether the capture has only a pick of the messages of its time.
+    pub(crate) is_from_pick: bool,
+    /// In order. The first is the request, except in a login, whose request is a packet and no message.
     pub steps: Vec<InteractionStep>,
 }
 
 impl Interaction {
-    /// The name of its kind: `use`, `teleport`, `appraisal` or `item-move`. Later releases may add others.
+    /// The name of its kind, such as `use`, `teleport` or `item-move`. A schema can add its own.
     pub fn kind(&self) -> &str {
-        match self.kind {
-            InteractionKind::Use => "use",
-            InteractionKind::Teleport => "teleport",
-            InteractionKind::Appraisal => "appraisal",
-            InteractionKind::ItemMove => "item-move",
-        }
+        &self.kind
     }
 
     /// From the client's request to the server's first message about it. `None` if either is missing.
     pub fn answer_time(&self) -> Option<Time> {
         self.answer
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum InteractionKind {
-    Use,
-    Teleport,
-    Appraisal,
-    ItemMove,
 }
 
 /// A message, or a hook of an animation that a message started.
@@ -77,70 +76,21 @@ pub struct InteractionStep {
     pub entity: Option<Guid>,
     /// What happened, for people to read.
     pub text: String,
+    pub(crate) message_type: TypeId,
+    /// The place, among the rules of its kind, of the one that took it.
+    pub(crate) rule: u8,
+    pub(crate) party: Party,
+    /// Whether a client would not apply it.
+    pub(crate) is_dropped: bool,
 }
 
-/// How an interaction came out.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Outcome {
-    /// The capture is still being read, and the messages so far do not tell.
-    Waiting,
-    /// A door or a container opened.
-    Opened,
-    /// A door or a container closed.
-    Closed,
-    /// A lock opened.
-    Unlocked,
-    /// The player came out of portal space.
-    Arrived,
-    /// The server answered, with none of the effects above.
-    Done,
-    /// The server refused, for this reason.
-    Refused(String),
-    /// The server answered with a message of this type, which a client does not apply.
-    Dropped(String),
-    /// The message that should end it did not come in time.
-    NoAnswer,
-    /// The capture or the character's visit ended too soon to tell.
-    Unfinished,
-    /// The capture lacks the server's side of the session.
-    Unrecorded,
-}
-
-/// How to colour an outcome.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tone {
-    Good,
-    Refused,
-    Bad,
-    Pending,
-}
-
-impl Outcome {
-    pub(crate) fn tone(&self) -> Tone {
-        match self {
-            Self::Opened | Self::Closed | Self::Unlocked | Self::Arrived | Self::Done => Tone::Good,
-            Self::Refused(_) => Tone::Refused,
-            Self::Dropped(_) | Self::NoAnswer => Tone::Bad,
-            Self::Waiting | Self::Unfinished | Self::Unrecorded => Tone::Pending,
-        }
-    }
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Waiting => "waiting",
-            Self::Opened => "opened",
-            Self::Closed => "closed",
-            Self::Unlocked => "unlocked",
-            Self::Arrived => "arrived",
-            Self::Done => "done",
-            Self::Refused(why) => return write!(f, "refused: {why}"),
-            Self::Dropped(kind) => return write!(f, "the client drops its {kind}"),
-            Self::NoAnswer => "no answer",
-            Self::Unfinished => "still open at the end",
-            Self::Unrecorded => "the server's side was not recorded",
-        })
-    }
+/// Whom a step is about, from the view of its interaction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Party {
+    Player,
+    Target,
+    /// The request's second object, such as a key or a container.
+    Other,
+    /// Any other object, or none.
+    Unrelated,
 }

@@ -1,7 +1,10 @@
 //! Schema files → a [`Schema`], with every name resolved to a number. The entry is [`compile`].
 
 mod definitions;
+mod kind_syntax;
+mod kinds;
 mod lower;
+mod patterns;
 mod syntax;
 
 use std::borrow::Cow;
@@ -10,7 +13,7 @@ use self::definitions::Definitions;
 use self::syntax::{SchemaFile, Span};
 use super::privacy::may_hold_a_command;
 use super::properties::property_kind;
-use super::{MessageType, Schema, TypeId};
+use super::{InteractionKinds, MessageType, Schema, TypeId};
 use crate::files::{self, FileError};
 
 /// The text of one schema file.
@@ -20,6 +23,13 @@ pub(super) struct SchemaSource {
     pub(super) topic: String,
     pub(super) text: Cow<'static, str>,
     pub(super) rank: Rank,
+}
+
+impl SchemaSource {
+    /// Whether it describes kinds of interaction, and not messages.
+    pub(super) fn holds_kinds(&self) -> bool {
+        self.topic.ends_with(".interactions")
+    }
 }
 
 /// A definition replaces one of a lower rank.
@@ -54,13 +64,23 @@ fn check_name(name: Span<'_>) -> Checked<()> {
 
 /// `sources` are in order of rank.
 pub(super) fn compile(sources: &[SchemaSource]) -> Result<Schema, FileError> {
-    let parse = |source: &SchemaSource| files::parse_ron(&source.file, &source.text, Schema::VERSION);
-    let parsed = sources.iter().map(parse).collect::<Result<Vec<SchemaFile>, _>>()?;
-    build(sources, &parsed).map_err(|mistake| locate(sources, mistake))
+    let message_files = parse(sources.iter().filter(|source| !source.holds_kinds()), Schema::VERSION)?;
+    let kind_files = parse(sources.iter().filter(|source| source.holds_kinds()), InteractionKinds::VERSION)?;
+    let located = |mistake| locate(sources, mistake);
+    let mut schema = build(&message_files).map_err(located)?;
+    schema.interaction_kinds = kinds::compile(&schema, &kind_files).map_err(located)?;
+    Ok(schema)
 }
 
-fn build(sources: &[SchemaSource], parsed: &[SchemaFile]) -> Checked<Schema> {
-    let definitions = Definitions::gather(sources.iter().zip(parsed))?;
+fn parse<'a, T: serde::de::DeserializeOwned>(
+    sources: impl Iterator<Item = &'a SchemaSource>,
+    version: u32,
+) -> Result<Vec<(&'a SchemaSource, T)>, FileError> {
+    sources.map(|source| Ok((source, files::parse_ron(&source.file, &source.text, version)?))).collect()
+}
+
+fn build(files: &[(&SchemaSource, SchemaFile)]) -> Checked<Schema> {
+    let definitions = Definitions::gather(files.iter().map(|(source, file)| (*source, file)))?;
     let mut types = Vec::new();
     let mut fields = Vec::new();
     let mut size = 0;
@@ -84,7 +104,7 @@ fn build(sources: &[SchemaSource], parsed: &[SchemaFile]) -> Checked<Schema> {
             may_hold_a_command: fields[first..].iter().any(may_hold_a_command),
         });
     }
-    Ok(Schema::new(types, fields, sources.iter().all(|source| source.rank == Rank::BuiltIn)))
+    Ok(Schema::new(types, fields, files.iter().all(|(source, _)| source.rank == Rank::BuiltIn)))
 }
 
 fn locate(sources: &[SchemaSource], Mistake { address, cause }: Mistake) -> FileError {

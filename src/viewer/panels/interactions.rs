@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use eframe::egui::{Color32, Ui};
 
-use crate::analysis::{Interaction, InteractionKind, InteractionStep, Tone};
+use crate::analysis::{Interaction, InteractionStep, Tone};
 use crate::types::{Cursor, Time, printable};
 use crate::viewer::action::{Action, ModelAction};
 use crate::viewer::theme::Palette;
@@ -64,11 +64,7 @@ impl Interactions {
         let matching = view.model.filter.as_ref().map(|_| &self.matching.places);
         let count = matching.map_or(all.len(), Vec::len);
         if count == 0 {
-            let none = if all.len() == 0 {
-                "No Use, teleport, appraisal or item move so far."
-            } else {
-                "No interaction matches the filter."
-            };
+            let none = if all.len() == 0 { "No request so far." } else { "No interaction matches the filter." };
             return hint(ui, none);
         }
         let listed = |place: usize| all.get(matching.map_or(place, |matching| matching[place]));
@@ -162,7 +158,11 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, interaction: &Interaction, is_open: 
             "Loop over it",
             ModelAction::SetLoop(Some([interaction.start.time - margin, interaction.end.time + margin])),
         );
-        if interaction.kind == InteractionKind::Use {
+        let go_there = ModelAction::Jump(interaction.start, interaction.entity);
+        if view.button(ui, "Compare with another capture", go_there).clicked() {
+            view.ask(Action::Reveal(super::Pane::Compare));
+        }
+        if interaction.kind() == "use" {
             let button = view.button(ui, "Save as an expectation", Action::Expect(interaction.start.message));
             button.on_hover_text("`acreplay check` will then require that it goes on happening like this");
         }

@@ -4,6 +4,7 @@
 //! give it a [`Pane`] and a place in [`Pane::ALL`], a field of [`PerCapture`], and an arm in [`Panels::show_pane`].
 //! The menus and the layout files follow from that.
 
+mod compare;
 mod detail;
 mod differences;
 mod dock;
@@ -49,6 +50,7 @@ pub(super) enum Pane {
     Notes,
     Differences,
     Search,
+    Compare,
 }
 
 impl Pane {
@@ -68,6 +70,7 @@ impl Pane {
         Self::Notes,
         Self::Differences,
         Self::Search,
+        Self::Compare,
     ];
 
     pub(super) fn title(self) -> String {
@@ -78,6 +81,8 @@ impl Pane {
     fn preferred_neighbours(self) -> &'static [Self] {
         match self {
             Self::Detail | Self::Inspector | Self::History | Self::Motion => &[Self::Detail, Self::Inspector],
+            // It needs the width, and the list of interactions stays in sight.
+            Self::Compare => &[Self::Viewport, Self::Messages],
             _ => &[Self::Messages, Self::Viewport],
         }
     }
@@ -88,6 +93,7 @@ impl Pane {
 pub(super) struct Panels {
     canvas: viewport::SceneCanvas,
     search: search::Search,
+    compare: compare::Compare,
     per_capture: PerCapture,
 }
 
@@ -113,10 +119,12 @@ impl Panels {
     /// Called when another capture opens.
     pub(super) fn reset(&mut self) {
         self.per_capture = PerCapture::default();
+        self.compare.forget_replay();
     }
 
     /// Called when the same capture has been read again, under another schema or other game files.
     pub(super) fn forget_replay(&mut self) {
+        self.compare.forget_replay();
         self.per_capture.viewport.forget_replay();
         self.per_capture.differences.forget_replay();
         self.per_capture.messages = Default::default();
@@ -137,7 +145,7 @@ impl Panels {
     }
 
     fn show_pane(&mut self, ui: &mut Ui, pane: Pane, view: &View<'_>, preview: Option<&motion::Preview>) -> UiResponse {
-        let Self { canvas, search, per_capture } = self;
+        let Self { canvas, search, compare, per_capture } = self;
         match pane {
             Pane::Viewport => per_capture.viewport.show(ui, view, canvas, preview),
             Pane::Timeline => return per_capture.timeline.show(ui, view),
@@ -153,6 +161,7 @@ impl Panels {
             Pane::Notes => per_capture.notes.show(ui, view),
             Pane::Differences => per_capture.differences.show(ui, view),
             Pane::Search => search.show(ui, view),
+            Pane::Compare => compare.show(ui, view),
         }
         UiResponse::None
     }

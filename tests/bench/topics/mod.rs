@@ -1,5 +1,6 @@
 //! The rows, with a file for each topic.
 
+mod analysis;
 mod frames;
 mod growth;
 mod memory;
@@ -11,6 +12,7 @@ use crate::row::Row;
 pub(crate) const ALL: &[(&str, &[Row])] = &[
     ("speed", speed::ROWS),
     ("memory", memory::ROWS),
+    ("analysis", analysis::ROWS),
     ("growth", growth::ROWS),
     ("seeks", seeks::ROWS),
     ("frames", frames::ROWS),

@@ -1,3 +1,6 @@
+mod kinds;
+mod stuck;
+
 use serde_json::json;
 
 use super::*;
@@ -20,8 +23,13 @@ fn inn() -> Story {
     Story::new().door(DOOR).create(Object::chest(CHEST)).create(Object::item(KEY, "Key")).at(10.0)
 }
 
+/// All but the login, with which every story starts.
+fn requests(report: &Report) -> impl Iterator<Item = &Interaction> {
+    report.interactions.iter().filter(|it| it.kind() != "login")
+}
+
 fn outcomes(story: Story) -> Vec<String> {
-    Report::of(&story.replay()).interactions.iter().map(|it| format!("{}: {}", it.title, it.outcome)).collect()
+    requests(&Report::of(&story.replay())).map(|it| format!("{}: {}", it.title, it.outcome)).collect()
 }
 
 fn steps(interaction: &Interaction) -> Vec<String> {
@@ -34,21 +42,21 @@ fn a_use_is_linked_to_all_that_follows_until_the_door_is_shut_again() {
 
     let report = Report::of(&replay);
 
-    let door = report.interactions.get(0).unwrap();
+    let door = report.interactions.get(1).unwrap();
     let expected = [
         "0.00 Use on Door",
         "0.02 UpdateMotion tells Traveller to turn to Door",
         "0.04 UpdateMotion tells Door to open (On)",
         "0.04 SetState for Door: +Ethereal",
         "0.06 UseDone",
-        "0.11 Ethereal hook finds the flag already set, on frame 1 of the stand-in's swing",
+        "0.11 Ethereal hook finds the flag already set, on leaving frame 1 of the stand-in's swing",
         "30.04 UpdateMotion tells Door to close (Off), 30.0 s after it opened",
         "31.04 SetState for Door: -Ethereal",
-        "31.07 Ethereal hook finds the flag already clear, on frame 1 of the stand-in's swing",
+        "31.07 Ethereal hook finds the flag already clear, on leaving frame 1 of the stand-in's swing",
     ];
     assert_eq!(steps(door), expected);
     assert_eq!((&door.outcome, door.entity, door.answer), (&Outcome::Opened, Some(DOOR), Some(seconds(0.02))));
-    assert_eq!((door.start, door.end, report.interactions.len()), (door.steps[0].at, door.steps[8].at, 1));
+    assert_eq!((door.start, door.end, report.interactions.len()), (door.steps[0].at, door.steps[8].at, 2));
     let matches = |text| Filter::parse(text, replay.schema()).unwrap().on(&replay).interaction(door);
     assert_eq!([matches("type == SetState"), matches("chest")], [true, false]);
 }
@@ -118,14 +126,14 @@ fn each_use_done_goes_to_the_request_that_earned_it() {
     let ignored = || inn().ask_to_use(DOOR).after(5.0);
     assert_eq!(outcomes(ignored().ask_to_use(CHEST).after(0.1).use_done()), ["Use Door: no answer", "Use Chest: done"]);
     let cast = ignored().client("CastUntargetedSpell", json!({})).after(2.0).use_done();
-    assert_eq!(outcomes(cast), ["Use Door: no answer"]);
+    assert_eq!(outcomes(cast), ["Use Door: no answer", "Cast a spell: done"]);
 }
 
 #[test]
 fn a_second_use_takes_the_door_over() {
     let story = inn().ask_to_use(DOOR).motion(DOOR, "On").use_done().at(15.0).ask_to_use(DOOR).motion(DOOR, "Off");
     let report = Report::of(&story.use_done().replay());
-    let [opening, closing] = [0, 1].map(|index| report.interactions.get(index).unwrap());
+    let [opening, closing] = [1, 2].map(|index| report.interactions.get(index).unwrap());
     assert_eq!((&opening.outcome, &closing.outcome), (&Outcome::Opened, &Outcome::Closed));
     assert!(opening.end < closing.start);
 }
@@ -138,10 +146,10 @@ fn a_teleport_runs_from_the_recall_to_the_end_of_portal_space() {
 
     let report = Report::of(&story.replay());
 
-    let recall = report.interactions.get(0).unwrap();
-    assert_eq!((recall.kind, &recall.outcome, recall.steps.len()), (InteractionKind::Teleport, &Outcome::Arrived, 6));
+    let recall = report.interactions.get(1).unwrap();
+    assert_eq!((recall.kind(), &recall.outcome, recall.steps.len()), ("teleport", &Outcome::Arrived, 6));
     assert_eq!(steps(recall)[2], "15.00 UpdatePosition for Traveller: 0xA9B40021 [10.0 20.0 94.0]");
-    assert_eq!(outcomes(inn().server("PlayerTeleport", json!({})).at(100.0)), ["Teleport: no answer"]);
+    assert_eq!(outcomes(inn().server("PlayerTeleport", json!({})).at(100.0)), ["Teleport: never ends"]);
 }
 
 #[test]
@@ -180,7 +188,7 @@ fn the_result_does_not_depend_on_the_steps_taken_and_can_be_read_on_the_way() {
     let mut analysis = Analysis::new(None);
     let (replay, mut early) = (story.clone().replay(), Vec::new());
     while analysis.advance(&replay, 1) {
-        early.extend(analysis.report().interactions.get(0).map(|door| door.outcome.clone()));
+        early.extend(analysis.report().interactions.get(1).map(|door| door.outcome.clone()));
     }
     early.dedup();
     assert_eq!(early, [Outcome::Waiting, Outcome::Opened]);
@@ -192,7 +200,7 @@ fn the_result_does_not_depend_on_the_steps_taken_and_can_be_read_on_the_way() {
 fn verdict_on(source: &Source) -> (Vec<&'static str>, Vec<Outcome>) {
     let report = piecemeal(source, usize::MAX);
     let kinds = report.findings.iter().map(|it| it.kind.as_str()).collect();
-    (kinds, report.interactions.iter().map(|it| it.outcome.clone()).collect())
+    (kinds, requests(&report).map(|it| it.outcome.clone()).collect())
 }
 
 #[test]
@@ -226,7 +234,7 @@ fn sessions_that_ended_batches_ago_are_settled_too() {
     let report = piecemeal(&source, usize::MAX);
 
     assert_eq!(report.count(Severity::Warning), u64::from(CLIENTS));
-    assert!(report.interactions.iter().all(|it| it.outcome == Outcome::NoAnswer));
+    assert!(requests(&report).all(|it| it.outcome == Outcome::NoAnswer));
 }
 
 #[test]
@@ -235,7 +243,7 @@ fn retail_answers_every_use_and_its_doors_close_after_30_seconds() {
     let path = corpus("captures/retail-academy.pcap");
     let replay = Replay::open(&path).unwrap();
     let report = Report::of(&replay);
-    let uses = || report.interactions.iter().filter(|it| it.kind == InteractionKind::Use);
+    let uses = || report.interactions.iter().filter(|it| it.kind() == "use");
     assert!(uses().all(|it| it.outcome.tone() == Tone::Good && steps(it).iter().any(|step| step.ends_with("UseDone"))));
 
     let doors = Filter::parse("type == Use && entity.flags has Door", replay.schema()).unwrap();
@@ -245,7 +253,7 @@ fn retail_answers_every_use_and_its_doors_close_after_30_seconds() {
         doors.iter().filter(|door| door.steps.iter().any(|step| step.text.ends_with("30.0 s after it opened")));
     assert_eq!(doors.len(), 9);
     assert_eq!(closed.map(|door| door.entity.unwrap().0).collect::<Vec<_>>(), [0x7730_3033, 0x7730_3032, 0x7730_3053]);
-    assert_eq!(report.interactions.iter().filter(|it| it.outcome == Outcome::Arrived).count(), 3);
+    assert_eq!(report.interactions.iter().filter(|it| it.outcome == Outcome::Arrived).count(), 4);
     assert!(piecemeal(&Source::new(&path), 777) == report);
 }
 
@@ -253,6 +261,6 @@ fn retail_answers_every_use_and_its_doors_close_after_30_seconds() {
 #[ignore = "needs the corpus"]
 fn the_locked_door_reads_as_refused() {
     let report = Report::of(&Replay::open(corpus("captures/door-use.pcap")).unwrap());
-    let outcomes: Vec<_> = report.interactions.iter().map(|it| it.outcome.to_string()).collect();
-    assert_eq!(outcomes, ["opened", "refused: The door is locked!", "opened"]);
+    let outcomes: Vec<_> = requests(&report).map(|it| it.outcome.to_string()).collect();
+    assert_eq!(outcomes, ["arrived", "opened", "refused: The door is locked!", "opened"]);
 }
