@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::dat::DatOption;
 use super::options::{SchemaOption, SecretsOption, SessionOption};
+use super::regression::ClientOptions;
 use super::replay::trace;
 use super::tell;
 use crate::assets::Assets;
@@ -40,6 +41,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = super::parse_size)]
     size: Option<[u32; 2]>,
     #[command(flatten)]
+    client: ClientOptions,
+    #[command(flatten)]
     session: SessionOption,
     #[command(flatten)]
     dat: DatOption,
@@ -71,6 +74,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         schema: args.schema.schema.clone(),
         game_folder: args.dat.folder().map(Into::into),
         secrets: args.secrets.get(),
+        client: args.client.get(),
         home: crate::files::user_folder(),
         screenshot: args.screenshot.clone(),
         size: args.size,
@@ -88,7 +92,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
 
 /// Shows what the sample would have; for anything else, that is a failure.
 fn without_window(args: &Args, why: impl std::fmt::Display) -> anyhow::Result<()> {
-    if args.capture.is_some() || args.screenshot.is_some() {
+    if args.capture.is_some() || args.screenshot.is_some() || args.client.get().is_some() {
         anyhow::bail!("{why}\n  `info`, `messages`, `state`, `trace` and `findings` need none; see --help");
     }
     tell("note", format_args!("{why}, so here is the trace of the constructed sample's door"));

@@ -20,3 +20,4 @@ pub mod messages;
 pub mod regression;
 pub mod schema;
 pub mod simulate;
+pub mod verify;

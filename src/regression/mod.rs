@@ -31,7 +31,6 @@ mod subject;
 mod tests;
 mod track;
 mod values;
-#[allow(dead_code)]
 pub(crate) mod verify;
 mod watch;
 mod workers;

@@ -10,6 +10,7 @@ mod cache;
 mod camera;
 mod colours;
 mod entity_models;
+mod ghosts;
 mod gl;
 mod marks;
 mod model;

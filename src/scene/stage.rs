@@ -82,6 +82,11 @@ impl Stage {
         self.caches.as_ref().is_some_and(|caches| caches.entity_models.is_loading() || caches.scenery.is_loading())
     }
 
+    /// `None` before the first scene.
+    pub(super) fn entity_models(&mut self) -> Option<&mut EntityModels> {
+        self.caches.as_mut().map(|caches| &mut caches.entity_models)
+    }
+
     pub(crate) fn scene(&mut self, moment: &Moment, view: &View) -> Scene {
         let assets = moment.session.replay().assets();
         self.caches.take_if(|caches| !Arc::ptr_eq(&caches.assets, assets));

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use eframe::egui::{self, Frame, Margin, Ui};
 
 use super::action::Action;
+use super::client_check::ClientCheck;
 use super::dialogs::Dialog;
 use super::document::Document;
 use super::filter_box::FilterBox;
@@ -17,6 +18,7 @@ use super::workspace::Workspace;
 use super::{StartPoint, menus, shortcuts, status, theme};
 use crate::capture::{Error, Source};
 use crate::protocol::Secrets;
+use crate::regression::verify::ClientUnderTest;
 use crate::sample;
 use crate::types::Severity;
 
@@ -32,6 +34,8 @@ pub(crate) struct Options {
     pub(crate) schema: Option<PathBuf>,
     pub(crate) game_folder: Option<PathBuf>,
     pub(crate) secrets: Secrets,
+    /// The user's client, to show beside the replay.
+    pub(crate) client: Option<ClientUnderTest>,
     /// The user's folder. Without one nothing is remembered.
     pub(crate) home: Option<PathBuf>,
     /// Saves a picture of the window here, once all is loaded, and ends.
@@ -51,6 +55,7 @@ pub(super) struct Viewer {
     pub(super) filter_box: FilterBox,
     /// The task that writes an expectation. Its result is a notice, or an error.
     pub(super) expectation_task: Option<Task<Result<(Severity, String), String>>>,
+    client: Option<ClientCheck>,
     /// Whether the first frame has installed the theme and the file watches.
     is_attached: bool,
 }
@@ -81,7 +86,9 @@ impl Viewer {
             anyhow::bail!("the filter has a mistake: {}", error.pointed(&model.filter_text));
         }
         on_capture_opened(&mut model, &mut workspace, options.screenshot.is_none());
+        let client = options.client.clone().map(|client| ClientCheck::new(client, ctx, &mut workspace.notices));
         Ok(Self {
+            client,
             model,
             workspace,
             panels: Panels::default(),
@@ -97,7 +104,10 @@ impl Viewer {
     pub(super) fn is_settled(&self) -> bool {
         let is_loading = self.incoming.is_some() || self.workspace.needs_reload || self.model.document.is_loading();
         let is_idle = self.model.document.replay.is_scanned() && self.model.workers.are_idle();
-        !is_loading && is_idle && !self.panels.is_loading()
+        !is_loading
+            && is_idle
+            && !self.client.as_ref().is_some_and(ClientCheck::is_running)
+            && !self.panels.is_loading()
     }
 
     pub(super) fn ui(&mut self, ui: &mut Ui) {
@@ -139,6 +149,10 @@ impl Viewer {
             );
         }
         self.model.index.poll();
+        // The start point can still change the session.
+        if let Some(client) = self.client.as_mut().filter(|_| self.model.start_point.is_none()) {
+            client.poll(&self.model, ctx, &mut self.workspace.notices);
+        }
         match self.expectation_task.as_ref().and_then(|task| task.take().next()) {
             Some(Ok((severity, text))) => self.workspace.notices.tell(NoticeTopic::Expectation, severity, text),
             Some(Err(error)) => self.workspace.notices.tell(NoticeTopic::Expectation, Severity::Error, error),
@@ -160,11 +174,13 @@ impl Viewer {
                 model.set_filter(old.filter_text.clone(), &shared.read());
                 on_capture_opened(&mut model, &mut self.workspace, true);
                 self.model = model;
+                self.client = self.client.take().and_then(|client| client.restarted(true));
                 self.panels.reset();
                 self.set_title(ctx);
             }
             (None, None) if !document.is_loading() => {
                 self.model.replace_document(document);
+                self.client = self.client.take().and_then(|client| client.restarted(false));
                 self.panels.forget_replay();
             }
             (None, start_point) => self.incoming = Some((document, start_point)),
@@ -184,7 +200,8 @@ impl Viewer {
         }
         self.model.play(&replay, ui.input(|input| input.time));
         let comparison = self.panels.comparison();
-        let view = View::new(&self.model, &replay, comparison.as_deref(), ui);
+        let mut view = View::new(&self.model, &replay, comparison.as_deref(), ui);
+        view.client = self.client.as_ref();
 
         let bar = Frame::NONE.fill(view.palette.frame).inner_margin(Margin::symmetric(8, 4));
         egui::Panel::top("menus").frame(bar).show_separator_line(false).show(ui, |ui| {

@@ -6,6 +6,7 @@
 mod action;
 mod app;
 mod background_query;
+mod client_check;
 mod dialogs;
 mod dispatch;
 mod document;

@@ -16,6 +16,8 @@ pub(super) enum NoticeTopic {
     Notes,
     GameFiles,
     Expectation,
+    Client,
+    ClientFiles,
 }
 
 #[derive(Default)]

@@ -2,9 +2,11 @@
 
 use eframe::egui::{self, Align, Layout, RichText, Ui};
 
-use super::action::Action;
+use super::action::{Action, ModelAction};
+use super::client_check::ClientCheck;
 use super::document::{Document, LoadState};
 use super::panels::Pane;
+use super::task::POLL;
 use super::view::View;
 use crate::types::{Severity, counted, grouped, printable};
 
@@ -19,6 +21,7 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, incoming: Option<&Document>) {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             assets(ui, view);
             findings(ui, view);
+            client(ui, view);
             messages(ui, view);
             let document = incoming.unwrap_or(&view.model.document);
             loading(ui, view, document);
@@ -68,6 +71,26 @@ fn findings(ui: &mut Ui, view: &View<'_>) {
         if count > 0 && ui.link(text).clicked() {
             view.ask(Action::Reveal(Pane::Findings));
         }
+    }
+}
+
+fn client(ui: &mut Ui, view: &View<'_>) {
+    if view.client.is_some_and(ClientCheck::is_running) {
+        ui.weak("Running your client");
+        // The run starts in a later frame, once the capture has been read.
+        return ui.ctx().request_repaint_after(POLL * 5);
+    }
+    let Some(report) = view.client_outcome().map(|outcome| &outcome.report) else { return };
+    let summary = report.summary();
+    let text =
+        summary.strip_prefix("your").map_or_else(|| format!("Your client: {summary}"), |rest| format!("Your{rest}"));
+    let differences = &report.differences;
+    let Some(next) = differences.iter().find(|it| it.time > view.cursor.time).or(differences.first()) else {
+        ui.colored_label(if report.compared > 0 { view.palette.good } else { view.palette.warning }, text);
+        return;
+    };
+    if ui.link(RichText::new(text).color(view.palette.error)).on_hover_text("Go to the next difference").clicked() {
+        view.ask(ModelAction::Jump(view.replay.settle(next.cursor), Some(next.entity)));
     }
 }
 

@@ -5,6 +5,7 @@ use std::cell::{OnceCell, RefCell};
 use eframe::egui::{self, RichText, Ui};
 
 use super::action::{Action, ModelAction};
+use super::client_check::{ClientCheck, ClientOutcome};
 use super::labels::{entity_label, entity_name};
 use super::model::Model;
 use super::theme::Palette;
@@ -21,6 +22,8 @@ pub(super) struct View<'a> {
     pub(super) palette: &'static Palette,
     /// What the differences panel last compared with.
     pub(super) comparison: Option<&'a Comparison>,
+    /// The run of `--client` or `--states`.
+    pub(super) client: Option<&'a ClientCheck>,
     selected: OnceCell<Option<EntityState>>,
     actions: RefCell<Vec<Action>>,
 }
@@ -37,6 +40,7 @@ impl<'a> View<'a> {
             cursor,
             palette,
             comparison,
+            client: None,
             selected: OnceCell::new(),
             actions: RefCell::default(),
         }
@@ -48,6 +52,11 @@ impl<'a> View<'a> {
 
     pub(super) fn into_actions(self) -> Vec<Action> {
         self.actions.into_inner()
+    }
+
+    /// How the user's client came out on this session, once it has run.
+    pub(super) fn client_outcome(&self) -> Option<&'a ClientOutcome> {
+        self.client?.outcome(self.model.session)
     }
 
     /// The selected entity, if it exists at the cursor.

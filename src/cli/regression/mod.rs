@@ -7,6 +7,8 @@ mod options;
 mod run;
 mod verify;
 
+pub(super) use verify::ClientOptions;
+
 use super::Outcome;
 
 #[derive(clap::Subcommand)]

@@ -6,7 +6,11 @@ use serde_json::{Value, json};
 use super::judge::Series;
 use super::keys::{Key, Moment};
 use super::mistakes::MISTAKES;
+use super::stamped::{Stamped, Track, split};
+use super::terms::Terms;
 use super::wanted::Wanted;
+use crate::protocol::EventReader;
+use crate::protocol::event::Event;
 use crate::regression::track::noun;
 use crate::types::{Cursor, Guid, MessageId, SessionId, Time};
 use crate::world::{Cause, CauseKind, Handling, Session};
@@ -57,14 +61,20 @@ pub(crate) struct NamedMistake {
 
 impl Divergence {
     /// `opening` is the command line that opens the capture.
-    pub(super) fn of(session: Session<'_>, (guid, key): (Guid, Key), series: &Series, opening: &str) -> Option<Self> {
+    pub(super) fn of(
+        session: Session<'_>,
+        (guid, key): (Guid, Key),
+        series: &Series,
+        opening: &str,
+        reader: &mut EventReader,
+    ) -> Option<Self> {
         let first = series.samples.first()?;
         let entity = session.entity_at(guid, first.cursor)?;
         let moment = Moment { session, entity: &entity, terms: first.terms };
         let wanted = key.wanted(moment)?;
         let given = first.given();
         let setter = key.cause(moment);
-        let dropped = last_dropped(session, guid, setter.message, first.cursor.message);
+        let dropped = last_dropped(session, (guid, key), [setter.message, first.cursor.message], reader);
         let cause = dropped.map_or(setter, |(cause, _)| cause);
         let named = session.replay().name_cause(&cause);
         let message = format!("{}, message {}, frame {}", named.name, cause.message, named.frame);
@@ -77,7 +87,13 @@ impl Divergence {
         let earlier = session.entity_at(guid, Cursor::after_all_at(setter.at.time - Time(1)));
         let was_right =
             |earlier| key.wanted(Moment { entity: earlier, ..moment }).is_some_and(|old| old.accepts(given));
-        let [yours, ours] = wanted.words(given.value);
+        let [mut yours, mut ours] = wanted.words(given.value);
+        if let (Wanted::Origin { position, .. }, Some(cell)) = (wanted, given.cell)
+            && cell.landblock() != position.cell.landblock()
+        {
+            yours += &format!(" in cell {cell}");
+            ours += &format!(" in cell {}", position.cell);
+        }
         let (time, since) = (first.cursor.time, setter.at.time);
         let text = match wanted {
             Wanted::Truth(true) if key == Key::EXISTS => format!("yours is missing at {time} s; it is in the scene"),
@@ -120,11 +136,28 @@ impl Divergence {
     }
 }
 
-/// The last message for the object after `from` and until `to` that a client must not simply apply.
-fn last_dropped(session: Session<'_>, guid: Guid, from: MessageId, to: MessageId) -> Option<(Cause, Handling)> {
+/// The last message after `from` and until `to` that a client must not simply apply, and that would change the key.
+fn last_dropped(
+    session: Session<'_>,
+    (guid, key): (Guid, Key),
+    [from, to]: [MessageId; 2],
+    reader: &mut EventReader,
+) -> Option<(Cause, Handling)> {
+    let mut would_change_key = |message| {
+        let Some((header, bytes)) = session.replay().raw_message(message) else { return false };
+        let mut events = reader.read(header.direction, bytes).into_iter().flat_map(split);
+        events.any(|mut event| match Stamped::of(&mut event).map(|update| update.track) {
+            Some(_) if key == Key::EXISTS => true,
+            Some(Track::Position) => key.is_about(Terms::PLACE) || key.is_about(Terms::POSITION),
+            Some(Track::Motion) => key.is_about(Terms::MOTION) || key.is_timed(),
+            Some(Track::State) => key.is_about(Terms::STATE),
+            None => !matches!(event, Event::Vector { .. } | Event::Appearance { .. }),
+        })
+    };
     let outcomes = session.apply_outcomes();
     let earlier = outcomes[..outcomes.partition_point(|outcome| outcome.message <= to)].iter().rev();
-    let outcome = earlier.take(MOST_SEARCHED).take_while(|it| it.message > from).find(|it| it.entity == guid)?;
+    let mut searched = earlier.take(MOST_SEARCHED).take_while(|it| it.message > from);
+    let outcome = searched.find(|it| it.entity == guid && would_change_key(it.message))?;
     let at = session.replay().cursor_after(outcome.message)?;
     Some((Cause { kind: CauseKind::Message, message: outcome.message, at }, outcome.handling))
 }

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::divergence::Divergence;
-use super::judge::{Judge, KeptAnswer, Tally};
+use super::judge::{Judge, Tally};
+use super::kept::KeptAnswers;
 use super::keys::{Key, KeySet};
 use super::log::StatesLog;
 use super::mistakes::explain;
@@ -21,7 +20,7 @@ use crate::regression::expect::Expectations;
 use crate::regression::place::CompanionPaths;
 use crate::regression::process::UserProgram;
 use crate::regression::subject::shell_word;
-use crate::types::{Guid, MessageId, SessionId, counted};
+use crate::types::{MessageId, SessionId, counted};
 use crate::world::Replay;
 
 /// Where the commands of a report take the exported scenarios to be.
@@ -36,9 +35,6 @@ pub(crate) enum ClientUnderTest {
 
 /// Gives a session's answers to the judge, and returns notes for the report.
 pub(super) type Examiner<'a> = &'a mut dyn FnMut(&mut Judge<'_>) -> Result<Vec<String>, Error>;
-
-/// Every answer of a client, by object.
-pub(crate) type KeptAnswers = FxHashMap<(SessionId, Guid), Vec<KeptAnswer>>;
 
 /// How to treat each capture of a run.
 pub(crate) struct VerifyJob {
@@ -82,19 +78,19 @@ impl VerifyJob {
         self.examine_scenario(scenario, &mut |judge| protocol::run(program, scenario.name, judge).map(|()| Vec::new()))
     }
 
-    /// Verifies one session of a replay that is open already, and keeps the answers, each object's in order.
+    /// Verifies one session of a replay that is open already, and keeps the answers.
     pub(crate) fn verify_keeping(
-        &self,
         client: &ClientUnderTest,
         file: &str,
         replay: &Replay,
+        session: SessionId,
     ) -> Result<(VerifyReport, KeptAnswers), Error> {
-        let case = Case { file: file.to_owned(), replay, expectations: Expectations::NONE, only: self.session };
+        let case = Case { file: file.to_owned(), replay, expectations: Expectations::NONE, only: Some(session) };
         let mut tally = Tally { kept: Some(KeptAnswers::default()), ..Tally::default() };
-        let mut report = self.examine(&case, &mut tally, &mut |judge| client.examine(file, judge))?;
+        let mut report = Self::default().examine(&case, &mut tally, &mut |judge| client.examine(file, judge))?;
         name_known_mistakes(std::slice::from_mut(&mut report));
         let mut kept = tally.kept.unwrap_or_default();
-        kept.values_mut().for_each(|answers| answers.sort_by_key(|answer| answer.cursor));
+        kept.finish(tally.given);
         Ok((report, kept))
     }
 
@@ -156,7 +152,7 @@ impl VerifyJob {
             let verdict = judge.finish();
             let mut explanations = explain(&plan, &verdict, &mut reader);
             let mut found = Vec::from_iter(verdict.series.iter().filter_map(|(&subject, series)| {
-                let mut divergence = Divergence::of(session, subject, series, &opening)?;
+                let mut divergence = Divergence::of(session, subject, series, &opening, &mut reader)?;
                 divergence.explanations = explanations.remove(&subject).unwrap_or_default();
                 divergence.is_class_moved = verdict.moved.contains(divergence.class);
                 Some((subject, divergence))
@@ -171,6 +167,7 @@ impl VerifyJob {
             rule: None,
             compared: Key::all().map(count).sum(),
             asked: tally.asked,
+            without_motion: tally.without_motion,
             objects: tally.objects,
             keys: Key::all().chain([Key::EXISTS]).map(|key| (key.name(), count(key))).filter(|it| it.1 > 0).collect(),
             never_given: names(&|key| !tally.given.has(key)),

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::answer::Answer;
+use super::kept::{KeptAnswer, KeptAnswers};
 use super::keys::{Key, KeySet, Moment};
 use super::plan::{Plan, Question};
 use super::terms::Terms;
@@ -11,7 +12,7 @@ use super::wanted::{Given, physics_state};
 use crate::regression::expect::{Sighting, Sightings};
 use crate::regression::track::noun;
 use crate::regression::values::{command, truth};
-use crate::types::{CellId, Cursor, Guid, SessionId, Stance, Time};
+use crate::types::{CellId, Cursor, Guid, MotionCommand, Stance, Time};
 use crate::world::{EntityState, ForwardReader, Session};
 
 /// How early or late a client's animation may be, and the step at which that span is searched.
@@ -43,15 +44,6 @@ pub(super) struct Series {
     pub(super) count: u64,
 }
 
-/// An answer that is kept for the window.
-pub(crate) struct KeptAnswer {
-    pub(crate) cursor: Cursor,
-    /// `None` if the client does not have the object.
-    pub(crate) answer: Option<Answer>,
-    pub(crate) compared: KeySet,
-    pub(crate) differing: KeySet,
-}
-
 /// What the answers of all sessions of a capture add up to.
 #[derive(Default)]
 pub(super) struct Tally {
@@ -63,12 +55,14 @@ pub(super) struct Tally {
     pub(super) asked: u64,
     /// How many objects had anything compared.
     pub(super) objects: usize,
+    /// How many answers had neither a stance nor a cycle, though one would have been compared.
+    pub(super) without_motion: u64,
     /// How many differences were past the limit on series.
     pub(super) unlisted: u64,
     /// It starts with an empty list for each object that is to be watched.
     pub(super) sightings: Sightings,
     /// If it is there, every answer is added.
-    pub(super) kept: Option<FxHashMap<(SessionId, Guid), Vec<KeptAnswer>>>,
+    pub(super) kept: Option<KeptAnswers>,
 }
 
 pub(super) struct Judge<'a> {
@@ -148,6 +142,11 @@ impl<'a> Judge<'a> {
         let (compared, differing) = self.compare(moment, answer, true, |key, given| is_met_in_time(moment, key, given));
         self.agreed[question] =
             Key::all().chain([Key::EXISTS]).filter(|&key| compared.has(key) && !differing.has(key)).collect();
+        let is_motion = |key: &Key| key.is_about(Terms::MOTION);
+        if answer.is_some_and(|answer| !answer.values.iter().any(|(key, _)| is_motion(key))) {
+            self.tally.without_motion +=
+                u64::from(Key::all().filter(is_motion).any(|key| key.wanted(moment).is_some()));
+        }
         let may_be_left_out = entity.in_scene && !terms.has(Terms::PRESENCE);
         self.note_sighting(guid, || match answer {
             Some(answer) => sighting(cursor.time, answer, |_| true),
@@ -224,8 +223,10 @@ impl<'a> Judge<'a> {
             self.objects.insert(entity.guid);
         }
         if let Some(kept) = &mut self.tally.kept {
-            let answer = KeptAnswer { cursor: entity.cursor, answer: answer.cloned(), compared, differing };
-            kept.entry((moment.session.id(), entity.guid)).or_default().push(answer);
+            kept.add(
+                entity.guid,
+                KeptAnswer { cursor: entity.cursor, terms: moment.terms, answer: answer.cloned(), differing },
+            );
         }
         (compared, differing)
     }
@@ -251,8 +252,10 @@ impl<'a> Judge<'a> {
     }
 }
 
+/// A return to Ready does not count, since a client that took no command is there too.
 fn has_changed_cycle(entity: &EntityState) -> bool {
-    entity.causes.cycle.is_some_and(|cause| cause.message > entity.causes.status.message && !cause.is_inferred())
+    entity.wire_cycle != Some(MotionCommand::READY)
+        && entity.causes.cycle.is_some_and(|cause| cause.message > entity.causes.status.message && !cause.is_inferred())
 }
 
 /// Whether a value that follows the game's own animation is right a little earlier or later.
@@ -291,7 +294,7 @@ impl Cursor {
 fn sighting(time: Time, answer: &Answer, counts: impl Fn(&str) -> bool) -> Sighting {
     let get = |name| answer.get(name).filter(|_| counts(name));
     let command_of = |played, sent| get(played).and_then(command).or_else(|| get(sent).and_then(command));
-    let named = |command: &crate::types::MotionCommand| command.0 as u16 != 0;
+    let named = |command: &MotionCommand| command.0 as u16 != 0;
     Sighting {
         time,
         stance: command_of("stance", "wire_stance").filter(named).map(|command| Stance(command.0)),

@@ -83,7 +83,7 @@ impl Key {
     pub(crate) const EXISTS: Self = Self(0);
 
     /// The keys that an answer can give.
-    pub(super) fn all() -> impl Iterator<Item = Self> {
+    pub(crate) fn all() -> impl DoubleEndedIterator<Item = Self> {
         (1..Self::COUNT as u8).map(Self)
     }
 

@@ -11,6 +11,8 @@ use crate::world::is_newer;
 pub(super) enum Misreading {
     NoSpawnMotion,
     NoUpdateMotion,
+    /// Both of those.
+    NoMotion,
     NoDelete,
     RepeatRebuilds,
     Stamps(StampRule),
@@ -64,13 +66,14 @@ impl Misreader {
     /// Gives `apply` what the client makes of an event, which has been split.
     pub(super) fn take(&mut self, event: Event<'_>, apply: impl FnOnce(Event<'_>)) {
         match (self.misreading, event) {
-            (Misreading::NoSpawnMotion, Event::Create { object, rebuild }) => {
+            (Misreading::NoSpawnMotion | Misreading::NoMotion, Event::Create { object, rebuild }) => {
                 apply(Event::Create { object: &Creation { movement: None, ..object.clone() }, rebuild });
             }
             (Misreading::RepeatRebuilds, Event::Create { object, .. }) => {
                 apply(Event::Create { object, rebuild: true })
             }
-            (Misreading::NoUpdateMotion, Event::Motion { .. }) | (Misreading::NoDelete, Event::Delete { .. }) => {}
+            (Misreading::NoUpdateMotion | Misreading::NoMotion, Event::Motion { .. })
+            | (Misreading::NoDelete, Event::Delete { .. }) => {}
             (Misreading::Stamps(rule), Event::Create { object, rebuild }) => {
                 if let Some((stamps, rebuild)) = self.restamp_creation(rule, object, rebuild) {
                     apply(Event::Create { object: &Creation { stamps, ..object.clone() }, rebuild });

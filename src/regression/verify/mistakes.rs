@@ -13,6 +13,7 @@ use super::stamped::split;
 use super::terms::Terms;
 use super::wanted::{Given, Wanted, is_same_rotation, offset_from, rotation};
 use crate::protocol::EventReader;
+use crate::protocol::event::Event;
 use crate::regression::values::{command, word};
 use crate::types::{CellId, Cursor, Guid, LANDBLOCK_SIZE, MessageHeader, MotionCommand, Stance};
 use crate::world::{Retelling, Session, Status};
@@ -28,6 +29,8 @@ pub(super) struct Mistake {
 enum Model {
     /// The session is replayed with the mistake, in each of the forms that it takes.
     Replayed(&'static [Misreading]),
+    /// As `Replayed`, but tried only on what no earlier mistake explains, and judged by that one key alone.
+    Otherwise(Misreading, fn(Key) -> bool),
     /// Whether the wrong value is what the mistake makes of the right one.
     Distorted(fn(Wanted<'_>, Given<'_>) -> bool),
 }
@@ -86,6 +89,17 @@ pub(super) const MISTAKES: &[Mistake] = &[
             applies_early: false,
         })]),
     },
+    Mistake {
+        name: "motion-not-played",
+        text: "the command of an UpdateMotion is kept but never played, so no animation or hook follows it; \
+               a client with no animation gives the wire_ keys",
+        model: Model::Otherwise(Misreading::NoUpdateMotion, Key::is_timed),
+    },
+    Mistake {
+        name: "all-motion-ignored",
+        text: "the motion in CreateObject is ignored, and {} never take UpdateMotion",
+        model: Model::Otherwise(Misreading::NoMotion, |key| key.is_about(Terms::MOTION)),
+    },
 ];
 
 /// For each series, the indices of the mistakes that explain it.
@@ -100,10 +114,11 @@ pub(super) fn explain(
     }
     let evidence = Evidence::gather(plan, verdict, reader);
     for (index, mistake) in MISTAKES.iter().enumerate() {
+        let is_last_resort = matches!(mistake.model, Model::Otherwise(..));
         let mut note = |explains: &dyn Fn((Guid, Key), &Series) -> bool| {
             for (&subject, series) in &verdict.series {
                 let known = explanations.entry(subject).or_default();
-                if known.last() != Some(&index) && explains(subject, series) {
+                if known.last().is_none_or(|&last| last != index && !is_last_resort) && explains(subject, series) {
                     known.push(index);
                 }
             }
@@ -113,8 +128,20 @@ pub(super) fn explain(
             Model::Replayed(forms) => {
                 for &form in forms {
                     let retelling = evidence.retell(form, reader);
-                    note(&|subject, series| evidence.is_predicted(retelling.session(), subject, series));
+                    let retold = retelling.session();
+                    note(&|(guid, key), series| {
+                        // An animation follows from the commands, so the mistake must fit those too.
+                        let mut commands = Key::all().filter(|other| key.is_timed() && other.is_about(Terms::MOTION));
+                        evidence.is_predicted(retold, (guid, key), series)
+                            && commands.all(|other| evidence.predicts_right_values(retold, (guid, other)))
+                    });
                 }
+            }
+            Model::Otherwise(form, is_for) => {
+                let retelling = evidence.retell(form, reader);
+                note(&|subject, series| {
+                    is_for(subject.1) && evidence.is_predicted(retelling.session(), subject, series)
+                });
             }
         }
     }
@@ -142,6 +169,14 @@ impl<'a> Evidence<'a> {
                 concerned.extend(entity.and_then(|entity| entity.parent));
             }
         }
+        // A mistaken client can attach an object to a holder that the replay never gives it.
+        for (header, bytes) in plan.messages() {
+            if let Some(Event::Parent { child, attachment, .. }) = reader.read(header.direction, bytes)
+                && questions.contains_key(&child)
+            {
+                concerned.insert(attachment.holder);
+            }
+        }
         let is_concerned = |(header, bytes): &(MessageHeader, &[u8])| {
             let object = reader.read(header.direction, bytes).and_then(|event| event.object());
             object.is_some_and(|guid| concerned.contains(&guid))
@@ -162,6 +197,11 @@ impl<'a> Evidence<'a> {
     }
 
     fn is_predicted(&self, retold: Session<'_>, (guid, key): (Guid, Key), series: &Series) -> bool {
+        series.samples.iter().all(|it| predicts(retold, guid, key, it.cursor, it.terms, it.given()) == Some(true))
+            && self.predicts_right_values(retold, (guid, key))
+    }
+
+    fn predicts_right_values(&self, retold: Session<'_>, (guid, key): (Guid, Key)) -> bool {
         let session = self.plan.session;
         let predicts_right_value = |&question: &usize| {
             let terms = self.plan.questions[question].terms;
@@ -172,8 +212,7 @@ impl<'a> Evidence<'a> {
             predicts(retold, guid, key, cursor, terms, given) != Some(false)
         };
         let mut right = self.questions[&guid].iter().filter(|&&question| self.verdict.agreed[question].has(key));
-        series.samples.iter().all(|it| predicts(retold, guid, key, it.cursor, it.terms, it.given()) == Some(true))
-            && right.all(predicts_right_value)
+        right.all(predicts_right_value)
     }
 }
 
@@ -184,6 +223,10 @@ fn predicts(retold: Session<'_>, guid: Guid, key: Key, cursor: Cursor, terms: Te
         return Some(*given.value == entity.is_some());
     }
     let entity = entity?;
+    // The replay keeps the last position of an object that has left the ground, and a client need not.
+    if key.is_about(Terms::POSITION) && given.value.is_null() {
+        return Some(!entity.in_scene || entity.parent.is_some());
+    }
     let moment = Moment { session: retold, entity: &entity, terms };
     match key.wanted(moment) {
         Some(wanted) => Some(wanted.accepts(given) || is_met_in_time(moment, key, given)),
@@ -194,9 +237,7 @@ fn predicts(retold: Session<'_>, guid: Guid, key: Key, cursor: Cursor, terms: Te
             Some(given.value.is_null() || command(given.value).is_some_and(is_default))
         }
         // A cycle that is not compared, such as an action, is at best what was sent.
-        None if key.is_about(Terms::MOTION) => {
-            Some(true).filter(|_| entity.wire_cycle.is_some() && command(given.value) == entity.wire_cycle)
-        }
+        None if key.is_about(Terms::MOTION) => Some(true).filter(|_| command(given.value) == entity.wire_cycle),
         None => None,
     }
 }

@@ -10,21 +10,27 @@ mod consensus;
 mod divergence;
 mod job;
 mod judge;
+mod kept;
 mod keys;
 mod library;
 mod log;
 mod misreading;
 mod mistakes;
 mod plan;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod printed;
 mod protocol;
 mod report;
 pub(crate) mod scenarios;
 mod stamped;
 mod terms;
+#[cfg(test)]
+mod tests;
 mod wanted;
 
 pub use answer::Answer;
 pub(crate) use job::{ClientUnderTest, VerifyJob, expected_answers};
+pub(crate) use kept::{DifferingSpan, KeptAnswers, ValuePair};
 pub(crate) use keys::Key;
 pub(crate) use library::export_hint;
 pub use library::{Client, verify, verify_scenarios};

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::divergence::{Divergence, name_mistakes};
 use super::keys::{Key, KeySet};
+use super::terms::Terms;
 use crate::regression::expect::{ExpectationReport, ExpectationResult};
 use crate::regression::report::listed;
 use crate::regression::results::{CaptureResult, TestCase, TestOutcome};
@@ -28,6 +29,8 @@ pub(crate) struct VerifyReport {
     pub(crate) compared: u64,
     /// How many objects the client was asked for, over all probes. For a log it is 0.
     pub(super) asked: u64,
+    /// How many answers had neither a stance nor a cycle, though one would have been compared.
+    pub(super) without_motion: u64,
     /// How many objects had anything compared.
     pub(super) objects: usize,
     /// The count of comparisons for each key that had any.
@@ -192,6 +195,15 @@ pub(crate) fn overview(reports: &[VerifyReport]) -> String {
     list("given, but never in a state to compare", keys().filter(was_given).map(str::to_owned).collect());
     if !counts.is_empty() {
         list("never given", keys().filter(|key| !was_given(key)).map(str::to_owned).collect());
+    }
+    let without_motion: u64 = reports.iter().map(|report| report.without_motion).sum();
+    let tracked =
+        Key::all().filter(|key| key.is_about(Terms::MOTION)).map(Key::name).rfind(|key| counts.contains_key(key));
+    if let Some(key) = tracked.filter(|_| without_motion > 0) {
+        lines.push(format!(
+            "left out: the stance and cycle in {}, though a message had set them; --require {key} makes that a failure\n",
+            counted(without_motion, "answer")
+        ));
     }
     let mut mistakes = BTreeMap::<&str, Vec<&str>>::new();
     for report in reports.iter().filter(|_| reports.len() > 1) {

@@ -1,5 +1,6 @@
 //! The real window, driven through its accessibility tree. Start from [`Window`].
 
+mod client;
 mod compare;
 mod corpus;
 mod debugging;

@@ -6,6 +6,7 @@ mod growth;
 mod memory;
 mod seeks;
 mod speed;
+mod verify;
 
 use crate::row::Row;
 
@@ -16,6 +17,7 @@ pub(crate) const ALL: &[(&str, &[Row])] = &[
     ("growth", growth::ROWS),
     ("seeks", seeks::ROWS),
     ("frames", frames::ROWS),
+    ("verify", verify::ROWS),
 ];
 
 const INFO: &[&str] = &["info"];

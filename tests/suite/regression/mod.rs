@@ -1,4 +1,4 @@
-//! `bless`, `check` and `diff`.
+//! `bless`, `check`, `diff` and `verify`.
 
 mod baselines;
 mod corpus;
@@ -6,6 +6,7 @@ mod corpus;
 mod external;
 mod faults;
 mod partial;
+mod verify;
 mod watch;
 
 use std::path::{Path, PathBuf};
@@ -104,6 +105,10 @@ fn itself() -> String {
 
 /// The example of the docs as an external decoder.
 fn example() -> String {
+    python_example("decoder.py", "{}")
+}
+
+fn python_example(script: &str, arguments: &str) -> String {
     let python = if cfg!(windows) { "python" } else { "python3" };
-    format!("{python} \"{}/docs/examples/decoder.py\" {{}}", env!("CARGO_MANIFEST_DIR"))
+    format!("{python} \"{}/docs/examples/{script}\" {arguments}", env!("CARGO_MANIFEST_DIR"))
 }

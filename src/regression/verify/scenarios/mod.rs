@@ -50,7 +50,3 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Scenario> {
     .into_iter()
     .flatten()
 }
-
-pub(crate) fn named(name: &str) -> Option<&'static Scenario> {
-    all().find(|scenario| scenario.name == name)
-}

@@ -3,7 +3,7 @@ use std::fs;
 
 use serde_json::json;
 
-use super::{all, export, named};
+use super::{all, export};
 use crate::world::Replay;
 
 /// The messages that a client must not simply apply, by number, as each rule has it. Other scenarios have none.
@@ -30,7 +30,7 @@ const NOT_APPLIED: &[(&str, &str)] = &[
 ];
 
 fn replay(name: &str) -> Replay {
-    (named(name).unwrap().story)().replay()
+    (all().find(|scenario| scenario.name == name).unwrap().story)().replay()
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The selected entity at the cursor: each value, whether it has just changed, and what set it.
 
 mod animation;
+mod client;
 mod inventory;
 mod physics;
 mod properties;
@@ -28,6 +29,7 @@ impl Inspector {
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing = vec2(5.0, 0.0);
             padded(ui, |ui| title(ui, view, entity));
+            client::show(ui, view, entity.guid);
             animation::show(ui, view, entity);
             physics::show_state(ui, view, entity);
             physics::show_position(ui, view, entity);

@@ -1,6 +1,7 @@
 //! The timeline: the playback controls, a scrubber over the whole session, and lanes over a stretch of it.
 
 mod axis;
+mod client_lane;
 mod controls;
 mod entity_lanes;
 mod lanes;
@@ -36,6 +37,7 @@ pub(super) struct Timeline {
     /// Where a drag that marks a loop began.
     loop_start: Option<Time>,
     session: session_lanes::SessionLanes,
+    client: client_lane::ClientLane,
     entities: Vec<EntityLanes>,
     /// How many lanes there were last time, which decides their height.
     lane_count: f32,
@@ -156,6 +158,7 @@ impl Timeline {
             .clamp(15.0, 24.0);
         let mut lanes = Lanes { ui, view, axis, canvas, height, count: 0.0 };
         self.session.show(&mut lanes);
+        self.client.show(&mut lanes);
         let selected = view.model.selected.filter(|guid| !view.model.pinned.contains(guid));
         let mut known = std::mem::take(&mut self.entities);
         for guid in selected.into_iter().chain(view.model.pinned.iter().copied()) {

@@ -1,6 +1,7 @@
 //! The 3D view: its camera, its labels and its buttons. `scene` does the drawing.
 
 mod canvas;
+mod ghosts;
 mod labels;
 
 use std::sync::Arc;
@@ -86,7 +87,9 @@ impl Viewport {
         self.steer(ui, &response);
         self.scene_view.selected = view.model.selected;
         self.scene_view.theme = if ui.visuals().dark_mode { Theme::Dark } else { Theme::Light };
-        let scene = Arc::new(stage.scene(&moment, &self.scene_view));
+        let mut scene = stage.scene(&moment, &self.scene_view);
+        let ghost_labels = ghosts::add(view, &mut stage, &mut scene, &moment, &self.scene_view, rect);
+        let scene = Arc::new(scene);
         self.stage = Some(stage);
 
         canvas.paint(ui, rect, scene.clone());
@@ -94,6 +97,7 @@ impl Viewport {
         if self.has_labels {
             self.labels(ui, view, &scene, rect, &entities, hovered);
         }
+        ghosts::paint_labels(ui, view, rect, ghost_labels);
         labels::legend(ui, view, rect, &entities);
         self.buttons(ui, view, rect);
     }
