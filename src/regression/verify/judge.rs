@@ -37,6 +37,14 @@ impl Sample {
     }
 }
 
+/// The keys that a client had right for an object at one moment.
+#[derive(Clone, Copy)]
+pub(super) struct Agreement {
+    pub(super) question: Question,
+    pub(super) cursor: Cursor,
+    pub(super) keys: KeySet,
+}
+
 /// The differences of one object in one key.
 #[derive(Default)]
 pub(super) struct Series {
@@ -74,6 +82,7 @@ pub(super) struct Judge<'a> {
     /// Null is a difference only for a key that the client tracks, which is known at the end.
     nulls: Differences,
     agreed: Vec<KeySet>,
+    agreed_lines: Vec<Agreement>,
     /// The objects that had the right cycle after a command changed it, with their classes.
     moved: FxHashMap<Guid, &'static str>,
 }
@@ -113,6 +122,8 @@ pub(super) struct Verdict {
     pub(super) series: FxHashMap<(Guid, Key), Series>,
     /// The keys that were right, for each question of the plan.
     pub(super) agreed: Vec<KeySet>,
+    /// The same for the first lines of a log.
+    pub(super) agreed_lines: Vec<Agreement>,
     /// The classes of which some object changed its cycle after its creation, and never had a wrong one.
     pub(super) moved: FxHashSet<&'static str>,
 }
@@ -127,6 +138,7 @@ impl<'a> Judge<'a> {
             differences: Differences::default(),
             nulls: Differences::default(),
             agreed: vec![KeySet::default(); plan.questions.len()],
+            agreed_lines: Vec::new(),
             moved: FxHashMap::default(),
         }
     }
@@ -167,6 +179,11 @@ impl<'a> Judge<'a> {
         let Some(entity) = self.entities.entity_at(guid, cursor) else { return };
         let moment = Moment { session: self.plan.session, entity: &entity, terms };
         let (_, differing) = self.compare(moment, Some(answer).filter(|answer| !answer.is_gone), false, is_excused);
+        if self.agreed_lines.len() < MOST_SAMPLES {
+            let exact = answer.given().filter(|(key, given)| key.wanted(moment).is_some_and(|it| it.accepts(*given)));
+            let keys = exact.map(|(key, _)| key).collect();
+            self.agreed_lines.push(Agreement { question: Question { guid, terms }, cursor, keys });
+        }
         // A log's times are rough, so only its wrong values count against an expectation, until its next line.
         let is_wrong = |name: &str| Key::named(name).is_some_and(|key| differing.has(key));
         self.note_sighting(guid, || sighting(cursor.time, answer, is_wrong));
@@ -232,7 +249,7 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn finish(self) -> Verdict {
-        let Self { tally, mut differences, nulls, agreed, moved, objects, .. } = self;
+        let Self { tally, mut differences, nulls, agreed, agreed_lines, moved, objects, .. } = self;
         let is_tracked = |key| tally.given.has(key) || tally.required.has(key);
         for (subject, nulls) in nulls.series.into_iter().filter(|((_, key), _)| is_tracked(*key)) {
             let series = differences.series.entry(subject).or_default();
@@ -248,7 +265,7 @@ impl<'a> Judge<'a> {
             Key::all().any(|key| key.is_about(Terms::MOTION) && differences.series.contains_key(&(guid, key)))
         };
         let moved = moved.into_iter().filter(|it| !has_wrong_motion(it.0)).map(|(_, class)| class).collect();
-        Verdict { series: differences.series, agreed, moved }
+        Verdict { series: differences.series, agreed, agreed_lines, moved }
     }
 }
 

@@ -5,10 +5,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::judge::{Series, Verdict, is_met_in_time};
+use super::judge::{Agreement, Series, Verdict, is_met_in_time};
 use super::keys::{Key, Moment};
 use super::misreading::{Misreader, Misreading, StampRule, is_not_older};
-use super::plan::Plan;
+use super::plan::{Plan, Question};
 use super::stamped::split;
 use super::terms::Terms;
 use super::wanted::{Given, Wanted, is_same_rotation, offset_from, rotation};
@@ -151,28 +151,30 @@ pub(super) fn explain(
 /// What is known of the objects that differ.
 struct Evidence<'a> {
     plan: &'a Plan<'a>,
-    verdict: &'a Verdict,
     /// The messages about them and their holders.
     messages: Vec<(MessageHeader, &'a [u8])>,
-    /// The questions about each.
-    questions: FxHashMap<Guid, Vec<usize>>,
+    /// What the client had right of each.
+    agreements: FxHashMap<Guid, Vec<Agreement>>,
 }
 
 impl<'a> Evidence<'a> {
-    fn gather(plan: &'a Plan<'a>, verdict: &'a Verdict, reader: &mut EventReader) -> Self {
-        let mut questions: FxHashMap<_, _> = verdict.series.keys().map(|(guid, _)| (*guid, Vec::new())).collect();
-        let mut concerned: FxHashSet<_> = questions.keys().copied().collect();
-        for (index, question) in plan.questions.iter().enumerate() {
-            if let Some(list) = questions.get_mut(&question.guid) {
-                list.push(index);
-                let entity = plan.session.entity_at(question.guid, plan.cursor_of_question(index));
-                concerned.extend(entity.and_then(|entity| entity.parent));
+    fn gather(plan: &'a Plan<'a>, verdict: &Verdict, reader: &mut EventReader) -> Self {
+        let mut agreements: FxHashMap<_, _> = verdict.series.keys().map(|(guid, _)| (*guid, Vec::new())).collect();
+        let mut concerned: FxHashSet<_> = agreements.keys().copied().collect();
+        for (index, &question) in plan.questions.iter().enumerate() {
+            if let Some(list) = agreements.get_mut(&question.guid) {
+                let cursor = plan.cursor_of_question(index);
+                list.push(Agreement { question, cursor, keys: verdict.agreed[index] });
+                concerned.extend(plan.session.entity_at(question.guid, cursor).and_then(|entity| entity.parent));
             }
+        }
+        for line in &verdict.agreed_lines {
+            agreements.entry(line.question.guid).and_modify(|list| list.push(*line));
         }
         // A mistaken client can attach an object to a holder that the replay never gives it.
         for (header, bytes) in plan.messages() {
             if let Some(Event::Parent { child, attachment, .. }) = reader.read(header.direction, bytes)
-                && questions.contains_key(&child)
+                && agreements.contains_key(&child)
             {
                 concerned.insert(attachment.holder);
             }
@@ -181,7 +183,7 @@ impl<'a> Evidence<'a> {
             let object = reader.read(header.direction, bytes).and_then(|event| event.object());
             object.is_some_and(|guid| concerned.contains(&guid))
         };
-        Self { plan, verdict, messages: plan.messages().filter(is_concerned).collect(), questions }
+        Self { plan, messages: plan.messages().filter(is_concerned).collect(), agreements }
     }
 
     fn retell(&self, misreading: Misreading, reader: &mut EventReader) -> Retelling {
@@ -203,16 +205,13 @@ impl<'a> Evidence<'a> {
 
     fn predicts_right_values(&self, retold: Session<'_>, (guid, key): (Guid, Key)) -> bool {
         let session = self.plan.session;
-        let predicts_right_value = |&question: &usize| {
-            let terms = self.plan.questions[question].terms;
-            let cursor = self.plan.cursor_of_question(question);
+        let predicts_right_value = |&Agreement { question: Question { terms, .. }, cursor, .. }: &Agreement| {
             let Some(entity) = session.entity_at(guid, cursor) else { return true };
             let Some(wanted) = key.wanted(Moment { session, entity: &entity, terms }) else { return true };
             let given = Given { value: &wanted.to_json(), cell: entity.cell() };
             predicts(retold, guid, key, cursor, terms, given) != Some(false)
         };
-        let mut right = self.questions[&guid].iter().filter(|&&question| self.verdict.agreed[question].has(key));
-        right.all(predicts_right_value)
+        self.agreements[&guid].iter().filter(|it| it.keys.has(key)).all(predicts_right_value)
     }
 }
 
