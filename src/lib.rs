@@ -67,5 +67,5 @@ pub use types::{
 };
 pub use world::{
     Cause, CauseKind, Causes, Change, Description, EntityState, Fields, Item, Message, Properties, Property,
-    PropertyChange, Replay, ReplayBuilder, Session, Status, Value,
+    PropertyChange, Replay, ReplayBuilder, Session, Simulated, Status, Value,
 };

@@ -217,6 +217,11 @@ impl Story {
         self.update("UpdatePosition", guid, "position_stamp", fields)
     }
 
+    /// A VectorUpdate, in metres a second east, north and up.
+    pub fn velocity(self, guid: Guid, velocity: [f32; 3]) -> Self {
+        self.update("VectorUpdate", guid, "vector_stamp", json!({"velocity": velocity}))
+    }
+
     /// The player walks in a straight line, reporting about once a second. The clock ends on arrival.
     pub fn walk(self, from: Position, to: Position) -> Self {
         let report = |position: Position, state: Option<Value>| {

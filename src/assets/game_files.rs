@@ -38,6 +38,11 @@ impl GameFiles {
         (folder, files)
     }
 
+    /// The files of these assets, which may be none.
+    pub(crate) fn sharing(assets: &Arc<Assets>) -> Self {
+        Self(assets.clone())
+    }
+
     pub(crate) fn from_assets(assets: Arc<Assets>) -> Result<Self, GameFilesError> {
         let files = Self(assets);
         if !files.0.has_files() {

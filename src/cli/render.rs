@@ -175,7 +175,7 @@ impl<'a> FollowCamera<'a> {
         args.picture_options.apply(&mut view);
         let mut follower =
             Self { session, picture_options: &args.picture_options, stage: Stage::blocking(), view, followed: None };
-        follower.followed = follower.aim(&Moment { session, cursor, entities: &session.scene_at(cursor) });
+        follower.followed = follower.aim(&Moment { session, cursor, entities: &session.scene_in_play(cursor) });
         match (follower.followed, selected) {
             (None, Some(guid)) => bail!("{guid} is not in the scene at {} s", cursor.time),
             (None, None) => tell("warning", format_args!("nothing is in the scene at {} s", cursor.time)),
@@ -197,7 +197,7 @@ impl<'a> FollowCamera<'a> {
     }
 
     fn take(&mut self, canvas: &mut Canvas, cursor: Cursor, size: [u32; 2]) -> io::Result<RgbaImage> {
-        let moment = Moment { session: self.session, cursor, entities: &self.session.scene_at(cursor) };
+        let moment = Moment { session: self.session, cursor, entities: &self.session.scene_in_play(cursor) };
         // A range can start before the player enters the world, or span a change of character.
         let player = self.session.player_at(cursor).filter(|_| self.view.selected.is_none());
         if self.followed.is_none_or(|(guid, _)| player.is_some_and(|player| player != guid)) {

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::properties::add_game_state;
+use crate::physics::Blocker;
 use crate::types::Cursor;
-use crate::world::{Cause, EntityState, Replay, Session};
+use crate::world::{Cause, EntityState, Replay, Session, Simulated};
 
 /// Writes the entities one at a time, as a long session has too many to hold as JSON.
 pub(crate) fn write_state(
@@ -23,12 +24,15 @@ pub(crate) fn write_state(
         "player": session.player_at(cursor),
     });
     write!(out, r#"{},"entities":["#, heading.to_string().trim_end_matches('}'))?;
-    for (index, entity) in entities.enumerate() {
+    for (index, mut entity) in entities.enumerate() {
+        session.locate(&mut entity);
         if index > 0 {
             out.write_all(b",")?;
         }
         let mut json = entity_json(session.replay(), &entity);
         add_game_state(&mut json, session, entity.guid, cursor);
+        json["simulated"] =
+            json!(session.simulated_at(entity.guid, cursor).map(|it| simulated_json(session, cursor, &it)));
         serde_json::to_writer(&mut *out, &json)?;
     }
     writeln!(out, "]}}")
@@ -37,6 +41,20 @@ pub(crate) fn write_state(
 /// The shortest decimal that gives the same `f32`, where widening would show its binary tail.
 fn short(number: f32) -> Value {
     number.to_string().parse::<f64>().map_or(Value::Null, Value::from)
+}
+
+fn simulated_json(session: Session<'_>, cursor: Cursor, simulated: &Simulated) -> Value {
+    json!({
+        "cell": simulated.position.cell,
+        "origin": simulated.position.origin.map(short),
+        "rotation": simulated.position.rotation.map(short),
+        "velocity": simulated.velocity.map(short),
+        "contact": simulated.contact,
+        "blocked_by": simulated.blocked_by.map(|blocker| session.name_blocker(blocker, cursor)),
+        "blocker": if let Some(Blocker::Object(guid)) = simulated.blocked_by { Some(guid) } else { None },
+        "error": simulated.error.as_ref().map(ToString::to_string),
+        "inferred": true,
+    })
 }
 
 fn entity_json(replay: &Replay, entity: &EntityState) -> Value {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::types::Time;
+use crate::types::{Guid, Time};
 use crate::world::{Change, Incident, JumpKind, NamedCause, Session, Value};
 
 #[derive(serde::Serialize)]
@@ -23,23 +23,36 @@ struct Travel {
     forced: bool,
     /// Metres from the position before.
     distance: Option<f64>,
+    /// Metres from where the simulation had it.
+    drift: Option<f64>,
 }
 
 impl Travel {
-    fn of(change: &Change, jump: Option<JumpKind>) -> Option<Self> {
+    fn of(session: Session<'_>, guid: Guid, change: &Change, jump: Option<JumpKind>) -> Option<Self> {
         let Value::Position(to) = change.to else { return None };
         let distance = match change.from {
-            Some(Value::Position(from)) => Some((from.world().distance(to.world()) * 1000.0).round() / 1000.0),
+            Some(Value::Position(from)) => Some(to_the_millimetre(from.world().distance(to.world()))),
             _ => None,
         };
-        Some(Self { teleport: jump == Some(JumpKind::Teleport), forced: jump == Some(JumpKind::Forced), distance })
+        let drift = session.drift_at(guid, change.cause.at).map(|drift| to_the_millimetre(drift.metres()));
+        Some(Self {
+            teleport: jump == Some(JumpKind::Teleport),
+            forced: jump == Some(JumpKind::Forced),
+            distance,
+            drift,
+        })
     }
+}
+
+fn to_the_millimetre(metres: f64) -> f64 {
+    (metres * 1000.0).round() / 1000.0
 }
 
 /// With `events`, hooks and dropped messages get lines too.
 pub(crate) fn write_trace(
     out: &mut impl Write,
     session: Session<'_>,
+    guid: Guid,
     incidents: &[Incident],
     events: bool,
 ) -> io::Result<()> {
@@ -60,14 +73,14 @@ pub(crate) fn write_trace(
                 writeln!(out)?;
                 continue;
             }
-            Incident::Hook(..) | Incident::Dropped(..) => None,
+            Incident::Hook(..) | Incident::Dropped(..) | Incident::Doorway(_) => None,
         };
         match change {
             Some((change @ Change { from, to, .. }, jump)) => serde_json::to_writer(
                 &mut *out,
-                &Line { time, property, from, to, travel: Travel::of(&change, jump), cause },
+                &Line { time, property, from, to, travel: Travel::of(session, guid, &change, jump), cause },
             )?,
-            None if events => {
+            None if events || matches!(incident, Incident::Doorway(_)) => {
                 let to = incident.summary();
                 serde_json::to_writer(&mut *out, &Line { time, property, from: None, to, travel: None, cause })?
             }

@@ -68,13 +68,15 @@ pub(super) fn explore(replay: &Replay) {
     let end = replay.end();
     let cursors = [Time(end.0 / 2), end, Time::ZERO, Time::MAX].map(|time| replay.cursor_at(time));
     for session in replay.sessions().take(4) {
-        let before = format!("{:?}", session.scene_at(cursors[0]));
+        let before = format!("{:?}", session.scene_in_play(cursors[0]));
         for guid in session.mentioned_at(cursors[1]).take(16) {
             for cursor in cursors {
                 session.entity_at(guid, cursor);
                 session.inventory_at(guid, cursor);
                 session.health_at(guid, cursor);
                 session.properties_at(guid, cursor).iter().for_each(|it| drop(session.property_text(it, cursor)));
+                session.simulated_at(guid, cursor);
+                session.drift_at(guid, cursor);
             }
             for change in session.changes(guid).iter().take(32) {
                 let _ = (change.summary(), replay.name_cause(&change.cause).to_string());
@@ -85,7 +87,7 @@ pub(super) fn explore(replay: &Replay) {
             session.trail(guid, cursors[1], end, 16);
         }
         session.lifetimes();
-        assert_eq!(format!("{:?}", session.scene_at(cursors[0])), before);
+        assert_eq!(format!("{:?}", session.scene_in_play(cursors[0])), before);
     }
 }
 

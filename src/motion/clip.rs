@@ -51,7 +51,7 @@ impl Clip {
         matches!(self.entry, Some(Entry::Link(..)))
     }
 
-    pub(super) fn is_still(&self) -> bool {
+    pub(crate) fn is_still(&self) -> bool {
         self.rate == 0.0
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use glam::DVec3;
+use glam::{DVec3, Quat};
 
 use super::error::{check_range, check_speed};
 use super::gliding::Glide;
@@ -12,7 +12,7 @@ use super::steering::{Pilot, Sticking};
 use super::sweep::Grip;
 use super::{Error, Object, Obstacle, SteeringEnd};
 use crate::motion::{Refusal, Sender, Sequencer};
-use crate::types::{MotionState, PhysicsState, Position, Time};
+use crate::types::{CellId, MotionState, PhysicsState, Position, Time};
 
 /// In metres a second. It is twice what the best Jump skill gives.
 const FASTEST_JUMP: f64 = 50.0;
@@ -170,6 +170,11 @@ impl Body {
     /// Where it is.
     pub fn position(&self) -> Position {
         self.place.position()
+    }
+
+    /// Its cell, its origin from the world's corner, and its rotation.
+    pub(crate) fn world_place(&self) -> (CellId, DVec3, Quat) {
+        (self.place.cell, self.place.origin, self.place.rotation.as_quat())
     }
 
     /// Metres a second in world axes. It leaves out what the animation does, so it is zero while walking.

@@ -1,8 +1,9 @@
 //! Why a body cannot be placed or moved, and the limits on what it is given.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
-use crate::types::CellId;
+use super::place::Place;
+use crate::types::{CellId, Position};
 
 /// In metres a second. The client slows anything to 50, so a value far above that is a mistake of its sender.
 const FASTEST_CREDIBLE: f64 = 1000.0;
@@ -52,4 +53,14 @@ pub(super) fn check_range(what: &'static str, value: f64, least: f64, most: f64)
 pub(super) fn check_speed(what: &'static str, vector: [f32; 3]) -> Result<DVec3, Error> {
     let vector = DVec3::from(vector.map(f64::from));
     check_range(what, vector.length(), 0.0, FASTEST_CREDIBLE).map(|_| vector)
+}
+
+/// Whether a body can be put at a position.
+pub(crate) fn check_position(position: &Position) -> Result<(), Error> {
+    Place::checked(position).map(drop)
+}
+
+/// Whether a body can be given a velocity.
+pub(crate) fn check_velocity(velocity: Vec3) -> Result<(), Error> {
+    check_speed("speed", velocity.into()).map(drop)
 }

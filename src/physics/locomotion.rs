@@ -62,7 +62,9 @@ impl Locomotion {
             turn: modifier(MotionCommand::TURN_RIGHT),
             ..default
         };
-        Self { sequencer, held, is_falling: false, just_commanded: false, latest_run_rate: 1.0 }
+        let runs = held.forward.command == MotionCommand::RUN_FORWARD;
+        let latest_run_rate = if runs { held.forward.speed.abs() } else { 1.0 };
+        Self { sequencer, held, is_falling: false, just_commanded: false, latest_run_rate }
     }
 
     /// Takes a whole motion state. Actions are refused in the air.

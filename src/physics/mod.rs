@@ -49,6 +49,7 @@ mod tick;
 
 pub use body::{Body, Contact};
 pub use error::Error;
+pub(crate) use error::{check_position, check_velocity};
 pub use land::Land;
 pub use locomotion::{jump_speed, run_rate};
 pub use object::{Kind, Object, PkStatus};
@@ -57,6 +58,7 @@ pub use outline::Outline;
 pub use passage::Passage;
 pub use scenario::{Run, Scenario, ScenarioError};
 pub use steering::{Destination, Steering, SteeringEnd};
+pub(crate) use step::GRAVITY;
 pub use step::StepReport;
 pub use tick::{BodyState, Tick};
 

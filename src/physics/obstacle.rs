@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::geometry::{Ball, PlacedMesh};
 use super::place::Place;
 use super::sweep::{Mover, overlaps};
-use super::{Error, Kind, Land, Object};
+use super::{Body, Error, Kind, Land, Object};
 use crate::assets::{PhysicsMesh, Placement, Setup};
 use crate::motion::Sequencer;
 use crate::types::{CellId, DatId, Guid, LocalTransform, PhysicsState, Position};
@@ -158,11 +158,21 @@ impl Obstacle {
         })
     }
 
+    /// The same obstacle, but Ethereal if it is round and the body is in it already, and so could not get out.
+    pub(crate) fn yielding_to(mut self, body: &Body) -> Self {
+        let is_round = matches!(self.solid, Solid::Cylinders(_) | Solid::Spheres(_));
+        if is_round && Mover::new(&body.object, body.place.rotation).is_ok_and(|it| overlaps(&it, body.place, &self)) {
+            self.state = self.state.with(PhysicsState::ETHEREAL, true);
+        }
+        self
+    }
+
     pub(super) fn has(&self, flags: PhysicsState) -> bool {
         self.state.contains(flags)
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
+    /// An error if its physics trees cannot be read.
+    pub(crate) fn check(&self) -> Result<(), Error> {
         if let Solid::Unreadable(error) = &self.solid { Err(Error::clone(error)) } else { Ok(()) }
     }
 }

@@ -1,5 +1,7 @@
 //! The shapes that bodies collide with, for drawing.
 
+use glam::DVec3;
+
 use super::error::check_range;
 use super::geometry::{Ball, PlacedMesh};
 use super::obstacle::Solid;
@@ -53,6 +55,36 @@ impl Obstacle {
             Solid::Unreadable(_) => Vec::new(),
         }
     }
+
+    /// Whether the straight line between two points goes in at one side of its shape.
+    pub(crate) fn is_pierced(&self, from: DVec3, to: DVec3) -> bool {
+        let way = to - from;
+        // The line goes through a round shape if it starts outside, and its nearest point is between its ends and inside.
+        let passes = |centre: DVec3, radius: f64, flatten: DVec3| {
+            let (start, way) = ((from - centre) * flatten, way * flatten);
+            let along = -start.dot(way) / way.length_squared();
+            start.length() > radius && (0.0..1.0).contains(&along) && (start + way * along).length() < radius
+        };
+        self.outlines().into_iter().any(|outline| match outline {
+            Outline::Polygon(corners) => pierces(&Vec::from_iter(corners.into_iter().map(DVec3::from)), from, way),
+            Outline::Sphere { centre, radius } => passes(centre.into(), radius, DVec3::ONE),
+            Outline::Cylinder { base, radius, height } => {
+                (0.0..height).contains(&(from.z - base[2])) && passes(base.into(), radius, DVec3::ONE.with_z(0.0))
+            }
+        })
+    }
+}
+
+/// Whether a move goes through a convex polygon from its open side.
+fn pierces(corners: &[DVec3], from: DVec3, way: DVec3) -> bool {
+    let [first, second, third, ..] = *corners else { return false };
+    let normal = (second - first).cross(third - first);
+    let along = (first - from).dot(normal) / way.dot(normal);
+    let point = from + way * along;
+    let mut edges = corners.iter().zip(corners.iter().cycle().skip(1));
+    way.dot(normal) < 0.0
+        && (0.0..=1.0).contains(&along)
+        && edges.all(|(&start, &end)| (end - start).cross(point - start).dot(normal) >= 0.0)
 }
 
 impl Land {
@@ -70,6 +102,6 @@ impl Land {
 }
 
 fn polygons(placed: &PlacedMesh) -> impl Iterator<Item = Outline> {
-    let corners = |corners: &[glam::DVec3]| corners.iter().map(|&corner| placed.point(corner).into()).collect();
+    let corners = |corners: &[DVec3]| corners.iter().map(|&corner| placed.point(corner).into()).collect();
     placed.mesh.polygons.iter().map(move |polygon| Outline::Polygon(corners(&polygon.corners)))
 }

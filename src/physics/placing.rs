@@ -51,6 +51,15 @@ impl Body {
         Ok(())
     }
 
+    /// Stands it on the ground above or below if that is near, and otherwise leaves it in the air.
+    pub(crate) fn stand_or_fall(&mut self, around: &Surroundings<'_>) -> Result<(), Error> {
+        let mover = Mover::new(&self.object, self.place.rotation)?;
+        let (place, contact) = enter(&mover, self.place, Fitting::Upright, around)?;
+        self.place = place;
+        self.set_grip(Grip { contact, ..Grip::default() });
+        Ok(())
+    }
+
     pub(super) fn put(&mut self, place: Place, around: &Surroundings<'_>) -> Result<(), Error> {
         let (place, contact) = enter(&Mover::new(&self.object, place.rotation)?, place, Fitting::Nearby, around)?;
         self.place = place;

@@ -183,6 +183,24 @@ pub(super) struct Sticking {
 impl Body {
     /// Starts a MoveTo or TurnTo in place of any other. One whose target is not among the obstacles is cancelled.
     pub fn steer(&mut self, order: &Steering, around: &Surroundings<'_>) -> Result<(), Error> {
+        self.start_steering(order, false, around)
+    }
+
+    /// Takes up a MoveTo or TurnTo that began earlier. A body that travels on its bearing keeps its gait and goes on.
+    pub(crate) fn resume_steering(&mut self, order: &Steering, around: &Surroundings<'_>) -> Result<(), Error> {
+        let mut order = Steering { flags: order.flags | STOP_FIRST, ..*order };
+        if self.locomotion.running_speed().is_some() {
+            order.flags |= ALWAYS_RUN;
+        }
+        self.start_steering(&order, true, around)
+    }
+
+    /// Stops all that it was doing, as steering does on arrival.
+    pub(crate) fn halt(&mut self) {
+        self.locomotion.full_stop();
+    }
+
+    fn start_steering(&mut self, order: &Steering, is_under_way: bool, around: &Surroundings<'_>) -> Result<(), Error> {
         order.check()?;
         let aim = match order.destination {
             Destination::Position(position) => Some((Place::checked(&position)?.origin, Girth::default())),
@@ -198,10 +216,11 @@ impl Body {
         if let Some(rate) = order.run_rate {
             self.locomotion.latest_run_rate = rate;
         }
-        if order.travels() || order.has(STOP_FIRST) {
-            self.locomotion.full_stop();
-        }
+        let stops_first = order.travels() || order.has(STOP_FIRST);
         let Some((aim, aim_girth)) = aim else {
+            if stops_first {
+                self.halt();
+            }
             self.steering_ended = Some(SteeringEnd::Cancelled);
             return Ok(());
         };
@@ -216,6 +235,13 @@ impl Body {
             has_run: false,
         });
         pilot.plan(self);
+        let is_on_course = matches!(pilot.tasks[..], [Task::Turn(heading), Task::Approach | Task::Retreat, ..]
+            if clockwise(self.place.heading(), heading).abs() <= TOLERATED_VEER);
+        if is_under_way && is_on_course {
+            pilot.tasks.remove(0);
+        } else if stops_first {
+            self.halt();
+        }
         self.pilot = Some(pilot);
         self.restart_steering_task();
         Ok(())

@@ -12,7 +12,7 @@ use crate::motion::RootMotion;
 use crate::types::{Guid, PhysicsState, Time};
 
 /// In metres a second squared.
-pub(super) const GRAVITY: f64 = 9.8;
+pub(crate) const GRAVITY: f64 = 9.8;
 
 // In metres a second.
 const TOP_SPEED: f64 = 50.0;

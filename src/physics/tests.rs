@@ -308,6 +308,7 @@ fn resting_and_checkpoints_change_no_bit() {
     for scene in [&mut stepped, &mut rested] {
         scene.run(20);
         scene.body.apply(&holding(MotionCommand::READY));
+        scene.run(15);
     }
 
     stepped.run(1000);
@@ -344,8 +345,8 @@ fn absurd_values_are_errors_and_leave_the_body_usable() {
     assert_eq!(scene.act(Body::step), Err(Error::TooFast));
 
     scene.body.apply(&holding(MotionCommand::READY));
-    scene.run(1);
-    scene.assert_at([30.0, 30.0], 0.0);
+    scene.run(15);
+    scene.assert_at([30.0, 30.79], 0.01);
 }
 
 /// A runner that is 2 m south of the constructed world's wall.
@@ -375,9 +376,7 @@ fn a_wall_blocks_however_deep_its_tree_is() {
 fn a_tree_that_loops_is_an_error_that_names_its_record() {
     let [portal, cell] = build::walled_world(200);
     let mut portal = build::container(1, &portal);
-    // A block starts with the offset of the next, and the wall's first block goes on with its id.
-    let block = (0..portal.len()).step_by(256).find(|&at| portal[at + 4..at + 8] == build::WALL.to_le_bytes()).unwrap();
-    portal[block..block + 4].copy_from_slice(&(block as u32).to_le_bytes());
+    build::make_record_loop(&mut portal, build::WALL);
     let (_folder, files) = GameFiles::constructed([portal, build::container(2, &cell)]);
     let mut scene = Scene { land: Land::new(&files), obstacles: Vec::new(), body: runner_in(&files) };
 

@@ -11,6 +11,8 @@ pub(super) const USE_RADIUS: [u8; 4] = [84, 214, 120, 255];
 pub(super) const TRAIL: [u8; 4] = [255, 150, 60, 255];
 pub(super) const TARGET: [u8; 4] = [226, 104, 255, 255];
 pub(super) const GHOST: [u8; 4] = [255, 84, 120, 255];
+pub(super) const SIMULATED: [u8; 4] = [120, 240, 200, 255];
+pub(super) const LAND_MESH: [u8; 4] = [235, 235, 235, 170];
 /// x, y and z.
 pub(super) const AXES: [[u8; 4]; 3] = [[255, 64, 64, 255], [64, 220, 64, 255], [72, 128, 255, 255]];
 

@@ -15,6 +15,7 @@ mod gl;
 mod marks;
 mod model;
 mod model_factory;
+mod movement_overlays;
 mod overlays;
 mod picture;
 mod posed;

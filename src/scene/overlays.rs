@@ -7,13 +7,13 @@ use glam::{Affine3A, Vec3};
 use super::colours;
 use super::picture::OverlayLine;
 use super::posed::{PosedEntity, transform};
-use super::stage::{Moment, View};
-use crate::types::Time;
+use super::stage::{Moment, View, focus};
+use crate::types::{PhysicsState, Time};
 
 const TRAIL_SECONDS: f64 = 20.0;
 const TRAIL_POINTS: usize = 200;
 /// Lines on the ground are raised by this, to keep clear of it.
-const LIFT: Vec3 = Vec3::new(0.0, 0.0, 0.04);
+pub(super) const LIFT: Vec3 = Vec3::new(0.0, 0.0, 0.04);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Overlay {
@@ -21,7 +21,7 @@ pub(crate) enum Overlay {
     Selection,
     /// Blue hatching on what can be walked through
     Ethereal,
-    /// Collision cylinders and spheres: red if solid, blue if Ethereal
+    /// Collision shapes and meshes: red if solid, blue if Ethereal, and grey for the land's
     Collision,
     /// The x, y and z of each part of the selected entity, in red, green and blue
     Axes,
@@ -31,6 +31,8 @@ pub(crate) enum Overlay {
     Trails,
     /// Where each MoveTo or TurnTo is heading
     Targets,
+    /// The simulated paths of the last 10 seconds, and how far each report was from them
+    Drift,
 }
 
 impl Overlay {
@@ -44,6 +46,7 @@ impl Overlay {
             Self::UseRadius => "Use radius",
             Self::Trails => "Trails",
             Self::Targets => "MoveTo targets",
+            Self::Drift => "Simulated path and drift",
         }
     }
 }
@@ -73,7 +76,7 @@ pub(super) fn lines(all: &[PosedEntity], moment: &Moment, view: &View) -> Vec<Ov
     for posed in all {
         let shows = |overlay| view.overlays.contains(overlay) && posed.entity.transform.is_some();
         if shows(Overlay::Collision) {
-            pen.collision(posed);
+            pen.collision(posed, moment, view);
         }
         if view.overlays.contains(Overlay::Axes) && view.selected == Some(posed.entity.guid) {
             pen.axes(posed);
@@ -88,13 +91,21 @@ pub(super) fn lines(all: &[PosedEntity], moment: &Moment, view: &View) -> Vec<Ov
             pen.target(posed, moment, view);
         }
     }
+    if view.overlays.contains(Overlay::Collision)
+        && let Some(posed) = focus(all, view)
+    {
+        pen.land_meshes(posed, moment, view);
+    }
+    if view.overlays.contains(Overlay::Drift) {
+        pen.simulated_paths(all, moment, view);
+    }
     pen.0
 }
 
-struct Pen(Vec<OverlayLine>);
+pub(super) struct Pen(Vec<OverlayLine>);
 
 impl Pen {
-    fn line(&mut self, from: Vec3, to: Vec3, colour: [u8; 4]) {
+    pub(super) fn line(&mut self, from: Vec3, to: Vec3, colour: [u8; 4]) {
         if from.distance_squared(to).is_normal() {
             self.0.push(OverlayLine { from, to, colour });
         }
@@ -110,30 +121,37 @@ impl Pen {
         (0..sides).for_each(|side| self.line(point(side), point(side + 1), colour));
     }
 
-    fn level_circle(&mut self, centre: Vec3, radius: f32, colour: [u8; 4]) {
+    pub(super) fn level_circle(&mut self, centre: Vec3, radius: f32, colour: [u8; 4]) {
         self.circle(centre, [Vec3::X * radius, Vec3::Y * radius], colour);
     }
 
-    fn collision(&mut self, posed: &PosedEntity) {
+    pub(super) fn cylinder(&mut self, base: Vec3, radius: f32, rise: Vec3, colour: [u8; 4]) {
+        self.level_circle(base + LIFT / 2.0, radius, colour);
+        self.level_circle(base + rise, radius, colour);
+        for out in [Vec3::X, Vec3::Y, -Vec3::X, -Vec3::Y] {
+            self.line(base + out * radius, base + out * radius + rise, colour);
+        }
+    }
+
+    pub(super) fn sphere(&mut self, centre: Vec3, radius: f32, colour: [u8; 4]) {
+        let [x, y, z] = Vec3::AXES.map(|axis| axis * radius);
+        [[x, y], [y, z], [z, x]].into_iter().for_each(|plane| self.circle(centre, plane, colour));
+    }
+
+    fn collision(&mut self, posed: &PosedEntity, moment: &Moment, view: &View) {
         let colour = if posed.is_ethereal() { colours::ETHEREAL } else { colours::SOLID };
+        if posed.entity.physics_state.is_some_and(|state| state.contains(PhysicsState::HAS_PHYSICS_BSP)) {
+            return self.collision_mesh(posed, moment, view, colour);
+        }
         let setup = &posed.rig().setup;
         let object = posed.object();
         let scale = posed.entity.scale;
         for cylinder in &setup.cylinders {
-            let base = object.transform_point3(cylinder.base);
             let rise = Vec3::Z * cylinder.height * scale;
-            let radius = cylinder.radius * scale;
-            self.level_circle(base + LIFT / 2.0, radius, colour);
-            self.level_circle(base + rise, radius, colour);
-            for out in [Vec3::X, Vec3::Y, -Vec3::X, -Vec3::Y] {
-                self.line(base + out * radius, base + out * radius + rise, colour);
-            }
+            self.cylinder(object.transform_point3(cylinder.base), cylinder.radius * scale, rise, colour);
         }
         for sphere in &setup.spheres {
-            let [x, y, z] = Vec3::AXES.map(|axis| axis * sphere.radius * scale);
-            for plane in [[x, y], [y, z], [z, x]] {
-                self.circle(object.transform_point3(sphere.centre), plane, colour);
-            }
+            self.sphere(object.transform_point3(sphere.centre), sphere.radius * scale, colour);
         }
     }
 

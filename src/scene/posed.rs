@@ -57,7 +57,8 @@ impl<'a> PosedEntity<'a> {
     }
 
     fn new(entity: &'a EntityState, place: Affine3A, holder_is_drawn: bool, view: &View) -> Self {
-        let pose = if view.smooth { entity.sequencer.smoothed_pose() } else { entity.sequencer.pose() };
+        let sequencer = entity.drawn_sequencer();
+        let pose = if view.smooth { sequencer.smoothed_pose() } else { sequencer.pose() };
         let is_drawn = holder_is_drawn && !has(entity, PhysicsState::NO_DRAW) && !has(entity, PhysicsState::HIDDEN);
         Self { entity, place, pose, is_drawn }
     }

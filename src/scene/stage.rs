@@ -138,7 +138,7 @@ impl SceneCaches {
 }
 
 /// The entity on the ground that the camera is nearest to looking at. It decides the floor's height and the room.
-fn focus<'a>(all: &'a [PosedEntity<'a>], view: &View) -> Option<&'a PosedEntity<'a>> {
+pub(super) fn focus<'a>(all: &'a [PosedEntity<'a>], view: &View) -> Option<&'a PosedEntity<'a>> {
     let distance = |posed: &PosedEntity| {
         let centre: Vec3 = posed.place.transform_point3(extent(posed.entity).centre);
         centre.length() * if view.selected == Some(posed.entity.guid) { 0.25 } else { 1.0 }

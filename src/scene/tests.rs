@@ -16,7 +16,7 @@ pub(super) const THING: Guid = Guid(0x8000_0001);
 pub(super) fn scene_of(replay: &Replay, subject: Guid, time: f64, adjust: impl FnOnce(&mut View)) -> Scene {
     let session = replay.main_session();
     let cursor = replay.cursor_at(seconds(time));
-    let moment = Moment { session, cursor, entities: &session.scene_at(cursor) };
+    let moment = Moment { session, cursor, entities: &session.scene_in_play(cursor) };
     let mut stage = Stage::blocking();
     let mut view = View { camera: stage.aim(&moment, subject).unwrap(), selected: Some(subject), ..View::default() };
     adjust(&mut view);

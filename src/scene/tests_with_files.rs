@@ -279,7 +279,7 @@ fn a_stage_that_never_waits_ends_with_the_whole_scene() {
     let whole = scene_of(&replay, DOOR, 1.0, |_| ());
     let session = replay.main_session();
     let cursor = replay.cursor_at(seconds(1.0));
-    let moment = Moment { session, cursor, entities: &session.scene_at(cursor) };
+    let moment = Moment { session, cursor, entities: &session.scene_in_play(cursor) };
     let view = View { camera: whole.camera, ..View::default() };
     let (wake, woken) = mpsc::channel();
     let mut stage = Stage::new(move || wake.send(()).unwrap_or_default());

@@ -134,12 +134,47 @@ fn portal(is_faulty: bool) -> Vec<u8> {
     if is_faulty { story } else { arrive(story, 2, 150.0) }.at(80.0).pcap()
 }
 
+/// The player walks into the closed door and is stopped, uses it, and passes. The reports are at a stand-in's pace.
+fn blocked_door() -> Vec<u8> {
+    let report = |y: f32| json!({"position": spot(100.0, y, 0.0), "contact": 1});
+    let keys = |y: f32, state| json!({"position": spot(100.0, y, 0.0), "contact": 1, "state": state});
+    let forward = || json!({"forward_command": "WalkForward"});
+    Story::default()
+        .at(1.0)
+        .enter(Object::player(PLAYER, "Traveller").at(spot(100.0, 7.0, 0.0)))
+        .server("ServerMessage", json!({"text": "Welcome to Holtburg. This session is constructed, not recorded."}))
+        .door(DOOR)
+        .after(0.5)
+        .client("LoginComplete", json!({}))
+        .at(2.0)
+        .client("MoveToState", keys(7.0, forward()))
+        .at(3.0)
+        .client("AutonomousPosition", report(9.5))
+        .at(4.0)
+        .client("AutonomousPosition", report(12.1))
+        // A client that is not getting anywhere sends no more positions.
+        .at(5.0)
+        .client("AutonomousPosition", report(13.5))
+        .at(8.0)
+        .client("MoveToState", keys(13.5, json!({})))
+        .at(10.0)
+        .use_object(DOOR)
+        .at(12.0)
+        .client("MoveToState", keys(13.5, forward()))
+        .at(13.0)
+        .client("AutonomousPosition", report(16.0))
+        .at(13.5)
+        .client("MoveToState", keys(17.3, json!({})))
+        .pcap()
+}
+
 #[test]
 fn the_samples_are_what_their_stories_write() {
     for (name, bytes) in [
         ("captures/inn-door", inn_door()),
         ("captures/hook-door", hook_door()),
         ("captures/stuck-doors", stuck_doors()),
+        ("captures/blocked-door", blocked_door()),
         ("docs/examples/portal-works", portal(false)),
         ("docs/examples/portal-hangs", portal(true)),
     ] {

@@ -44,6 +44,13 @@ hex_word! {
     Guid
 }
 
+impl Guid {
+    /// Whether it is from 0x50000000 to 0x5FFFFFFF, as every player's is.
+    pub(crate) fn is_a_players(self) -> bool {
+        self.0 >> 28 == 5
+    }
+}
+
 hex_word! {
     /// The id of a record in the game's DAT files. Its top byte gives the record's kind.
     DatId

@@ -106,6 +106,10 @@ pub(crate) struct RawMotionState {
 pub(crate) struct MoveParameters {
     pub(crate) flags: u32,
     pub(crate) stop_distance: f32,
+    /// How far to get when moving away.
+    pub(crate) least_distance: f32,
+    /// This far from its start, the object gives up.
+    pub(crate) fail_distance: f32,
     pub(crate) speed: f32,
     /// Further than this, the object runs if it may.
     pub(crate) run_threshold: f32,

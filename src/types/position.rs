@@ -67,6 +67,13 @@ impl Position {
         Self { cell, origin, rotation: [cos, 0.0, 0.0, sin + 0.0] }
     }
 
+    /// The position in a cell of a point that is given from the world's south-west corner.
+    pub(crate) fn in_world(cell: CellId, point: DVec3, rotation: Quat) -> Self {
+        let corner = Self { cell, ..Self::default() }.world();
+        let [x, y, z, w] = rotation.to_array();
+        Self { cell, origin: (point - corner).as_vec3().into(), rotation: [w, x, y, z] }
+    }
+
     /// Metres from the world's south-west corner, which `f32` cannot hold to a millimetre.
     pub(crate) fn world(&self) -> DVec3 {
         let [east, north] = self.cell.landblock().map(|n| f64::from(n) * f64::from(LANDBLOCK_SIZE));

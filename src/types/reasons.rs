@@ -111,6 +111,15 @@ reasons! {
     PULLED_BACK = Warning "forced-position" "pulls the player back again and again",
     HOOK_ONLY = Note "door-without-set-state" "moves a door with no SetState",
 
+    // About movement.
+    THROUGH_SOLID = Warning "through-solid" "puts a mover beyond a closed door or a wall",
+    PERHAPS_THROUGH_SOLID = Note "through-solid" "puts a mover beyond a closed door or a wall, going by stand-ins",
+    ON_THE_SPOT = Warning "walks-on-the-spot" "leaves a mover walking on the spot",
+    PERHAPS_ON_THE_SPOT = Note "walks-on-the-spot" "leaves a mover walking on the spot, going by stand-ins",
+    STRAYS = Warning "strays" "keeps disagreeing with a creature's commands",
+    PERHAPS_STRAYS = Note "strays" "keeps disagreeing with a creature's commands, going by stand-ins",
+    PHYSICS_FAILS = Warning "physics-error" "gives physics something that it cannot work with",
+
     // About requests.
     UNANSWERED = Warning "unanswered-use" "gets no UseDone",
     NO_ANSWER = Warning "unanswered-request" "gets no answer",

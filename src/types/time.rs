@@ -73,6 +73,13 @@ pub struct Cursor {
     pub message: MessageId,
 }
 
+impl Cursor {
+    /// A cursor that sees every message of a time, for looking into histories. It names no real message.
+    pub(crate) fn after_all_at(time: Time) -> Self {
+        Self { time, message: MessageId(u32::MAX) }
+    }
+}
+
 /// A time as a person writes it. All but `Elapsed` need a capture to resolve.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum TimeSpec {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Replay;
 use super::reported::range::DISPUTE;
-use crate::types::{Cursor, DatId, MessageId, Time};
+use crate::types::{Cursor, DatId, Guid, MessageId, Time};
 
 /// What set a value, and when.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +38,12 @@ pub enum CauseKind {
     },
     /// The inferred end of the message's MoveTo or TurnTo.
     Arrival,
+    /// An Ethereal hook that the message led to would have made a door solid, but someone stands in it.
+    #[non_exhaustive]
+    Occupied {
+        /// Who, going by the reported positions.
+        occupant: Guid,
+    },
     /// The inferred loss of an object, 25 s after the message put it out of the player's range.
     /// Sources disagree on whether a client forgets such an object.
     OutOfRange,
@@ -64,7 +70,7 @@ impl Cause {
 /// A cause with its message looked up, for people and for JSON. The field names are keys of `--json`.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub(crate) struct NamedCause<'a> {
-    /// `message`, `hook`, `arrival` or `out-of-range`.
+    /// `message`, `hook`, `arrival`, `occupied` or `out-of-range`.
     kind: &'static str,
     pub(crate) time: Time,
     message: MessageId,
@@ -73,6 +79,9 @@ pub(crate) struct NamedCause<'a> {
     pub(crate) name: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     hook: Option<NamedHook>,
+    /// Who keeps a door from turning solid.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    occupant: Option<Guid>,
     inferred: bool,
     /// Why a client may do otherwise.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -96,6 +105,7 @@ impl Replay {
             CauseKind::Message => ("message", None),
             CauseKind::Hook { name, animation, frame, .. } => ("hook", Some(NamedHook { name, animation, frame })),
             CauseKind::Arrival => ("arrival", None),
+            CauseKind::Occupied { .. } => ("occupied", None),
             CauseKind::OutOfRange => ("out-of-range", None),
         };
         NamedCause {
@@ -105,6 +115,7 @@ impl Replay {
             frame,
             name,
             hook,
+            occupant: if let CauseKind::Occupied { occupant } = cause.kind { Some(occupant) } else { None },
             inferred: cause.is_inferred(),
             disputed: (cause.kind == CauseKind::OutOfRange).then_some(DISPUTE),
         }
@@ -116,6 +127,7 @@ impl NamedCause<'_> {
     pub(crate) fn brief(&self) -> String {
         match (self.kind, self.hook) {
             (_, Some(hook)) => format!("{} hook", hook.name),
+            ("occupied", _) => "someone in the doorway".to_owned(),
             ("message", _) => self.name.to_owned(),
             (kind, _) => kind.replace('-', " "),
         }
@@ -128,6 +140,8 @@ impl fmt::Display for NamedCause<'_> {
             let whose =
                 if self.inferred { "the stand-in's animation".to_owned() } else { format!("animation {animation}") };
             write!(f, "{name} hook on frame {frame} of {whose}, after ")?;
+        } else if let Some(occupant) = self.occupant {
+            write!(f, "{occupant} standing in it, so that it cannot turn solid (inferred), after ")?;
         } else if self.inferred {
             write!(f, "{} (inferred), after ", self.brief())?;
         }

@@ -102,10 +102,12 @@ impl Session<'_> {
     pub(crate) fn changes_between(&self, guid: Guid, from: Cursor, to: Cursor) -> Vec<Change> {
         let Some(entity) = self.world.entity(guid).filter(|_| from < to) else { return Vec::new() };
         let mut changes = wire_changes(entity, from, to);
-        let before = self.entity_at(guid, from);
-        let mut last = before.map_or([None; 3], |it| {
-            [it.stance.map(Value::Stance), it.cycle.map(Value::Cycle), it.physics_state.map(Value::PhysicsState)]
-        });
+        let before = self.replay.client.object_at(self.id, entity, from, self.rig_loading);
+        let mut last = [
+            before.stance.map(|it| Value::Stance(it.value)),
+            before.cycle.map(|it| Value::Cycle(it.value)),
+            before.physics.map(|it| Value::PhysicsState(it.value)),
+        ];
         self.follow(guid, from, to, |event| {
             let (slot, to, cause) = match event {
                 ClientEvent::Stance(stance, cause) => (0, Value::Stance(stance), cause),

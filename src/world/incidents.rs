@@ -19,6 +19,8 @@ pub(crate) enum Incident {
     Property(Box<PropertyChange>),
     Hook(Cause, HookEffect),
     Dropped(Cause, Handling),
+    /// The change before it has to wait, because someone stands in the door.
+    Doorway(Cause),
 }
 
 impl Incident {
@@ -27,6 +29,7 @@ impl Incident {
             Self::Change(Change { cause, .. })
             | Self::Jump(cause, _)
             | Self::Hook(cause, _)
+            | Self::Doorway(cause)
             | Self::Dropped(cause, _) => cause,
             Self::Property(ref change) => change.cause,
         }
@@ -39,6 +42,7 @@ impl Incident {
             Self::Property(change) => &change.name,
             Self::Hook(..) => "hook",
             Self::Dropped(..) => "dropped",
+            Self::Doorway(_) => "doorway",
         }
     }
 
@@ -56,6 +60,7 @@ impl Incident {
                 format!("stale: {} stamp {} after {}", stale.stamp, stale.sent, stale.current)
             }
             Self::Dropped(_, handling) => handling.label().to_owned(),
+            Self::Doorway(_) => "stays Ethereal until it is free".to_owned(),
         }
     }
 }
@@ -107,6 +112,11 @@ impl Session<'_> {
         incidents.extend(changes.into_iter().map(|change| Incident::Property(change.into())));
         let stale = self.stale_properties_between(guid, from, to);
         incidents.extend(stale.into_iter().map(|(cause, stale)| Incident::Dropped(cause, Handling::Stale(stale))));
+        let held_up = Vec::from_iter(incidents.iter().filter_map(|incident| match incident {
+            Incident::Change(change) => self.held_up_hook(guid, &change.cause),
+            _ => None,
+        }));
+        incidents.extend(held_up.into_iter().map(Incident::Doorway));
         let outcomes = self.apply_outcomes();
         let outcomes = &outcomes[outcomes.partition_point(|outcome| outcome.message <= from.message)..];
         for outcome in outcomes.iter().take_while(|outcome| outcome.message <= to.message) {

@@ -87,6 +87,7 @@ impl Replay {
     }
 
     fn apply_new_messages(&mut self) {
+        self.client.movement.clear();
         let Self { recording, worlds, countdowns, events, schema, undecoded, .. } = self;
         let events = events.get_mut().unwrap_or_else(PoisonError::into_inner);
         for (header, bytes) in recording.messages_after(self.applied) {

@@ -22,6 +22,7 @@ impl Retelling {
 
     /// The cursors must not go back.
     pub(crate) fn apply(&mut self, event: Event<'_>, cursor: Cursor) {
+        self.replay.client.movement.clear();
         self.world.apply(event, cursor);
     }
 

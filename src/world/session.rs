@@ -52,13 +52,15 @@ impl<'a> Session<'a> {
         states
     }
 
-    /// As [`Self::scene_at`], and quicker when the cursor is near that of the last call, as in playback.
+    /// The scene as it is drawn, with each entity where the simulation has it. It is quickest when the cursor is near
+    /// that of the last call, as in playback.
     pub(crate) fn scene_in_play(&self, cursor: Cursor) -> Vec<EntityState> {
         let present: Vec<_> = self.world.present_at(cursor).collect();
         let mut states = Vec::with_capacity(present.len());
         self.replay.client.play(self.id, present.into_iter(), cursor, self.rig_loading, |entity, object| {
             states.extend(EntityState::of(self, entity, cursor, object));
         });
+        states.iter_mut().for_each(|state| self.locate(state));
         states
     }
 

@@ -51,14 +51,15 @@ pub struct EntityState {
     pub(crate) effects: Effects,
     /// After hooks.
     pub(crate) scale: f32,
-    /// Where it is drawn, if it is on the ground. Between reports this is inferred.
+    /// Where it is drawn, if it is on the ground. It is as reported, until [`Session::locate`] has simulated it.
     pub(crate) transform: Option<WorldTransform>,
+    /// What is drawn in place of `sequencer`, if its simulated body plays another cycle, such as Falling.
+    pub(crate) moving_sequencer: Option<Box<Sequencer>>,
     pub(crate) attachment: Option<Attachment>,
     /// The message that holds its ObjDesc; see [`super::Replay::appearance`].
     pub(crate) appearance: Option<MessageId>,
-    pub(crate) velocity: Vec3,
     pub(crate) omega: Vec3,
-    /// The message that sent `velocity` and `omega`. They stay as sent until the next.
+    /// The message that last sent a velocity and `omega`.
     pub(crate) impulse: Option<Cause>,
     pub(crate) steering: Option<Steering>,
 }
@@ -107,9 +108,13 @@ impl EntityState {
         let attachment = if let Place::Held(attachment) = place { Some(attachment) } else { None };
         let report = entity.reports.at(cursor);
         let vectors = entity.vectors.at(cursor);
+        if let Some((occupancy, physics)) = session.occupancy(entity, &object, cursor).zip(object.physics.as_mut()) {
+            physics.value = physics.value.with(PhysicsState::ETHEREAL, true);
+            physics.cause = occupancy.cause;
+        }
         let physics_state = object.physics.map(|physics| physics.value);
 
-        let transform = if place == Place::Ground { object.transform(entity, cursor) } else { None };
+        let transform = report.filter(|_| place == Place::Ground).map(|it| WorldTransform::from(&it.value.position));
         let steer = entity.steers.at(cursor).filter(|_| object.is_steering());
         let description = life.value.description.clone();
         Some(Self {
@@ -138,9 +143,9 @@ impl EntityState {
             sequencer: object.sequencer,
             effects: object.effects,
             transform,
+            moving_sequencer: None,
             attachment,
             appearance: entity.appearances.at(cursor).map(|record| record.cause),
-            velocity: vectors.map_or(Vec3::ZERO, |record| record.value.velocity),
             omega: vectors.map_or(Vec3::ZERO, |record| record.value.omega),
             impulse: vectors.map(Cause::of),
             steering: steer.map(|record| {
@@ -180,6 +185,11 @@ impl EntityState {
     pub(crate) fn drawn_heading(&self) -> Option<f32> {
         // Adding zero turns -0.0 into 0.0.
         self.transform.map(|transform| (transform.heading() * 10.0).round() % 3600.0 / 10.0 + 0.0)
+    }
+
+    /// The clips that are drawn.
+    pub(crate) fn drawn_sequencer(&self) -> &Sequencer {
+        self.moving_sequencer.as_deref().unwrap_or(&self.sequencer)
     }
 
     /// The cell that it was last reported in.

@@ -10,7 +10,7 @@ use crate::analysis::observed::{ObservedMessage, millis, name_at};
 use crate::protocol::event::Event;
 use crate::types::reasons::{self, Reason};
 use crate::types::{DescriptionFlags, Guid, MessageHeader, MotionCommand, PhysicsState, Time};
-use crate::world::{EntityState, Session, Status};
+use crate::world::{CauseKind, EntityState, Session, Status};
 
 /// Time for a swing and for the SetState that ends it.
 const REST: Time = millis(3000);
@@ -122,6 +122,9 @@ impl DoorChecks {
         let hook = if door.is_stand_in() { "its animation's hook (a stand-in's here)" } else { "its animation's hook" };
         let (reason, text) = match (agrees(door.physics_state)?, agrees(door.wire_physics_state)?) {
             (true, true) => return None,
+            (false, _) if matches!(door.causes.physics_state?.kind, CauseKind::Occupied { .. }) => {
+                (reasons::DOOR_EXCUSED, format!("is {pose}, and stays {wrong} while someone stands in it (inferred)."))
+            }
             (false, _) if message.creates && open => (
                 reasons::DOOR_DISAGREES,
                 format!("is created {pose} and {wrong}, so it blocks a doorway that looks free."),

@@ -12,6 +12,7 @@ mod log;
 mod losses;
 mod merged;
 mod motions;
+mod movement;
 mod recent;
 #[cfg(test)]
 mod tests;
@@ -37,6 +38,7 @@ use crate::world::{Replay, Session};
 /// The checks that must remember something of their session.
 #[derive(Default)]
 pub(super) struct Checks {
+    movement: movement::MovementChecks,
     updates: updates::UpdateChecks,
     doors: doors::DoorChecks,
     events: events::EventChecks,
@@ -50,11 +52,13 @@ impl Checks {
         self.events.see(observed);
         self.forced.see(observed, log);
         motions::check(observed, log);
+        self.movement.see(observed, log);
     }
 
     /// Makes the checks that were waiting for a time before `now`.
     #[inline]
     pub(super) fn pass_time(&mut self, session: Session<'_>, now: Time, log: &mut FindingLog) {
+        self.movement.pass_time(session, now, log);
         self.updates.pass_time(session, now, log);
         self.doors.pass_time(session, now, log);
         self.events.pass_time(session, now, log);

@@ -307,7 +307,9 @@ fn those_who_come_and_go_excuse_a_door_only_while_they_stand_in_it() {
     let story = stir(story.delete(DRUDGE));
     let story = stir(story.walk(spot(100.0, 12.0, 0.0), spot(100.0, 14.0, 0.0)));
 
-    let expected = ["warning", "note", "warning", "note", "warning", "note"].map(|it| format!("{it} door-mismatch"));
+    let mut expected = ["warning", "note"].repeat(3).iter().map(|it| format!("{it} door-mismatch")).collect::<Vec<_>>();
+    // The MoveTo runs into the edge of the leaf.
+    expected.insert(3, "note walks-on-the-spot".to_owned());
     raises(story, &expected.join(", "));
 }
 

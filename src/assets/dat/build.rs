@@ -208,6 +208,13 @@ pub(crate) fn container(data_set: u32, records: &Records) -> Vec<u8> {
     file
 }
 
+/// Makes the first block of a record in a [`container`] lead back to itself.
+pub(crate) fn make_record_loop(file: &mut [u8], id: u32) {
+    // A block starts with the offset of the next, and a record's first block goes on with its id.
+    let block = (0..file.len()).step_by(256).find(|&at| file[at + 4..at + 8] == id.to_le_bytes()).unwrap();
+    file[block..block + 4].copy_from_slice(&(block as u32).to_le_bytes());
+}
+
 /// Writes the blocks last first, so that a reader must follow the links.
 fn chain(file: &mut Vec<u8>, data: &[u8]) -> u32 {
     data.chunks(252).rev().fold(0, |next: u32, block| {

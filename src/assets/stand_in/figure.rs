@@ -44,11 +44,12 @@ pub(super) struct Body {
 
 type ClipRecipe = (StandInClip, u16, fn(f32) -> Pose);
 
-const CLIP_RECIPES: [ClipRecipe; 16] = [
+const CLIP_RECIPES: [ClipRecipe; 17] = [
     (StandInClip::Idle, 90, poses::idle),
     (StandInClip::Guard, 36, poses::guard),
     (StandInClip::Walk, 26, poses::walk),
     (StandInClip::Run, 24, poses::run),
+    (StandInClip::Halt, 12, poses::halt),
     (StandInClip::Sidestep, 22, poses::sidestep),
     (StandInClip::Turn, 22, poses::turn),
     (StandInClip::Crouch, 75, poses::crouch),
@@ -92,6 +93,7 @@ fn living_table() -> MotionTable {
     for stance in stances() {
         let from_any = MotionKey::any_command(stance);
         table.links.extend(actions.iter().map(|&(command, clip)| ((from_any, command), clip.forward())));
+        table.links.extend(gait::links(stance));
         table.links.insert((from_any, MotionCommand::DEAD), StandInClip::Die.forward());
         table.links.insert((MotionKey::new(stance, ready), crouch), StandInClip::Stoop.forward());
         table.links.insert((MotionKey::new(stance, crouch), ready), StandInClip::Stoop.backward());

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::table::{FRAME_RATE, StandInClip};
 use crate::assets::{Animation, MotionData, MotionKey, Setup, Sphere};
-use crate::types::{LocalTransform, MotionCommand};
+use crate::types::{LocalTransform, MotionCommand, Stance};
 
 // In metres a second, at speed 1.
 const WALK_PACE: f32 = 2.54;
@@ -27,13 +27,28 @@ pub(super) fn shape_as_walker(setup: &mut Setup) {
 
 /// Walking and running travel by position frames, as in the game, so an action that interrupts them stands still.
 pub(super) fn with_root_motion(clip: StandInClip, animation: Animation) -> Animation {
-    let pace = match clip {
-        StandInClip::Walk => WALK_PACE,
-        StandInClip::Run => RUN_PACE,
+    let pace: fn(f32) -> f32 = match clip {
+        StandInClip::Walk => |_| WALK_PACE,
+        StandInClip::Run => |_| RUN_PACE,
+        StandInClip::Halt => |phase| RUN_PACE * (1.0 - phase),
         _ => return animation,
     };
-    let stride = LocalTransform { origin: Vec3::Y * pace / FRAME_RATE, ..LocalTransform::IDENTITY };
-    Animation { root_motion: vec![stride; animation.frames.len()], ..animation }
+    let count = animation.frames.len();
+    let stride = |frame: usize| {
+        let phase = (frame as f32 + 0.5) / count as f32;
+        LocalTransform { origin: Vec3::Y * pace(phase) / FRAME_RATE, ..LocalTransform::IDENTITY }
+    };
+    Animation { root_motion: (0..count).map(stride).collect(), ..animation }
+}
+
+/// A runner takes 0.8 m to stop, as a retail player does in recordings. It needs no stop to walk or to fall.
+pub(super) fn links(stance: Stance) -> [((MotionKey, MotionCommand), MotionData); 3] {
+    let running = MotionKey::new(stance, MotionCommand::RUN_FORWARD);
+    [
+        ((running, MotionCommand::READY), StandInClip::Halt.forward()),
+        ((running, MotionCommand::WALK_FORWARD), MotionData::default()),
+        ((running, MotionCommand::FALLING), MotionData::default()),
+    ]
 }
 
 /// Gives a command's cycle or modifier the movement that its animation lacks.

@@ -89,6 +89,10 @@ pub(super) fn run(phase: f32) -> Pose {
     }
 }
 
+pub(super) fn halt(phase: f32) -> Pose {
+    run(phase / 2.0).towards(idle(0.0), ease(phase))
+}
+
 pub(super) fn sidestep(phase: f32) -> Pose {
     let spread = 9.0 - 8.0 * (phase * TAU).cos();
     let leg = |sin: f32, _| vec3(6.0, spread, 12.0) + vec3(14.0, 0.0, 28.0) * (-sin).max(0.0);

@@ -26,7 +26,7 @@ macro_rules! clips {
 clips! {
     Swing "swing", Idle "idle", Guard "guard", Walk "walk", Run "run", Sidestep "sidestep", Turn "turn",
     Crouch "crouch", Stoop "stoop", Sit "sit", Fall "fall", Reach "reach", Wave "wave", Attack "attack",
-    Gesture "gesture", Die "die", Dead "dead",
+    Gesture "gesture", Die "die", Dead "dead", Halt "halt",
 }
 
 /// What a stand-in's animation shows, such as `swing`; `None` for any other id.

@@ -52,7 +52,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
             let clock = clock.format("%Y-%m-%d %H:%M:%S%.3f");
             writeln!(out, "{} s ({clock}), after message {}, session {}\n", cursor.time, cursor.message, session.id())?;
             match args.entity {
-                Some(_) => entities.into_iter().try_for_each(|entity| write_details(&mut out, session, &entity))?,
+                Some(_) => entities.into_iter().try_for_each(|entity| write_details(&mut out, session, entity))?,
                 None => write_table(&mut out, session, entities)?,
             }
         }
@@ -127,7 +127,9 @@ fn table_row(session: Session<'_>, entity: &EntityState) -> [String; 7] {
     [entity.guid.to_string(), name, or_dash(entity.stance), or_dash(entity.cycle), or_dash(frame), physics, place]
 }
 
-fn write_details(out: &mut impl Write, session: Session<'_>, entity: &EntityState) -> io::Result<()> {
+fn write_details(out: &mut impl Write, session: Session<'_>, mut entity: EntityState) -> io::Result<()> {
+    session.locate(&mut entity);
+    let entity = &entity;
     let replay = session.replay();
     writeln!(out, "{} {}", entity.guid, name(entity))?;
     let mut row = |label: &str, value: String, cause: Option<Cause>| {
@@ -143,6 +145,19 @@ fn write_details(out: &mut impl Write, session: Session<'_>, entity: &EntityStat
     let flags = entity.physics_state.map(|state| format!("{state} {}", Vec::from_iter(state.names()).join(" ")));
     row("physics state", or_dash(flags), causes.physics_state)?;
     row("position", or_dash(entity.position), causes.position)?;
+    if let Some(simulated) = session.simulated_at(entity.guid, entity.cursor).filter(|it| it.adds_to(entity)) {
+        row("simulated", format!("{}, {} (inferred)", simulated.position, simulated.contact), None)?;
+        if simulated.velocity != [0.0; 3] {
+            let [x, y, z] = simulated.velocity;
+            row("", format!("velocity [{x:.3} {y:.3} {z:.3}]"), None)?;
+        }
+        if let Some(blocker) = simulated.blocked_by {
+            row("", format!("blocked by {}", session.name_blocker(blocker, entity.cursor)), None)?;
+        }
+        if let Some(error) = simulated.error {
+            row("", format!("stopped: {error}"), None)?;
+        }
+    }
     let reported = entity.position.map(|position| position.heading());
     let has_turned = |drawn: &f32| reported.is_some_and(|reported| (1.0..359.0).contains(&(drawn - reported).abs()));
     if let Some(heading) = entity.drawn_heading().filter(has_turned) {

@@ -58,7 +58,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
             return print_incidents(session, guid, incidents, events);
         }
         let mut out = BufWriter::new(io::stdout().lock());
-        write_trace(&mut out, session, &incidents, events)?;
+        write_trace(&mut out, session, guid, &incidents, events)?;
         Ok(out.flush()?)
     })
 }
@@ -93,12 +93,18 @@ fn print_incidents(session: Session<'_>, guid: Guid, mut incidents: Vec<Incident
         let cause = session.replay().name_cause(&incident.cause());
         // Rounded up, so that `state --at` this time shows the change.
         let time = Time((cause.time + Time(999)).0 / 1000 * 1000);
-        writeln!(
+        write!(
             out,
             "{time:12.6}  {:name_width$}  {:width$}  {cause}",
             incident.property(),
             summary(session, &incident)
         )?;
+        if let Incident::Change(Change { to: Value::Position(_), cause, .. }) = incident
+            && let Some(drift) = session.drift_at(guid, cause.at)
+        {
+            write!(out, "; drift {:.2} m", drift.metres())?;
+        }
+        writeln!(out)?;
     }
     Ok(out.flush()?)
 }

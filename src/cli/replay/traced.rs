@@ -5,8 +5,8 @@ use crate::types::{Guid, suggestion};
 use crate::world::{Incident, Session};
 
 /// What `trace` lists without being asked.
-const OF_THE_SCENE: [&str; 9] =
-    ["status", "placed", "parent", "position", "stance", "cycle", "physics_state", "hook", "dropped"];
+const OF_THE_SCENE: [&str; 10] =
+    ["status", "placed", "parent", "position", "stance", "cycle", "physics_state", "doorway", "hook", "dropped"];
 /// Each stands for all that `state --json` has under that key.
 const GROUPS: [&str; 6] = ["vitals", "attributes", "skills", "enchantments", "spells", "properties"];
 const ALL: &str = "all";

@@ -157,6 +157,8 @@ impl Values {
         Ok(MoveParameters {
             flags: self.need(Slot::MoveFlags)?,
             stop_distance: self.float(Slot::MoveStopDistance).unwrap_or(0.0),
+            least_distance: self.float(Slot::MoveLeastDistance).unwrap_or(0.0),
+            fail_distance: self.float(Slot::MoveFailDistance).unwrap_or(0.0),
             speed: self.float(Slot::MoveSpeed)?,
             run_threshold: self.float(Slot::MoveRunThreshold).unwrap_or(0.0),
             heading: self.float(Slot::MoveHeading)?,

@@ -301,13 +301,6 @@ pub(super) fn is_met_at_any(
     entities.any(|entity| key.wanted(Moment { session, entity: &entity, terms }).is_some_and(|it| it.accepts(given)))
 }
 
-impl Cursor {
-    /// After every message of that time, with no search for the last of them.
-    pub(super) fn after_all_at(time: Time) -> Self {
-        Self { time, message: crate::types::MessageId(u32::MAX) }
-    }
-}
-
 fn sighting(time: Time, answer: &Answer, counts: impl Fn(&str) -> bool) -> Sighting {
     let get = |name| answer.get(name).filter(|_| counts(name));
     let command_of = |played, sent| get(played).and_then(command).or_else(|| get(sent).and_then(command));

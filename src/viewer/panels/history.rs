@@ -48,7 +48,7 @@ impl History {
             row.text(incident.property().replace('_', " "), view.palette.weak);
             let colour = match incident {
                 Incident::Change(_) | Incident::Jump(..) | Incident::Property(_) => text_colour,
-                Incident::Hook(..) => view.palette.hook,
+                Incident::Hook(..) | Incident::Doorway(_) => view.palette.hook,
                 Incident::Dropped(..) => view.palette.warning,
             };
             row.text(incident.summary(), colour);

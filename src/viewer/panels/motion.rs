@@ -28,6 +28,7 @@ pub(super) struct Preview {
 impl Preview {
     pub(super) fn apply(&self, entity: &mut EntityState, ui: &Ui) {
         if entity.guid == self.guid {
+            entity.moving_sequencer = None;
             entity.sequencer = Sequencer::preview(entity.sequencer.rig().clone(), self.entry, Time::ZERO);
             entity.sequencer.advance_to(Time::from_seconds(ui.input(|input| input.time) - self.since), &mut |_| {});
             ui.ctx().request_repaint();

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::movement::MovementCache;
 use super::object::{ClientObject, Observer};
 use crate::assets::{Assets, Rig, RigRequest};
 use crate::types::{Cursor, DescriptionFlags, Guid, SessionId};
@@ -34,13 +35,14 @@ type Playing = FxHashMap<Key, (usize, Box<ClientObject>)>;
 /// The client's side of a replay: the assets, and what has been worked out with them.
 pub(crate) struct Client {
     pub(crate) assets: Arc<Assets>,
+    pub(in crate::world) movement: MovementCache,
     checkpoints: Mutex<Checkpoints>,
     playing: Mutex<Playing>,
 }
 
 impl Client {
     pub(crate) fn new(assets: Arc<Assets>) -> Self {
-        Self { assets, checkpoints: Mutex::default(), playing: Mutex::default() }
+        Self { movement: MovementCache::new(&assets), assets, checkpoints: Mutex::default(), playing: Mutex::default() }
     }
 
     fn checkpoints(&self) -> MutexGuard<'_, Checkpoints> {
@@ -144,8 +146,8 @@ impl Client {
     }
 
     fn rig(&self, guid: Guid, description: Option<&Description>, rig_loading: RigLoading) -> (Arc<Rig>, bool) {
-        // A placeholder has no description, but a guid from 0x50000000 to 0x5FFFFFFF is a player's.
-        let guessed = if guid.0 >> 28 == 5 { DescriptionFlags::PLAYER } else { DescriptionFlags::default() };
+        // A placeholder has no description.
+        let guessed = if guid.is_a_players() { DescriptionFlags::PLAYER } else { DescriptionFlags::default() };
         let request = RigRequest {
             setup: description.and_then(|description| description.setup),
             table: description.and_then(|description| description.motion_table),

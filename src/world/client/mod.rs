@@ -2,8 +2,14 @@
 //!
 //! It is worked out for one entity at a time, and only when someone asks.
 
+mod census;
 pub(super) mod checkpoints;
+mod departure;
+mod doorway;
 pub(super) mod effects;
 pub(super) mod forward;
-mod location;
+pub(super) mod leg;
+pub(super) mod location;
+mod movement;
 pub(super) mod object;
+mod solids;

@@ -46,7 +46,7 @@ pub(crate) struct ClientObject {
     hook_cause: MessageId,
     /// The MoveTo or TurnTo that is under way, as an index into the entity's steers.
     steering: Option<u32>,
-    scale: f32,
+    pub(super) scale: f32,
 }
 
 impl ClientObject {

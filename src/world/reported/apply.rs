@@ -1,6 +1,6 @@
 //! Applying one message to a world: the instance stamp first, then the update's own.
 
-use super::entity::{ClientInput, EntityIndex, HeldUpdate, Place, Status, Vectors, Whereabouts};
+use super::entity::{ClientInput, EntityIndex, Footing, HeldUpdate, Place, Status, Vectors, Whereabouts};
 use super::history::Trigger;
 use super::jump::JumpKind;
 use super::outcome::{ApplyOutcome, Handling};
@@ -16,6 +16,8 @@ const MOST_HELD: usize = 32;
 /// How long a client's reports can trail a teleport or a forced position. Later ones count whatever their stamps, or
 /// the player of a client that never updates its stamps would stand still for good.
 const LONGEST_CROSSING: Time = Time(5_000_000_000);
+/// The server's VectorUpdate for the player's own Jump comes within this time.
+const LONGEST_JUMP_ECHO: Time = Time(2_000_000_000);
 
 impl World {
     /// Takes the session's next message. If it cannot be read, the reader says why.
@@ -78,7 +80,7 @@ impl World {
                 self.entity_mut(index).has_left_inventory = matches!(event, Event::InventoryRemove { .. });
             }
             Event::Teleport { .. } => self.teleports.push(cursor),
-            Event::OwnMovement { position, state, teleport, force, .. } => {
+            Event::OwnMovement { position, state, velocity, grounded, teleport, force } => {
                 let Some(&player) = self.players.latest() else { return };
                 let index = self.mention(player, trigger);
                 if !self.alive.contains(&index) {
@@ -89,8 +91,13 @@ impl World {
                 if was_just_moved && self.entity_mut(index).stamps.is_ahead_of(teleport, force) {
                     self.note_handling(player, Some(Handling::Crossed), trigger);
                 } else {
-                    self.report(index, position, false, trigger);
+                    self.report(index, position, Footing::of(grounded), false, trigger);
                     self.put_on_ground(index, None, trigger);
+                    // A Jump gives its velocity in the player's own axes.
+                    if let Some(velocity) = velocity.map(|own| position.orientation() * own) {
+                        self.player_jumped = Some(cursor.time);
+                        self.set_vectors(index, Vectors { velocity, ..Vectors::default() }, trigger);
+                    }
                 }
                 if let Some(raw) = state {
                     let state = motion::interpret(&raw, self.run_rate.unwrap_or(1.0));
@@ -203,7 +210,13 @@ impl World {
                 }
                 entity.inputs.push(trigger, ClientInput::State(state));
             }
-            Update::Vector { velocity, omega, .. } => self.set_vectors(index, Vectors { velocity, omega }, trigger),
+            Update::Vector { velocity, omega, .. } => {
+                let is_recent = |jumped: &mut Time| is_player && trigger.since.time - *jumped < LONGEST_JUMP_ECHO;
+                if self.player_jumped.take_if(is_recent).is_some() {
+                    return Some(Handling::Echo);
+                }
+                self.set_vectors(index, Vectors { velocity, omega }, trigger);
+            }
             Update::Appearance { .. } => entity.appearances.push(trigger, ()),
             Update::Parent { attachment, placement, .. } => {
                 self.put(index, Whereabouts { place: Place::Held(attachment), placement: Some(placement) }, trigger);
@@ -230,7 +243,7 @@ impl World {
                 return Some(Handling::Echo);
             }
         }
-        self.report(index, update.position, snap, trigger);
+        self.report(index, update.position, Footing::of(update.grounded), snap, trigger);
         if let Some(report) = self.entity_mut(index).reports.latest_mut() {
             report.value.jump = jump;
         }

@@ -6,16 +6,19 @@ use std::sync::Arc;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::history::{History, RareHistory, Trigger};
+use super::history::{History, RareHistory, Record, Trigger};
 use super::jump::JumpKind;
 use super::stamps::{StampSet, Update};
-use super::travel::{Steer, WorldTransform, fraction};
+use super::travel::{Steer, WorldTransform};
 use crate::motion::Sender;
 use crate::protocol::event::{Attachment, Creation};
 use crate::types::{
     Cursor, DatId, DescriptionFlags, Guid, ItemType, MessageId, MotionState, PhysicsState, Position, Time,
 };
 use crate::world::cause::{Cause, CauseKind};
+
+/// How many SetStates in a row are passed over in the search for a command.
+const MOST_STATES_IN_A_ROW: usize = 64;
 
 /// An entity's place in its world's list, which is in order of first mention.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -114,11 +117,27 @@ pub(crate) struct Whereabouts {
     pub(crate) placement: Option<u32>,
 }
 
+/// What a report says that the entity stands on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Footing {
+    Ground,
+    Air,
+    /// A CreateObject does not say.
+    Unknown,
+}
+
+impl Footing {
+    pub(super) fn of(is_grounded: bool) -> Self {
+        if is_grounded { Self::Ground } else { Self::Air }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PositionReport {
     pub(crate) position: Position,
-    /// Seconds before the report at which the entity sets off towards it.
-    pub(crate) glide: f32,
+    pub(crate) footing: Footing,
+    /// Whether the entity travelled there from the report before, and was not put there at once.
+    pub(crate) is_continuous: bool,
     pub(crate) jump: Option<JumpKind>,
 }
 
@@ -171,10 +190,6 @@ pub(crate) struct Entity {
     // The fields below have no history. They hold what is needed to apply the next message.
     pub(crate) stamps: StampSet,
     pub(crate) held: Vec<HeldUpdate>,
-    /// When a command set it moving. It is `None` once a report has found it at rest.
-    pub(crate) set_off: Option<Time>,
-    /// Whether its last motion state walks, runs, sidesteps or turns.
-    pub(crate) travelling: bool,
     /// Whether it has left the player's inventory, and no message has put it elsewhere.
     pub(crate) has_left_inventory: bool,
 }
@@ -195,8 +210,6 @@ impl Entity {
             spawns: SmallVec::new(),
             stamps: StampSet::default(),
             held: Vec::new(),
-            set_off: None,
-            travelling: false,
             has_left_inventory: false,
         }
     }
@@ -239,28 +252,23 @@ impl Entity {
         self.whereabouts.at(cursor).map_or(Place::Nowhere, |record| record.value.place)
     }
 
-    /// Where straight lines between its reports, and its MoveTo or TurnTo, put it. `None` if it never had a position.
-    pub(crate) fn interpolated_at(&self, cursor: Cursor) -> Option<WorldTransform> {
-        let seen = self.reports.count_at(cursor);
-        let last = self.reports[..seen].last()?;
-        let steered = |time: Time| {
-            let reported = || WorldTransform::from(&last.value.position);
-            match self.steers.at(Cursor { time, ..cursor }) {
-                Some(steer) if steer.since >= last.since => {
-                    steer.value.turn_on_arrival(steer.value.transform(time).unwrap_or_else(reported), time)
-                }
-                // A report during a MoveTo corrects the place, but the turn to the final heading still follows.
-                Some(steer) if steer.value.is_active(last.since.time) => steer.value.turn_on_arrival(reported(), time),
-                _ => reported(),
+    /// The latest input that says how it is to move.
+    pub(crate) fn last_command_at(&self, cursor: Cursor) -> Option<&Record<ClientInput>> {
+        let mut latest = self.inputs[..self.inputs.count_at(cursor)].iter().rev().take(MOST_STATES_IN_A_ROW);
+        latest.find(|record| !matches!(record.value, ClientInput::State(_)))
+    }
+
+    /// Where its last report and its MoveTo or TurnTo put it, with no simulation. `None` if it never had a position.
+    pub(crate) fn estimated_at(&self, cursor: Cursor) -> Option<WorldTransform> {
+        let last = self.reports.at(cursor)?;
+        let reported = WorldTransform::from(&last.value.position);
+        Some(match self.steers.at(cursor) {
+            Some(steer) if steer.since >= last.since => {
+                steer.value.turn_on_arrival(steer.value.transform(cursor.time).unwrap_or(reported), cursor.time)
             }
-        };
-        if let Some(next) = self.reports.get(seen).filter(|next| next.value.glide > 0.0) {
-            let start = last.since.time.max(next.since.time - Time::from_seconds(next.value.glide.into()));
-            if cursor.time > start {
-                let fraction = fraction(start, next.since.time, cursor.time);
-                return Some(steered(start).towards(WorldTransform::from(&next.value.position), fraction));
-            }
-        }
-        Some(steered(cursor.time))
+            // A report during a MoveTo corrects the place, but the turn to the final heading still follows.
+            Some(steer) if steer.value.is_active(last.since.time) => steer.value.turn_on_arrival(reported, cursor.time),
+            _ => reported,
+        })
     }
 }

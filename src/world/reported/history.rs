@@ -53,6 +53,11 @@ impl<T, Store: DerefMut<Target = [Record<T>]> + Extend<Record<T>>> History<T, St
         self.0[..self.count_at(cursor)].last()
     }
 
+    /// The records that hold at some moment from `from` to `to`.
+    pub(crate) fn during(&self, from: Cursor, to: Cursor) -> &[Record<T>] {
+        &self.0[self.count_at(from).saturating_sub(1)..self.count_at(to)]
+    }
+
     pub(crate) fn latest(&self) -> Option<&T> {
         self.0.last().map(|record| &record.value)
     }

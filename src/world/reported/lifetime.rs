@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::entity::{ClientInput, Description, Entity, EntityIndex, Life, Place, Spawn, Status, Vectors, Whereabouts};
+use super::entity::{
+    ClientInput, Description, Entity, EntityIndex, Footing, Life, Place, Spawn, Status, Vectors, Whereabouts,
+};
 use super::history::Trigger;
 use super::outcome::Handling;
 use super::stamps::{Stale, Stamp, StampSet, Update, is_newer};
@@ -76,7 +78,7 @@ impl World {
         let entity = self.entity_mut(index);
         entity.stamps = object.stamps.into();
         entity.appearances.push(trigger, ());
-        entity.take_command(trigger.since.time, false);
+        entity.end_steering(trigger.since.time);
         let motion = match &object.movement {
             Some(Movement::State(state)) => Some(state.clone()),
             _ => None,
@@ -118,7 +120,7 @@ impl World {
 
     fn put_as_created(&mut self, index: EntityIndex, object: &Creation, trigger: Trigger) {
         if let Some(position) = object.position {
-            self.report(index, position, true, trigger);
+            self.report(index, position, Footing::Unknown, true, trigger);
         }
         let place = match (object.parent, object.position) {
             (Some(attachment), _) => Place::Held(attachment),
@@ -170,7 +172,7 @@ impl World {
         }
         let entity = self.entity_mut(index);
         entity.lives.push(trigger, Life { status, description: entity.life().description.clone() });
-        entity.take_command(trigger.since.time, false);
+        entity.end_steering(trigger.since.time);
         let current = entity.stamps.get(Stamp::Instance);
         entity.held.retain(|held| held.instance.zip(current).is_some_and(|(sent, current)| is_newer(sent, current)));
         entity.held.shrink_to_fit();

@@ -12,5 +12,6 @@ pub(super) mod range;
 mod record;
 pub(super) mod stamps;
 pub(super) mod stream;
+pub(super) mod strides;
 pub(super) mod travel;
 pub(super) mod world;

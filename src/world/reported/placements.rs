@@ -45,6 +45,12 @@ impl PlacementLog {
         members
     }
 
+    /// The entities that gain a place after `from` and until `to`.
+    pub(crate) fn placed_between(&self, from: Cursor, to: Cursor) -> impl Iterator<Item = EntityIndex> {
+        let later = &self.log[self.log.partition_point(|entry| entry.0 <= from)..];
+        later.iter().take_while(move |entry| entry.0 <= to).filter(|entry| entry.2).map(|entry| entry.1)
+    }
+
     /// The members at the cursor, in order of first mention.
     pub(crate) fn at(&self, cursor: Cursor) -> Vec<EntityIndex> {
         let end = self.log.partition_point(|entry| entry.0 <= cursor);

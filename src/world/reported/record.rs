@@ -1,11 +1,14 @@
 //! Writing accepted places and movements into an entity's histories.
 
-use super::entity::{ClientInput, Entity, EntityIndex, Place, PositionReport, Vectors, Whereabouts};
+use super::entity::{ClientInput, Entity, EntityIndex, Footing, Place, PositionReport, Vectors, Whereabouts};
 use super::history::Trigger;
-use super::travel::{Goal, Steer, glide_seconds};
+use super::travel::{Goal, Steer};
 use super::world::World;
 use crate::motion::Sender;
-use crate::types::{Guid, MotionCommand, MotionState, Movement, Position, Time};
+use crate::types::{Guid, MotionState, Movement, Position, Time};
+
+/// A client puts an entity at once at a report that is further away than this, in metres.
+const LONGEST_STRIDE: f64 = 96.0;
 
 impl World {
     pub(super) fn put(&mut self, index: EntityIndex, whereabouts: Whereabouts, trigger: Trigger) {
@@ -34,16 +37,23 @@ impl World {
         self.range.note(index, landblock, trigger.since);
     }
 
-    /// Records a reported position. With `snap` the entity does not glide to it.
-    pub(super) fn report(&mut self, index: EntityIndex, position: Position, snap: bool, trigger: Trigger) {
+    /// Records a reported position. With `snap` the entity is put there at once.
+    pub(super) fn report(
+        &mut self,
+        index: EntityIndex,
+        position: Position,
+        footing: Footing,
+        snap: bool,
+        trigger: Trigger,
+    ) {
         let time = trigger.since.time;
         let entity = self.entity_mut(index);
-        let mut glide = 0.0;
+        let mut is_continuous = false;
         if let Some(last) = entity.reports.last().filter(|_| !snap && entity.place() == Place::Ground) {
             let previous = last.since.time;
             let from = last.value.position.world();
             let to = position.world();
-            glide = glide_seconds(from.distance(to), time - previous, entity.set_off.map(|start| time - start));
+            is_continuous = from.distance(to) <= LONGEST_STRIDE;
             if let Some(steer) = entity.steers.latest_mut() {
                 steer.value.observe(time, previous, from, to);
             }
@@ -51,10 +61,7 @@ impl World {
         if snap && let Some(steer) = entity.steers.latest_mut() {
             steer.value.interrupted = steer.value.interrupted.min(time);
         }
-        entity.reports.push(trigger, PositionReport { position, glide, jump: None });
-        if !entity.is_travelling(time) {
-            entity.set_off = None;
-        }
+        entity.reports.push(trigger, PositionReport { position, footing, is_continuous, jump: None });
         let landblock = Some(position.cell.landblock());
         if self.is_player(index) && self.range.centre != landblock {
             self.range.centre = landblock;
@@ -66,7 +73,8 @@ impl World {
 
     pub(super) fn set_vectors(&mut self, index: EntityIndex, vectors: Vectors, trigger: Trigger) {
         let history = &mut self.entity_mut(index).vectors;
-        if history.latest().copied().unwrap_or_default() != vectors {
+        // The same velocity again is another jump.
+        if vectors.velocity != glam::Vec3::ZERO || history.latest().copied().unwrap_or_default() != vectors {
             history.push(trigger, vectors);
         }
     }
@@ -74,7 +82,7 @@ impl World {
     /// Records a movement from the server.
     pub(super) fn command(&mut self, index: EntityIndex, movement: Movement, trigger: Trigger) {
         let time = trigger.since.time;
-        let here = |world: &Self| world.entities[index.0 as usize].interpolated_at(trigger.since);
+        let here = |world: &Self| world.entities[index.0 as usize].estimated_at(trigger.since);
         let steer = match movement {
             Movement::State(state) => {
                 let own = self.client_moves && self.is_player(index);
@@ -83,18 +91,27 @@ impl World {
             }
             Movement::MoveTo { stance, target, goal, parameters, run_rate } => {
                 let point = self.locate(target, trigger).or(Some(goal.world()));
-                Steer::move_to(time, stance, here(self), Goal { target, point, parameters }, run_rate)
+                Steer::move_to(
+                    time,
+                    stance,
+                    here(self),
+                    Goal { movement: &movement, target, point, parameters },
+                    run_rate,
+                )
             }
             Movement::TurnTo { stance, target, heading, parameters } => {
                 let point = self.locate(target, trigger);
-                Steer::turn_to(time, stance, here(self), Goal { target, point, parameters }, heading)
+                Steer::turn_to(
+                    time,
+                    stance,
+                    here(self),
+                    Goal { movement: &movement, target, point, parameters },
+                    heading,
+                )
             }
         };
         let entity = self.entity_mut(index);
-        entity.take_command(time, false);
-        if steer.sets_off {
-            entity.set_off.get_or_insert(time);
-        }
+        entity.end_steering(time);
         entity.inputs.push(trigger, ClientInput::Steer(entity.steers.len() as u32));
         entity.steers.push(trigger, steer);
     }
@@ -102,32 +119,20 @@ impl World {
     fn locate(&mut self, target: Option<Guid>, trigger: Trigger) -> Option<glam::DVec3> {
         let index = self.mention(target?, trigger);
         let holder = self.grounded_holder(&self.entities[index.0 as usize], trigger.since)?;
-        holder.interpolated_at(trigger.since).map(|transform| transform.origin)
+        holder.estimated_at(trigger.since).map(|transform| transform.origin)
     }
 }
 
 impl Entity {
     pub(super) fn play(&mut self, state: MotionState, sender: Sender, trigger: Trigger) {
-        let travels = [MotionCommand::WALK_FORWARD, MotionCommand::RUN_FORWARD].contains(&state.forward.command)
-            || state.sidestep.is_some()
-            || state.turn.is_some();
-        self.take_command(trigger.since.time, travels);
+        self.end_steering(trigger.since.time);
         self.inputs.push(trigger, ClientInput::Motion(state, sender));
     }
 
-    /// Ends any steering, and notes whether the new command keeps the entity moving.
-    pub(super) fn take_command(&mut self, time: Time, travels: bool) {
+    pub(super) fn end_steering(&mut self, time: Time) {
         if let Some(steer) = self.steers.latest_mut() {
             steer.value.interrupted = steer.value.interrupted.min(time);
             steer.value.is_correctable = false;
         }
-        self.travelling = travels;
-        if travels {
-            self.set_off.get_or_insert(time);
-        }
-    }
-
-    fn is_travelling(&self, time: Time) -> bool {
-        self.travelling || self.steers.latest().is_some_and(|steer| steer.is_active(time))
     }
 }

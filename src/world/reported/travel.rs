@@ -1,20 +1,20 @@
-//! Where an entity is drawn between the positions that messages report. All of it is inferred.
+//! When a MoveTo or TurnTo ends, as estimated from the wire alone.
+//!
+//! An entity's cycle follows this estimate and not the simulation, so that it needs no steps and no game files.
 
 use glam::{DVec3, Quat, Vec3};
 
-use crate::types::{Guid, MotionCommand, MotionState, MoveParameters, Paced, Position, Stance, Time};
+use crate::types::{Guid, MotionCommand, MotionState, MoveParameters, Movement, Paced, Position, Stance, Time};
 
 /// Metres a second at speed 1, as a player moves.
-const WALK_SPEED: f64 = 3.12;
-const RUN_SPEED: f64 = 4.0;
+pub(super) const WALK_SPEED: f64 = 3.12;
+pub(super) const RUN_SPEED: f64 = 4.0;
 /// Radians a second at speed 1.
 const TURN_SPEED: f64 = 1.5;
-/// The client does not glide further than this.
-const SNAP_DISTANCE: f64 = 96.0;
 /// Reports further apart than this, in seconds, are not one movement.
 const REPORT_GAP: f64 = 2.0;
-/// How long, in seconds, a move takes that no command announced.
-const UNANNOUNCED_MOVE: f64 = 0.4;
+/// How long a MoveTo takes to face its goal.
+const FIRST_TURN: Time = Time(400_000_000);
 /// No steering is taken to last longer than this, in seconds.
 const LONGEST_STEER: f64 = 600.0;
 
@@ -64,25 +64,11 @@ pub(crate) fn fraction(start: Time, end: Time, time: Time) -> f64 {
     if time >= end { 1.0 } else { ((time - start).seconds() / (end - start).seconds()).clamp(0.0, 1.0) }
 }
 
-/// How long before a report the entity sets off towards it, in seconds; 0 for a jump.
-///
-/// `gap` is the time since the report before, and `underway` how long commands have had it moving.
-pub(crate) fn glide_seconds(distance: f64, gap: Time, underway: Option<Time>) -> f32 {
-    if !(0.0..=SNAP_DISTANCE).contains(&distance) {
-        return 0.0;
-    }
-    let seconds = match underway {
-        // It moves at least a metre a second, or it would creep through a long gap between reports.
-        Some(underway) => underway.seconds().min(REPORT_GAP.max(distance)),
-        None if gap.seconds() <= REPORT_GAP => gap.seconds(),
-        None => UNANNOUNCED_MOVE,
-    };
-    seconds.min(gap.seconds()) as f32
-}
-
 /// A MoveTo or TurnTo, during which the client moves the object itself.
 #[derive(Clone, Debug)]
 pub(crate) struct Steer {
+    /// As the message gave it.
+    pub(crate) movement: Movement,
     /// Whether it is a MoveTo.
     pub(crate) moves: bool,
     pub(crate) target: Option<Guid>,
@@ -99,7 +85,7 @@ pub(crate) struct Steer {
     path: Option<[WorldTransform; 2]>,
     final_turn: Option<FinalTurn>,
     stop_distance: f64,
-    metres_a_second: f64,
+    pub(crate) metres_a_second: f64,
     /// Whether it moves or turns at all.
     pub(crate) sets_off: bool,
     /// Whether reports can still correct `arrival`.
@@ -114,11 +100,12 @@ struct FinalTurn {
 }
 
 impl Steer {
-    fn still(start: Time, stance: Stance, target: Option<Guid>, goal: Option<DVec3>, gait: Paced) -> Self {
+    fn still(start: Time, stance: Stance, goal: &Goal, gait: Paced) -> Self {
         Self {
+            movement: goal.movement.clone(),
             moves: false,
-            target,
-            goal,
+            target: goal.target,
+            goal: goal.point,
             start,
             arrival: start,
             interrupted: Time::MAX,
@@ -137,10 +124,10 @@ impl Steer {
         start: Time,
         stance: Stance,
         from: Option<WorldTransform>,
-        goal: Goal,
+        goal: Goal<'_>,
         run_rate: f32,
     ) -> Self {
-        let MoveParameters { flags, stop_distance, speed, run_threshold, heading } = goal.parameters;
+        let MoveParameters { flags, stop_distance, speed, run_threshold, heading, .. } = goal.parameters;
         let stop_distance = f64::from(stop_distance.max(0.0));
         let way = from.zip(goal.point).map_or(DVec3::ZERO, |(from, point)| point - from.origin);
         let flees = flags & (MOVE_AWAY | MOVE_TOWARDS) == MOVE_AWAY;
@@ -177,14 +164,21 @@ impl Steer {
             metres_a_second,
             sets_off: true,
             is_correctable: true,
-            ..Self::still(start, stance, goal.target, goal.point.filter(|_| !flees), gait)
+            goal: goal.point.filter(|_| !flees),
+            ..Self::still(start, stance, &goal, gait)
         }
     }
 
     /// A turn to face the goal's point, or without one to `heading`.
-    pub(crate) fn turn_to(start: Time, stance: Stance, from: Option<WorldTransform>, goal: Goal, heading: f32) -> Self {
+    pub(crate) fn turn_to(
+        start: Time,
+        stance: Stance,
+        from: Option<WorldTransform>,
+        goal: Goal<'_>,
+        heading: f32,
+    ) -> Self {
         let gait = Paced { command: MotionCommand::TURN_RIGHT, speed: usable_speed(goal.parameters.speed) };
-        let still = Self::still(start, stance, goal.target, goal.point, gait);
+        let still = Self::still(start, stance, &goal, gait);
         let Some(from) = from else { return still };
         let rotation = match goal.point {
             Some(point) => from.facing(point).unwrap_or(from.rotation),
@@ -213,8 +207,13 @@ impl Steer {
             self.is_correctable = false;
             return;
         }
-        let left = self.goal.map_or(0.0, |goal| goal.distance(to) - self.stop_distance);
-        self.arrival = time + steering_time((left / self.metres_a_second).min(REPORT_GAP)).max(Time(1));
+        let seconds = self.still_to_go(to) / self.metres_a_second;
+        self.arrival = time + steering_time(seconds.min(REPORT_GAP)).max(Time(1));
+    }
+
+    /// Metres from a point to where it stops.
+    pub(crate) fn still_to_go(&self, point: DVec3) -> f64 {
+        self.goal.map_or(0.0, |goal| goal.distance(point) - self.stop_distance)
     }
 
     /// The commands that the client issues on the way.
@@ -249,22 +248,21 @@ impl Steer {
     pub(crate) fn transform(&self, time: Time) -> Option<WorldTransform> {
         let [from, to] = self.path?;
         let time = time.min(self.interrupted);
-        let turned =
-            if self.moves { self.arrival.min(self.start + steering_time(UNANNOUNCED_MOVE)) } else { self.arrival };
+        let turned = if self.moves { self.arrival.min(self.start + FIRST_TURN) } else { self.arrival };
         let rotation = from.towards(to, fraction(self.start, turned, time)).rotation;
         Some(WorldTransform { rotation, ..from.towards(to, fraction(self.start, self.arrival, time)) })
     }
 }
 
 /// What a MoveTo or TurnTo aims at.
-#[derive(Clone, Copy)]
-pub(crate) struct Goal {
+pub(crate) struct Goal<'a> {
+    pub(crate) movement: &'a Movement,
     pub(crate) target: Option<Guid>,
     pub(crate) point: Option<DVec3>,
     pub(crate) parameters: MoveParameters,
 }
 
-fn usable_speed(speed: f32) -> f32 {
+pub(crate) fn usable_speed(speed: f32) -> f32 {
     if speed.is_finite() && speed > 0.01 { speed } else { 1.0 }
 }
 

@@ -42,6 +42,8 @@ pub(crate) struct World {
     pub(crate) client_moves: bool,
     /// When the server last teleported the player or forced its position.
     pub(crate) player_moved: Option<Time>,
+    /// When the client sent a Jump that the server has yet to echo.
+    pub(crate) player_jumped: Option<Time>,
     /// The player's running speed, as the server last sent it.
     pub(crate) run_rate: Option<f32>,
 }

@@ -142,6 +142,7 @@ fn every_move_to_can_end_with_a_turn_to_its_final_heading() {
     let mut to_door = move_to(104.0, 0.0, 0x40, 180.0);
     to_door["type"] = json!("MoveToObject");
     to_door["target"] = json!(DOOR);
+    to_door["parameters"]["stop_distance"] = json!(1.5);
 
     assert_eq!([2.0, 9.0].map(|time| facing(&northwards().replay(), DRUDGE, time)), [0.0, 180.0]);
     assert_eq!(ends_facing(northwards().at(2.0).position(DRUDGE, spot(100.0, 3.0, 0.0))), 180.0);

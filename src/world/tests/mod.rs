@@ -2,11 +2,13 @@
 
 mod client_rules;
 mod doors;
+mod game_land;
 mod hostile;
 mod lifetimes;
 mod movement;
 mod properties;
 mod purity;
+mod simulation;
 
 use super::{EntityState, Handling, Replay};
 use crate::testing::seconds;
@@ -15,7 +17,10 @@ use crate::types::{Guid, MotionCommand, PhysicsState};
 const DRUDGE: Guid = Guid(0x8000_0101);
 
 fn state(replay: &Replay, guid: Guid, time: f64) -> EntityState {
-    replay.main_session().entity_at(guid, replay.cursor_at(seconds(time))).expect("it has been mentioned")
+    let session = replay.main_session();
+    let mut state = session.entity_at(guid, replay.cursor_at(seconds(time))).expect("it has been mentioned");
+    session.locate(&mut state);
+    state
 }
 
 /// A door's held command, and whether it can be walked through.

@@ -16,12 +16,14 @@ fn north(replay: &Replay, guid: Guid, time: f64) -> (f32, f32) {
 }
 
 #[test]
-fn a_walker_glides_from_when_it_set_off_and_its_report_stays_as_sent() {
+fn a_walker_is_drawn_into_its_next_report_without_a_pop() {
     let story = with_drudge().at(20.0).motion(DRUDGE, "WalkForward").at(21.0).position(DRUDGE, spot(100.0, 2.0, 0.0));
 
     let replay = story.replay();
 
-    assert_eq!([19.0, 20.5, 21.0].map(|time| north(&replay, DRUDGE, time)), [(0.0, 0.0), (0.0, 1.0), (2.0, 2.0)]);
+    let drawn = Vec::from_iter((0..200).map(|n| north(&replay, DRUDGE, 19.5 + f64::from(n) / 100.0).1));
+    assert!(drawn.windows(2).all(|pair| (0.0..0.03).contains(&(pair[1] - pair[0]))), "{drawn:?}");
+    assert_eq!([19.0, 21.0].map(|time| north(&replay, DRUDGE, time)), [(0.0, 0.0), (2.0, 2.0)]);
 }
 
 #[test]
@@ -81,10 +83,13 @@ fn the_client_owns_its_players_movement_and_echoes_are_ignored() {
 fn a_missile_is_in_one_place_for_its_state_and_for_whoever_follows_it() {
     const BOLT: Guid = Guid(0x8000_0200);
     let bolt = Object::item(BOLT, "Bolt").set("physics.state", "0x00000040").set("physics.velocity", [0.0, 10.0, 0.0]);
-    let replay = Story::new().at(1.0).create(bolt.at(spot(100.0, 0.0, 0.0))).at(3.0).delete(BOLT).replay();
+    let replay = Story::default().at(1.0).create(bolt.at(spot(100.0, 0.0, 0.0))).at(3.0).delete(BOLT).replay();
     let followed = |time| replay.main_session().transform_at(BOLT, replay.cursor_at(seconds(time)));
 
-    assert_eq!(north(&replay, BOLT, 2.0), (0.0, 10.0));
+    assert!((north(&replay, BOLT, 2.0).1 - 10.0).abs() < 1e-4);
     assert_eq!(followed(2.0), state(&replay, BOLT, 2.0).transform);
-    assert_eq!(followed(5.0).unwrap().origin, spot(100.0, 20.0, 0.0).world(), "it stays where it was deleted");
+    assert!(
+        followed(5.0).unwrap().origin.distance(spot(100.0, 20.0, 0.0).world()) < 1e-4,
+        "it stays where it was deleted"
+    );
 }

@@ -16,18 +16,39 @@ use crate::process::Process;
 use crate::row::{Figure, Measurement, Row, Target};
 use crate::timing::{in_turns, median, timed};
 
-pub(super) const ROWS: &[Row] =
-    &[Row { name: "large-capture", measure: large_capture }, Row { name: "60hz", measure: against_60_hz }];
+pub(super) const ROWS: &[Row] = &[
+    Row { name: "large-capture", measure: large_capture },
+    Row { name: "60hz", measure: against_60_hz },
+    Row { name: "physics", measure: against_no_physics },
+];
 
 const CROWD: u32 = 200;
 const TURNS: u32 = 9;
 const FRAMES_IN_A_TURN: u32 = 60;
 const LARGE: Size = Size::Megabytes(1000);
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Crowd {
+    Moving,
+    /// It has the same messages, and is animated and drawn alike, but physics takes no step for it.
+    Frozen,
+}
+
+/// It takes the mean, since only some frames have steps to take and legs to begin.
+fn against_no_physics(inputs: &Inputs) -> anyhow::Result<Measurement> {
+    let capture = inputs.capture(Traffic::Retail, Size::OneRound)?;
+    let [moving, frozen] = [Crowd::Moving, Crowd::Frozen].map(|crowd| crowded_window(inputs, &capture, crowd));
+    let mut windows = [moving?, frozen?];
+    let frames = inputs.scaled(FRAMES_IN_A_TURN);
+    let [time, base] =
+        in_turns(TURNS, |side, _| Ok(timed(|| (0..frames).for_each(|_| windows[side].frame())) / frames))?;
+    Ok(frame_after(&capture, time).against(Figure::time("the same crowd, Frozen", base), Target::AtMost(2.0)))
+}
+
 fn large_capture(inputs: &Inputs) -> anyhow::Result<Measurement> {
     let large = inputs.capture(Traffic::Retail, LARGE)?;
     let small = inputs.capture(Traffic::Retail, Size::OneRound)?;
-    let mut windows = [crowded_window(inputs, &large)?, crowded_window(inputs, &small)?];
+    let mut windows = [crowded_window(inputs, &large, Crowd::Moving)?, crowded_window(inputs, &small, Crowd::Moving)?];
     let frames = inputs.scaled(FRAMES_IN_A_TURN);
     let [time, base] = in_turns(TURNS, |side, _| Ok(median_frame(&mut windows[side], frames)))?;
     Ok(frame_after(&large, time).against(Figure::time("after one round", base), Target::AtMost(2.0)))
@@ -35,7 +56,8 @@ fn large_capture(inputs: &Inputs) -> anyhow::Result<Measurement> {
 
 fn against_60_hz(inputs: &Inputs) -> anyhow::Result<Measurement> {
     let capture = inputs.capture(Traffic::Retail, LARGE)?;
-    let time = median_frame(&mut crowded_window(inputs, &capture)?, TURNS * inputs.scaled(FRAMES_IN_A_TURN));
+    let time =
+        median_frame(&mut crowded_window(inputs, &capture, Crowd::Moving)?, TURNS * inputs.scaled(FRAMES_IN_A_TURN));
     let budget = Figure::time("a 60 Hz frame", Duration::from_secs(1) / 60);
     Ok(frame_after(&capture, time).against(budget, Target::AtMost(0.25)))
 }
@@ -63,13 +85,13 @@ struct SessionInfo {
 }
 
 /// A window that plays the crowd's minute, which follows the capture in its session.
-fn crowded_window(inputs: &Inputs, capture: &Capture) -> anyhow::Result<HeadlessWindow> {
-    let name = format!("crowded-{}", capture.path.file_name().unwrap_or_default().display());
+fn crowded_window(inputs: &Inputs, capture: &Capture, crowd: Crowd) -> anyhow::Result<HeadlessWindow> {
+    let name = format!("crowd-{crowd:?}-{}", capture.path.file_name().unwrap_or_default().display());
     let crowded = inputs.kept(&name, |path| {
         let info: Info = serde_json::from_str(&Process::acreplay(&["info", "--json"], &capture.path).output()?)?;
         let start = info.start.parse::<DateTime<Utc>>()? + Duration::from_secs_f64(info.duration.ceil() + 1.0);
         let session = &info.sessions[0];
-        let records = crowd().records_to_append(session.client, session.servers[0], start)?;
+        let records = crowd_story(crowd).records_to_append(session.client, session.servers[0], start)?;
         std::fs::copy(&capture.path, path)?;
         Ok(File::options().append(true).open(path)?.write_all(&records)?)
     })?;
@@ -78,12 +100,14 @@ fn crowded_window(inputs: &Inputs, capture: &Capture) -> anyhow::Result<Headless
     Ok(window)
 }
 
-fn crowd() -> Story {
+fn crowd_story(crowd: Crowd) -> Story {
+    // ReportCollisions and Gravity, and Frozen.
+    let state = 0x408 | if crowd == Crowd::Frozen { 0x0100_0000 } else { 0 };
     let mut story = Story::late().enter(Object::player(PLAYER, "Watcher").at(spot(100.0, 12.0, 0.0)));
     for number in 0..CROWD {
         let guid = Guid(0x9000_0000 + number);
         let (x, y) = (98.0 + (number % 20) as f32 * 0.2, 12.5 + (number / 20) as f32 * 0.2);
-        story = story.at(0.0).create(Object::creature(guid, "Drudge").at(spot(x, y, 0.0)));
+        story = story.at(0.0).create(Object::creature(guid, "Drudge").at(spot(x, y, 0.0))).set_state(guid, state);
         for second in 1..60 {
             story = story.at(second.into()).motion(guid, ["WalkForward", "RunForward"][second as usize % 2]);
             story = story.position(guid, spot(x, y + (second % 2) as f32 * 0.5, 0.0));

@@ -1,4 +1,4 @@
-//! What scrubbing costs: a jump to a random time, and the state and pose of everything in the scene there.
+//! What scrubbing costs: a jump to a random time, and the state, pose and simulated place of everything in the scene there.
 
 use std::hint::black_box;
 use std::time::Duration;
@@ -34,8 +34,10 @@ fn mean_seek(replay: &Replay, messages: &[u32]) -> Duration {
     let times = Vec::from_iter(cursors.map(|cursor| cursor.time));
     let total = timed(|| {
         for &time in &times {
-            for entity in replay.main_session().scene_at(replay.cursor_at(time)) {
-                black_box(entity.pose());
+            let session = replay.main_session();
+            let cursor = replay.cursor_at(time);
+            for entity in session.scene_at(cursor) {
+                black_box((entity.pose(), session.simulated_at(entity.guid, cursor)));
             }
         }
     });

@@ -13,6 +13,7 @@ pub(super) const ROWS: &[Row] = &[
     Row { name: "filter", measure: |inputs| against_info(inputs, TYPE_FILTER, 1.0) },
     Row { name: "state", measure: |inputs| against_info(inputs, FINAL_STATE, 3.0) },
     Row { name: "entities", measure: |inputs| against_info(inputs, &["entities", "--json"], 8.0) },
+    Row { name: "findings", measure: |inputs| against_info(inputs, &["findings"], 8.0) },
     Row { name: "check", measure: check },
 ];
 

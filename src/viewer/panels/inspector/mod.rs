@@ -3,6 +3,7 @@
 mod animation;
 mod client;
 mod inventory;
+mod movement;
 mod physics;
 mod properties;
 mod rows;
@@ -33,6 +34,7 @@ impl Inspector {
             animation::show(ui, view, entity);
             physics::show_state(ui, view, entity);
             physics::show_position(ui, view, entity);
+            movement::show(ui, view, entity);
             padded(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 2.0;
                 self.properties.show(ui, view, entity.guid);

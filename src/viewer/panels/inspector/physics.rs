@@ -1,4 +1,4 @@
-//! The inspector's rows on physics: the PhysicsState's flags, the position and the velocity.
+//! The inspector's rows on physics: the PhysicsState's flags, the position and the spin.
 
 use eframe::egui::{RichText, Ui};
 
@@ -7,9 +7,6 @@ use crate::types::{Cursor, MessageId, PhysicsState, Time};
 use crate::viewer::view::View;
 use crate::viewer::widgets::{chip, copy_button};
 use crate::world::EntityState;
-
-/// A velocity is no longer shown once a position has come this much later, as the jump must have ended.
-const LONGEST_JUMP: Time = Time(5_000_000_000);
 
 pub(super) fn show_state(ui: &mut Ui, view: &View<'_>, entity: &EntityState) {
     let palette = view.palette;
@@ -53,22 +50,12 @@ pub(super) fn show_position(ui: &mut Ui, view: &View<'_>, entity: &EntityState) 
             copy_button(ui, "Copy as @teleloc", || position.teleloc());
         });
         ui.weak(format!("{} · {:.0}°", position.cell, position.heading().round() % 360.0));
-        if entity.transform.is_some_and(|drawn| drawn.origin.distance(position.world()) > 0.01) {
-            chip(ui, "drawn ahead", view.palette.weak).on_hover_text("The viewport infers its way between reports");
-        }
         contrast(ui, view, "old", old.and_then(|old| old.position), Some(position));
     });
-    let reported = entity.causes.position.map(|cause| cause.at.time);
-    let has_landed =
-        entity.impulse.zip(reported).is_some_and(|(sent, reported)| reported - sent.at.time > LONGEST_JUMP);
-    for (label, vector) in
-        [("Velocity", if has_landed { glam::Vec3::ZERO } else { entity.velocity }), ("Spin", entity.omega)]
-    {
-        if vector != glam::Vec3::ZERO {
-            row(ui, view, label, entity.impulse.as_ref(), |ui| {
-                let text = format!("{:.3}  {:.3}  {:.3}", vector.x, vector.y, vector.z);
-                ui.label(text).on_hover_text("As last sent. A client's physics would since have changed it.");
-            });
-        }
+    if entity.omega != glam::Vec3::ZERO {
+        row(ui, view, "Spin", entity.impulse.as_ref(), |ui| {
+            let [x, y, z] = entity.omega.to_array();
+            ui.label(format!("{x:.3}  {y:.3}  {z:.3}")).on_hover_text("Radians a second, as last sent");
+        });
     }
 }

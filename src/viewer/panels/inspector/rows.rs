@@ -17,8 +17,23 @@ pub(super) fn is_fresh(view: &View<'_>, cause: Option<&Cause>) -> bool {
 
 /// A labelled value with its cause at the right. One that has just changed is highlighted.
 pub(super) fn row(ui: &mut Ui, view: &View<'_>, label: &str, cause: Option<&Cause>, value: impl FnOnce(&mut Ui)) {
+    show_row(ui, view, label, cause, is_fresh(view, cause), value);
+}
+
+/// A row that is never highlighted, for a value that changes all the time.
+pub(super) fn quiet_row(ui: &mut Ui, view: &View<'_>, label: &str, cause: Option<&Cause>, value: impl FnOnce(&mut Ui)) {
+    show_row(ui, view, label, cause, false, value);
+}
+
+fn show_row(
+    ui: &mut Ui,
+    view: &View<'_>,
+    label: &str,
+    cause: Option<&Cause>,
+    is_fresh: bool,
+    value: impl FnOnce(&mut Ui),
+) {
     let palette = view.palette;
-    let is_fresh = is_fresh(view, cause);
     let fill = if is_fresh { palette.tint(palette.changed, 0.13) } else { Color32::TRANSPARENT };
     let response = egui::Frame::NONE.fill(fill).inner_margin(Margin::symmetric(8, 1)).show(ui, |ui| {
         ui.set_width(ui.available_width());

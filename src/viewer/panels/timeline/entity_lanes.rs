@@ -4,6 +4,7 @@
 
 use super::axis::Axis;
 use super::lanes::Lanes;
+use super::movement_lane::MovementLane;
 use crate::assets::HookEffect;
 use crate::types::{Cursor, Guid, PhysicsState, Time};
 use crate::viewer::action::ModelAction;
@@ -74,6 +75,7 @@ pub(super) struct EntityLanes {
     clip: LaneSpans,
     flags: Vec<(PhysicsState, LaneSpans)>,
     hooks: Vec<(Cause, String)>,
+    movement: MovementLane,
 }
 
 impl EntityLanes {
@@ -95,6 +97,7 @@ impl EntityLanes {
             clip: LaneSpans::default(),
             flags: changing.collect(),
             hooks: Vec::new(),
+            movement: MovementLane::sample(view, guid, axis),
         };
         let follows = session.inputs_between(guid, cursors[0], lanes.key.through) <= MOST_FOLLOWED;
         for (pair, sample) in cursors.windows(2).zip(&samples) {
@@ -162,6 +165,7 @@ impl EntityLanes {
                 lane.span(span.times, palette.swatch(span.key), || span.text.clone(), tip);
             }
         }
+        self.movement.show(lanes);
         self.show_hooks(lanes);
         for (flag, track) in &self.flags {
             let name = flag.names().collect::<String>();

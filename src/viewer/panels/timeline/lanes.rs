@@ -92,6 +92,15 @@ impl Lane<'_> {
         self.claim(Rect::from_x_y_ranges(x - r..=x + r, self.rect.y_range()), tip)
     }
 
+    /// An upright bar at a moment, as high as a share of the lane. Returns whether it was clicked.
+    pub(super) fn bar(&mut self, time: Time, share: f32, colour: Color32, tip: impl FnOnce() -> String) -> bool {
+        let x = self.axis.x(time);
+        let column = Rect::from_x_y_ranges(x - 1.5..=x + 1.5, self.rect.y_range());
+        let height = (share.min(1.0) * column.height()).max(2.0);
+        self.painter.rect_filled(column.with_min_y(column.bottom() - height), 0.0, colour);
+        self.claim(column.expand2(vec2(1.0, 0.0)), tip)
+    }
+
     /// Words after a mark, if they fit before `until`.
     pub(super) fn caption(&self, time: Time, until: Time, text: &str, colour: Color32) {
         let x = self.axis.x(time) + 8.0;

@@ -5,6 +5,7 @@ mod client_lane;
 mod controls;
 mod entity_lanes;
 mod lanes;
+mod movement_lane;
 mod session_lanes;
 mod thinning;
 
