@@ -39,6 +39,7 @@ pub mod fuzzing;
 #[cfg(all(test, not(fuzzing)))]
 mod fuzzing;
 mod ingest;
+mod live;
 pub mod motion;
 pub mod physics;
 pub mod protocol;

@@ -26,6 +26,10 @@ impl<W: Write> PcapWriter<W> {
         Ok(Self { out, start: Time(start.timestamp_nanos_opt().unwrap_or(0)), tick, frame: Vec::new() })
     }
 
+    pub(crate) fn get_mut(&mut self) -> &mut W {
+        &mut self.out
+    }
+
     pub(crate) fn datagram(&mut self, time: Time, from: SocketAddr, to: SocketAddr, payload: &[u8]) -> io::Result<()> {
         const TIME_TO_LIVE: u8 = 64;
         let mac = |is_second: bool| [2, 0, 0, 0, 0, 1 + u8::from(is_second)];

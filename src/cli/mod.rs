@@ -10,11 +10,14 @@ mod entities;
 mod extract;
 mod findings;
 mod interactions;
+mod live;
 mod options;
+mod record;
 mod regression;
 #[cfg(feature = "window")]
 mod render;
 mod replay;
+mod serve;
 mod simulate;
 mod stream;
 mod window;
@@ -79,6 +82,12 @@ enum Command {
     Render(render::Args),
     #[command(flatten)]
     Regression(regression::Command),
+    /// Relay between clients and a server, and write all that passes to a capture
+    #[command(after_help = record::EXAMPLES)]
+    Record(record::Args),
+    /// Play a recorded session to a real client
+    #[command(after_help = serve::EXAMPLES)]
+    Serve(serve::Args),
     /// Show the fields of a message that is given in hex
     #[command(after_help = decode::EXAMPLES)]
     Decode(decode::Args),
@@ -127,6 +136,8 @@ pub fn main() -> ExitCode {
         Some(Command::Findings(args)) => findings::run(&args),
         Some(Command::Interactions(args)) => interactions::run(&args),
         Some(Command::Compare(args)) => compare::run(&args),
+        Some(Command::Record(args)) => record::run(&args),
+        Some(Command::Serve(args)) => serve::run(&args),
         Some(Command::Decode(args)) => decode::run(&args),
         Some(Command::Encode(args)) => encode::run(&args),
         Some(Command::Describe(command)) => command.run(),

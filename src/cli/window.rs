@@ -69,6 +69,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
             first_use: false,
         },
         follow: args.follow,
+        activity: None,
         filter: args.filter.clone(),
         layout: args.layout.clone(),
         schema: args.schema.schema.clone(),

@@ -4,6 +4,7 @@
 //! The messages are framed anew, so nothing of the old packets is carried over: no login, address or checksum key.
 
 mod anonymize;
+mod event_counters;
 mod history;
 mod listing;
 mod notices;
@@ -12,5 +13,6 @@ mod slice;
 mod texts;
 mod writer;
 
+pub(crate) use event_counters::{event_counter, set_event_counter};
 pub(crate) use listing::Listing;
-pub(crate) use slice::{People, Slice, SliceRange};
+pub(crate) use slice::{People, Slice, SliceRange, SourceMessage};

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::anonymize::Anonymizer;
+use super::event_counters::{close_gaps, set_event_counter};
 use super::history;
 use super::writer::{CaptureWriter, Endpoints};
 use crate::protocol::{Schema, Secrets};
@@ -99,12 +100,19 @@ impl<'a> Slice<'a> {
         let times = self.earlier.iter().chain(&self.within).map(|(header, _)| header.time);
         let mut writer = CaptureWriter::new(out, self.replay.start_clock(), times)?;
         let all = [&self.earlier[..], &self.within].concat();
+        let counters = close_gaps(self.replay, &all.iter().map(|(header, _)| header.id).collect());
         for frame in all.chunk_by(|a, b| a.0.frame == b.0.frame) {
             let MessageHeader { session, time, direction, .. } = frame[0].0;
             let endpoints = if people == People::Kept { self.endpoints(session) } else { None };
-            let messages = frame.iter().map(|(_, bytes)| match &anonymizer {
-                Some(anonymizer) => anonymizer.rewrite(direction, bytes).into(),
-                None => schema.identify(direction, bytes).bytes(Secrets::Masked),
+            let messages = frame.iter().map(|(header, bytes)| {
+                let mut message = match &anonymizer {
+                    Some(anonymizer) => anonymizer.rewrite(direction, bytes).into(),
+                    None => schema.identify(direction, bytes).bytes(Secrets::Masked),
+                };
+                if let Some(&counter) = counters.get(&header.id) {
+                    set_event_counter(message.to_mut(), counter);
+                }
+                message
             });
             writer.send(session, endpoints, time, direction, &Vec::from_iter(messages))?;
         }

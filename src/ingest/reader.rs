@@ -50,6 +50,12 @@ impl Reader {
         self.follows = follows;
     }
 
+    /// Ends a followed capture where it stands, and gives the last batch, which has the packets that are still
+    /// missing. A record that the recorder has only half written is no fault.
+    pub(crate) fn stop_following(self) -> Option<MessageBatch> {
+        self.transport.map(Transport::finish)
+    }
+
     /// Whether the last batch reached the end of the bytes that were there.
     pub(crate) fn is_caught_up(&self) -> bool {
         self.is_caught_up

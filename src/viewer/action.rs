@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::StartPoint;
+use super::live::RecordForm;
 use super::panels::Pane;
 use super::saved::{LayoutSource, Note, ThemeChoice};
 use crate::capture::Source;
@@ -43,6 +44,7 @@ pub(super) enum ModelAction {
         forward: bool,
     },
     TogglePlay,
+    ToggleStayAtNewest,
     SetSpeed(f64),
     StepSpeed {
         forward: bool,
@@ -78,7 +80,15 @@ pub(super) enum Question {
 pub(super) enum Action {
     Model(ModelAction),
     Open(Source, StartPoint),
+    /// Opens a capture that is being recorded.
+    Follow(Source),
     OpenSample,
+    AskToRecord,
+    BrowseForRecording(RecordForm),
+    Record(RecordForm),
+    /// Stops the relay or the server.
+    StopLive,
+    DismissLive,
     BrowseForCapture,
     BrowseForGameFolder,
     UseGameFolder(Option<PathBuf>),

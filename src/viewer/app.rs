@@ -9,6 +9,7 @@ use super::client_check::ClientCheck;
 use super::dialogs::Dialog;
 use super::document::Document;
 use super::filter_box::FilterBox;
+use super::live::{self, Live};
 use super::model::Model;
 use super::notices::NoticeTopic;
 use super::panels::Panels;
@@ -17,6 +18,7 @@ use super::view::View;
 use super::workspace::Workspace;
 use super::{StartPoint, menus, shortcuts, status, theme};
 use crate::capture::{Error, Source};
+use crate::live::{Activity, ActivityKind};
 use crate::protocol::Secrets;
 use crate::regression::verify::ClientUnderTest;
 use crate::sample;
@@ -29,6 +31,8 @@ pub(crate) struct Options {
     pub(crate) source: Option<Source>,
     pub(crate) start_point: StartPoint,
     pub(crate) follow: bool,
+    /// The relay that writes the source, or the server that plays it.
+    pub(crate) activity: Option<Activity>,
     pub(crate) filter: Option<String>,
     pub(crate) layout: Option<String>,
     pub(crate) schema: Option<PathBuf>,
@@ -44,6 +48,18 @@ pub(crate) struct Options {
     pub(crate) size: Option<[u32; 2]>,
 }
 
+impl Options {
+    pub(crate) fn showing(activity: Activity) -> Self {
+        Self {
+            source: Some(activity.source.clone()),
+            start_point: live::start_point(&activity),
+            follow: matches!(activity.kind, ActivityKind::Record(_)),
+            activity: Some(activity),
+            ..Self::default()
+        }
+    }
+}
+
 pub(super) struct Viewer {
     pub(super) model: Model,
     pub(super) workspace: Workspace,
@@ -52,6 +68,7 @@ pub(super) struct Viewer {
     /// being read again under another schema or other game files.
     pub(super) incoming: Option<(Document, Option<StartPoint>)>,
     pub(super) dialog: Option<Dialog>,
+    pub(super) live: Option<Live>,
     pub(super) filter_box: FilterBox,
     /// The task that writes an expectation. Its result is a notice, or an error.
     pub(super) expectation_task: Option<Task<Result<(Severity, String), String>>>,
@@ -80,6 +97,9 @@ impl Viewer {
             outcome => outcome?,
         }
         let mut model = Model::new(document, start_point, options.secrets, options.home.as_deref(), workers);
+        if let Some(Activity { kind: ActivityKind::Serve(serving), .. }) = &options.activity {
+            model.playback.speed = serving.speed;
+        }
         let shared = model.document.replay.clone();
         model.set_filter(options.filter.clone().unwrap_or_default(), &shared.read());
         if let Some(error) = &model.filter_error {
@@ -94,6 +114,7 @@ impl Viewer {
             panels: Panels::default(),
             incoming: None,
             dialog,
+            live: options.activity.clone().map(Live::new),
             filter_box: FilterBox::default(),
             expectation_task: None,
             is_attached: false,
@@ -129,6 +150,10 @@ impl Viewer {
             ctx.request_repaint();
         }
         actions.into_iter().for_each(|action| self.apply(action, &ctx));
+        // Last, so that a served client is sent a step in the frame that makes it.
+        if let Some(live) = &mut self.live {
+            live.poll(&mut self.model, &mut self.workspace.notices, &ctx);
+        }
     }
 
     fn poll(&mut self, ctx: &egui::Context) {
@@ -167,6 +192,8 @@ impl Viewer {
             }
             (Some(error), _) => self.workspace.notices.tell(NoticeTopic::Capture, Severity::Error, error),
             (None, Some(start_point)) if document.is_ready => {
+                // The new capture's cursor means nothing to the server.
+                self.live.take_if(|live| live.is_serving()).iter_mut().for_each(Live::stop);
                 let old = &self.model;
                 let home = self.workspace.home.as_deref();
                 let mut model = Model::new(document, start_point, old.secrets, home, old.workers.clone());
@@ -206,11 +233,14 @@ impl Viewer {
         let bar = Frame::NONE.fill(view.palette.frame).inner_margin(Margin::symmetric(8, 4));
         egui::Panel::top("menus").frame(bar).show_separator_line(false).show(ui, |ui| {
             egui::MenuBar::new().ui(ui, |ui| {
-                menus::show(ui, &view, &self.workspace);
+                menus::show(ui, &view, &self.workspace, self.live.as_ref().is_some_and(Live::is_running));
                 self.filter_box.show(ui, &view);
             });
             self.filter_box.show_error(ui, &view);
         });
+        if let Some(live) = &self.live {
+            live.show(ui, &view);
+        }
         self.workspace.notices.show(ui);
         let incoming = self.incoming.as_ref().map(|incoming| &incoming.0);
         let status = egui::Panel::bottom("status").frame(bar.inner_margin(Margin::symmetric(8, 2)));

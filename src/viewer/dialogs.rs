@@ -1,9 +1,11 @@
-//! The dialogs: a question with one line for an answer, the chooser of archive members, and the shortcut sheet.
+//! The dialogs: a question with one line for an answer, the chooser of archive members, the form for a recording, and
+//! the shortcut sheet.
 
 use eframe::egui::{self, Id, Key, Modal, TextEdit, Ui, vec2};
 
 use super::StartPoint;
 use super::action::{Action, Question};
+use super::live::RecordForm;
 use super::shortcuts::{self, ShortcutGroup};
 use super::theme::Palette;
 use super::view::View;
@@ -27,6 +29,7 @@ const MOUSE: [(&str, &str); 10] = [
 pub(super) enum Dialog {
     Question { question: Question, text: String, error: Option<String> },
     Chooser { archive: String, captures: Vec<String>, search: String, highlighted: usize, table: Box<Table> },
+    Record(RecordForm),
     Shortcuts,
 }
 
@@ -60,6 +63,7 @@ impl Dialog {
                 Self::Chooser { archive, captures, search, highlighted, table } => {
                     choose(ui, view, archive, captures, (search, highlighted), table)
                 }
+                Self::Record(form) => form.show(ui, view),
                 Self::Shortcuts => shortcut_sheet(ui),
             }
         });

@@ -6,6 +6,7 @@ use super::action::{Action, ModelAction, Question};
 use super::dialogs::Dialog;
 use super::document::Document;
 use super::file_picker::{NoDialog, pick};
+use super::live::{Live, RecordForm};
 use super::notices::NoticeTopic;
 use super::saved::Note;
 use super::{StartPoint, Viewer, panels};
@@ -19,11 +20,18 @@ impl Viewer {
         let browse = || rfd::FileDialog::new();
         match action {
             Action::Model(change) => self.apply_to_model(change),
-            Action::Open(source, start_point) => {
-                let document = Document::open(source, &self.workspace.inputs, false, &self.model.workers);
-                self.incoming = Some((document, Some(start_point)));
-                self.workspace.needs_reload = false;
+            Action::Open(source, start_point) => self.open(source, start_point, false),
+            Action::Follow(source) => self.open(source, StartPoint::default(), true),
+            Action::AskToRecord => {
+                self.dialog = Some(Dialog::Record(RecordForm::new(self.workspace.settings.recent.first())));
             }
+            Action::BrowseForRecording(mut form) => {
+                form.browse();
+                self.dialog = Some(Dialog::Record(form));
+            }
+            Action::Record(form) => self.record(form),
+            Action::StopLive => self.live.iter_mut().for_each(Live::stop),
+            Action::DismissLive => self.live = None,
             Action::OpenSample => {
                 self.apply(
                     Action::Open(sample::source(), StartPoint { first_use: true, ..StartPoint::default() }),
@@ -63,6 +71,26 @@ impl Viewer {
             Action::SetTheme(theme) => self.workspace.set_theme(theme, ctx),
             Action::Expect(message) => self.save_expectation(message),
             Action::Quit => ctx.send_viewport_cmd(egui::ViewportCommand::Close),
+        }
+    }
+
+    fn open(&mut self, source: Source, start_point: StartPoint, follows: bool) {
+        let document = Document::open(source, &self.workspace.inputs, follows, &self.model.workers);
+        self.incoming = Some((document, Some(start_point)));
+        self.workspace.needs_reload = false;
+    }
+
+    fn record(&mut self, mut form: RecordForm) {
+        match form.start(self.workspace.inputs.schema.clone()) {
+            Ok(activity) => {
+                self.open(activity.source.clone(), StartPoint::default(), true);
+                self.workspace.notices.clear(NoticeTopic::Live);
+                self.live = Some(Live::new(activity));
+            }
+            Err(error) => {
+                form.error = Some(format!("{error:#}"));
+                self.dialog = Some(Dialog::Record(form));
+            }
         }
     }
 

@@ -119,6 +119,14 @@ impl Document {
         matches!(self.load, LoadState::Reading(_))
     }
 
+    /// For a followed file that is known to be whole. It does nothing until reading has caught up.
+    pub(super) fn stop_following(&mut self) {
+        if self.load == LoadState::Following {
+            self.task = None;
+            self.load = LoadState::Done;
+        }
+    }
+
     pub(super) fn stop(&mut self) {
         if matches!(self.load, LoadState::Reading(_) | LoadState::Following) {
             self.task = None;
@@ -164,8 +172,25 @@ fn read(
             task_sender.idle();
         }
         if task_sender.is_cancelled() {
+            if load == LoadState::Following {
+                read_the_rest(reader, replay)?;
+            }
             return Ok(LoadState::Stopped);
         }
     }
     Ok(LoadState::Done)
+}
+
+/// Takes what a followed file has gained since the last look, and ends the capture there.
+fn read_the_rest(mut reader: Reader, replay: &SharedReplay) -> Result<(), Error> {
+    while let Some(batch) = reader.next().transpose()? {
+        replay.change(|replay| replay.append(batch));
+        if reader.is_caught_up() {
+            break;
+        }
+    }
+    if let Some(last) = reader.stop_following() {
+        replay.change(|replay| replay.append(last));
+    }
+    Ok(())
 }

@@ -12,8 +12,8 @@ use super::workspace::Workspace;
 use crate::capture::Source;
 use crate::types::{counted, printable};
 
-pub(super) fn show(ui: &mut Ui, view: &View<'_>, workspace: &Workspace) {
-    ui.menu_button("File", |ui| file(ui, view, workspace));
+pub(super) fn show(ui: &mut Ui, view: &View<'_>, workspace: &Workspace, is_live: bool) {
+    ui.menu_button("File", |ui| file(ui, view, workspace, is_live));
     ui.menu_button("Go", |ui| {
         commands(ui, view, ShortcutGroup::Go);
         ui.separator();
@@ -40,7 +40,7 @@ fn commands(ui: &mut Ui, view: &View<'_>, group: ShortcutGroup) {
     }
 }
 
-fn file(ui: &mut Ui, view: &View<'_>, workspace: &Workspace) {
+fn file(ui: &mut Ui, view: &View<'_>, workspace: &Workspace, is_live: bool) {
     commands(ui, view, ShortcutGroup::File);
     ui.add_enabled_ui(!workspace.settings.recent.is_empty(), |ui| {
         ui.menu_button("Open recent", |ui| {
@@ -55,6 +55,7 @@ fn file(ui: &mut Ui, view: &View<'_>, workspace: &Workspace) {
         });
     });
     view.button(ui, "Open the sample", Action::OpenSample);
+    ui.add_enabled_ui(!is_live, |ui| view.button(ui, "Record…", Action::AskToRecord));
     ui.separator();
     view.button(ui, "Choose the game's folder…", Action::BrowseForGameFolder);
     if workspace.inputs.assets.has_files() {

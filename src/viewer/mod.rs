@@ -16,6 +16,7 @@ mod filter_box;
 #[cfg(feature = "bench")]
 mod headless;
 mod labels;
+mod live;
 mod menus;
 mod message_rows;
 mod model;

@@ -62,6 +62,8 @@ impl Model {
         workers: Workers,
     ) -> Self {
         let session = start_point.session.unwrap_or(SessionId(1));
+        let mut playback = Playback::default();
+        playback.stays_at_newest = document.follows && start_point.at.is_none() && start_point.session.is_none();
         Self {
             index: SessionIndex::new(&document, session, &workers),
             notes: Notes::of(&document.source, home),
@@ -72,7 +74,7 @@ impl Model {
             selected: None,
             pinned: Vec::new(),
             packet: None,
-            playback: Playback::default(),
+            playback,
             filter_text: String::new(),
             entered_filter: String::new(),
             filter: None,

@@ -69,6 +69,11 @@ impl Model {
                     self.frame_requests += u64::from(std::mem::replace(&mut self.selected, selected) != selected);
                 }
             }
+            ModelAction::ToggleStayAtNewest => {
+                self.playback.set_playing(false);
+                self.playback.stays_at_newest ^= true;
+            }
+            ModelAction::TogglePlay if self.playback.stays_at_newest => self.playback.stays_at_newest = false,
             ModelAction::TogglePlay => {
                 if !self.playback.is_playing() && self.cursor.time >= replay.end() && replay.is_complete() {
                     self.seek(replay.cursor_at(session.span()[0]), replay);
@@ -114,6 +119,7 @@ impl Model {
         let time = cursor.time.clamp(Time::ZERO, replay.end());
         self.cursor = replay.settle(Cursor { time, ..cursor });
         self.packet = None;
+        self.playback.stays_at_newest = false;
     }
 
     fn step(&mut self, cursor: Cursor, replay: &Replay) {
@@ -165,8 +171,31 @@ impl Model {
         }
     }
 
+    /// Goes to the end of a growing capture. Once the session has fallen silent and another has begun, as when a
+    /// client logs in again, it goes on in that one.
+    fn go_to_newest(&mut self, replay: &Replay) {
+        let [_, end] = self.session(replay).span();
+        let latest = replay.transport_sessions().iter().rfind(|session| session.messages > 0);
+        if let Some(latest) = latest.filter(|latest| latest.start > end) {
+            self.set_session(latest.id, replay);
+        }
+        let session = self.session(replay);
+        let player_before = session.player_at(self.cursor);
+        self.cursor = replay.cursor_at(replay.end());
+        self.packet = None;
+        let player = session.player_at(self.cursor);
+        if player != player_before && (self.selected.is_none() || self.selected == player_before) {
+            self.selected = player;
+            self.frame_requests += 1;
+        }
+        self.playback.stays_at_newest = !replay.is_complete();
+    }
+
     /// Moves the cursor on if the replay is playing. `now` is the window's clock.
     pub(super) fn play(&mut self, replay: &Replay, now: f64) {
+        if self.playback.stays_at_newest && self.start_point.is_none() {
+            return self.go_to_newest(replay);
+        }
         let Some(time) = self.playback.tick(self.cursor.time, now) else { return };
         let mut next = if time == self.cursor.time { self.cursor } else { replay.cursor_at(time) };
         if let Some(rows) = self.index.matching.as_ref().filter(|_| self.playback.pauses_on_match) {

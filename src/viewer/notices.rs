@@ -9,6 +9,7 @@ use crate::types::{Severity, printable};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum NoticeTopic {
     Capture,
+    Live,
     StartPoint,
     Schema,
     Layout,

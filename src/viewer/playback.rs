@@ -13,11 +13,13 @@ pub(super) struct Playback {
     pub(super) speed: f64,
     pub(super) looped: Option<[Time; 2]>,
     pub(super) pauses_on_match: bool,
+    /// Whether the cursor keeps to the end of a capture that grows.
+    pub(super) stays_at_newest: bool,
 }
 
 impl Default for Playback {
     fn default() -> Self {
-        Self { running: None, speed: 1.0, looped: None, pauses_on_match: false }
+        Self { running: None, speed: 1.0, looped: None, pauses_on_match: false, stays_at_newest: false }
     }
 }
 

@@ -2,7 +2,10 @@
 
 mod inputs;
 mod process;
+mod relay_load;
 mod row;
+#[path = "../../src/live/serve/strict_client.rs"]
+mod strict_client;
 mod timing;
 mod topics;
 

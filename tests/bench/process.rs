@@ -17,7 +17,7 @@ const TURN_LENGTH: Duration = Duration::from_secs(1);
 /// A row that fails with this error is left out, and is no failure of the benchmark.
 #[derive(Debug, thiserror::Error)]
 #[error("it needs {0}, which is not installed")]
-pub(crate) struct MissingTool(&'static str);
+pub(crate) struct MissingTool(pub(crate) &'static str);
 
 /// A program and its arguments. It must exit with status 0.
 #[derive(Debug)]

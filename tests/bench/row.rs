@@ -16,7 +16,7 @@ pub(crate) enum Target {
     AtMost(f64),
 }
 
-/// A time or an amount of memory, and what it is of.
+/// A time, a count or an amount of memory, and what it is of.
 pub(crate) struct Figure {
     label: String,
     value: f64,
@@ -26,6 +26,10 @@ pub(crate) struct Figure {
 impl Figure {
     pub(crate) fn time(label: impl Into<String>, time: Duration) -> Self {
         Self { label: label.into(), value: time.as_secs_f64(), text: format!("{time:.1?}") }
+    }
+
+    pub(crate) fn count(label: impl Into<String>, count: u64) -> Self {
+        Self { label: label.into(), value: count as f64, text: count.to_string() }
     }
 
     pub(crate) fn bytes(label: impl Into<String>, bytes: u64) -> Self {

@@ -8,6 +8,7 @@ mod dat;
 mod files;
 mod findings;
 mod interactions;
+mod live;
 mod logs;
 mod outputs;
 mod physics;

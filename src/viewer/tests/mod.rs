@@ -5,6 +5,7 @@ mod compare;
 mod corpus;
 mod debugging;
 mod files;
+mod live;
 mod packets;
 mod stepping;
 mod tables;

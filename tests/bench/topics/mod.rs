@@ -4,6 +4,7 @@ mod analysis;
 mod frames;
 mod growth;
 mod memory;
+mod record;
 mod seeks;
 mod speed;
 mod verify;
@@ -18,6 +19,7 @@ pub(crate) const ALL: &[(&str, &[Row])] = &[
     ("seeks", seeks::ROWS),
     ("frames", frames::ROWS),
     ("verify", verify::ROWS),
+    ("record", record::ROWS),
 ];
 
 const INFO: &[&str] = &["info"];

@@ -10,6 +10,7 @@ use crate::viewer::widgets::{Icon, icon_button};
 
 pub(super) fn show(ui: &mut Ui, view: &View<'_>, window: &mut Option<[f64; 2]>) {
     let playback = &view.model.playback;
+    let is_moving = playback.is_playing() || playback.stays_at_newest;
     ui.spacing_mut().item_spacing = egui::vec2(3.0, 3.0);
     ui.spacing_mut().interact_size.y = 22.0;
     ui.horizontal_wrapped(|ui| {
@@ -18,7 +19,7 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, window: &mut Option<[f64; 2]>) 
             (Icon::Change { forward: false }, "Previous change"),
             (Icon::Message { forward: false }, "Previous message"),
             (Icon::Frame { forward: false }, "Previous frame"),
-            (if playback.is_playing() { Icon::Pause } else { Icon::Play }, "Play or pause"),
+            (if is_moving { Icon::Pause } else { Icon::Play }, "Play or pause"),
             (Icon::Frame { forward: true }, "Next frame"),
             (Icon::Message { forward: true }, "Next message"),
             (Icon::Change { forward: true }, "Next change"),
@@ -45,6 +46,12 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, window: &mut Option<[f64; 2]>) 
         ui.add_space(10.0);
         read_out(ui, view);
         ui.add_space(10.0);
+        if view.model.document.follows && !view.replay.is_complete() {
+            let stay = ui.checkbox(&mut { playback.stays_at_newest }, "Stay at the newest");
+            if stay.on_hover_text("Keep the cursor at the latest packet, until you move it").clicked() {
+                view.ask(ModelAction::ToggleStayAtNewest);
+            }
+        }
         if window.is_some()
             && ui.button("Zoom out").on_hover_text("Show the whole session. The wheel zooms in.").clicked()
         {
@@ -77,6 +84,10 @@ fn read_out(ui: &mut Ui, view: &View<'_>) {
         .clicked()
     {
         view.ask(Action::Ask(Question::GoTo));
+    }
+    // A recording has no clock until its first frame.
+    if view.replay.transport_sessions().is_empty() {
+        return;
     }
     let clock = ui.label(RichText::new(view.clock(view.cursor.time, "%Y-%m-%d %H:%M:%S%.3f")).monospace().weak());
     clock.on_hover_text(format!(

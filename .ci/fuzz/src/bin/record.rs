@@ -1,0 +1,3 @@
+#![no_main]
+
+acreplay_fuzz::target!(record);
