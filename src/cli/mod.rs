@@ -22,6 +22,7 @@ mod simulate;
 mod stream;
 mod window;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
@@ -125,7 +126,7 @@ pub fn main() -> ExitCode {
         tell("error", mistake);
         return ExitCode::from(2);
     }
-    let cli = Cli::parse();
+    let cli = Cli::parse_from(arguments());
     QUIET.store(cli.quiet, Ordering::Relaxed);
     let result = match cli.command {
         Some(Command::Stream(command)) => command.run(),
@@ -156,6 +157,18 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// The parser takes an option before a subcommand for one of the window's, so `--quiet` is moved behind it.
+fn arguments() -> Vec<OsString> {
+    let mut arguments = Vec::from_iter(std::env::args_os());
+    if let [_, first, second, ..] = &mut arguments[..]
+        && (*first == "--quiet" || *first == "-q")
+        && Cli::command().find_subcommand(&*second).is_some()
+    {
+        std::mem::swap(first, second);
+    }
+    arguments
 }
 
 /// The parser would take such a word for a capture to open.

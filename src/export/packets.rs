@@ -80,9 +80,7 @@ pub(crate) fn write_packets(
 
 /// What is odd about a packet, then the messages that it completes, then its sections with their values.
 pub(crate) fn packet_contents(outline: &PacketOutline, is_duplicate: bool, messages: &[&str]) -> String {
-    let marks =
-        [(outline.is_damaged, "[damaged]"), (is_duplicate, "[duplicate]"), (outline.is_retransmission(), "[resent]")];
-    let mut parts = Vec::from_iter(marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1.to_owned()));
+    let mut parts = Vec::from_iter(outline.marks(is_duplicate).map(|mark| format!("[{mark}]")));
     if !messages.is_empty() {
         parts.push(messages.join(", "));
     } else if outline.fragments > 0 {

@@ -41,5 +41,6 @@ mod tests {
     fn a_sound_filter_is_matched_and_a_cut_one_is_refused() {
         assert_eq!(filter(b"size > 0"), SAMPLE_REPLAY.message_count() as usize);
         assert_eq!(filter(b"size >"), 0);
+        assert!(SAMPLE_REPLAY.packet_count() > 0);
     }
 }

@@ -2,15 +2,23 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::exercise::load;
 use crate::assets::Assets;
+use crate::capture::Source;
+use crate::ingest::Reader;
 use crate::protocol::Schema;
+use crate::transport::Keep;
 use crate::world::Replay;
 
 pub(super) const SAMPLE: &[u8] = include_bytes!("../../captures/inn-door.pcap");
 
 pub(super) static STAND_INS: LazyLock<Arc<Assets>> = LazyLock::new(Assets::stand_ins);
-pub(super) static SAMPLE_REPLAY: LazyLock<Replay> = LazyLock::new(|| load(SAMPLE.to_vec(), Schema::builtin()).unwrap());
+/// With its packets, as the window has it.
+pub(super) static SAMPLE_REPLAY: LazyLock<Replay> = LazyLock::new(|| {
+    let mut replay = Replay::empty(Schema::builtin(), STAND_INS.clone());
+    let reader = Reader::open(&Source::memory("input", SAMPLE.to_vec()), Keep::Packets).unwrap();
+    reader.for_each(|batch| replay.append(batch.unwrap()));
+    replay
+});
 
 /// Each piece is a tag of four bytes, a length of two, and that many bytes or all that are left.
 pub(super) fn pieces(mut bytes: &[u8]) -> impl Iterator<Item = (u32, &[u8])> {

@@ -15,10 +15,17 @@ const ACE_FRAGMENT_ID: u32 = 0x8000_0000;
 /// A small message can overtake a large one by this much.
 const OVERTAKING: Time = Time(1_000_000_000);
 
+/// When a message came, and the number of the packet that completed it.
+#[derive(Clone, Copy)]
+struct Arrival {
+    time: Time,
+    packet: u32,
+}
+
 /// The numbers of the whole messages of one direction.
 #[derive(Default)]
 pub(super) struct MessageNumbers {
-    counter: Counter<Time>,
+    counter: Counter<Arrival>,
     /// The first number, and when it came.
     first: Option<(u32, Time)>,
     /// The sender does not count one by one.
@@ -28,15 +35,17 @@ pub(super) struct MessageNumbers {
 }
 
 impl MessageNumbers {
-    /// Takes the fragment that completes a message.
+    /// Takes the fragment that completes a message, and the number of its packet.
     #[inline]
-    pub(super) fn record(&mut self, fragment: &Fragment<'_>, direction: Direction, now: Time) {
+    pub(super) fn record(&mut self, fragment: &Fragment<'_>, packet: u32, direction: Direction, now: Time) {
         if self.is_irregular {
             return;
         }
         let (first, _) = *self.first.get_or_insert((fragment.sequence, now));
         let is_retail = direction == Direction::ToClient && fragment.id != ACE_FRAGMENT_ID;
-        if is_retail || fragment.sequence >= first && !self.counter.record(fragment.sequence, now) {
+        if is_retail
+            || fragment.sequence >= first && !self.counter.record(fragment.sequence, Arrival { time: now, packet })
+        {
             self.distrust();
         }
     }
@@ -56,22 +65,29 @@ impl MessageNumbers {
     /// Returns the time of the first that no loss explains. From then on the capture is known to leave messages out.
     pub(super) fn give_up(&mut self, deadline: Time) -> Option<Time> {
         let mut unexplained = None;
-        while let Some(run) = self.counter.give_up(|run| run.after + OVERTAKING <= deadline) {
-            let is_lost = self.last_loss.is_some_and(|loss| loss >= run.before - OVERTAKING);
-            let may_precede_capture = self.first.is_some_and(|(_, start)| run.after <= start + OVERTAKING);
+        while let Some(run) = self.counter.give_up(|run| run.after.time + OVERTAKING <= deadline) {
+            let is_lost = self.last_loss.is_some_and(|loss| loss >= run.before.time - OVERTAKING);
+            let may_precede_capture = self.first.is_some_and(|(_, start)| run.after.time <= start + OVERTAKING);
             if !is_lost && !may_precede_capture {
-                unexplained.get_or_insert(run.before);
+                unexplained.get_or_insert(run.before.time);
             }
         }
         unexplained
     }
 
-    /// What a gap that was noticed at this time held, with a sentence that says how we know.
-    fn held_at(&self, noticed: Time, sender: &str, them: &str) -> (Held, String) {
-        let is_near = |run: &&Skipped<Time>| (run.before - OVERTAKING..=run.after + OVERTAKING).contains(&noticed);
-        let runs = Vec::from_iter(self.counter.skipped().iter().filter(is_near));
+    /// What a gap held, with a sentence that says how we know.
+    fn held_by(&self, gap: &Gap, sender: &str, them: &str) -> (Held, String) {
+        let noticed = gap.noticed.time;
+        let is_near =
+            |run: &&Skipped<Arrival>| (run.before.time - OVERTAKING..=run.after.time + OVERTAKING).contains(&noticed);
+        let mut runs = Vec::from_iter(self.counter.skipped().iter().filter(is_near));
+        // Where losses come close together, each has the skip that lies across it.
+        let lies_across = |run: &&Skipped<Arrival>| run.before.packet < gap.first && gap.last < run.after.packet;
+        if runs.iter().any(lies_across) {
+            runs.retain(lies_across);
+        }
         let is_enclosed = self.first.is_some_and(|(_, start)| start < noticed)
-            && self.counter.highest().is_some_and(|(_, latest)| latest >= noticed);
+            && self.counter.highest().is_some_and(|(_, latest)| latest.time >= noticed);
         match runs[..] {
             [] if is_enclosed => {
                 let text = format!("No message was lost with {them}: the {sender}'s message numbers go on unbroken.");
@@ -110,7 +126,7 @@ impl MessageNumbers {
             (_, Some(frame)) => (true, format!("the {receiver} asks for {them} in frame {frame}, and no copy follows")),
             _ => (false, "no copy follows".to_owned()),
         };
-        let (held, contents) = self.held_at(noticed.time, sender, them);
+        let (held, contents) = self.held_by(&gap, sender, them);
         self.last_loss = Some(noticed.time);
         let finding = LOST_PACKET.at(noticed, format!("{packets} from the {sender} {are} lost: {outcome}. {contents}"));
         Finding { loss: Some(Loss { direction, is_real, held }), ..finding }

@@ -56,8 +56,11 @@ impl PacketOutline {
         flag_names(self.flags.unwrap_or(0))
     }
 
-    pub(crate) fn is_retransmission(&self) -> bool {
-        self.flags.is_some_and(|flags| flags & flag::RETRANSMISSION != 0)
+    /// A word for each thing that is odd about the packet.
+    pub(crate) fn marks(&self, is_duplicate: bool) -> impl Iterator<Item = &'static str> {
+        let is_resent = self.flags.is_some_and(|flags| flags & flag::RETRANSMISSION != 0);
+        let marks = [(self.is_damaged, "damaged"), (is_duplicate, "duplicate"), (is_resent, "resent")];
+        marks.into_iter().filter_map(|(applies, word)| applies.then_some(word))
     }
 
     /// Every flag that a packet can have, with its name.

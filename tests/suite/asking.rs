@@ -68,11 +68,13 @@ fn quiet_leaves_only_errors() {
         |args: &[&str]| acreplay().arg("info").arg(sample("stuck-doors.pcap")).args(args).output().unwrap().stderr;
     assert!(!run(&[]).is_empty() && run(&["--quiet"]).is_empty());
     assert!(run(&["--quiet", "missing.pcap"]).starts_with(b"error: "));
+    acreplay().args(["--quiet", "info"]).arg(sample("stuck-doors.pcap")).assert().success().stderr("");
 }
 
 #[test]
 fn schema_shows_a_flag_word_or_an_enum() {
     assert!(stdout(acreplay().args(["schema", "physicsstate"])).contains("0x00000004          4  Ethereal"));
+    assert!(stdout(acreplay().args(["schema", "PropertyInt"])).contains("25  Level"));
     let gender = &json_lines(acreplay().args(["schema", "Gender", "--json"]))[0];
     assert_eq!(json!([gender["kind"], gender["values"][2]["name"]]), json!(["enum", "Female"]));
 }

@@ -75,9 +75,16 @@ fn each_symptom_is_named() {
 #[test]
 #[ignore = "needs the corpus"]
 fn sound_and_picked_captures_have_no_warning() {
-    for path in
-        ["symptoms/control.pcap", "recorded", "logs", "sessions/holtburger-client.pcap", "client-rules/range.pcap"]
-    {
+    for path in [
+        "symptoms/control.pcap",
+        "recorded",
+        "logs/house-and-trade.messages.jsonl",
+        "sessions/holtburger-client.pcap",
+        "sessions/keyed-acks.pcap",
+        "sessions/stray-login.pcap",
+        "sessions/stray-logins-door.pcap",
+        "client-rules/range.pcap",
+    ] {
         assert_eq!(warnings(&format!("cases/{path}")), [""; 0], "{path}");
     }
 }
@@ -107,5 +114,6 @@ fn retail_forces_the_position_twice_and_refuses_five_packets() {
         lines.iter().filter(|line| line["forced"] == true).map(|line| format!("{:.3}", line["time"].as_f64().unwrap()));
     assert_eq!(Vec::from_iter(forced), ["936.968", "1046.670"]);
     assert_eq!(frames(&capture, "RejectRetransmit"), [829, 2741, 4761, 6974, 8419]);
+    assert_eq!(frames(&capture, "resent"), frames(&capture, "flags has Retransmission"));
     assert_eq!(frames(&capture, "sections.RequestRetransmit.sequences == 149"), [827]);
 }

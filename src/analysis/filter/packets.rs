@@ -141,7 +141,7 @@ pub(super) enum PacketTest {
         number: Option<Check>,
         text: Option<Needle>,
     },
-    /// A bare word, in the name of a flag or section. It finds packets, and not the messages in them.
+    /// A bare word, in the name of a flag or section, or in a mark. It finds packets, and not the messages in them.
     Word(Needle),
 }
 
@@ -187,7 +187,9 @@ impl PacketTest {
                 value.as_array().map_or_else(|| passes(value), |items| items.iter().any(passes))
             }
             Self::Word(needle) => {
-                context.is_subject && context.outline().flag_names().iter().any(|name| needle.is_in(name))
+                context.is_subject
+                    && (context.outline().flag_names().iter().any(|name| needle.is_in(name))
+                        || context.outline().marks(context.packet.duplicate).any(|mark| needle.is_in(mark)))
             }
         }
     }

@@ -13,6 +13,9 @@ use crate::world::Session;
 /// An event can be this late, as when its packet is sent again.
 const LATENESS: Time = millis(5000);
 
+/// An entry into the world brings more events than this, PlayerDescription first.
+const EVENTS_OF_ENTRY: u64 = 8;
+
 /// Where an event came.
 #[derive(Clone, Copy)]
 struct Arrival {
@@ -28,6 +31,10 @@ pub(super) struct EventChecks {
     entry: Option<Arrival>,
     /// The gaps of counts that have ended, which wait until lost packets are known.
     ended: VecDeque<Skipped<Arrival>>,
+    /// The capture has the first event of an entry into the world.
+    has_first_event: bool,
+    /// It lacks all the events of the entry, without which no client could play. So its messages were picked.
+    is_picked: bool,
 }
 
 /// The recipient and the number of a game event, from its envelope.
@@ -55,6 +62,7 @@ impl EventChecks {
             // A character's first event is number 1.
             self.counter.record(0, entry);
         }
+        self.has_first_event = self.has_first_event || number == 1 || observed.message.name() == "PlayerDescription";
         self.counter.record(number, now);
     }
 
@@ -62,7 +70,8 @@ impl EventChecks {
     pub(super) fn pass_time(&mut self, session: Session<'_>, now: Time, log: &mut FindingLog) {
         let is_due = |gap: &Skipped<Arrival>| gap.after.time + LATEST_VERDICT < now;
         while let Some(gap) = self.ended.pop_front_if(|gap| is_due(gap)).or_else(|| self.counter.give_up(is_due)) {
-            report(&gap, session, log);
+            self.is_picked |= !self.has_first_event && gap.first == 1 && gap.count() >= EVENTS_OF_ENTRY;
+            report(&gap, self.is_picked, session, log);
         }
     }
 
@@ -78,7 +87,7 @@ impl EventChecks {
     }
 }
 
-fn report(gap: &Skipped<Arrival>, session: Session<'_>, log: &mut FindingLog) {
+fn report(gap: &Skipped<Arrival>, is_picked: bool, session: Session<'_>, log: &mut FindingLog) {
     let replay = session.replay();
     let Some((header, _)) = replay.raw_message(gap.after.message) else { return };
     // The missing event may have overtaken the capture's first.
@@ -86,17 +95,19 @@ fn report(gap: &Skipped<Arrival>, session: Session<'_>, log: &mut FindingLog) {
     if starts_late && gap.first > 1 && header.time - session.span()[0] < LATENESS {
         return;
     }
-    let (events, come, them) = match gap.count() {
-        1 => ("event", "comes", "it"),
-        _ => ("events", "come", "them"),
+    let (events, never_come, are, them) = match gap.count() {
+        1 => ("event", "never comes", "is", "it"),
+        _ => ("events", "never come", "are", "them"),
     };
     let loss = log.loss_between(session, Direction::ToClient, [gap.before.time, header.time]);
-    let (reason, consequence) = match session.is_whole_until(header.time) {
+    let (reason, consequence) = match session.is_whole_until(header.time) && !is_picked {
         false => (reasons::EVENT_NOT_RECORDED, " The capture may leave out messages that the client got."),
         true if loss.is_some_and(|loss| !is_real(loss)) => (reasons::EVENT_NOT_RECORDED, ""),
         true => (reasons::EVENT_GAP, " The retail client holds all later events behind such a gap."),
     };
     log.raise_after_loss(reason, FindingSite { replay, header: &header, entity: None }, loss, || {
-        format!("Game {events} {gap} never {come}: the counter skips {them}.{consequence}{}", blame(loss, them))
+        let fate =
+            if reason == reasons::EVENT_GAP { never_come.to_owned() } else { format!("{are} not in the capture") };
+        format!("Game {events} {gap} {fate}: the counter skips {them}.{consequence}{}", blame(loss, them))
     });
 }

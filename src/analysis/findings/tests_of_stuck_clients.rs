@@ -57,6 +57,9 @@ fn a_gap_that_the_client_may_not_have_seen_is_a_note() {
     extract.acknowledge(seconds(60.0), ToServer);
     tells(&load(extract), "event-gap", "note", "may leave out messages");
 
+    let without_entry = told(&load(events(&[18, 22], 10)), "event-gap");
+    assert!(without_entry.iter().map(|text| &text[..4]).eq(["note"; 2]), "{without_entry:?}");
+
     let mut missed = events(&[1, 2, 3], 10);
     missed.datagrams.retain(|sent| sent.time != seconds(2.0));
     tells(&load(missed), "event-gap", "note", "A lost packet before frame 6 could have held it");
@@ -121,6 +124,7 @@ fn short_teleports_pull_the_player_back_unless_they_are_announced() {
             let mut fields = json!(spot(100.0, 12.0, 0.0));
             fields["guid"] = json!(PLAYER);
             fields["teleport_stamp"] = json!(count);
+            fields["position_stamp"] = json!(count);
             let report = json!({"position": spot(106.0, 12.0, 0.0), "teleport_stamp": count - 1});
             let story = story.after(2.0).client("AutonomousPosition", report).after(0.5);
             if is_announced { story.server("PlayerTeleport", json!({})) } else { story }

@@ -18,6 +18,8 @@ use crate::world::{ApplyOutcome, EntityState, Handling, Session, Stale, Stamp};
 
 /// A lost packet is asked for and sent again within this time, so a message can be this late with no fault of the server's.
 const RESEND_DELAY: Time = millis(5000);
+/// Retail sends positions of objects that it never shows, so only a loss this recent is offered as their cause.
+const RECENT_LOSS: Time = millis(30_000);
 /// How many updates of one object can pass an earlier one.
 const MOST_SKIPPED: u16 = 64;
 
@@ -206,7 +208,8 @@ impl HeldUpdate {
                 && !matches!(handling, Handling::Early { sent, .. } if sent != description.instance)
         });
         let may_be_lost = self.follows_gap && self.entered && creation.is_none();
-        let loss = log.loss_between(session, Direction::ToClient, [Time::ZERO, header.time]).filter(|_| may_be_lost);
+        let since = if self.has_lasting_effect { Time::ZERO } else { header.time - RECENT_LOSS };
+        let loss = log.loss_between(session, Direction::ToClient, [since, header.time]).filter(|_| may_be_lost);
         let (reason, ending) = match (creation, handling) {
             (Some((at, _)), _) => (reasons::HELD_BRIEFLY, format!(" It is created {} s later.", at.time - header.time)),
             (None, Handling::Gone) => (reasons::GONE, String::new()),

@@ -46,6 +46,12 @@ pub(super) fn name_tables(schema: &Schema) -> Vec<NameTable<'_>> {
 }
 
 impl NameTable<'_> {
+    /// ACE's names for the keys of properties work too, such as `PropertyInt` for `IntProperty`.
+    pub(super) fn is_called(&self, name: &str) -> bool {
+        let in_ace = self.title.strip_suffix("Property").map(|kind| format!("Property{kind}"));
+        self.title.eq_ignore_ascii_case(name) || in_ace.is_some_and(|it| it.eq_ignore_ascii_case(name))
+    }
+
     pub(super) fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
         let values = self
             .values

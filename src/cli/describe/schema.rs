@@ -54,9 +54,8 @@ impl Args {
         };
         let chosen: Vec<_> = schema.types().iter().filter(is_chosen).collect();
         let all_tables = name_tables(&schema);
-        let tables = Vec::from_iter(
-            all_tables.iter().filter(|it| self.name.as_ref().is_some_and(|name| it.title.eq_ignore_ascii_case(name))),
-        );
+        let tables =
+            Vec::from_iter(all_tables.iter().filter(|it| self.name.as_ref().is_some_and(|name| it.is_called(name))));
         if let (Some(name), [], []) = (&self.name, &chosen[..], &tables[..]) {
             let known =
                 schema.types().iter().map(|kind| kind.name.as_str()).chain(all_tables.iter().map(|it| it.title));

@@ -94,6 +94,17 @@ fn a_lost_packet_says_what_it_held_and_leads_to_the_refusal() {
 }
 
 #[test]
+fn losses_close_together_each_have_their_own_messages() {
+    let mut talk = live();
+    for (tenth, count, is_lost) in [(0, 1, true), (1, 1, false), (2, 3, true), (3, 1, false)] {
+        talk.send(at(10.0 + f64::from(tenth) / 10.0), ToClient, &vec![message(0xF74B, 16); count]);
+        talk.datagrams.pop_if(|_| is_lost);
+    }
+    let texts = told(talk, "lost-packet");
+    assert!(texts[0].ends_with("skip 6.") && texts[1].ends_with("skip 8 to 10."), "{texts:?}");
+}
+
+#[test]
 fn an_acknowledgement_stalls_only_while_there_is_more_to_acknowledge() {
     let stuck_for = |seconds: u32, is_server_busy: bool| {
         let mut talk = live();

@@ -300,7 +300,7 @@ impl Tracker {
             let id = MessageId(self.messages);
             let FramePlace { frame, time, .. } = now;
             let header = MessageHeader { id, frame, slot: slot as u16, time, session: session.id, direction };
-            connection.side(direction).messages.record(&fragment, direction, time);
+            connection.side(direction).messages.record(&fragment, view.header.sequence, direction, time);
             if direction == Direction::ToClient {
                 connection.last_message = time;
             }
