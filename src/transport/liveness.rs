@@ -126,10 +126,11 @@ impl Liveness {
     #[cold]
     fn end_silence(&mut self, direction: Direction, now: FramePlace, follows_gap: bool) {
         let Some(last) = self.last_heard(direction) else { return };
-        let other = &mut self.ends[1 - direction as usize];
-        let Some(others_last) = other.last_heard.as_mut().filter(|it| now.time - it.time >= LONG_SILENCE) else {
+        // A capture that lacks the other end does not show whether there was anything to answer.
+        let Some(others_last) = &mut self.ends[1 - direction as usize].last_heard else { return };
+        if now.time - others_last.time < LONG_SILENCE {
             return self.suspect_silence(direction, last, now.time, Some(now.frame));
-        };
+        }
         let start = if others_last.frame > last.frame { *others_last } else { last };
         // The other end's silence is the same one, and is not told again.
         *others_last = now;

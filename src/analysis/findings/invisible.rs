@@ -14,6 +14,8 @@ use crate::world::{Handling, Session, Status};
 
 /// A CreateObject, or an update that was under way when its object went, can be this late.
 const LATENESS: Time = millis(5000);
+/// An update can be this late where no packet has been missed.
+const OVERTAKING: Time = millis(2000);
 /// Sources disagree on how near a client keeps objects, but none keeps them outside the landblocks that it has loaded.
 /// This many lie further than any client draws.
 const BEYOND_ANY_VIEW: u8 = 25;
@@ -75,6 +77,8 @@ fn why_invisible(observed: &ObservedMessage<'_>, guid: Guid, handling: Handling)
         return None;
     }
     let (status, lost_at) = session.status_at(guid, now)?;
+    let follows_gap = session.traffic().and_then(|traffic| traffic.first_gap).is_some_and(|gap| gap <= now.time);
+    let lateness = if follows_gap { LATENESS } else { OVERTAKING };
     let cause = match (handling, status) {
         (Handling::OutOfRange, _) => {
             let away = session.position_at(player, lost_at)?;
@@ -83,7 +87,7 @@ fn why_invisible(observed: &ObservedMessage<'_>, guid: Guid, handling: Handling)
             let is_undisputed = is_in_another_dungeon || landblocks_between(away, left_at) > BEYOND_ANY_VIEW;
             is_undisputed.then_some("the client forgot it while the player was far away")?
         }
-        _ if now.time - lost_at.time <= LATENESS => return None,
+        _ if now.time - lost_at.time <= lateness => return None,
         (_, Status::Deleted) => "the server deleted it",
         _ => "the client forgot it when a character entered the world",
     };

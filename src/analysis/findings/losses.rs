@@ -7,8 +7,10 @@ use crate::analysis::observed::millis;
 use crate::types::{Direction, Finding, Held, MessageId, SessionId, Time};
 use crate::world::{Replay, Session};
 
-/// A gap is noticed at the next packet, and a message can overtake another.
-const SLACK: Time = millis(1000);
+/// A message can overtake another by this much.
+const OVERTAKING: Time = millis(1000);
+/// A gap is noticed at the next packet of its connection, and an idle server sends one every two seconds.
+const NOTICE: Time = millis(3000);
 /// How many losses in one span of time are compared.
 const MOST_COMPARED: usize = 64;
 /// How far to look either way from a loss for game events: in messages, and in time.
@@ -44,7 +46,7 @@ impl LossIndex {
         }
         self.seen = findings.len();
         let key = |time| (session.id(), direction, time);
-        let near = self.places.range(key(from.min(to) - SLACK)..=key(to + SLACK)).rev().take(MOST_COMPARED);
+        let near = self.places.range(key(from.min(to) - OVERTAKING)..=key(to + NOTICE)).rev().take(MOST_COMPARED);
         near.map(|(_, &place)| &findings[place]).min_by_key(|finding| is_real(finding))
     }
 }

@@ -84,7 +84,7 @@ fn a_creature_is_invisible_only_if_every_client_would_have_lost_it() {
         "warning",
         "Drudge acts near the player, but the client forgot it",
     );
-    tells(&acts(with_drudge().delete(DRUDGE).at(20.0)), "invisible-creature", "warning", "the server deleted it");
+    tells(&acts(with_drudge().delete(DRUDGE).at(13.0)), "invisible-creature", "warning", "the server deleted it");
 
     let created = back_from(0x2020_0001).motion(DRUDGE, "Wave").after(1.0).create(Object::creature(DRUDGE, "Drudge"));
     for story in [back_from(0xABB4_0001), with_drudge().delete(DRUDGE), created, back_from(0x2020_0001).at(50.0)] {

@@ -72,8 +72,9 @@ fn a_keyed_datagram_of_any_sort_takes_the_next_key() {
                 (0..100).for_each(|_| client.send(if repeats_number { sequence } else { 0 }, flags | KEYED, body));
             }
 
-            let (seen, summary) = listen(client.talk);
+            let (mut seen, summary) = listen(client.talk);
 
+            seen.findings.retain(|found| found.kind.as_str() != "session-ended");
             assert_eq!((summary.checksums().valid, seen.messages.len()), (408, 5), "{flags:#X}");
             assert!(seen.findings.iter().all(|found| found.kind.as_str() == "unusual-packet"), "{:?}", seen.findings);
             assert!(seen.findings.len() <= 2, "{:?}", seen.findings);

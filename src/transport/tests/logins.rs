@@ -121,7 +121,9 @@ fn a_flood_of_logins_does_not_push_out_an_idle_session() {
 
     let (seen, summary) = listen(talk);
 
-    assert_eq!((summary.sessions[0].checksums.valid, seen.kinds()), (83, vec![]));
+    let first = summary.sessions[0].id;
+    assert_eq!(summary.sessions[0].checksums.valid, 83);
+    assert!(seen.findings.iter().all(|it| it.kind.as_str() == "login-unanswered" && it.session != Some(first)));
 }
 
 #[test]

@@ -19,6 +19,8 @@ const LARGEST_TAKEN: usize = 1024;
 const HANDSHAKE_PATIENCE: Time = Time(5_000_000_000);
 /// So many logins in a row are not all lost on the way.
 const INSISTENT_LOGINS: u64 = 3;
+/// A burst of logins can come before the server has had time for the first.
+const LEAST_WAIT: Time = Time(1_000_000_000);
 
 impl Tracker {
     /// Takes what a packet shows of the health of its connection. Its number must have been recorded.
@@ -131,10 +133,12 @@ impl Tracker {
         let UnansweredLogins { first, last, are_stray, .. } = *logins;
         let count = logins.checksums.total();
         let heard = connection.liveness.last_heard(ToClient);
+        let insists = count >= INSISTENT_LOGINS && last.time - first.time >= LEAST_WAIT;
+        let is_in_elsewhere = !logins.to_world && self.sessions[connection.session.0 as usize - 1].messages > 0;
         // A stray login does no harm if the session goes on.
         let is_stuck = match are_stray {
-            true => count >= INSISTENT_LOGINS && last.frame == connection.last_active,
-            false => count >= INSISTENT_LOGINS || self.now - first.time >= HANDSHAKE_PATIENCE,
+            true => insists && last.frame == connection.last_active,
+            false => insists || !is_in_elsewhere && self.now - first.time >= HANDSHAKE_PATIENCE,
         };
         if !is_stuck || heard.is_some_and(|heard| heard.frame > first.frame) || connection.has_offers() && !are_stray {
             return;
