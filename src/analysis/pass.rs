@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::findings::{Checks, FindingLog, Group, Selection, UpdateMemory, check_decoding};
-use super::interactions::{Interaction, Linker, Listing};
+use super::interactions::{Interaction, InteractionQueue, InteractionStore, Linker, Listing};
 use super::observed::ObservedMessage;
 use super::{Chunks, Summarizer};
 use crate::capture::{Error, Source};
@@ -104,7 +104,7 @@ impl Analysis {
         Self::with(session, Purpose::Findings, selection)
     }
 
-    /// Its report's findings are not complete.
+    /// Its interactions are handed on by [`Self::read`], and are not in its report. Nor are its findings complete.
     pub(crate) fn of_interactions(session: Option<SessionId>) -> Self {
         Self::with(session, Purpose::Interactions, Selection { least: Severity::Error, ..Selection::default() })
     }
@@ -115,12 +115,19 @@ impl Analysis {
     }
 
     fn with(session: Option<SessionId>, purpose: Purpose, selection: Selection) -> Self {
+        let store = match purpose {
+            Purpose::Everything => InteractionStore::Kept(Chunks::default()),
+            Purpose::Findings => InteractionStore::Nothing,
+            Purpose::Interactions | Purpose::BareInteractions => {
+                InteractionStore::HandedOn(InteractionQueue::default())
+            }
+        };
         Self {
             session,
             purpose,
             readers: None,
             sessions: Vec::new(),
-            listing: Listing { interactions: (purpose != Purpose::Findings).then(Chunks::default), summarizer: None },
+            listing: Listing { store, summarizer: None },
             log: FindingLog::new(selection),
             reached: Cursor::default(),
             transport_findings_seen: 0,
@@ -154,14 +161,20 @@ impl Analysis {
     }
 
     /// Reads a whole capture into an empty replay, and analyses each batch while it is still in the processor's cache.
+    ///
+    /// An analysis of interactions calls `take` with each once it is closed, which is not in order of their starts.
     pub(crate) fn read(
         mut self,
         batches: impl Iterator<Item = Result<MessageBatch, Error>>,
         replay: &mut Replay,
+        mut take: impl FnMut(&Replay, Interaction),
     ) -> Result<Report, Error> {
         for batch in batches {
             replay.append(batch?);
             self.advance(replay, usize::MAX);
+            if let InteractionStore::HandedOn(queue) = &mut self.listing.store {
+                queue.closed.drain(..).for_each(|interaction| take(replay, interaction));
+            }
         }
         Ok(self.report())
     }
@@ -172,18 +185,23 @@ impl Analysis {
         captures: &CaptureSet,
         source: &Source,
         replay: &mut Replay,
+        take: impl FnMut(&Replay, Interaction),
     ) -> Result<Report, Error> {
         let reader = captures.open(source, Keep::Messages)?;
         if captures.has_several() {
-            return self.read(reader, replay);
+            return self.read(reader, replay, take);
         }
-        std::thread::scope(|scope| self.read(read_ahead(scope, BATCHES_AHEAD, reader), replay))
+        std::thread::scope(|scope| self.read(read_ahead(scope, BATCHES_AHEAD, reader), replay, take))
     }
 
     pub(crate) fn report(&mut self) -> Report {
         let (groups, findings) = self.log.sorted();
         Report {
-            interactions: self.listing.interactions.clone().unwrap_or_default(),
+            interactions: if let InteractionStore::Kept(all) = &self.listing.store {
+                all.clone()
+            } else {
+                Chunks::default()
+            },
             groups,
             findings,
             reached: self.reached,

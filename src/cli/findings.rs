@@ -70,8 +70,8 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
     let analyse = |source: &Source| {
         let mut replay = Replay::empty(Arc::clone(&schema), Arc::clone(&assets));
         let analysis = Analysis::of_findings(args.session.get(), selection.clone());
-        let report = analysis.read_member(&captures, source, &mut replay)?;
-        Ok((Report { interactions: Default::default(), ..report }, replay.sessions().count()))
+        let report = analysis.read_member(&captures, source, &mut replay, |_, _| {})?;
+        Ok((report, replay.sessions().count()))
     };
     let mut out = BufWriter::new(io::stdout().lock());
     let mut merged = MergedFindings::keeping(limit);

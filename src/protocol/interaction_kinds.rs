@@ -50,6 +50,8 @@ pub(crate) struct InteractionKind {
     pub(crate) has_hooks: bool,
     /// Whether a server answers alike whatever the target is.
     pub(crate) targets_are_alike: bool,
+    /// Whether it answers by where the target is, and not by what it is.
+    pub(crate) goes_by_place: bool,
     pub(crate) is_listed: bool,
     pub(crate) starts_with_login: bool,
 }

@@ -7,7 +7,7 @@ use super::case::{Case, StepName, rule_of};
 use super::fields::{FieldReader, FieldStats, FieldTally, StepFields};
 use crate::analysis::{Interaction, Outcome};
 use crate::protocol::Schema;
-use crate::types::Time;
+use crate::types::{SessionId, Time};
 use crate::world::Replay;
 
 /// How many different steps of one case are told apart. Later ones are left out.
@@ -54,6 +54,39 @@ pub(crate) struct StepStats<'a> {
     pub(super) is_optional: bool,
 }
 
+/// Sums up the interactions of one replay while it is being read.
+pub(crate) struct BehaviourBuilder<'a> {
+    behaviour: Behaviour<'a>,
+    reader: FieldReader,
+    first_starts: BTreeMap<(Case, SessionId), Time>,
+}
+
+impl<'a> BehaviourBuilder<'a> {
+    pub(crate) fn new(schema: &'a Schema) -> Self {
+        Self { behaviour: Behaviour::new(schema), reader: FieldReader::new(schema), first_starts: BTreeMap::new() }
+    }
+
+    pub(crate) fn add(&mut self, interaction: &Interaction, replay: &Replay) {
+        let Behaviour { schema, cases, left_out } = &mut self.behaviour;
+        if matches!(interaction.outcome, Outcome::Unfinished | Outcome::Unrecorded | Outcome::EndNotRecorded) {
+            *left_out.entry(interaction.outcome.word()).or_default() += 1;
+            return;
+        }
+        let case = Case::of(interaction, replay);
+        cases.entry(case).or_default().add(interaction, schema, replay, &self.reader);
+        let first = self.first_starts.entry((case, interaction.session)).or_insert(Time::MAX);
+        *first = interaction.start.time.min(*first);
+    }
+
+    pub(crate) fn finish(mut self, replay: &Replay) -> Behaviour<'a> {
+        for ((case, session), start) in self.first_starts {
+            let stats = self.behaviour.cases.entry(case).or_default();
+            stats.longest_watched = stats.longest_watched.max(replay.session_or_empty(session).span()[1] - start);
+        }
+        self.behaviour
+    }
+}
+
 impl<'a> Behaviour<'a> {
     pub(crate) fn new(schema: &'a Schema) -> Self {
         Self { schema, cases: BTreeMap::new(), left_out: BTreeMap::new() }
@@ -65,17 +98,9 @@ impl<'a> Behaviour<'a> {
         replay: &Replay,
         interactions: impl IntoIterator<Item = &'i Interaction>,
     ) -> Self {
-        let mut behaviour = Self::new(schema);
-        let reader = FieldReader::new(schema);
-        for interaction in interactions {
-            if matches!(interaction.outcome, Outcome::Unfinished | Outcome::Unrecorded | Outcome::EndNotRecorded) {
-                *behaviour.left_out.entry(interaction.outcome.word()).or_default() += 1;
-            } else {
-                let stats = behaviour.cases.entry(Case::of(interaction, replay)).or_default();
-                stats.add(interaction, schema, replay, &reader);
-            }
-        }
-        behaviour
+        let mut builder = BehaviourBuilder::new(schema);
+        interactions.into_iter().for_each(|interaction| builder.add(interaction, replay));
+        builder.finish(replay)
     }
 
     pub(crate) fn merge(&mut self, other: Self) {
@@ -106,8 +131,6 @@ impl<'a> CaseStats<'a> {
         self.count += 1;
         self.whole += u64::from(!interaction.is_from_pick);
         *self.outcomes.entry(interaction.outcome.word()).or_default() += 1;
-        let watched = replay.session_or_empty(interaction.session).span()[1] - interaction.start.time;
-        self.longest_watched = self.longest_watched.max(watched);
 
         let mut fields = StepFields::default();
         let mut met: Vec<usize> = Vec::new();

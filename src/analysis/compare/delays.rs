@@ -37,6 +37,12 @@ impl Delays {
         self.at_rank(self.count().saturating_sub(1))
     }
 
+    /// The least and the greatest of the middle half. Of up to four delays that is all of them.
+    pub(super) fn usual_range(&self) -> [Time; 2] {
+        let last = self.count().saturating_sub(1);
+        [self.at_rank(last / 4), self.at_rank(last - last / 4)]
+    }
+
     fn at_rank(&self, rank: u64) -> Time {
         let mut passed = 0;
         let found = self.0.iter().find(|(_, count)| {

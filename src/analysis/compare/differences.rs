@@ -12,6 +12,8 @@ const SIDES: [&str; 2] = ["A", "B"];
 const CHANCE: f64 = 0.5;
 /// The examples that each side needs before an amount, or what depends on the objects, is held against it.
 const ENOUGH_EXAMPLES: u64 = 3;
+/// Links are inferred, so among many examples one in this many may go against a difference.
+const STRAY_SHARE: u64 = 20;
 /// Delays are very different if one median is this many times the other,
 const DELAY_RATIO: i64 = 2;
 /// and longer by more than a network accounts for.
@@ -140,29 +142,36 @@ impl<'a> Pair<'_, 'a> {
             (1.0 - rate).powf(theirs.whole as f64) > CHANCE || step.is_optional && theirs.whole < ENOUGH_EXAMPLES;
         // A capture that stops before a door closes does not show that its server never closes one.
         let stops_too_soon = theirs.longest_watched < step.delays.least();
-        if theirs.find(step.name).is_some() || is_by_chance || stops_too_soon {
+        let strays = theirs.find(step.name).map_or(0, |place| theirs.steps[place].examples);
+        let is_sent_by_both = strays > 0 && (strays * STRAY_SHARE > theirs.count || rate < 0.5);
+        if is_sent_by_both || is_by_chance || stops_too_soon {
             return None;
         }
         let (name, we, they) = (step.name.within(&self.case), SIDES[side], SIDES[1 - side]);
         let sender = if step.name.direction == Direction::ToServer { "'s client" } else { "" };
-        let evidence = format!("in {} of {} in {we}, and 0 of {} in {they}", step.examples, ours.count, theirs.count);
+        let evidence =
+            format!("in {} of {} in {we}, and {strays} of {} in {they}", step.examples, ours.count, theirs.count);
         Some(Difference {
             nature: ["only-a", "only-b"][side],
             message: step.name.message,
             path: None,
             examples: self.stats.map(|stats| stats.count),
-            claim: format!("Only {we}{sender} sends {name}"),
+            claim: match strays {
+                0 => format!("Only {we}{sender} sends {name}"),
+                _ => format!("{we}{sender} sends {name}, and {they}{sender} hardly ever does"),
+            },
             evidence,
         })
     }
 
-    /// The steps that this one always comes before in A, and always after in B.
+    /// The steps that this one comes before in A and after in B, with hardly an exception.
     fn order(&self, step: [usize; 2], shared: &[[usize; 2]]) -> Option<Difference<'a>> {
         let [a, b] = self.stats;
         let swapped = Vec::from_iter(shared.iter().filter_map(|other| {
             let examples = [a.times_before(step[0], other[0]), b.times_before(other[1], step[1])];
             let contrary = a.times_before(other[0], step[0]) + b.times_before(step[1], other[1]);
-            (!examples.contains(&0) && contrary == 0).then(|| (a.steps[other[0]].name, examples))
+            (!examples.contains(&0) && contrary * STRAY_SHARE <= examples[0].min(examples[1]))
+                .then(|| (a.steps[other[0]].name, examples))
         }));
         let examples = swapped.iter().map(|(_, examples)| *examples).min()?;
         let others = Vec::from_iter(swapped.iter().map(|(name, _)| name.within(&self.case).to_string())).join(" and ");
@@ -205,7 +214,7 @@ impl<'a> Pair<'_, 'a> {
     fn delay(&self, steps: [&StepStats<'a>; 2]) -> Option<Difference<'a>> {
         let examples = steps.map(|step| step.pauses.count());
         let is_slower = |slow: &Delays, quick: &Delays| {
-            slow.least() > quick.greatest() && slow.median() - quick.median() >= DELAY_MARGIN
+            slow.usual_range()[0] > quick.usual_range()[1] && slow.median() - quick.median() >= DELAY_MARGIN
         };
         let is_far_slower = |slow: &StepStats<'_>, quick: &StepStats<'_>| {
             is_slower(&slow.pauses, &quick.pauses)

@@ -9,7 +9,7 @@ mod ladders;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use behaviour::{Behaviour, CaseStats};
+pub(crate) use behaviour::{Behaviour, BehaviourBuilder, CaseStats};
 pub(crate) use case::Case;
 pub(crate) use delays::Delays;
 pub(crate) use differences::{Comparison, Difference};

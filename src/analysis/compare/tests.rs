@@ -93,6 +93,36 @@ fn a_walk_to_the_target_is_no_delay_of_the_server() {
 }
 
 #[test]
+fn one_odd_example_among_many_hides_no_difference() {
+    let usual_a = |story: Story| story.motion(DOOR, "On").set_state(DOOR, 0x1_000C).use_done();
+    let usual_b = |story: Story| story.after(2.0).use_done().motion(DOOR, "On");
+    let many = |usual: &dyn Fn(Story) -> Story, odd: &dyn Fn(Story) -> Story| {
+        let ask = |story: Story| story.after(10.0).ask_to_use(DOOR).after(0.05);
+        odd(ask((0..40).fold(Story::new().door(DOOR), |story, _| usual(ask(story)))))
+    };
+
+    let found = differences(many(&usual_a, &usual_b), many(&usual_b, &usual_a));
+
+    assert_eq!(found, ["only-a SetState", "order UpdateMotion", "delay UseDone"]);
+}
+
+#[test]
+fn an_item_move_goes_by_where_the_item_is() {
+    const APPLE: Guid = Guid(0x8000_0001);
+    let apple = || Object::item(APPLE, "Apple");
+    let case = |apple: Object| {
+        let story = Story::new().create(apple).after(1.0).client("PutItemInContainer", json!({"guid": APPLE}));
+        let replay = story.after(0.1).server("InventoryPutObjInContainer", json!({"guid": APPLE})).replay();
+        Case::of(replay.interactions().last().unwrap(), &replay).target.unwrap()
+    };
+
+    assert_eq!(case(apple().at(spot(100.0, 13.0, 0.0))), "an item on the ground");
+    assert_eq!(case(apple().set("description.container", PLAYER)), "a carried item");
+    assert_eq!(case(apple().set("description.wielder", PLAYER)), "a wielded item");
+    assert_eq!(case(apple().set("description.container", GATE)), "an item in a chest or corpse");
+}
+
+#[test]
 fn behaviours_merge_into_the_usual_order_with_its_delays() {
     let on = |delay| asked().after(delay).motion(DOOR, "On");
     let stories = [

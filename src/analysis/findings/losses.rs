@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::events::event_number;
 use crate::analysis::observed::millis;
+use crate::types::reasons::CUT_PACKET;
 use crate::types::{Direction, Finding, Held, MessageId, SessionId, Time};
 use crate::world::{Replay, Session};
 
@@ -60,6 +61,9 @@ pub(super) fn is_real(finding: &Finding) -> bool {
 pub(in crate::analysis) fn blame(loss: Option<&Finding>, what: &str) -> String {
     let Some(loss @ Finding { frame, .. }) = loss else { return String::new() };
     match is_real(loss) {
+        _ if loss.kind == CUT_PACKET.kind => {
+            format!(" The part of frame {frame} that was cut off could have held {what}.")
+        }
         true => format!(" A packet that was lost before frame {frame} could have held {what}."),
         false => format!(" A lost packet before frame {frame} could have held {what}, and the client may have got it."),
     }

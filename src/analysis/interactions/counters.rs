@@ -40,6 +40,11 @@ impl Counters {
         self.run = if counter.missing() > missing { 0 } else { self.run + 1 };
     }
 
+    /// Whether a character is in the world.
+    pub(super) fn have_begun(&self) -> bool {
+        self.sides.iter().any(|counter| counter.seen > 0)
+    }
+
     pub(super) fn events_missing(&self) -> u64 {
         self.sides[Direction::ToClient as usize].missing()
     }

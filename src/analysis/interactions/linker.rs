@@ -1,18 +1,16 @@
 //! Starts interactions, gives them their steps, and closes them when their time is up.
 
-use std::sync::Arc;
-
 use super::counters::Counters;
 use super::hooks::add_hooks;
+use super::listing::Listing;
 use super::open::OpenInteraction;
 use super::ownership::{Claim, Claims, winner};
 use super::stuck::{Closing, StuckRequests};
-use super::{Interaction, InteractionStep, Outcome, Party, wording};
+use super::{InteractionStep, Outcome, Party, wording};
 use crate::analysis::findings::FindingLog;
 use crate::analysis::observed::{ObservedMessage, millis};
-use crate::analysis::{Chunks, Summarizer};
-use crate::protocol::{InteractionKind, InteractionKinds, Parties, Pattern, Role, RuleFields, TypeId};
-use crate::types::{Cursor, Direction, Guid, MessageHeader, MotionCommand, Time};
+use crate::protocol::{InteractionKinds, Parties, Pattern, Role, RuleFields, TypeId};
+use crate::types::{Direction, Guid, MessageHeader, MotionCommand, Time};
 use crate::world::Session;
 
 /// Each message is tried against every open interaction, so beyond this many the oldest is closed.
@@ -21,41 +19,6 @@ const MOST_OPEN: usize = 256;
 const MOST_STEPS: usize = 40;
 /// Time for a swing and its hooks.
 const SWING: Time = millis(5000);
-
-/// The interactions of an analysis, in as much detail as it wants.
-#[derive(Default)]
-pub(in crate::analysis) struct Listing {
-    /// `None` where only findings are wanted.
-    pub(in crate::analysis) interactions: Option<Chunks<Interaction>>,
-    /// Words the steps. Without one they have no texts, and no hooks.
-    pub(in crate::analysis) summarizer: Option<Summarizer>,
-}
-
-impl Listing {
-    fn edit(&mut self, open: &OpenInteraction) -> Option<&mut Interaction> {
-        Some(self.interactions.as_mut()?.edit(open.index?))
-    }
-
-    fn add(&mut self, open: &mut OpenInteraction, kind: &InteractionKind, session: Session<'_>, at: (Cursor, u32)) {
-        let (start, frame) = at;
-        let Some(all) = self.interactions.as_mut().filter(|_| kind.is_listed) else { return };
-        let template = open.request.map_or("Log in", |(_, rule)| &kind.rules[rule].title);
-        open.index = Some(all.push(Interaction {
-            kind: Arc::clone(&kind.name),
-            kind_place: open.kind,
-            session: session.id(),
-            title: wording::title(template, open.parties, session, start),
-            entity: open.parties.target,
-            frame,
-            start,
-            end: start,
-            outcome: Outcome::Waiting,
-            answer: None,
-            is_from_pick: false,
-            steps: Vec::with_capacity(2),
-        }));
-    }
-}
 
 /// The open interactions of one session.
 #[derive(Default)]
@@ -106,7 +69,7 @@ impl Linker {
         let start = replay.cursor_after_frame(traffic.first_frame).unwrap_or_else(|| replay.cursor_at(traffic.start));
         for (place, kind) in kinds_of(session).kinds.iter().enumerate().filter(|(_, kind)| kind.starts_with_login) {
             let mut open = OpenInteraction::new(place, kind, traffic.start, 0);
-            listing.add(&mut open, kind, session, (start, traffic.first_frame));
+            listing.store.add(&mut open, kind, session, start, traffic.first_frame);
             self.push(open);
         }
     }
@@ -114,7 +77,7 @@ impl Linker {
     fn catch_up(&mut self, session: Session<'_>, now: Time, listing: &mut Listing, log: &mut FindingLog) {
         for open in &mut self.open {
             if let Some((from, due)) = open.hooks.take_if(|(_, due)| *due < now)
-                && let Some(interaction) = listing.edit(open)
+                && let Some(interaction) = listing.store.edit(open)
             {
                 add_hooks(interaction, session, from, session.replay().cursor_at(due));
             }
@@ -147,14 +110,14 @@ impl Linker {
             let Some(now) = when(open) else { return true };
             let kind = &kinds_of(session).kinds[open.kind];
             let outcome = self.stuck.settle(&Closing { open, kind, session, counters: &self.counters, now }, log);
-            if let Some(interaction) = listing.edit(open) {
+            if let Some(interaction) = listing.store.edit(open) {
                 if let Some((from, _)) = open.hooks {
                     add_hooks(interaction, session, from, session.replay().cursor_at(now));
                 }
-                interaction.steps.shrink_to_fit();
                 interaction.outcome = outcome;
                 interaction.is_from_pick = self.counters.show_a_pick();
             }
+            listing.store.close(open);
             false
         });
         self.open_kinds = self.open.iter().fold(0, |kinds, open| kinds | 1 << open.kind);
@@ -253,7 +216,7 @@ impl Linker {
             let is_replaced = is_same && (is_over() || open.is_overdue(kind, time));
             (std::mem::take(&mut excess) || is_replaced).then_some(time)
         });
-        listing.add(&mut new, kind, observed.session, (observed.cursor(), frame));
+        listing.store.add(&mut new, kind, observed.session, observed.cursor(), frame);
         self.push(new);
         self.add_step(self.open.len() - 1, pattern, candidate, listing);
     }
@@ -274,8 +237,8 @@ fn kinds_of(session: Session<'_>) -> &InteractionKinds {
 }
 
 fn list_step(open: &mut OpenInteraction, rule: usize, candidate: &Candidate<'_>, listing: &mut Listing) {
-    let Listing { interactions: Some(all), summarizer } = listing else { return };
-    let Some(interaction) = open.index.map(|index| all.edit(index)) else { return };
+    let Listing { store, summarizer } = listing;
+    let Some(interaction) = store.edit(open) else { return };
     let observed = candidate.observed;
     let now = observed.header.time;
     let delay = now - open.start;

@@ -3,6 +3,7 @@
 mod counters;
 mod hooks;
 mod linker;
+mod listing;
 mod open;
 mod outcome;
 mod ownership;
@@ -13,7 +14,8 @@ mod wording;
 
 use std::sync::Arc;
 
-pub(super) use linker::{Linker, Listing};
+pub(super) use linker::Linker;
+pub(super) use listing::{InteractionQueue, InteractionStore, Listing};
 pub use outcome::Outcome;
 pub(crate) use outcome::Tone;
 

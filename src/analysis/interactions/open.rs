@@ -9,6 +9,7 @@ use crate::types::{Cursor, Direction, MessageHeader, Time};
 
 /// Retail sends an end, such as UseDone, and the rest of an answer on different queues, in either order.
 const REORDERING: Time = millis(250);
+pub(super) const NO_REASON: &str = "no reason is given";
 
 pub(super) struct OpenInteraction {
     /// The place of its kind among the schema's.
@@ -122,7 +123,7 @@ impl OpenInteraction {
         self.effect.take_if(|effect| is_awaited_step && matches!(effect, Outcome::Dropped(_)));
         let ends = self.ended.is_none() && rule.role != Role::Step;
         if self.ended.is_none() {
-            let unexplained = || (rule.role == Role::Refusal).then(|| "no reason is given".to_owned());
+            let unexplained = || (rule.role == Role::Refusal).then(|| NO_REASON.to_owned());
             self.refusal = self.refusal.take().or(reason).or_else(unexplained);
         }
         if let Some(effect) = rule.effect {

@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 
 use super::Outcome;
 use super::counters::Counters;
-use super::open::OpenInteraction;
+use super::open::{NO_REASON, OpenInteraction};
 use super::wording::title;
 use crate::analysis::findings::{FindingLog, FindingSite, blame};
 use crate::analysis::observed::millis;
 use crate::protocol::{InteractionKind, Rule};
-use crate::transport::LATEST_VERDICT;
+use crate::transport::{EndingKind, LATEST_VERDICT};
 use crate::types::reasons::{self, Reason};
 use crate::types::{Cursor, Direction, Guid, MessageHeader, Time, counted};
 use crate::world::Session;
@@ -54,8 +54,13 @@ impl Closing<'_> {
         let Self { open, kind, session, counters, .. } = *self;
         let awaited = open.awaited(kind)?;
         let patience = if open.is_answered { kind.end_within } else { kind.answer_within };
+        let is_login = open.request.is_none();
         Some(if session.lacks(Direction::ToClient) {
             Outcome::Unrecorded
+        } else if is_login && counters.have_begun() {
+            Outcome::EndNotRecorded
+        } else if is_login && let Some(reason) = self.refusal_by_packet() {
+            Outcome::Refused(reason)
         } else if self.waited() < patience.min(kind.waits) {
             Outcome::Unfinished
         } else if session.lacks(awaited.direction) || counters.show_a_pick() {
@@ -65,6 +70,12 @@ impl Closing<'_> {
         } else {
             Outcome::NoAnswer
         })
+    }
+
+    /// A server can turn a login down with no message. That is known only at the capture's end.
+    fn refusal_by_packet(&self) -> Option<String> {
+        let ending = self.session.traffic()?.ending.as_ref().filter(|_| self.waited() < self.kind.waits)?;
+        (ending.kind == EndingKind::Refused).then(|| ending.net_error().unwrap_or_else(|| NO_REASON.to_owned()))
     }
 
     fn title(&self, request: &MessageHeader, rule: usize) -> String {
@@ -152,6 +163,9 @@ impl StuckRequests {
             let loss = log.loss_between(session, awaited_direction, noticed);
             let loss = loss.or_else(|| log.loss_between(session, Direction::ToClient, noticed));
             let site = FindingSite { replay: session.replay(), header: &request, entity };
+            // The client got the whole of a packet that the recorder cut.
+            let is_cut = loss.is_some_and(|loss| loss.kind == reasons::CUT_PACKET.kind);
+            let reason = if is_cut { reasons::ANSWER_NOT_RECORDED } else { reason };
             log.raise_after_loss(reason, site, loss, || match loss {
                 None if lacks_an_event => {
                     text + " The game events' counter skips a number, so the answer may have been lost."

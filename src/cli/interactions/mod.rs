@@ -1,7 +1,9 @@
 //! `interactions`: each request with all that came of it, or a summary of how a server answers.
 
+mod list;
+mod spool;
+mod summary;
 pub(super) mod survey;
-mod text;
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -10,10 +12,8 @@ use self::survey::{KindOption, Survey};
 use super::Outcome;
 use super::dat::DatOption;
 use super::options::{FilterOption, SchemaOption, SecretsOption, SessionOption};
-use crate::analysis::Analysis;
-use crate::export::{behaviour_json, write_interaction};
+use crate::export::behaviour_json;
 use crate::ingest::CaptureSet;
-use crate::types::{counted, printable};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -64,44 +64,13 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
         if args.json {
             behaviour_json(&behaviour).iter().try_for_each(|kind| writeln!(out, "{kind}"))?;
         } else if read.has_any() {
-            text::write_summary(&behaviour, read.tally.read, &mut out)?;
+            summary::write_summary(&behaviour, read.tally.read, &mut out)?;
         }
         read
     } else {
-        list(&survey, &captures, args.json, &mut out)?
+        list::write(&survey, &captures, args.json, &mut out)?
     };
     out.flush()?;
     DatOption::warn_of_records(&assets);
     read.conclude().map(|()| Outcome::Done)
-}
-
-fn list<'a>(
-    survey: &Survey<'a>,
-    captures: &CaptureSet,
-    json: bool,
-    out: &mut impl Write,
-) -> anyhow::Result<survey::Read<'a>> {
-    let mut total = 0;
-    let read = survey.run(
-        captures,
-        Analysis::of_interactions,
-        |replay, report| (survey.chosen_places(replay, &report), report, replay.sessions().count() > 1),
-        |source, (places, report, names_sessions)| {
-            total += places.len();
-            if !json && captures.has_several() && !places.is_empty() {
-                writeln!(out, "{}\n", printable(source.name()))?;
-            }
-            for interaction in places.into_iter().filter_map(|place| report.interactions.get(place)) {
-                match json {
-                    true => write_interaction(source.name(), interaction, survey.schema, out)?,
-                    false => text::write_interaction(interaction, names_sessions, out)?,
-                }
-            }
-            out.flush()
-        },
-    )?;
-    if !json && read.has_any() {
-        writeln!(out, "{} in {}", counted(total, "interaction"), counted(read.tally.read, "capture"))?;
-    }
-    Ok(read)
 }

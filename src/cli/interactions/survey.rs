@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::ensure;
 
-use crate::analysis::{Analysis, Behaviour, Filter, Interaction, Report, Warnings};
+use crate::analysis::{Analysis, Behaviour, BehaviourBuilder, Filter, Interaction, Warnings};
 use crate::assets::Assets;
 use crate::capture::Source;
 use crate::cli::options::SessionOption;
@@ -48,6 +48,32 @@ pub(in crate::cli) struct Survey<'a> {
     pub(in crate::cli) session: &'a SessionOption,
 }
 
+/// What is made of one capture's chosen interactions, which come in no particular order.
+pub(in crate::cli) trait Digest {
+    type Result: Send;
+
+    /// One that gives the detail which it needs.
+    fn analysis(session: Option<SessionId>) -> Analysis;
+    fn add(&mut self, interaction: &Interaction, replay: &Replay);
+    fn finish(self, replay: &Replay) -> Self::Result;
+}
+
+impl<'a> Digest for BehaviourBuilder<'a> {
+    type Result = Behaviour<'a>;
+
+    fn analysis(session: Option<SessionId>) -> Analysis {
+        Analysis::of_bare_interactions(session)
+    }
+
+    fn add(&mut self, interaction: &Interaction, replay: &Replay) {
+        BehaviourBuilder::add(self, interaction, replay);
+    }
+
+    fn finish(self, replay: &Replay) -> Behaviour<'a> {
+        BehaviourBuilder::finish(self, replay)
+    }
+}
+
 /// How reading a set of captures came out.
 pub(in crate::cli) struct Read<'a> {
     pub(in crate::cli) tally: Tally,
@@ -69,19 +95,23 @@ impl Read<'_> {
 }
 
 impl<'a> Survey<'a> {
-    /// Calls `digest` on other threads while each replay is in memory, and `take` on this one with the results in order.
-    pub(in crate::cli) fn run<T: Send>(
+    /// Each capture gets a `new` digest on another thread. `take` is called on this one with the results in order.
+    pub(in crate::cli) fn run<D: Digest>(
         &self,
         captures: &CaptureSet,
-        analysis: fn(Option<SessionId>) -> Analysis,
-        digest: impl Fn(&Replay, Report) -> T + Sync,
-        mut take: impl FnMut(&Source, T) -> io::Result<()>,
+        new: impl Fn(&Source) -> D + Sync,
+        mut take: impl FnMut(&Source, D::Result) -> io::Result<()>,
     ) -> io::Result<Read<'a>> {
         let analyse = |source: &Source| {
             let mut replay = Replay::empty(Arc::clone(self.schema), Arc::clone(self.assets));
-            let report = analysis(self.session.get()).read_member(captures, source, &mut replay)?;
+            let mut digest = new(source);
+            D::analysis(self.session.get()).read_member(captures, source, &mut replay, |replay, interaction| {
+                if self.chooses(&interaction, replay) {
+                    digest.add(&interaction, replay);
+                }
+            })?;
             let warnings = Warnings::of(replay.transport_findings().iter().chain(replay.undecoded()));
-            Ok((digest(&replay, report), warnings, replay.sessions().count()))
+            Ok((digest.finish(&replay), warnings, replay.sessions().count()))
         };
         let mut most_sessions = 0;
         let tally = with_progress(captures, |bar| {
@@ -93,29 +123,22 @@ impl<'a> Survey<'a> {
         Ok(Read { tally, most_sessions, session: self.session })
     }
 
-    /// The places of the chosen interactions in the report, in order of their starts.
-    pub(in crate::cli) fn chosen_places(&self, replay: &Replay, report: &Report) -> Vec<usize> {
-        let matcher = self.filter.as_ref().map(|filter| filter.on(replay));
-        let is_chosen = |interaction: &Interaction| {
-            (self.kinds.is_empty() || self.kinds.iter().any(|kind| kind == interaction.kind()))
-                && matcher.as_ref().is_none_or(|matcher| matcher.interaction(interaction))
-        };
-        let mut chosen = Vec::from_iter(report.interactions.iter().enumerate().filter(|(_, it)| is_chosen(it)));
-        chosen.sort_by_key(|(_, interaction)| interaction.start);
-        chosen.into_iter().map(|(place, _)| place).collect()
+    fn chooses(&self, interaction: &Interaction, replay: &Replay) -> bool {
+        (self.kinds.is_empty() || self.kinds.iter().any(|kind| kind == interaction.kind()))
+            && self.filter.as_ref().is_none_or(|filter| filter.on(replay).interaction(interaction))
     }
 
     /// Sums up the chosen interactions of all the captures.
     pub(in crate::cli) fn behaviour(&self, captures: &CaptureSet) -> io::Result<(Behaviour<'a>, Read<'a>)> {
         let mut all = Behaviour::new(self.schema);
-        let digest = |replay: &Replay, report: Report| {
-            let chosen = self.chosen_places(replay, &report).into_iter();
-            Behaviour::of(self.schema, replay, chosen.filter_map(|place| report.interactions.get(place)))
-        };
-        let read = self.run(captures, Analysis::of_bare_interactions, digest, |_, behaviour| {
-            all.merge(behaviour);
-            Ok(())
-        })?;
+        let read = self.run(
+            captures,
+            |_| BehaviourBuilder::new(self.schema),
+            |_, behaviour| {
+                all.merge(behaviour);
+                Ok(())
+            },
+        )?;
         Ok((all, read))
     }
 }

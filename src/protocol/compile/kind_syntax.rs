@@ -36,6 +36,8 @@ pub(super) struct KindSyntax {
     pub(super) hooks: bool,
     #[serde(default)]
     pub(super) any_target: bool,
+    #[serde(default)]
+    pub(super) by_place: bool,
     pub(super) listed: Option<bool>,
     #[serde(default)]
     pub(super) starts_with_login: bool,

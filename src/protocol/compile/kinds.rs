@@ -94,18 +94,22 @@ impl<'a> Compiler<'a> {
             stuck: prose(&syntax.stuck),
             has_hooks: syntax.hooks,
             targets_are_alike: syntax.any_target,
+            goes_by_place: syntax.by_place,
             is_listed: syntax.listed.unwrap_or(true),
             starts_with_login: syntax.starts_with_login,
         };
         for (index, rule) in rules.iter().enumerate() {
             self.add_rule(&mut kind, place, rule, index < syntax.requests.len(), &marks)?;
         }
-        let Some(end) = kind.rules.iter().position(|rule| !rule.is_request && rule.role != Role::Step) else {
+        let is_end = |rule: &Rule| !rule.is_request && rule.role != Role::Step;
+        if !kind.rules.iter().any(is_end) {
             return mistake(name, format!("nothing ends the kind {name}: give one of its steps `role: End`"));
-        };
+        }
         if kind.rules.iter().all(|rule| rule.awaited.is_none()) {
-            let names = Vec::from_iter(rules[end].syntax.message.span().words().map(|word| word.text));
-            kind.rules[end].awaited = Some(printable(&names.join(" or ")).into_owned());
+            for (rule, defined) in kind.rules.iter_mut().zip(&rules).filter(|(rule, _)| is_end(rule)) {
+                let names = Vec::from_iter(defined.syntax.message.span().words().map(|word| word.text));
+                rule.awaited = Some(printable(&names.join(" or ")).into_owned());
+            }
         }
         Ok(kind)
     }

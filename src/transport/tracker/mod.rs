@@ -28,7 +28,7 @@ use super::sequences::{FIRST_NUMBERS, NumberStatus, SequenceTracker};
 use super::{BatchSink, ChecksumStatus, Packet, SessionSummary};
 use crate::capture::{Datagram, Skip};
 use crate::types::reasons;
-use crate::types::{Direction, Finding, MessageHeader, MessageId, SessionId, Time};
+use crate::types::{Direction, Finding, Held, Loss, MessageHeader, MessageId, SessionId, Time};
 
 /// How late a packet can be sent again: a server keeps one for two minutes, and retail for up to three.
 pub(crate) const LATEST_RESEND: Time = Time(180_000_000_000);
@@ -352,7 +352,8 @@ fn packet_finding(packet: &Packet<'_>, view: &PacketView<'_>, missing: usize, no
             (reasons::RETRANSMISSION, format!("The {sender} sent packet {sequence} again; {outcome}."))
         }
     };
-    kind.at(now, text)
+    let loss = (missing > 0).then_some(Loss { direction: packet.direction, is_real: false, held: Held::Messages });
+    Finding { loss, ..kind.at(now, text) }
 }
 
 fn numbers_go_back(sequence: u32, direction: Direction, now: FramePlace) -> Finding {

@@ -49,6 +49,7 @@ fn each_other_kind_runs_from_its_request_to_its_end() {
     assert_eq!(answered("ResetTrade", "ResetTrade"), ["trade done: ResetTrade ResetTrade"]);
     assert_eq!(answered("Buy", "UseDone"), ["buy done: Buy UseDone"]);
     assert_eq!(answered("Sell", "UseDone"), ["sell done: Sell UseDone"]);
+    assert_eq!(listed(&inn().client("AcceptTrade", json!({})).at(60.0).replay()), ["trade no answer: AcceptTrade"]);
     let peace = inn().client("ChangeCombatMode", json!({})).motion(PLAYER, "Ready");
     assert_eq!(listed(&peace.replay()), ["combat-mode done: ChangeCombatMode UpdateMotion"]);
 }
@@ -61,6 +62,8 @@ fn a_login_starts_at_its_packet() {
 
     assert_eq!((login.kind(), login.frame, login.answer_time()), ("login", 1, Some(seconds(0.5))));
     assert_eq!(login.outcome, Outcome::Refused("wrong password".into()));
+    let picked = Story::default().at(80.0).ask_to_use(DOOR).use_done().replay();
+    assert_eq!(picked.interactions()[0].outcome, Outcome::EndNotRecorded);
     assert_eq!(Story::late().at(1.0).motion(DOOR, "On").replay().interactions(), []);
 }
 

@@ -169,6 +169,33 @@ fn a_lost_packet_that_could_have_held_the_answer_is_named() {
 }
 
 #[test]
+fn an_answer_that_the_recorder_may_have_cut_off_gives_a_note() {
+    let story = inn().client("IdentifyObject", json!({"guid": KEY})).at(10.5);
+    let story = story.server("IdentifyObjectResponse", json!({"guid": KEY}));
+    let until_the_answer = || {
+        let mut conversation = story.clone().conversation();
+        conversation.datagrams.retain(|sent| sent.time <= seconds(10.5));
+        conversation
+    };
+    let before = pcap_of(until_the_answer()).len();
+    let mut conversation = until_the_answer();
+    conversation.acknowledge(seconds(100.0), ToServer);
+    let whole = pcap_of(conversation);
+    // Shortens the last record before the acknowledgement, as a snapshot length does.
+    let length = |record: usize| u32::from_le_bytes(whole[record + 8..record + 12].try_into().unwrap());
+    let records =
+        std::iter::successors(Some(24), |&at| Some(at + 16 + length(at) as usize).filter(|&next| next < before));
+    let answer = records.last().unwrap();
+    let cut =
+        [&whole[..answer + 8], &(length(answer) - 8).to_le_bytes(), &whole[answer + 12..before - 8], &whole[before..]];
+
+    let report = piecemeal(&Source::memory("cut.pcap", cut.concat()), usize::MAX);
+
+    let stuck = report.findings.iter().find(|it| it.kind.as_str() == "unanswered-request").unwrap();
+    assert!(stuck.severity == Severity::Note && stuck.text.contains("cut off could have held"), "{stuck:?}");
+}
+
+#[test]
 fn a_pick_of_messages_gives_a_note_and_no_warning() {
     let schema = Schema::builtin();
     let mut builder = crate::ReplayBuilder::new(schema.clone());

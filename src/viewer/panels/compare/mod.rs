@@ -92,7 +92,8 @@ impl Compare {
     fn controls(&mut self, ui: &mut Ui, view: &View<'_>) {
         ui.weak("Compare with");
         let edit = TextEdit::singleline(&mut self.path).hint_text("Another capture's path, then Enter");
-        let edit = ui.add(edit.desired_width((ui.available_width() - 90.0).max(80.0))).accessible_name("Other capture");
+        let edit =
+            ui.add(edit.desired_width((ui.available_width() - 190.0).max(80.0))).accessible_name("Other capture");
         // Explorer's "Copy as path" adds quotes.
         let typed = self.path.trim().trim_matches('"');
         if edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !typed.is_empty() {

@@ -22,9 +22,10 @@ impl OtherCapture {
     pub(super) fn read(source: Source, schema: Arc<Schema>, is_cancelled: impl Fn() -> bool) -> Result<Self, Error> {
         let mut replay = Replay::empty(schema, Assets::stand_ins());
         let batches = Reader::open(&source, Keep::Messages)?.take_while(|_| !is_cancelled());
-        let report = Analysis::of_interactions(None).read(batches, &mut replay)?;
-        let with_case = |interaction: &Interaction| (Case::of(interaction, &replay), interaction.clone());
-        let interactions = report.interactions_in_order().into_iter().map(with_case).collect();
+        let mut interactions = Vec::new();
+        let keep = |replay: &Replay, it: Interaction| interactions.push((Case::of(&it, replay), it));
+        Analysis::of_interactions(None).read(batches, &mut replay, keep)?;
+        interactions.sort_by_key(|(_, interaction)| interaction.start);
         Ok(Self { source, replay, interactions })
     }
 

@@ -1,29 +1,9 @@
-//! Interactions and their summary, for people to read.
+//! The summary of interactions, for people to read.
 
 use std::io::{self, Write};
 
-use crate::analysis::{Behaviour, Case, CaseStats, Interaction};
+use crate::analysis::{Behaviour, Case, CaseStats};
 use crate::types::{Direction, counted, grouped};
-
-pub(super) fn write_interaction(
-    interaction: &Interaction,
-    names_session: bool,
-    out: &mut impl Write,
-) -> io::Result<()> {
-    let Interaction { start, frame, title, outcome, .. } = interaction;
-    write!(out, "{} s, frame {frame}", start.time)?;
-    if names_session {
-        write!(out, ", session {}", interaction.session)?;
-    }
-    if let Some(guid) = interaction.entity {
-        write!(out, ", {guid}")?;
-    }
-    writeln!(out, ": {title} [{}]: {outcome}", interaction.kind())?;
-    for step in &interaction.steps {
-        writeln!(out, "  {:+8.3} s  {}", step.delay.seconds(), step.text)?;
-    }
-    writeln!(out)
-}
 
 pub(super) fn write_summary(behaviour: &Behaviour<'_>, captures: usize, out: &mut impl Write) -> io::Result<()> {
     for (kind, cases) in behaviour.by_kind() {
