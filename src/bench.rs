@@ -33,6 +33,19 @@ impl HeadlessWindow {
         self.0.entities_in_scene()
     }
 
+    pub fn listed_messages(&self) -> usize {
+        self.0.listed_messages()
+    }
+
+    /// Starts to sort the messages by their type, in the next frame.
+    pub fn sort_messages(&mut self) {
+        self.0.sort_messages();
+    }
+
+    pub fn is_sorting(&mut self) -> bool {
+        self.0.is_sorting()
+    }
+
     /// Does the work of one frame, up to the triangles that would go to OpenGL.
     pub fn frame(&mut self) {
         self.0.frame();

@@ -42,15 +42,6 @@ impl Scan<'_> {
     /// results in order. The result of a capture's last batch comes with the capture's summary and warnings.
     pub(crate) fn run<T: Send, E>(
         self,
-        decode: impl Fn(&Source, &MessageBatch, &mut Warnings) -> T + Sync,
-        take: impl FnMut(T, Option<ScannedCapture>) -> Result<(), E>,
-    ) -> Result<Tally, E> {
-        self.run_in_detail(ScanDetail::Messages, |source, batch, _, warnings| decode(source, batch, warnings), take)
-    }
-
-    /// As [`Self::run`], with more than messages.
-    pub(crate) fn run_in_detail<T: Send, E>(
-        self,
         detail: ScanDetail,
         decode: impl Fn(&Source, &MessageBatch, &Mentions, &mut Warnings) -> T + Sync,
         mut take: impl FnMut(T, Option<ScannedCapture>) -> Result<(), E>,

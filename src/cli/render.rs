@@ -5,19 +5,18 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
 use glam::DVec3;
-use image::codecs::gif::{GifEncoder, Repeat};
+use image::RgbaImage;
 use image::codecs::png::PngEncoder;
-use image::{Delay, ImageError, RgbaImage};
 
 use super::replay::{ReplayOptions, find_cursor, find_entity};
 use super::{Outcome, tell};
 
 use crate::files::output;
-use crate::scene::{Canvas, Moment, Overlay, Stage, Theme, View, with_canvas};
-use crate::types::{Cursor, Guid, Time, TimeSpec};
+use crate::scene::{
+    Canvas, MOST_GIF_FRAMES, Moment, Overlay, Stage, Theme, View, gif_cursors, image_io_error, with_canvas, write_gif,
+};
+use crate::types::{Cursor, Guid, TimeSpec};
 use crate::world::Session;
-
-const MOST_FRAMES: f64 = 3000.0;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -149,12 +148,8 @@ impl Args {
         let first = find_cursor(session, self.at)?;
         let last = self.to.map_or(Ok(first), |spec| find_cursor(session, spec))?;
         ensure!(first.time <= last.time, "--to ({} s) is before --at ({} s)", last.time, first.time);
-        let fps = f64::from(self.fps);
-        let steps = ((last.time - first.time).seconds() * fps + 1e-6).floor();
-        ensure!(steps < MOST_FRAMES, "a GIF has at most {MOST_FRAMES} frames; shorten the range or lower --fps");
-        let later =
-            (1..=steps as u32).map(|step| replay.cursor_at(first.time + Time::from_seconds(f64::from(step) / fps)));
-        Ok([first].into_iter().chain(later).collect())
+        gif_cursors(replay, first, last.time, self.fps)
+            .with_context(|| format!("a GIF has at most {MOST_GIF_FRAMES} frames; shorten the range or lower --fps"))
     }
 }
 
@@ -229,25 +224,5 @@ impl PictureOptions {
 }
 
 fn write_png(file: &mut dyn Write, picture: &RgbaImage) -> io::Result<()> {
-    picture.write_with_encoder(PngEncoder::new(file)).map_err(io_error)
-}
-
-/// Keeps the kind of a failed write, so that a closed pipe is still recognised.
-fn io_error(error: ImageError) -> io::Error {
-    match error {
-        ImageError::IoError(error) => error,
-        other => io::Error::other(other),
-    }
-}
-
-fn write_gif(file: &mut dyn Write, pictures: impl Iterator<Item = io::Result<RgbaImage>>, fps: u32) -> io::Result<()> {
-    let mut encoder = GifEncoder::new_with_speed(file, 10);
-    encoder.set_repeat(Repeat::Infinite).map_err(io_error)?;
-    // A GIF counts in hundredths of a second, so each start is rounded and the error does not add up.
-    let start = |frame: u32| (frame * 100 + fps / 2) / fps;
-    for (frame, picture) in (0..).zip(pictures) {
-        let delay = Delay::from_numer_denom_ms((start(frame + 1) - start(frame)) * 10, 1);
-        encoder.encode_frame(image::Frame::from_parts(picture?, 0, 0, delay)).map_err(io_error)?;
-    }
-    Ok(())
+    picture.write_with_encoder(PngEncoder::new(file)).map_err(image_io_error)
 }

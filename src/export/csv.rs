@@ -2,13 +2,14 @@
 
 use std::io;
 
+use chrono::{DateTime, Utc};
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
 use super::{JsonLines, MessageStyle};
 use crate::analysis::{Filter, Mentions, TableKey, Warnings};
 use crate::transport::MessageBatch;
-use crate::types::printable;
+use crate::types::{Guid, MessageHeader, printable};
 
 /// The columns when none are chosen.
 const USUAL: [&str; 11] =
@@ -17,6 +18,16 @@ const OTHERS: [&str; 5] = ["slot", "clock", "unread", "fields", "bytes"];
 
 /// Of the entity that a message is mainly about. The JSON output does not have them.
 const OF_ENTITY: [&str; 3] = ["entity", "entity.name", "entity.wcid"];
+
+/// The entity that a message is mainly about, as it was then.
+pub(crate) struct MainEntity<'a> {
+    pub(crate) guid: Guid,
+    pub(crate) name: Option<&'a str>,
+    pub(crate) wcid: Option<u32>,
+}
+
+/// All that the cells of one message come from.
+pub(crate) type MessageRow<'a> = (MessageHeader, &'a [u8], Option<MainEntity<'a>>);
 
 /// One part of a path through a message's JSON.
 enum PathPart {
@@ -32,6 +43,7 @@ enum PathPart {
 type Path = Vec<PathPart>;
 
 /// Each column's name as given, and its paths. The first that a message has fills the cell.
+#[derive(Default)]
 pub(crate) struct Columns(Vec<(String, Vec<Path>)>);
 
 impl Columns {
@@ -44,7 +56,10 @@ impl Columns {
             names.push("bytes");
         }
         let columns = names.into_iter().map(|name| Ok((name.to_owned(), paths_of(name, filter)?)));
-        columns.collect::<anyhow::Result<_>>().map(Self)
+        columns.collect::<Result<_, String>>().map(Self).map_err(|why| {
+            let keys = [&USUAL[..], &OTHERS, &OF_ENTITY].concat().join(", ");
+            anyhow::anyhow!("--fields: {why}\n  give a path such as fields.guid, or one of: {keys}")
+        })
     }
 
     pub(crate) fn needs_entities(&self) -> bool {
@@ -66,29 +81,89 @@ impl Columns {
         warnings: &mut Warnings,
         out: &mut Vec<u8>,
     ) -> io::Result<()> {
-        let mut lines = json.lines(file, batch.start);
+        let rows = batch.messages().map(|(header, bytes)| {
+            let entity = mentions.main(header.id);
+            (header, bytes, entity.map(|it| MainEntity { guid: it.guid, name: it.name.as_deref(), wcid: it.wcid }))
+        });
+        self.write_rows(json, file, batch.start, rows, warnings, out)
+    }
+
+    pub(crate) fn write_rows<'m>(
+        &self,
+        json: &JsonLines<'_>,
+        file: &str,
+        start: DateTime<Utc>,
+        rows: impl Iterator<Item = MessageRow<'m>>,
+        warnings: &mut Warnings,
+        out: &mut Vec<u8>,
+    ) -> io::Result<()> {
+        let mut lines = json.lines(file, start);
         let mut line = Vec::new();
         let mut writer = row_writer(out);
-        for (header, bytes) in batch.messages() {
+        for (header, bytes, entity) in rows {
             line.clear();
             lines.write(&header, bytes, warnings, &mut line);
-            let mut message: Value = serde_json::from_slice(&line)?;
-            if let Some(entity) = mentions.main(header.id) {
-                for (key, value) in
-                    OF_ENTITY.into_iter().zip([json!(entity.guid), json!(entity.name), json!(entity.wcid)])
-                {
-                    message[key] = value;
-                }
-            }
-            let first = |paths: &[Path]| paths.iter().map(|path| pick(&message, path)).find(is_present);
-            writer.write_record(self.0.iter().map(|(_, paths)| cell(first(paths).unwrap_or_default())))?;
+            writer.write_record(self.values(serde_json::from_slice(&line)?, entity).map(cell))?;
         }
         writer.flush()
+    }
+
+    fn values(&self, mut message: Value, entity: Option<MainEntity<'_>>) -> impl Iterator<Item = Value> {
+        if let Some(MainEntity { guid, name, wcid }) = entity {
+            for (key, value) in OF_ENTITY.into_iter().zip([json!(guid), json!(name), json!(wcid)]) {
+                message[key] = value;
+            }
+        }
+        let first = move |paths: &[Path]| paths.iter().map(|path| pick(&message, path)).find(is_present);
+        self.0.iter().map(move |(_, paths)| first(paths).unwrap_or_default())
+    }
+}
+
+/// The columns that a user adds in the window. They outlive a schema, so one that names no field is only empty.
+#[cfg(feature = "window")]
+impl Columns {
+    /// An error is a sentence.
+    pub(crate) fn check(name: &str, filter: &Filter) -> Result<(), String> {
+        paths_of(name, filter).map(drop)
+    }
+
+    pub(crate) fn lenient(names: &[String], filter: &Filter) -> Self {
+        Self(names.iter().map(|name| (name.clone(), paths_of(name, filter).unwrap_or_default())).collect())
+    }
+
+    pub(crate) fn usual_and(names: &[String], filter: &Filter) -> Self {
+        Self::lenient(&[&USUAL.map(str::to_owned)[..], names].concat(), filter)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn needs_bytes(&self) -> bool {
+        self.0.iter().any(|(name, _)| name.eq_ignore_ascii_case("bytes"))
+    }
+
+    /// One message's cells, to be shown.
+    pub(crate) fn texts(
+        &self,
+        json: &JsonLines<'_>,
+        file: &str,
+        start: DateTime<Utc>,
+        row: MessageRow<'_>,
+    ) -> Vec<String> {
+        let (header, bytes, entity) = row;
+        let mut line = Vec::new();
+        json.lines(file, start).write(&header, bytes, &mut Warnings::default(), &mut line);
+        let text = |value| match value {
+            Value::String(text) => printable(&text).into_owned(),
+            other => cell(other),
+        };
+        self.values(serde_json::from_slice(&line).unwrap_or_default(), entity).map(text).collect()
     }
 }
 
 /// A decoded field is found as a filter finds it. It can leave out `fields.`, unless its name is a key of every message.
-fn paths_of(name: &str, filter: &Filter) -> anyhow::Result<Vec<Path>> {
+fn paths_of(name: &str, filter: &Filter) -> Result<Vec<Path>, String> {
     let written = name;
     let name = if name.eq_ignore_ascii_case("type") { "name".to_owned() } else { name.to_ascii_lowercase() };
     if USUAL.contains(&&*name) || OTHERS.contains(&&*name) || OF_ENTITY.contains(&&*name) {
@@ -102,10 +177,7 @@ fn paths_of(name: &str, filter: &Filter) -> anyhow::Result<Vec<Path>> {
         .split('[')
         .skip(1)
         .any(|rest| rest.split(']').next().is_some_and(|word| word.parse::<usize>().is_err() && !word.is_empty()));
-    let mut found = filter.fields(&if has_key { path.to_owned() } else { names.join(".") }).map_err(|why| {
-        let keys = [&USUAL[..], &OTHERS, &OF_ENTITY].concat().join(", ");
-        anyhow::anyhow!("--fields: {why}\n  give a path such as fields.guid, or one of: {keys}")
-    })?;
+    let mut found = filter.fields(&if has_key { path.to_owned() } else { names.join(".") })?;
     // Of several fields in one message, the one nearest its top fills the cell.
     found.sort_by_key(|named| named.field.path.matches('.').count());
     let mut seen = FxHashSet::default();

@@ -15,7 +15,7 @@ mod trace;
 
 pub(crate) use self::csv::Columns;
 #[cfg(feature = "window")]
-pub(crate) use self::csv::spreadsheet_text;
+pub(crate) use self::csv::{MainEntity, MessageRow, spreadsheet_text};
 pub(crate) use compare::{behaviour_json, comparison_json};
 pub(crate) use dat::{pose_json, record_json, survey_json};
 pub(crate) use entities::EntityRow;

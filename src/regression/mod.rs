@@ -44,3 +44,5 @@ pub(crate) use process::UserProgram;
 pub(crate) use report::{CheckReport, commonest_differences};
 pub(crate) use results::{CaptureResult, RunResults};
 pub(crate) use watch::InputWatcher;
+#[cfg(feature = "window")]
+pub(crate) use {comparison::DifferingMessage, effects::ReplayEffect};

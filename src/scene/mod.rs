@@ -11,6 +11,7 @@ mod camera;
 mod colours;
 mod entity_models;
 mod ghosts;
+mod gif;
 mod gl;
 mod marks;
 mod model;
@@ -28,6 +29,7 @@ mod tests;
 mod tests_with_files;
 
 pub(crate) use camera::Camera;
+pub(crate) use gif::{MOST_GIF_FRAMES, gif_cursors, image_io_error, write_gif};
 pub(crate) use gl::{Canvas, Quality, Renderer, with_canvas};
 pub(crate) use overlays::Overlay;
 pub(crate) use picture::{Scene, Theme};

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::StartPoint;
+use super::desktop::PathPurpose;
 use super::live::RecordForm;
 use super::panels::Pane;
-use super::saved::{LayoutSource, Note, ThemeChoice};
+use super::saved::{LayoutSource, Note, SettingsChange, ThemeChoice};
 use crate::capture::Source;
 use crate::types::{Cursor, Guid, MessageId, SessionId, Time};
 
@@ -22,7 +23,12 @@ pub(super) enum ModelAction {
     TogglePin(Guid),
     /// Shows a packet in the detail panel, by its index in the capture.
     InspectPacket(usize),
-    StepFrame {
+    /// By 1/30 s.
+    StepTime {
+        forward: bool,
+    },
+    /// Among the key frames of the selection, or else of the player.
+    StepKeyFrame {
         forward: bool,
     },
     /// Among the messages that the filter lets through.
@@ -69,8 +75,10 @@ pub(super) enum ModelAction {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Question {
     GoTo,
-    OpenPath,
-    GameFolder,
+    /// For a desktop with no file dialog, or a user who would rather type.
+    Path(PathPurpose),
+    ColumnPath,
+    FilterName,
     LayoutName,
     /// The new text of this note, or with `None` the text of a new note at the cursor.
     NoteText(Option<Note>),
@@ -89,8 +97,8 @@ pub(super) enum Action {
     /// Stops the relay or the server.
     StopLive,
     DismissLive,
-    BrowseForCapture,
-    BrowseForGameFolder,
+    Browse(PathPurpose),
+    ChangeSettings(SettingsChange),
     UseGameFolder(Option<PathBuf>),
     StopLoading,
     Ask(Question),
@@ -103,6 +111,12 @@ pub(super) enum Action {
     /// Saves an expectation from the Use message with this number.
     Expect(MessageId),
     Quit,
+}
+
+impl From<SettingsChange> for Action {
+    fn from(change: SettingsChange) -> Self {
+        Self::ChangeSettings(change)
+    }
 }
 
 impl From<ModelAction> for Action {

@@ -6,10 +6,13 @@ use eframe::egui::{self, Frame, Margin, Ui};
 
 use super::action::Action;
 use super::client_check::ClientCheck;
+use super::desktop::{Desktop, NoDesktop};
 use super::dialogs::Dialog;
 use super::document::Document;
+use super::export::Export;
 use super::filter_box::FilterBox;
 use super::live::{self, Live};
+use super::memory::Memory;
 use super::model::Model;
 use super::notices::NoticeTopic;
 use super::panels::Panels;
@@ -73,6 +76,9 @@ pub(super) struct Viewer {
     /// The task that writes an expectation. Its result is a notice, or an error.
     pub(super) expectation_task: Option<Task<Result<(Severity, String), String>>>,
     client: Option<ClientCheck>,
+    pub(super) export: Option<Export>,
+    pub(super) memory: Memory,
+    pub(super) desktop: Box<dyn Desktop>,
     /// Whether the first frame has installed the theme and the file watches.
     is_attached: bool,
 }
@@ -117,6 +123,9 @@ impl Viewer {
             live: options.activity.clone().map(Live::new),
             filter_box: FilterBox::default(),
             expectation_task: None,
+            export: None,
+            memory: Memory::new(options.home.is_some() && options.screenshot.is_none()),
+            desktop: Box::new(NoDesktop),
             is_attached: false,
         })
     }
@@ -146,6 +155,7 @@ impl Viewer {
         asked.extend(dropped.map(|source| Action::Open(source, StartPoint::default())));
         asked.into_iter().for_each(|action| self.apply(action, &ctx));
         let actions = self.draw(ui);
+        self.remember_soon(&ctx);
         if !actions.is_empty() || self.model.playback.is_playing() {
             ctx.request_repaint();
         }
@@ -178,6 +188,7 @@ impl Viewer {
         if let Some(client) = self.client.as_mut().filter(|_| self.model.start_point.is_none()) {
             client.poll(&self.model, ctx, &mut self.workspace.notices);
         }
+        self.poll_export();
         match self.expectation_task.as_ref().and_then(|task| task.take().next()) {
             Some(Ok((severity, text))) => self.workspace.notices.tell(NoticeTopic::Expectation, severity, text),
             Some(Err(error)) => self.workspace.notices.tell(NoticeTopic::Expectation, Severity::Error, error),
@@ -194,6 +205,7 @@ impl Viewer {
             (None, Some(start_point)) if document.is_ready => {
                 // The new capture's cursor means nothing to the server.
                 self.live.take_if(|live| live.is_serving()).iter_mut().for_each(Live::stop);
+                self.remember();
                 let old = &self.model;
                 let home = self.workspace.home.as_deref();
                 let mut model = Model::new(document, start_point, old.secrets, home, old.workers.clone());
@@ -227,13 +239,17 @@ impl Viewer {
         }
         self.model.play(&replay, ui.input(|input| input.time));
         let comparison = self.panels.comparison();
-        let mut view = View::new(&self.model, &replay, comparison.as_deref(), ui);
+        let mut view = View::new(&self.model, &self.workspace.settings, &replay, comparison.as_deref(), ui);
         view.client = self.client.as_ref();
 
         let bar = Frame::NONE.fill(view.palette.frame).inner_margin(Margin::symmetric(8, 4));
         egui::Panel::top("menus").frame(bar).show_separator_line(false).show(ui, |ui| {
             egui::MenuBar::new().ui(ui, |ui| {
-                menus::show(ui, &view, &self.workspace, self.live.as_ref().is_some_and(Live::is_running));
+                let busy = menus::Busy {
+                    is_live: self.live.as_ref().is_some_and(Live::is_running),
+                    is_exporting: self.export.is_some(),
+                };
+                menus::show(ui, &view, &self.workspace, busy);
                 self.filter_box.show(ui, &view);
             });
             self.filter_box.show_error(ui, &view);
@@ -242,6 +258,7 @@ impl Viewer {
             live.show(ui, &view);
         }
         self.workspace.notices.show(ui);
+        self.export.take_if(|export| export.show(ui, &view));
         let incoming = self.incoming.as_ref().map(|incoming| &incoming.0);
         let status = egui::Panel::bottom("status").frame(bar.inner_margin(Margin::symmetric(8, 2)));
         status.show_separator_line(false).show(ui, |ui| status::show(ui, &view, incoming));
@@ -249,12 +266,12 @@ impl Viewer {
             self.panels.show(ui, &mut self.workspace.tree, &view);
         });
         self.dialog.take_if(|dialog| !dialog.show(ui.ctx(), &view));
-        super::file_picker::show_drop_target(ui);
+        super::drop_target::show(ui);
         view.into_actions()
     }
 }
 
-/// Clears the last capture's notices and loads this one's notes. With `remember`, it joins the recent files.
+/// Clears the last capture's notices and loads this one's notes and place. With `remember`, it joins the recent files.
 fn on_capture_opened(model: &mut Model, workspace: &mut Workspace, remember: bool) {
     [NoticeTopic::Capture, NoticeTopic::StartPoint, NoticeTopic::Notes]
         .into_iter()
@@ -264,9 +281,14 @@ fn on_capture_opened(model: &mut Model, workspace: &mut Workspace, remember: boo
         workspace.notices.tell(NoticeTopic::Notes, Severity::Warning, problems.join("\n"));
     }
     let source = &model.document.source;
-    if let Some(path) =
-        std::path::absolute(source.name()).ok().filter(|_| remember && !sample::is(source) && !source.is_pipe())
-    {
+    let Some(path) = std::path::absolute(source.name()).ok().filter(|_| !sample::is(source) && !source.is_pipe())
+    else {
+        return;
+    };
+    if remember {
         workspace.change_settings(|settings| settings.remember(&path));
     }
+    model.place_left = workspace.settings.place_in(&path).filter(|_| !model.document.follows).cloned();
+    // RON cannot hold a path that is not Unicode.
+    model.remembered_as = path.to_str().is_some().then_some(path);
 }

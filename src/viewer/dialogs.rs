@@ -13,7 +13,7 @@ use super::widgets::{Column, Table, caption};
 use crate::capture::Source;
 use crate::types::{counted, printable};
 
-const MOUSE: [(&str, &str); 10] = [
+const MOUSE: [(&str, &str); 15] = [
     ("Viewport: orbit", "Drag"),
     ("Viewport: pan", "Right or Shift drag"),
     ("Viewport: zoom", "Wheel"),
@@ -23,6 +23,11 @@ const MOUSE: [(&str, &str); 10] = [
     ("Timeline: zoom", "Wheel"),
     ("Timeline: loop", "Shift drag"),
     ("Copy, filter by this", "Right-click"),
+    ("List: sort, resize", "Click a title, drag its edge"),
+    ("List: choose columns", "Right-click a title"),
+    ("List: select several", "Ctrl or Shift click"),
+    ("List: select all, copy", "Ctrl+A, Ctrl+C"),
+    ("List: move by a page", "Page Up, Page Down"),
     ("Tab: dock, close", "Drag, middle click"),
 ];
 
@@ -75,10 +80,11 @@ impl Dialog {
 fn ask(ui: &mut Ui, view: &View<'_>, question: &Question, text: &mut String, error: Option<&str>) -> bool {
     let (title, help, verb) = match question {
         Question::GoTo => ("Go to", "438.9, 7:18.9, a clock time such as 22:16:30.5, frame:810 or msg:123", "Go there"),
-        Question::OpenPath => {
-            ("Open a path", "A capture, a folder, an archive, or a member such as logs.zip/a.pcap", "Open")
+        Question::Path(purpose) => purpose.wording(),
+        Question::ColumnPath => {
+            ("Add a column", "A field's path, such as guid, origin.z or description.wcid", "Add it")
         }
-        Question::GameFolder => ("The game's folder", "The one with client_portal.dat in it", "Use it"),
+        Question::FilterName => ("Save the filter as", "It is listed under Filter, for every capture", "Save"),
         Question::LayoutName => {
             ("Save the layout as", "It is kept in your own folder, and reloads when edited", "Save")
         }

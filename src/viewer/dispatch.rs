@@ -1,14 +1,16 @@
 //! Carrying out the actions that panels, menus and keys ask for.
 
+use std::path::PathBuf;
+
 use eframe::egui;
 
 use super::action::{Action, ModelAction, Question};
+use super::desktop::{NoDialog, PathPurpose};
 use super::dialogs::Dialog;
 use super::document::Document;
-use super::file_picker::{NoDialog, pick};
 use super::live::{Live, RecordForm};
 use super::notices::NoticeTopic;
-use super::saved::Note;
+use super::saved::{Note, SavedFilter, SettingsChange};
 use super::{StartPoint, Viewer, panels};
 use crate::analysis::Tone;
 use crate::capture::Source;
@@ -17,7 +19,6 @@ use crate::{regression, sample};
 
 impl Viewer {
     pub(super) fn apply(&mut self, action: Action, ctx: &egui::Context) {
-        let browse = || rfd::FileDialog::new();
         match action {
             Action::Model(change) => self.apply_to_model(change),
             Action::Open(source, start_point) => self.open(source, start_point, false),
@@ -26,7 +27,7 @@ impl Viewer {
                 self.dialog = Some(Dialog::Record(RecordForm::new(self.workspace.settings.recent.first())));
             }
             Action::BrowseForRecording(mut form) => {
-                form.browse();
+                form.browse(&mut *self.desktop);
                 self.dialog = Some(Dialog::Record(form));
             }
             Action::Record(form) => self.record(form),
@@ -38,23 +39,8 @@ impl Viewer {
                     ctx,
                 );
             }
-            Action::BrowseForCapture => {
-                let near = self.workspace.settings.recent.first().and_then(|last| last.parent());
-                let dialog =
-                    near.into_iter().fold(browse().set_title("Open a capture"), rfd::FileDialog::set_directory);
-                match pick(|| dialog.pick_file()) {
-                    Ok(Some(path)) => self.apply(Action::Open(Source::new(path), StartPoint::default()), ctx),
-                    Ok(None) => {}
-                    Err(NoDialog) => self.apply(Action::Ask(Question::OpenPath), ctx),
-                }
-            }
-            Action::BrowseForGameFolder => {
-                match pick(|| browse().set_title("The folder with client_portal.dat").pick_folder()) {
-                    Ok(Some(folder)) => self.workspace.use_game_folder(Some(folder), ctx),
-                    Ok(None) => {}
-                    Err(NoDialog) => self.apply(Action::Ask(Question::GameFolder), ctx),
-                }
-            }
+            Action::Browse(purpose) => self.browse(purpose, ctx),
+            Action::ChangeSettings(change) => self.workspace.change_settings(|settings| settings.apply(change.clone())),
             Action::UseGameFolder(folder) => self.workspace.use_game_folder(folder, ctx),
             Action::StopLoading if self.incoming.is_some() => self.incoming = None,
             Action::StopLoading => self.model.document.stop(),
@@ -97,10 +83,45 @@ impl Viewer {
     fn apply_to_model(&mut self, change: ModelAction) {
         let shared = self.model.document.replay.clone();
         let is_note = matches!(change, ModelAction::ChangeNote(..) | ModelAction::ToggleBookmark);
+        let sets_filter = matches!(change, ModelAction::SetFilter(_));
         let outcome = self.model.apply(change, &shared.read());
+        let text = self.model.filter_text.trim();
+        if sets_filter && !text.is_empty() && self.model.filter_error.is_none() {
+            self.workspace.change_settings(|settings| settings.apply(SettingsChange::UseFilter(text.to_owned())));
+        }
         if is_note {
             self.workspace.notices.report(NoticeTopic::Notes, outcome);
         }
+    }
+
+    /// Asks for a path: in the desktop's dialog, or else in one of our own.
+    fn browse(&mut self, purpose: PathPurpose, ctx: &egui::Context) {
+        let suggested =
+            if let PathPurpose::Export(kind) = purpose { Some(kind.suggested_path(&self.model)) } else { None };
+        let near = suggested.as_ref().or(self.workspace.settings.recent.first());
+        let (path, error) = match self.desktop.pick(purpose, near.map(PathBuf::as_path)) {
+            Ok(None) => return,
+            Ok(Some(path)) => match self.use_path(purpose, path.clone(), ctx) {
+                Ok(()) => return,
+                Err(error) => (path, Some(error)),
+            },
+            Err(NoDialog) => (suggested.unwrap_or_default(), None),
+        };
+        self.dialog = Some(Dialog::question(Question::Path(purpose), error, path.display().to_string()));
+    }
+
+    fn use_path(&mut self, purpose: PathPurpose, path: PathBuf, ctx: &egui::Context) -> Result<(), String> {
+        match purpose {
+            PathPurpose::Capture => self.apply(Action::Open(Source::new(path), StartPoint::default()), ctx),
+            PathPurpose::GameFolder => self.workspace.use_game_folder(Some(path), ctx),
+            PathPurpose::SearchFolder => self.panels.search_in(&path),
+            PathPurpose::OldSchema => self.panels.compare_with_schema(path),
+            PathPurpose::OtherCapture => self.panels.compare_with_capture(path),
+            // The recording's form asks for its own path.
+            PathPurpose::Recording => {}
+            PathPurpose::Export(kind) => self.start_export(kind, path)?,
+        }
+        Ok(())
     }
 
     fn answer(&mut self, question: &Question, text: &str, ctx: &egui::Context) -> Result<(), String> {
@@ -116,11 +137,24 @@ impl Viewer {
                 };
                 self.apply_to_model(ModelAction::Jump(cursor, None));
             }
-            // Explorer's "Copy as path" adds quotes.
-            Question::OpenPath => {
-                self.apply(Action::Open(Source::new(text.trim().trim_matches('"')), StartPoint::default()), ctx)
+            Question::Path(purpose) => {
+                // Explorer's "Copy as path" adds quotes.
+                let path = PathBuf::from(text.trim().trim_matches('"'));
+                // The desktop's dialog asks before it replaces a file.
+                if matches!(purpose, PathPurpose::Export(_)) && path.exists() {
+                    return Err(format!("{} exists; choose another name", path.display()));
+                }
+                self.use_path(*purpose, path, ctx)?;
             }
-            Question::GameFolder => self.workspace.use_game_folder(Some(text.trim().trim_matches('"').into()), ctx),
+            Question::ColumnPath => {
+                panels::check_column(text.trim(), &self.model)?;
+                self.apply(SettingsChange::AddColumn(text.trim().to_owned()).into(), ctx);
+            }
+            Question::FilterName if text.trim().is_empty() => return Err("a filter needs a name".to_owned()),
+            Question::FilterName => {
+                let filter = SavedFilter { name: text.trim().to_owned(), text: self.model.filter_text.clone() };
+                self.apply(SettingsChange::SaveFilter(filter).into(), ctx);
+            }
             Question::LayoutName => self.workspace.save_layout(text, ctx)?,
             Question::NoteText(old) => {
                 let mut new =

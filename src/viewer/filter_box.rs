@@ -3,10 +3,13 @@
 use eframe::egui::text::{CCursor, CCursorRange, LayoutJob};
 use eframe::egui::{self, Id, Key, Modifiers, Popup, RichText, Stroke, TextEdit, TextFormat, Ui};
 
-use super::action::ModelAction;
+use super::action::{Action, ModelAction, Question};
+use super::saved::{SavedFilter, SettingsChange};
 use super::theme::MONO;
 use super::view::View;
+use super::widgets::caption;
 use crate::analysis::{Completion, complete};
+use crate::types::printable;
 
 const MOST_CANDIDATES: usize = 12;
 const PRESETS: [(&str, &str); 5] = [
@@ -36,11 +39,7 @@ impl FilterBox {
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
-        ui.menu_button("Filter ▾", |ui| {
-            for (label, filter) in PRESETS {
-                view.button(ui, label, ModelAction::SetFilter(filter.to_owned())).on_hover_text(filter);
-            }
-        });
+        ui.menu_button("Filter ▾", |ui| egui::ScrollArea::vertical().show(ui, |ui| menu(ui, view)));
         let mut text = view.model.filter_text.clone();
         let mut accepted = self.take_keys(ui);
         let mistake = view.model.filter_error.as_ref().filter(|_| self.completion.is_none());
@@ -157,6 +156,33 @@ impl FilterBox {
                 }
             });
         }
+    }
+}
+
+/// The built-in filters, the user's own, and those last used.
+fn menu(ui: &mut Ui, view: &View<'_>) {
+    ui.set_max_width(460.0);
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
+    let entry = |ui: &mut Ui, label: &str, text: &str| {
+        view.button(ui, &printable(label), ModelAction::SetFilter(text.to_owned())).on_hover_text(printable(text));
+    };
+    PRESETS.into_iter().for_each(|(label, text)| entry(ui, label, text));
+    ui.separator();
+    let saved = &view.settings.saved_filters;
+    if !saved.is_empty() {
+        caption(ui, "Saved");
+        saved.iter().for_each(|filter| entry(ui, &filter.name, &filter.text));
+    }
+    ui.add_enabled_ui(view.model.filter.is_some() && view.model.filter_error.is_none(), |ui| {
+        view.button(ui, "Save this filter…", Action::Ask(Question::FilterName));
+    });
+    if let Some(SavedFilter { name, .. }) = saved.iter().find(|filter| filter.text == view.model.filter_text) {
+        view.button(ui, &format!("Delete \"{}\"", printable(name)), SettingsChange::DeleteFilter(name.clone()));
+    }
+    if !view.settings.recent_filters.is_empty() {
+        ui.separator();
+        caption(ui, "Recent");
+        view.settings.recent_filters.iter().for_each(|text| entry(ui, text, text));
     }
 }
 

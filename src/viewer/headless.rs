@@ -44,6 +44,20 @@ impl Headless {
         model.session(&model.document.replay.read()).guids_in_scene(model.cursor).len()
     }
 
+    pub(crate) fn listed_messages(&self) -> usize {
+        self.viewer.model.index.rows().ids.len()
+    }
+
+    /// Starts to sort the messages by their type, in the next frame.
+    pub(crate) fn sort_messages(&mut self) {
+        const TYPE_COLUMN: usize = 5;
+        self.viewer.panels.message_table().sort_by(TYPE_COLUMN);
+    }
+
+    pub(crate) fn is_sorting(&mut self) -> bool {
+        self.viewer.panels.message_table().is_sorting()
+    }
+
     /// All that a frame takes, up to the triangles that would go to OpenGL. It stands for 1/60 s.
     pub(crate) fn frame(&mut self) {
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, egui::vec2(1920.0, 1080.0)));

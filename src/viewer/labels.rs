@@ -1,7 +1,7 @@
 //! Short names for entities, and for the parts of a MotionTable.
 
 use crate::motion::{Clip, Entry};
-use crate::types::{Cursor, Guid, printable};
+use crate::types::{Cursor, Guid, Time, printable};
 use crate::world::{Session, animation_label};
 
 /// The name that an entity had at a cursor, or else the first that it will get.
@@ -23,6 +23,11 @@ pub(super) fn entry_label(entry: Entry) -> (&'static str, String) {
         Entry::Modifier(_) => ("modifier", command),
         Entry::Link(_, target) => ("link", format!("{command} → {target}")),
     }
+}
+
+/// How long a clip takes to play once; `None` if it stands still.
+pub(super) fn clip_length(clip: &Clip) -> Option<Time> {
+    (clip.rate != 0.0).then(|| Time::from_seconds(f64::from(clip.high - clip.low + 1) / f64::from(clip.rate.abs())))
 }
 
 /// `link Off → On`.

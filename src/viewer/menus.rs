@@ -4,6 +4,8 @@ use eframe::egui::{self, Ui};
 
 use super::StartPoint;
 use super::action::{Action, ModelAction, Question};
+use super::desktop::PathPurpose;
+use super::export;
 use super::panels::Pane;
 use super::saved::{LayoutSource, ThemeChoice};
 use super::shortcuts::{self, ShortcutGroup};
@@ -12,8 +14,15 @@ use super::workspace::Workspace;
 use crate::capture::Source;
 use crate::types::{counted, printable};
 
-pub(super) fn show(ui: &mut Ui, view: &View<'_>, workspace: &Workspace, is_live: bool) {
-    ui.menu_button("File", |ui| file(ui, view, workspace, is_live));
+/// The work of which only one can go on at a time.
+#[derive(Clone, Copy)]
+pub(super) struct Busy {
+    pub(super) is_live: bool,
+    pub(super) is_exporting: bool,
+}
+
+pub(super) fn show(ui: &mut Ui, view: &View<'_>, workspace: &Workspace, busy: Busy) {
+    ui.menu_button("File", |ui| file(ui, view, workspace, busy));
     ui.menu_button("Go", |ui| {
         commands(ui, view, ShortcutGroup::Go);
         ui.separator();
@@ -40,7 +49,7 @@ fn commands(ui: &mut Ui, view: &View<'_>, group: ShortcutGroup) {
     }
 }
 
-fn file(ui: &mut Ui, view: &View<'_>, workspace: &Workspace, is_live: bool) {
+fn file(ui: &mut Ui, view: &View<'_>, workspace: &Workspace, busy: Busy) {
     commands(ui, view, ShortcutGroup::File);
     ui.add_enabled_ui(!workspace.settings.recent.is_empty(), |ui| {
         ui.menu_button("Open recent", |ui| {
@@ -55,9 +64,11 @@ fn file(ui: &mut Ui, view: &View<'_>, workspace: &Workspace, is_live: bool) {
         });
     });
     view.button(ui, "Open the sample", Action::OpenSample);
-    ui.add_enabled_ui(!is_live, |ui| view.button(ui, "Record…", Action::AskToRecord));
+    ui.add_enabled_ui(!busy.is_live, |ui| view.button(ui, "Record…", Action::AskToRecord));
     ui.separator();
-    view.button(ui, "Choose the game's folder…", Action::BrowseForGameFolder);
+    ui.add_enabled_ui(!busy.is_exporting, |ui| ui.menu_button("Export", |ui| export::menu(ui, view)));
+    ui.separator();
+    view.button(ui, "Choose the game's folder…", Action::Browse(PathPurpose::GameFolder));
     if workspace.inputs.assets.has_files() {
         view.button(ui, "Use stand-ins", Action::UseGameFolder(None));
     }

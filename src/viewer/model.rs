@@ -1,12 +1,12 @@
 //! The open capture with the one cursor, selection and filter that every panel shows.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::StartPoint;
 use super::document::Document;
 use super::message_rows::MessageRows;
 use super::playback::Playback;
-use super::saved::{Note, Notes};
+use super::saved::{Note, Notes, Place};
 use super::session_index::SessionIndex;
 use super::task::Workers;
 use crate::analysis::{Filter, FilterError};
@@ -50,6 +50,10 @@ pub(super) struct Model {
     pub(super) generation: u64,
     /// Where to go once enough has been read. The user's first action cancels it.
     pub(super) start_point: Option<StartPoint>,
+    /// The path under which the place in this capture is remembered. The sample and a pipe have none.
+    pub(super) remembered_as: Option<PathBuf>,
+    /// Where the user last left it, until the start point is reached.
+    pub(super) place_left: Option<Place>,
     pub(super) workers: Workers,
 }
 
@@ -86,6 +90,8 @@ impl Model {
             use_jumps: 0,
             generation: 0,
             start_point: Some(start_point),
+            remembered_as: None,
+            place_left: None,
             workers,
         }
     }

@@ -6,6 +6,7 @@ use std::sync::mpsc;
 use anyhow::Context;
 use eframe::egui::{self, ColorImage};
 
+use super::desktop::{NativeDesktop, NoDesktop};
 use super::notices::NoticeTopic;
 use super::{Options, Viewer};
 use crate::files::output;
@@ -27,7 +28,7 @@ pub(crate) enum RunError {
 /// Runs the window until it is closed.
 pub(crate) fn run(options: &Options) -> Result<(), RunError> {
     let ctx = egui::Context::default();
-    let viewer = Viewer::new(options, &ctx)?;
+    let mut viewer = Viewer::new(options, &ctx)?;
     #[cfg(all(unix, not(target_os = "macos")))]
     if ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
         .iter()
@@ -45,11 +46,14 @@ pub(crate) fn run(options: &Options) -> Result<(), RunError> {
     let (outcomes, outcome) = mpsc::channel();
     let screenshot = options.screenshot.clone().map(|path| Screenshot { path, settled: 0, outcomes });
     let native = eframe::NativeOptions { viewport, ..Default::default() };
-    eframe::run_native_ext("acreplay", native, Some(ctx), Box::new(|_| Ok(Box::new(Window { viewer, screenshot }))))
-        .map_err(|error| match error {
-            eframe::Error::WinitEventLoop(_) => RunError::NoDisplay,
-            error => RunError::NoWindow(error.to_string()),
-        })?;
+    let create: eframe::AppCreator<'_> = Box::new(|window| {
+        viewer.desktop = Box::new(NativeDesktop::new(window.gl.clone()));
+        Ok(Box::new(Window { viewer, screenshot }))
+    });
+    eframe::run_native_ext("acreplay", native, Some(ctx), create).map_err(|error| match error {
+        eframe::Error::WinitEventLoop(_) => RunError::NoDisplay,
+        error => RunError::NoWindow(error.to_string()),
+    })?;
     match options.screenshot {
         Some(_) => Ok(outcome.try_recv().context("the window was closed before the screenshot")??),
         None => Ok(()),
@@ -88,7 +92,9 @@ impl eframe::App for Window {
     }
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.viewer.remember();
         self.viewer.panels.release_gl();
+        self.viewer.desktop = Box::new(NoDesktop);
     }
 }
 

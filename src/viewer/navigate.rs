@@ -1,6 +1,7 @@
 //! Moving the cursor and the selection.
 
 use super::action::ModelAction;
+use super::key_frames;
 use super::model::Model;
 use super::saved::Note;
 use crate::types::{Cursor, Guid, MessageId, Time};
@@ -41,9 +42,14 @@ impl Model {
                     self.packet = Some(index);
                 }
             }
-            ModelAction::StepFrame { forward } => {
+            ModelAction::StepTime { forward } => {
                 let step = if forward { Time::ANIMATION_STEP } else { Time::ZERO - Time::ANIMATION_STEP };
                 self.step(replay.cursor_at(self.cursor.time + step), replay);
+            }
+            ModelAction::StepKeyFrame { forward } => {
+                let guid = self.selected.or_else(|| session.player_at(self.cursor));
+                let time = guid.and_then(|guid| key_frames::adjacent(session, guid, self.cursor.time, forward));
+                time.into_iter().for_each(|time| self.step(replay.cursor_at(time), replay));
             }
             ModelAction::StepMessage { forward } => {
                 if let Some(cursor) = self.adjacent_message(forward, replay).and_then(|id| replay.cursor_after(id)) {

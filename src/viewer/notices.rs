@@ -19,6 +19,7 @@ pub(super) enum NoticeTopic {
     Expectation,
     Client,
     ClientFiles,
+    Export,
 }
 
 #[derive(Default)]

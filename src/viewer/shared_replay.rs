@@ -26,6 +26,12 @@ impl SharedReplay {
         self.replay.read().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Whether nobody holds it.
+    #[cfg(test)]
+    pub(super) fn is_free(&self) -> bool {
+        self.replay.try_write().is_ok()
+    }
+
     pub(super) fn change(&self, change: impl FnOnce(&mut Replay)) {
         let mut replay = self.replay.write().unwrap_or_else(PoisonError::into_inner);
         change(&mut replay);

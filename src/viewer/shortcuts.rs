@@ -3,6 +3,7 @@
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
 use super::action::{Action, ModelAction, Question};
+use super::desktop::PathPurpose;
 use super::widgets::table_takes_arrows;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,13 +33,15 @@ pub(super) fn all() -> Vec<Shortcut> {
     let mut add = |group, label, modifiers, key, action: Action| {
         all.push(Shortcut { group, label, keys: KeyboardShortcut::new(modifiers, key), action });
     };
-    add(File, "Open…", COMMAND, Key::O, Action::BrowseForCapture);
-    add(File, "Open a path…", COMMAND, Key::L, Action::Ask(Question::OpenPath));
+    add(File, "Open…", COMMAND, Key::O, Action::Browse(PathPurpose::Capture));
+    add(File, "Open a path…", COMMAND, Key::L, Action::Ask(Question::Path(PathPurpose::Capture)));
     add(Play, "Play or pause", NONE, Key::Space, ModelAction::TogglePlay.into());
     add(Play, "Faster", NONE, Key::Period, ModelAction::StepSpeed { forward: true }.into());
     add(Play, "Slower", NONE, Key::Comma, ModelAction::StepSpeed { forward: false }.into());
-    add(Play, "Next frame", NONE, Key::ArrowRight, ModelAction::StepFrame { forward: true }.into());
-    add(Play, "Previous frame", NONE, Key::ArrowLeft, ModelAction::StepFrame { forward: false }.into());
+    add(Play, "Step 1/30 s forward", NONE, Key::ArrowRight, ModelAction::StepTime { forward: true }.into());
+    add(Play, "Step 1/30 s back", NONE, Key::ArrowLeft, ModelAction::StepTime { forward: false }.into());
+    add(Play, "Next key frame", NONE, Key::K, ModelAction::StepKeyFrame { forward: true }.into());
+    add(Play, "Previous key frame", SHIFT, Key::K, ModelAction::StepKeyFrame { forward: false }.into());
     add(Play, "Next message", NONE, Key::ArrowDown, ModelAction::StepMessage { forward: true }.into());
     add(Play, "Previous message", NONE, Key::ArrowUp, ModelAction::StepMessage { forward: false }.into());
     add(Play, "Next change", SHIFT, Key::ArrowRight, ModelAction::StepChange { forward: true }.into());

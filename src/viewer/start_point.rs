@@ -33,6 +33,7 @@ impl Model {
         // While a followed file is still empty, the start point is kept for when messages arrive.
         if replay.message_count() > 0 || replay.is_complete() {
             self.start_point = None;
+            self.place_left = None;
             return outcome;
         }
         Ok(())
@@ -43,9 +44,12 @@ impl Model {
             Some(TimeSpec::Message(id)) => replay.raw_message(id).map(|(header, _)| header.session),
             _ => None,
         };
-        let wanted = start_point.session.or(of_message).unwrap_or_else(|| replay.busiest_session());
+        let resumes = start_point.at.is_none() && start_point.entity.is_none();
+        let left = self.session_left(replay).filter(|_| resumes);
+        let wanted = start_point.session.or(of_message).or(left).unwrap_or_else(|| replay.busiest_session());
         let is_there = replay.session(wanted).is_some();
         self.set_session(if is_there { wanted } else { replay.busiest_session() }, replay);
+        let resumed = self.resume(replay).filter(|_| resumes);
         let session = self.session(replay);
         let first_use = session.uses().first().filter(|_| start_point.first_use);
         // Finding a name visits every entity, so it waits until loading has ended.
@@ -59,7 +63,7 @@ impl Model {
             (None, None) => opening_cursor(session, entity),
         };
         let used = || session.use_at(cursor).filter(|_| start_point.at.is_some()).map(|used| used.target);
-        let place = (cursor, entity.or_else(used).or_else(|| session.player_at(cursor)));
+        let place = resumed.unwrap_or_else(|| (cursor, entity.or_else(used).or_else(|| session.player_at(cursor))));
         if place != (self.cursor, self.selected) {
             (self.cursor, self.selected) = place;
             self.frame_requests += 1;

@@ -4,6 +4,7 @@ use eframe::egui::{self, Align, Layout, RichText, Ui};
 
 use super::action::{Action, ModelAction};
 use super::client_check::ClientCheck;
+use super::desktop::PathPurpose;
 use super::document::{Document, LoadState};
 use super::panels::Pane;
 use super::task::POLL;
@@ -100,7 +101,7 @@ fn assets(ui: &mut Ui, view: &View<'_>) {
         let link =
             ui.link("Stand-in models").on_hover_text("No game files are loaded. Click to choose the game's folder.");
         if link.clicked() {
-            view.ask(Action::BrowseForGameFolder);
+            view.ask(Action::Browse(PathPurpose::GameFolder));
         }
         return;
     };

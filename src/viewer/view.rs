@@ -8,6 +8,7 @@ use super::action::{Action, ModelAction};
 use super::client_check::{ClientCheck, ClientOutcome};
 use super::labels::{entity_label, entity_name};
 use super::model::Model;
+use super::saved::Settings;
 use super::theme::Palette;
 use super::widgets::copy_button;
 use crate::regression::Comparison;
@@ -16,6 +17,7 @@ use crate::world::{Cause, EntityState, Replay, Session};
 
 pub(super) struct View<'a> {
     pub(super) model: &'a Model,
+    pub(super) settings: &'a Settings,
     pub(super) replay: &'a Replay,
     pub(super) session: Session<'a>,
     pub(super) cursor: Cursor,
@@ -29,12 +31,19 @@ pub(super) struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub(super) fn new(model: &'a Model, replay: &'a Replay, comparison: Option<&'a Comparison>, ui: &Ui) -> Self {
+    pub(super) fn new(
+        model: &'a Model,
+        settings: &'a Settings,
+        replay: &'a Replay,
+        comparison: Option<&'a Comparison>,
+        ui: &Ui,
+    ) -> Self {
         let session = model.session(replay);
         let cursor = model.cursor;
         let palette = Palette::of(ui);
         Self {
             model,
+            settings,
             replay,
             session,
             cursor,
@@ -76,7 +85,7 @@ impl<'a> View<'a> {
 
     /// The local wall clock at a time.
     pub(super) fn clock(&self, time: Time, format: &str) -> String {
-        self.replay.clock(time).with_timezone(&chrono::Local).format(format).to_string()
+        self.replay.shown_clock(time).with_timezone(&chrono::Local).format(format).to_string()
     }
 
     /// A link that jumps to what set a value.

@@ -10,7 +10,7 @@ use super::document::ReplayInputs;
 use super::file_watch::FileWatch;
 use super::notices::{NoticeTopic, Notices};
 use super::panels::Pane;
-use super::saved::{Layout, LayoutSource, Settings, ThemeChoice};
+use super::saved::{Arrangement, Layout, LayoutSource, Settings, ThemeChoice};
 use crate::assets::Assets;
 use crate::protocol::Schema;
 use crate::types::Severity;
@@ -20,6 +20,10 @@ pub(super) struct Workspace {
     pub(super) settings: Settings,
     pub(super) layout: LayoutSource,
     pub(super) tree: Tree<Pane>,
+    /// That of the layout that `tree` was made from.
+    layout_checksum: u32,
+    /// The panels as they were first drawn or last saved.
+    arrangement: Option<Arrangement>,
     pub(super) inputs: ReplayInputs,
     /// Whether `inputs` has changed since the capture was read.
     pub(super) needs_reload: bool,
@@ -53,11 +57,16 @@ impl Workspace {
             schema: Schema::load_or_builtin(options.schema.as_deref())?,
             assets: Assets::discover(options.game_folder.as_deref(), settings.game_folder.as_deref())?,
         };
+        let is_current = |panels: &&Arrangement| source.path().is_none() || panels.layout_checksum == layout.checksum();
+        let left = settings.panels.as_ref().filter(|_| options.layout.is_none()).filter(is_current);
+        let tree = left.and_then(Arrangement::tree).unwrap_or_else(|| layout.tree());
         Ok(Self {
             home: options.home.clone(),
             settings,
             layout: source,
-            tree: layout.tree(),
+            tree,
+            layout_checksum: layout.checksum(),
+            arrangement: None,
             inputs,
             needs_reload: false,
             notices,
@@ -84,7 +93,7 @@ impl Workspace {
         if self.layout_watch.as_ref().is_some_and(|watch| watch.take(ctx))
             && let Some(layout) = self.notices.report(NoticeTopic::Layout, self.layout.load().map_err(with_advice))
         {
-            self.tree = layout.tree();
+            self.arrange(&layout);
         }
         if self.schema_watch.as_ref().is_some_and(|watch| watch.take(ctx)) {
             let loaded = Schema::load_or_builtin(self.schema_folder.as_deref()).map_err(with_advice);
@@ -93,6 +102,23 @@ impl Workspace {
                 self.needs_reload = true;
             }
         }
+    }
+
+    fn arrange(&mut self, layout: &Layout) {
+        self.tree = layout.tree();
+        self.layout_checksum = layout.checksum();
+        self.arrangement = None;
+    }
+
+    /// The panels, if the user has changed them since they were first drawn or last saved.
+    pub(super) fn rearranged(&mut self) -> Option<Arrangement> {
+        let now = Arrangement::of(&self.tree, self.layout_checksum)?;
+        (*self.arrangement.get_or_insert_with(|| now.clone()) != now).then_some(now)
+    }
+
+    /// Called when the panels have been saved.
+    pub(super) fn note_arrangement(&mut self) {
+        self.arrangement = Arrangement::of(&self.tree, self.layout_checksum);
     }
 
     pub(super) fn change_settings(&mut self, change: impl Fn(&mut Settings)) {
@@ -104,8 +130,12 @@ impl Workspace {
     pub(super) fn use_layout(&mut self, source: LayoutSource, ctx: &egui::Context) {
         if let Some(layout) = self.notices.report(NoticeTopic::Layout, source.load()) {
             self.layout_watch = self.watch(source.path(), NoticeTopic::Layout, ctx);
-            self.change_settings(|settings| settings.layout = Some(source.name()));
-            self.tree = layout.tree();
+            let reference = source.reference(self.home.as_deref());
+            self.change_settings(|settings| {
+                settings.layout = Some(reference.clone());
+                settings.panels = None;
+            });
+            self.arrange(&layout);
             self.layout = source;
         }
     }

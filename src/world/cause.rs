@@ -139,7 +139,7 @@ impl fmt::Display for NamedCause<'_> {
         if let Some(NamedHook { name, animation, frame }) = self.hook {
             let whose =
                 if self.inferred { "the stand-in's animation".to_owned() } else { format!("animation {animation}") };
-            write!(f, "{name} hook on frame {frame} of {whose}, after ")?;
+            write!(f, "{name} hook on leaving frame {frame} of {whose}, after ")?;
         } else if let Some(occupant) = self.occupant {
             write!(f, "{occupant} standing in it, so that it cannot turn solid (inferred), after ")?;
         } else if self.inferred {

@@ -48,7 +48,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         if args.json {
             write_state(&mut out, session, cursor, entities)?;
         } else {
-            let clock = session.replay().clock(cursor.time).with_timezone(&chrono::Local);
+            let clock = session.replay().shown_clock(cursor.time).with_timezone(&chrono::Local);
             let clock = clock.format("%Y-%m-%d %H:%M:%S%.3f");
             writeln!(out, "{} s ({clock}), after message {}, session {}\n", cursor.time, cursor.message, session.id())?;
             match args.entity {

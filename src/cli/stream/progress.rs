@@ -50,7 +50,7 @@ pub(in crate::cli) fn scan_in_detail<T: Send>(
     };
     let scan = Scan { captures, session: session.get(), filter };
     conclude(with_progress(captures, |bar| {
-        scan.run_in_detail(detail, decode, |result, ended| bar.suspend(|| print(result, ended)))
+        scan.run(detail, decode, |result, ended| bar.suspend(|| print(result, ended)))
     })?)?;
     session.check(most_sessions)
 }

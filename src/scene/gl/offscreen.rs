@@ -5,17 +5,25 @@ use std::sync::Arc;
 use image::RgbaImage;
 use three_d::context as glow;
 
-use super::{GlError, Quality, Renderer};
+use super::{CallerState, GlError, Quality, Renderer};
 use crate::scene::Scene;
 
 /// Draws scenes into images.
 pub(crate) struct Canvas(pub(super) Renderer);
 
 impl Canvas {
+    /// A canvas in a context that is current, such as a window's.
+    pub(crate) fn in_context(gl: Arc<glow::Context>) -> Result<Self, GlError> {
+        Renderer::new(gl).map(Self)
+    }
+
     pub(crate) fn draw(&mut self, scene: &Scene, [width, height]: [u32; 2]) -> Result<RgbaImage, GlError> {
         let pixels_per_point = (width.min(height) as f32 / 720.0).max(0.75);
-        let picture = self.0.render(scene, [width, height], pixels_per_point, Quality::Fine)?;
-        RgbaImage::from_raw(width, height, picture.as_color_target(None).read::<[u8; 4]>().into_flattened())
+        let caller = CallerState::save(&self.0.context);
+        let picture = self.0.render(scene, [width, height], pixels_per_point, Quality::Fine);
+        let pixels = picture.map(|picture| picture.as_color_target(None).read::<[u8; 4]>());
+        caller.restore(&self.0.context);
+        RgbaImage::from_raw(width, height, pixels?.into_flattened())
             .ok_or_else(|| GlError::new("the picture came back short"))
     }
 }
@@ -23,7 +31,7 @@ impl Canvas {
 /// Does some work with a canvas: through EGL, which needs no display, or else in a window that is never shown.
 /// The second way serves Windows and macOS, and works only on the main thread, once.
 pub(crate) fn with_canvas<T>(work: impl FnOnce(&mut Canvas) -> T) -> Result<T, GlError> {
-    let work = |gl| Renderer::new(gl).map(|renderer| work(&mut Canvas(renderer)));
+    let work = |gl| Canvas::in_context(gl).map(|mut canvas| work(&mut canvas));
     #[cfg(all(unix, not(target_vendor = "apple")))]
     match egl::context() {
         Ok((_current, gl)) => return work(Arc::new(gl)),

@@ -11,7 +11,7 @@ use crate::live::{Activity, parse_listen_address, parse_server_address, serve};
 use crate::protocol::{Schema, Secrets};
 use crate::types::printable;
 use crate::viewer::action::Action;
-use crate::viewer::file_picker::{NoDialog, pick};
+use crate::viewer::desktop::{Desktop, NoDialog, PathPurpose};
 use crate::viewer::view::View;
 
 const FIELD_WIDTH: f32 = 380.0;
@@ -76,11 +76,8 @@ impl RecordForm {
     }
 
     /// Lets the user choose the file in the desktop's dialog. It blocks, so the replay must not be held.
-    pub(in crate::viewer) fn browse(&mut self) {
-        let name = self.path().file_name().unwrap_or_default().to_string_lossy();
-        let dialog = rfd::FileDialog::new().set_title("Record to").set_file_name(name);
-        let dialog = self.path().parent().into_iter().fold(dialog, rfd::FileDialog::set_directory);
-        match pick(|| dialog.save_file()) {
+    pub(in crate::viewer) fn browse(&mut self, desktop: &mut dyn Desktop) {
+        match desktop.pick(PathPurpose::Recording, Some(self.path())) {
             Ok(Some(path)) => self.file = path.to_string_lossy().into_owned(),
             Ok(None) => {}
             Err(NoDialog) => self.error = Some("This desktop has no file dialog, so type the path.".to_owned()),

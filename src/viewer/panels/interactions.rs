@@ -7,9 +7,10 @@ use eframe::egui::{Color32, Ui};
 use crate::analysis::{Interaction, InteractionStep, Tone};
 use crate::types::{Cursor, Time, printable};
 use crate::viewer::action::{Action, ModelAction};
+use crate::viewer::saved::SettingsChange;
 use crate::viewer::theme::Palette;
 use crate::viewer::view::View;
-use crate::viewer::widgets::{Column, Row, Table, hint};
+use crate::viewer::widgets::{Column, Row, Table, hint, toolbar};
 
 const COLUMNS: [Column; 4] = [
     Column::fixed("Time", 82.0),
@@ -35,8 +36,8 @@ struct FilterMatches {
     places: Vec<usize>,
     /// How many interactions have been tested.
     tested: usize,
-    /// The model's generation and the report that they were tested for.
-    generation: u64,
+    /// What they were tested for: the model's generation with whether appraisals are hidden, and the report.
+    narrowing: (u64, bool),
     report_count: u64,
 }
 
@@ -47,6 +48,11 @@ pub(super) fn tone_colour(palette: &Palette, tone: Tone) -> Color32 {
         Tone::Bad => palette.error,
         Tone::Pending => palette.weak,
     }
+}
+
+/// A client appraises whatever is clicked, so appraisals can crowd out all else.
+pub(super) fn is_hidden(view: &View<'_>, interaction: &Interaction) -> bool {
+    view.settings.hides_appraisals && interaction.kind() == "appraisal"
 }
 
 /// `40 ms`, or `30.04 s`.
@@ -60,8 +66,17 @@ const TESTS_A_FRAME: usize = 1000;
 impl Interactions {
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
         let all = &view.model.index.report.interactions;
-        self.test_some(ui, view);
-        let matching = view.model.filter.as_ref().map(|_| &self.matching.places);
+        let mut hides = view.settings.hides_appraisals;
+        ui.spacing_mut().item_spacing.y = 0.0;
+        if toolbar(ui, |ui| ui.checkbox(&mut hides, "Hide appraisals")).changed() {
+            view.ask(SettingsChange::HideAppraisals(hides));
+        }
+        let narrowing = (view.model.generation, view.settings.hides_appraisals);
+        let is_narrowed = view.model.filter.is_some() || view.settings.hides_appraisals;
+        if is_narrowed {
+            self.test_some(ui, view, narrowing);
+        }
+        let matching = is_narrowed.then_some(&self.matching.places);
         let count = matching.map_or(all.len(), Vec::len);
         if count == 0 {
             let none = if all.len() == 0 { "No request so far." } else { "No interaction matches the filter." };
@@ -91,40 +106,48 @@ impl Interactions {
             latest + opened.iter().map(passed).sum::<usize>()
         });
         let rows = count + opened.iter().map(|open| open.1.len()).sum::<usize>();
-        self.table.show(ui, &COLUMNS, rows, current, |row| {
-            let (place, step) = locate(row.index, &opened);
-            let Some(interaction) = listed(place) else { return };
-            match step {
-                Some(step) => draw_step(row, view, step),
-                None if draw(row, view, interaction, self.opened.contains(&interaction.start)) => {
-                    let is_here = interaction.start == view.cursor;
-                    if !self.opened.insert(interaction.start) && is_here {
-                        self.opened.remove(&interaction.start);
-                    } else {
-                        view.ask(ModelAction::Jump(interaction.start, interaction.entity));
+        self.table.listing((narrowing, &self.opened)).following(view.model.jumps).show(
+            ui,
+            &COLUMNS,
+            rows,
+            current,
+            |row| {
+                let (place, step) = locate(row.index, &opened);
+                let Some(interaction) = listed(place) else { return };
+                match step {
+                    Some(step) => draw_step(row, view, step),
+                    None if draw(row, view, interaction, self.opened.contains(&interaction.start)) => {
+                        let is_here = interaction.start == view.cursor;
+                        if !self.opened.insert(interaction.start) && is_here && row.response.clicked() {
+                            self.opened.remove(&interaction.start);
+                        } else {
+                            view.ask(ModelAction::Jump(interaction.start, interaction.entity));
+                        }
+                        row.ui.ctx().request_repaint();
                     }
-                    row.ui.ctx().request_repaint();
+                    None => {}
                 }
-                None => {}
-            }
-        });
+            },
+        );
     }
 
-    fn test_some(&mut self, ui: &Ui, view: &View<'_>) {
-        let (Some(filter), index) = (&view.model.filter, &view.model.index) else { return };
+    fn test_some(&mut self, ui: &Ui, view: &View<'_>, narrowing: (u64, bool)) {
+        let index = &view.model.index;
         let all = &index.report.interactions;
-        let matcher = filter.on(view.replay);
-        let FilterMatches { places, tested, generation, report_count } = &mut self.matching;
+        let matcher = view.model.filter.as_ref().map(|filter| filter.on(view.replay));
+        let is_listed =
+            |it: &Interaction| !is_hidden(view, it) && matcher.as_ref().is_none_or(|matcher| matcher.interaction(it));
+        let FilterMatches { places, tested, narrowing: tested_for, report_count } = &mut self.matching;
         // The last few can gain steps with a later report, and so are tested again.
-        if *generation != view.model.generation || *report_count != index.report_count {
-            *tested = if *generation == view.model.generation { tested.saturating_sub(TESTS_A_FRAME / 4) } else { 0 };
+        if *tested_for != narrowing || *report_count != index.report_count {
+            *tested = if *tested_for == narrowing { tested.saturating_sub(TESTS_A_FRAME / 4) } else { 0 };
             places.truncate(places.partition_point(|place| place < tested));
-            *generation = view.model.generation;
+            *tested_for = narrowing;
             *report_count = index.report_count;
         }
         let range = *tested..all.len().min(*tested + TESTS_A_FRAME);
         *tested = range.end;
-        places.extend(range.filter(|&place| all.get(place).is_some_and(|it| matcher.interaction(it))));
+        places.extend(range.filter(|&place| all.get(place).is_some_and(is_listed)));
         if *tested < all.len() {
             ui.ctx().request_repaint();
         }
@@ -171,7 +194,7 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, interaction: &Interaction, is_open: 
             view.entity_menu(ui, guid);
         }
     });
-    row.response.clicked()
+    row.clicked()
 }
 
 fn draw_step(row: &mut Row<'_>, view: &View<'_>, step: &InteractionStep) {
@@ -179,7 +202,7 @@ fn draw_step(row: &mut Row<'_>, view: &View<'_>, step: &InteractionStep) {
     row.mono(format!("+{}", delay(step.delay)), view.palette.weak);
     row.span_the_rest();
     row.text(printable(&step.text), if step.is_hook { view.palette.hook } else { view.text_colour(step.at) });
-    if row.response.clicked() {
+    if row.clicked() {
         view.ask(ModelAction::Jump(step.at, None));
     }
 }

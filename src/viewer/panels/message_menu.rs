@@ -1,11 +1,13 @@
-//! The menu that copies a message to the clipboard.
+//! The menus that copy a message or a packet to the clipboard.
 
 use eframe::egui::Ui;
 
 use super::field_lines::{FieldLine, Radix, text_of};
 use crate::analysis::Warnings;
 use crate::export::{JsonLines, MessageStyle};
-use crate::protocol::MessageView;
+use crate::protocol::{MessageView, Secrets};
+use crate::transport::dissect::Dissection;
+use crate::transport::{Packet, dissect};
 use crate::types::{Cursor, MessageHeader};
 use crate::viewer::view::View;
 use crate::viewer::widgets::{copy_button, hex_dump};
@@ -24,6 +26,20 @@ pub(super) fn copy_menu(ui: &mut Ui, view: &View<'_>, header: &MessageHeader, me
     if let Some(position) = places.into_iter().flatten().find_map(|node| node.position()) {
         copy_button(ui, "Copy its position as @teleloc", || position.teleloc());
     }
+}
+
+pub(super) fn packet_copy_menu(ui: &mut Ui, view: &View<'_>, packet: &Packet<'_>) {
+    copy_button(ui, "Copy as text", || text_of(&FieldLine::of_packet(&dissect_for_show(view, packet).fields)));
+    copy_button(ui, "Copy as hex", || hex_dump(&dissect_for_show(view, packet).bytes));
+}
+
+/// A packet's fields and bytes, with its secrets masked unless they are asked for.
+pub(super) fn dissect_for_show(view: &View<'_>, packet: &Packet<'_>) -> Dissection {
+    let mut dissection = dissect(packet.bytes, view.model.secrets == Secrets::Shown);
+    dissection.show_messages(packet.bytes, |message| {
+        view.replay.schema().identify(packet.direction, message).bytes(Secrets::Masked).into_owned()
+    });
+    dissection
 }
 
 /// The message's line of `messages --json`, indented.

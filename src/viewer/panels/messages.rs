@@ -2,8 +2,10 @@
 
 use eframe::egui::Ui;
 
+use super::field_columns::{self, FieldColumns};
 use super::message_menu::copy_menu;
 use crate::analysis::{Summarizer, Summary, filter_by};
+use crate::export::Columns;
 use crate::protocol::MessageView;
 use crate::types::{Cursor, Direction, MessageHeader, Severity};
 use crate::viewer::action::{Action, ModelAction};
@@ -13,6 +15,7 @@ use crate::viewer::view::View;
 use crate::viewer::widgets::{Column, ColumnReader, Row, Table, TableOptions, hint};
 use crate::world::Replay;
 
+/// The user's own columns stand before the last of these.
 const COLUMNS: [Column; 9] = [
     Column::number("No.", 62.0).hidden_below(520.0),
     Column::number("Frame", 62.0).hidden_below(700.0),
@@ -25,9 +28,13 @@ const COLUMNS: [Column; 9] = [
     Column::flexible("Summary", 1.0),
 ];
 
+const FIRST_FIELD: usize = COLUMNS.len() - 1;
+
 #[derive(Default)]
 pub(super) struct Messages {
-    table: Table,
+    /// With the names and the generation of the model that they were made for.
+    fields: Option<(Vec<String>, u64, FieldColumns)>,
+    pub(super) table: Table,
     summarizer: Option<Summarizer>,
 }
 
@@ -50,12 +57,31 @@ impl Messages {
             };
         }
         let summarizer = self.summarizer.get_or_insert_with(|| Summarizer::new(view.replay.schema()));
-        let reader = |column| column_reader(view, column);
-        let options = TableOptions { column_reader: Some(&reader), is_main: true, ..TableOptions::default() };
+        let names = &view.settings.columns;
+        let mut columns = COLUMNS.to_vec();
+        columns
+            .splice(FIRST_FIELD..FIRST_FIELD, names.iter().map(|name| Column::fixed(field_columns::title(name), 48.0)));
+        let generation = view.model.generation;
+        self.fields.take_if(|fields| (&fields.0, fields.1) != (names, generation));
+        let make = || (names.clone(), generation, FieldColumns::new(view.model, view.replay, names, Columns::lenient));
+        let cells = self.fields.get_or_insert_with(make).2.cells(view.replay);
+        let reader = |column: usize| match column.checked_sub(FIRST_FIELD).filter(|&place| place < names.len()) {
+            Some(place) => field_columns::reader(view, place),
+            None => column_reader(view, column.min(FIRST_FIELD)),
+        };
+        let menu = |ui: &mut Ui| field_columns::menu(ui, view);
+        let options = TableOptions { column_reader: Some(&reader), header_menu: Some(&menu), is_main: true };
         let table = self.table.listing(view.model.generation).following(view.model.jumps);
-        table.show_with(ui, &COLUMNS, rows.ids.len(), rows.row_at(view.cursor.message), options, |row| {
+        table.show_with(ui, &columns, rows.ids.len(), rows.row_at(view.cursor.message), options, |row| {
             if let Some((header, bytes)) = view.replay.raw_message(rows.ids[row.index]) {
-                draw(row, view, &header, bytes, summarizer.summarize(view.replay, &header, bytes));
+                draw(
+                    row,
+                    view,
+                    &header,
+                    bytes,
+                    summarizer.summarize(view.replay, &header, bytes),
+                    cells(header, bytes),
+                );
             }
         });
     }
@@ -100,7 +126,14 @@ fn type_name(message: &MessageView<'_>) -> String {
     if message.kind.is_some() { message.name().to_owned() } else { format!("Unknown {}", code(message)) }
 }
 
-fn draw(row: &mut Row<'_>, view: &View<'_>, header: &MessageHeader, bytes: &[u8], summary: Summary) {
+fn draw(
+    row: &mut Row<'_>,
+    view: &View<'_>,
+    header: &MessageHeader,
+    bytes: &[u8],
+    summary: Summary,
+    fields: Vec<String>,
+) {
     let palette = view.palette;
     let at = Cursor { time: header.time, message: header.id };
     let text_colour = view.text_colour(at);
@@ -124,6 +157,7 @@ fn draw(row: &mut Row<'_>, view: &View<'_>, header: &MessageHeader, bytes: &[u8]
         if is_selected { palette.accent } else { text_colour },
     );
     row.mono(bytes.len(), palette.weak);
+    fields.into_iter().for_each(|text| _ = row.mono(text, text_colour));
     match remark {
         Some((remark, severity)) => {
             row.text(format!("[{remark}] {}", summary.text), palette.severity(severity));

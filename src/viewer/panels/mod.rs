@@ -9,6 +9,7 @@ mod detail;
 mod differences;
 mod dock;
 mod entities;
+mod field_columns;
 mod field_lines;
 mod findings;
 mod history;
@@ -24,17 +25,20 @@ mod search;
 mod timeline;
 mod viewport;
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(super) use dock::reveal;
 use eframe::egui::Ui;
 use egui_tiles::UiResponse;
+pub(super) use field_columns::{FieldColumns, check_column};
+pub(super) use viewport::Shot;
 
 use super::view::View;
 use crate::regression::Comparison;
 
 /// A panel. Saved layouts use these names, so none may be renamed or removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(super) enum Pane {
     Viewport,
     Timeline,
@@ -139,6 +143,22 @@ impl Panels {
         self.per_capture.differences.comparison()
     }
 
+    pub(super) fn shot(&self) -> Shot {
+        self.per_capture.viewport.shot()
+    }
+
+    pub(super) fn search_in(&mut self, folder: &Path) {
+        self.search.set_folder(folder);
+    }
+
+    pub(super) fn compare_with_capture(&mut self, path: PathBuf) {
+        self.compare.picked = Some(path);
+    }
+
+    pub(super) fn compare_with_schema(&mut self, folder: PathBuf) {
+        self.per_capture.differences.compare_with_schema(folder);
+    }
+
     /// Frees what lives in the OpenGL context, while that is still current.
     pub(super) fn release_gl(&self) {
         self.canvas.release();
@@ -164,6 +184,11 @@ impl Panels {
             Pane::Compare => compare.show(ui, view),
         }
         UiResponse::None
+    }
+
+    #[cfg(feature = "bench")]
+    pub(super) fn message_table(&mut self) -> &mut super::widgets::Table {
+        &mut self.per_capture.messages.table
     }
 
     #[cfg(test)]

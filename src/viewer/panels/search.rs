@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use eframe::egui::{self, Key, TextEdit, Ui};
 
-use crate::analysis::{Filter, Scan, Summarizer, Summary, Warnings};
+use crate::analysis::{Filter, Mentions, Scan, ScanDetail, Summarizer, Summary, Warnings};
 use crate::assets::Assets;
 use crate::capture::Source;
 use crate::ingest::CaptureSet;
@@ -14,16 +14,18 @@ use crate::transport::MessageBatch;
 use crate::types::{MessageHeader, counted, printable};
 use crate::viewer::StartPoint;
 use crate::viewer::action::{Action, ModelAction};
+use crate::viewer::desktop::PathPurpose;
 use crate::viewer::task::{Task, TaskSender};
 use crate::viewer::view::View;
 use crate::viewer::widgets::{Column, Table, hint, toolbar};
 use crate::world::Replay;
 
-const COLUMNS: [Column; 5] = [
-    Column::flexible("Capture", 1.4),
+const COLUMNS: [Column; 6] = [
+    Column::flexible("Capture", 1.0),
     Column::number("Time", 80.0),
     Column::number("Frame", 66.0).hidden_below(420.0),
-    Column::flexible("Type", 1.0),
+    Column::fixed("Type", 96.0),
+    Column::fixed("Entity", 64.0),
     Column::flexible("Summary", 1.6).hidden_below(520.0),
 ];
 /// The search stops here, and says so.
@@ -33,6 +35,7 @@ struct Hit {
     source: Arc<Source>,
     header: MessageHeader,
     name: String,
+    entity: String,
     summary: String,
 }
 
@@ -55,6 +58,10 @@ pub(super) struct Search {
 }
 
 impl Search {
+    pub(super) fn set_folder(&mut self, folder: &Path) {
+        self.folder = folder.display().to_string();
+    }
+
     pub(super) fn show(&mut self, ui: &mut Ui, view: &View<'_>) {
         for update in self.task.iter().flat_map(Task::take).collect::<Vec<_>>() {
             match update {
@@ -87,13 +94,14 @@ impl Search {
             return;
         }
         self.table.show(ui, &COLUMNS, self.hits.len(), self.chosen, |row| {
-            let Hit { source, header, name, summary } = &self.hits[row.index];
+            let Hit { source, header, name, entity, summary } = &self.hits[row.index];
             let short =
                 source.name().strip_prefix(self.folder.trim()).filter(|rest| !rest.is_empty()).unwrap_or(source.name());
             row.text(printable(short.trim_start_matches(['/', '\\'])), view.palette.text);
             row.mono(header.time, view.palette.text);
             row.mono(header.frame, view.palette.weak);
             row.text(name, view.palette.text);
+            row.text(entity, view.palette.text);
             row.text(summary, view.palette.weak);
             if row.clicked() {
                 self.chosen = Some(row.index);
@@ -111,11 +119,7 @@ impl Search {
         let edit = TextEdit::singleline(&mut self.folder).hint_text("A folder or an archive");
         let edit =
             ui.add(edit.desired_width((ui.available_width() - 170.0).max(80.0))).accessible_name("Folder to search");
-        if ui.button("Browse…").clicked()
-            && let Some(folder) = rfd::FileDialog::new().pick_folder()
-        {
-            self.folder = folder.display().to_string();
-        }
+        view.button(ui, "Browse…", Action::Browse(PathPurpose::SearchFolder));
         if self.task.is_some() {
             if ui.button("Cancel").clicked() {
                 self.task = None;
@@ -152,25 +156,35 @@ impl Search {
 fn search(folder: &Path, filter: &Filter, schema: &Arc<Schema>, task_sender: &TaskSender<SearchUpdate>) {
     let captures = CaptureSet::new(&[folder]);
     let summarizer = Summarizer::new(schema);
-    // No world is replayed here, so a summary has guids where a list has names.
+    // No world is replayed here, so a summary comes with guids, and the scan supplies their names.
     let no_world = Replay::empty(schema.clone(), Assets::stand_ins());
-    let hits_in = |source: &Source, batch: &MessageBatch, _: &mut Warnings| {
+    let hits_in = |source: &Source, batch: &MessageBatch, mentions: &Mentions, _: &mut Warnings| {
         let source = Arc::new(source.clone());
         Vec::from_iter(batch.messages().map(|(header, bytes)| {
-            let name = schema.identify(header.direction, bytes).name().to_owned();
-            let Summary { entity, text } = summarizer.summarize(&no_world, &header, bytes);
-            let summary = entity.map(|guid| format!("{guid}  {text}")).unwrap_or(text);
-            Hit { source: source.clone(), header, name, summary }
+            let message = schema.identify(header.direction, bytes);
+            let name_of = |guid| mentions.name(header.id, guid).map(printable);
+            let Summary { entity, mut text } = summarizer.summarize(&no_world, &header, bytes);
+            message
+                .guids(|guid| name_of(guid).into_iter().for_each(|name| text = text.replace(&guid.to_string(), &name)));
+            let entity =
+                entity.map(|guid| name_of(guid).map_or_else(|| guid.to_string(), Into::into)).unwrap_or_default();
+            Hit { source: source.clone(), header, name: message.name().to_owned(), entity, summary: text }
         }))
     };
     let mut count = 0;
-    let outcome = Scan { captures: &captures, session: None, filter: Some(filter) }.run(hits_in, |hits, _| {
-        count += hits.len();
-        let progress = captures.progress();
-        task_sender
-            .send(SearchUpdate::Hits(hits, progress.read as f32 / progress.total.unwrap_or(u64::MAX).max(1) as f32));
-        if task_sender.is_cancelled() || count >= MOST_HITS { Err(()) } else { Ok(()) }
-    });
+    let outcome = Scan { captures: &captures, session: None, filter: Some(filter) }.run(
+        ScanDetail::Entities,
+        hits_in,
+        |hits, _| {
+            count += hits.len();
+            let progress = captures.progress();
+            task_sender.send(SearchUpdate::Hits(
+                hits,
+                progress.read as f32 / progress.total.unwrap_or(u64::MAX).max(1) as f32,
+            ));
+            if task_sender.is_cancelled() || count >= MOST_HITS { Err(()) } else { Ok(()) }
+        },
+    );
     let hits = counted(count, "hit");
     task_sender.send(match outcome {
         Ok(tally) => {

@@ -19,7 +19,7 @@ const BUILT_IN: [(&str, &str); 4] = [
     ("regression", include_str!("../../../layouts/regression.ron")),
 ];
 
-#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 enum LayoutNode {
     /// Side by side, each with its share of the width.
     Columns(Vec<(f32, LayoutNode)>),
@@ -34,6 +34,39 @@ pub(in crate::viewer) struct Layout {
     version: u32,
     pub(in crate::viewer) title: String,
     root: LayoutNode,
+}
+
+/// The panels as the user has left them. Unlike a layout, it keeps the order of the tabs whichever is in front.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(in crate::viewer) struct Arrangement {
+    /// That of the layout that it was made from. An edit to the layout's file wins over it.
+    pub(in crate::viewer) layout_checksum: u32,
+    root: LayoutNode,
+    in_front: Vec<Pane>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum TabOrder {
+    AsShown,
+    FrontFirst,
+}
+
+impl Arrangement {
+    /// `None` if every panel is closed.
+    pub(in crate::viewer) fn of(tree: &Tree<Pane>, layout_checksum: u32) -> Option<Self> {
+        let root = LayoutNode::read(&tree.tiles, tree.root()?, TabOrder::AsShown)?;
+        let in_front = tree.active_tiles().iter().filter_map(|id| tree.tiles.get_pane(id).copied()).collect();
+        Some(Self { layout_checksum, root, in_front })
+    }
+
+    /// `None` if an edit by hand has made it one that cannot be drawn.
+    pub(in crate::viewer) fn tree(&self) -> Option<Tree<Pane>> {
+        self.root.check(&mut Vec::new()).ok()?;
+        let mut tree = self.root.tree();
+        tree.make_active(|_, tile| matches!(tile, Tile::Pane(pane) if self.in_front.contains(pane)));
+        Some(tree)
+    }
 }
 
 /// Where a layout comes from.
@@ -88,6 +121,12 @@ impl LayoutSource {
         }
     }
 
+    /// What [`Self::find`] finds it by: its name, or the path of a file from elsewhere.
+    pub(in crate::viewer) fn reference(&self, home: Option<&Path>) -> String {
+        let elsewhere = self.path().filter(|path| path.parent() != home.map(|home| home.join("layouts")).as_deref());
+        elsewhere.map_or_else(|| self.name(), |path| path.display().to_string())
+    }
+
     pub(in crate::viewer) fn path(&self) -> Option<&Path> {
         if let Self::File(path) = self { Some(path) } else { None }
     }
@@ -106,14 +145,18 @@ impl LayoutSource {
 
 impl Layout {
     pub(in crate::viewer) fn tree(&self) -> Tree<Pane> {
-        let mut tiles = Tiles::default();
-        let root = self.root.insert(&mut tiles);
-        Tree::new(egui::Id::unique("panels"), root, tiles)
+        self.root.tree()
+    }
+
+    pub(in crate::viewer) fn checksum(&self) -> u32 {
+        let mut text = String::new();
+        self.root.write(&mut text, 0);
+        crc32fast::hash(text.as_bytes())
     }
 
     /// Saves the panels as they are now.
     pub(in crate::viewer) fn save(tree: &Tree<Pane>, title: &str, path: &Path) -> Result<(), FileError> {
-        let root = tree.root().and_then(|root| LayoutNode::read(&tree.tiles, root));
+        let root = tree.root().and_then(|root| LayoutNode::read(&tree.tiles, root, TabOrder::FrontFirst));
         let root = root.ok_or_else(|| FileError::io(path, "a layout needs at least one panel"))?;
         let title = ron::to_string(title).map_err(|cause| FileError::io(path, cause))?;
         let mut text = format!("(\n    version: {VERSION},\n    title: {title},\n    root: ");
@@ -123,6 +166,12 @@ impl Layout {
 }
 
 impl LayoutNode {
+    fn tree(&self) -> Tree<Pane> {
+        let mut tiles = Tiles::default();
+        let root = self.insert(&mut tiles);
+        Tree::new(egui::Id::unique("panels"), root, tiles)
+    }
+
     fn check(&self, seen: &mut Vec<Pane>) -> Result<(), String> {
         match self {
             Self::Tabs(panes) if !panes.is_empty() => panes.iter().try_for_each(|pane| {
@@ -160,21 +209,25 @@ impl LayoutNode {
         tiles.insert_container(linear)
     }
 
-    fn read(tiles: &Tiles<Pane>, id: TileId) -> Option<Self> {
+    fn read(tiles: &Tiles<Pane>, id: TileId, order: TabOrder) -> Option<Self> {
         let node = match tiles.get(id)? {
             Tile::Pane(pane) => Self::Tabs(vec![*pane]),
             Tile::Container(Container::Linear(linear)) => {
                 let children =
-                    linear.children.iter().filter_map(|&id| Some((linear.shares[id], Self::read(tiles, id)?)));
+                    linear.children.iter().filter_map(|&id| Some((linear.shares[id], Self::read(tiles, id, order)?)));
                 (if linear.dir == LinearDir::Horizontal { Self::Columns } else { Self::Rows })(children.collect())
             }
             // The file cannot describe a split within a tab, so its panels become tabs.
             Tile::Container(container) => {
                 let mut children = container.children_vec();
-                if let Container::Tabs(tabs) = container {
+                if let Container::Tabs(tabs) = container
+                    && order == TabOrder::FrontFirst
+                {
                     children.sort_by_key(|&child| !tabs.is_active(child));
                 }
-                Self::Tabs(children.into_iter().filter_map(|id| Self::read(tiles, id)).flat_map(Self::panes).collect())
+                Self::Tabs(
+                    children.into_iter().filter_map(|id| Self::read(tiles, id, order)).flat_map(Self::panes).collect(),
+                )
             }
         };
         (!node.clone().panes().is_empty()).then_some(node)

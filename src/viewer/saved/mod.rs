@@ -2,8 +2,10 @@
 
 mod layout;
 mod notes;
+mod place;
 mod settings;
 
-pub(super) use layout::{Layout, LayoutSource};
+pub(super) use layout::{Arrangement, Layout, LayoutSource};
 pub(super) use notes::{Note, Notes};
-pub(super) use settings::{Settings, ThemeChoice};
+pub(super) use place::Place;
+pub(super) use settings::{SavedFilter, Settings, SettingsChange, ThemeChoice};

@@ -111,7 +111,12 @@ fn the_inspector_lists_properties_as_they_stand_at_the_cursor() {
     let source = Some(lock(lock(lock(story.at(2.0), 0, true).at(4.0), 2, false).at(6.0), 1, true).source());
     let mut window = Window::with(Options { source, ..Options::default() });
 
-    window.go_to("1").click("Next frame").go_to("msg:4").click("Properties").expect(&["No message so far has set one"]);
+    window
+        .go_to("1")
+        .click("Step 1/30 s forward")
+        .go_to("msg:4")
+        .click("Properties")
+        .expect(&["No message so far has set one"]);
 
     let mut value_at = |time| {
         let texts = window.go_to(time).texts();
@@ -157,6 +162,9 @@ fn the_differences_panel_shows_both_readings_and_both_states() {
     window.click("no longer opens");
 
     assert_eq!(window.model().selected, Some(DOOR));
+    let chosen = window.lit_rows();
+    assert!(chosen.iter().any(|row| row.contains("no longer opens")), "{chosen:?}");
+    assert!(chosen.iter().any(|row| row.starts_with(&window.time()) && row.contains("UpdateMotion")), "{chosen:?}");
     window.expect(&["Cycle: Off", "old: On", "Lane: Differences", "movement_stamp | 1 | (absent)"]);
 }
 

@@ -194,7 +194,7 @@ fn a_folder_is_searched_with_the_filter_and_a_hit_opens_at_its_moment() {
     window.write(folder.path().to_str().unwrap()).click("Search all").expect(&[
         "1 hit in 2 captures",
         "1 file could not be read",
-        "Use | 0x7A9B4015",
+        "Use | Door",
     ]);
     window.click("b.pcap | 7.000");
 

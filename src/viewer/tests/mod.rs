@@ -4,11 +4,15 @@ mod client;
 mod compare;
 mod corpus;
 mod debugging;
+mod export;
 mod files;
 mod live;
+mod memory;
+mod navigation;
 mod packets;
 mod stepping;
 mod tables;
+mod timeline;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -52,6 +56,10 @@ impl Window {
         self.harness.state().as_ref().unwrap()
     }
 
+    fn viewer_mut(&mut self) -> &mut Viewer {
+        self.harness.state_mut().as_mut().unwrap()
+    }
+
     fn model(&self) -> &Model {
         &self.viewer().model
     }
@@ -83,6 +91,18 @@ impl Window {
 
     fn texts(&self) -> Vec<String> {
         self.harness.root().children_recursive().filter_map(|node| text_of(&node)).collect()
+    }
+
+    /// Every text that was painted in the last frame, and whether it is whole.
+    fn painted(&self) -> Vec<(String, bool)> {
+        let texts = self.harness.output().shapes.iter().filter_map(|clipped| match &clipped.shape {
+            egui::Shape::Text(text) => {
+                let is_inside = text.pos.x + text.galley.size().x <= clipped.clip_rect.right();
+                Some((text.galley.text().to_owned(), is_inside && !text.galley.elided))
+            }
+            _ => None,
+        });
+        texts.collect()
     }
 
     fn shows(&self, text: &str) -> bool {
@@ -180,6 +200,11 @@ impl Window {
         self
     }
 
+    /// Replaces what a dialog's box holds, and enters it.
+    fn answer(&mut self, text: &str) -> &mut Self {
+        self.press_with(Modifiers::COMMAND, Key::A).write(text).press(Key::Enter)
+    }
+
     fn go_to(&mut self, time: &str) -> &mut Self {
         self.press_with(Modifiers::COMMAND, Key::G).write(time).press(Key::Enter)
     }
@@ -194,11 +219,15 @@ impl Window {
 
     /// The lines of the hex view that have a highlighted byte.
     fn lit_bytes(&self) -> Vec<String> {
+        let is_hex = |text: &String| text.len() > 8 && text.as_bytes()[..4].iter().all(u8::is_ascii_hexdigit);
+        self.lit_rows().into_iter().filter(is_hex).collect()
+    }
+
+    fn lit_rows(&self) -> Vec<String> {
         let highlighted = self.harness.query_all_by(|node| {
             node.toggled() == Some(egui::accesskit::Toggled::True) || node.is_selected() == Some(true)
         });
-        let is_hex = |text: &String| text.len() > 8 && text.as_bytes()[..4].iter().all(u8::is_ascii_hexdigit);
-        highlighted.filter_map(|node| text_of(&node)).filter(is_hex).collect()
+        highlighted.filter_map(|node| text_of(&node)).collect()
     }
 }
 

@@ -54,7 +54,7 @@ fn each_frame_step_is_one_key_frame() {
         window.press(Key::ArrowRight).expect(&[&format!("Frame: {frame}.00")]);
     }
 
-    window.click("Previous frame").expect(&["Frame: 2.00"]);
+    window.click("Step 1/30 s back").expect(&["Frame: 2.00"]);
 }
 
 #[test]
@@ -156,7 +156,7 @@ fn gesture() -> impl Strategy<Value = Gesture> {
             time: seconds(time),
             ..Default::default()
         }))),
-        step(|forward| ModelAction::StepFrame { forward }),
+        step(|forward| ModelAction::StepTime { forward }),
         step(|forward| ModelAction::StepMessage { forward }),
         step(|forward| ModelAction::StepChange { forward }),
         step(|forward| ModelAction::StepUse { forward }),

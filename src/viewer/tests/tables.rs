@@ -92,3 +92,54 @@ fn home_scrolls_the_lists_to_their_start() {
     assert_ne!(cells(window.press(Key::End), 0)[0], "1");
     assert_eq!(cells(window.press(Key::Home), 0)[0], "1");
 }
+
+#[test]
+fn a_field_becomes_a_column_from_the_detail_panel_or_by_its_path() {
+    let mut window = protocol();
+
+    window.go_to("10.04").right_click("state | 0x0001000C").click("Add as a column");
+    window
+        .right_click("Column: Type")
+        .click("Add a field as a column…")
+        .answer("gide")
+        .expect(&["no message has a field"]);
+    window.answer("entity.wcid").expect(&["Column: state", "Column: entity.wcid"]);
+    assert!(
+        window
+            .rows_with("10.040 | ▼")
+            .iter()
+            .any(|row| row.contains("| SetState | Door |") && row.contains("| 0x0001000C | "))
+    );
+
+    window.right_click("Column: Type").click("Remove the column state");
+    assert!(!window.shows("Column: state") && window.shows("Column: entity.wcid"));
+}
+
+#[test]
+fn type_and_entity_are_whole_in_the_default_layout() {
+    let mut window = Window::with(Options { size: Some([1440, 900]), ..Options::default() });
+
+    let painted = window.press(Key::Home).painted();
+
+    for text in ["Statue of a Drudge", "CreateObject", "LoginComplete"] {
+        let cells = Vec::from_iter(painted.iter().filter(|(painted, _)| painted == text));
+        assert!(!cells.is_empty() && cells.iter().all(|(_, is_whole)| *is_whole), "{text} in {painted:?}");
+    }
+}
+
+#[test]
+fn the_arrows_visit_every_packet_and_a_packet_has_a_menu() {
+    let mut window = protocol();
+    window.press(Key::Home).click("Packets");
+
+    let visited = [(); 3].map(|()| window.press(Key::ArrowDown).model().packet);
+    assert_eq!(visited, [Some(3), Some(4), Some(5)]);
+    let visited = [(); 5].map(|()| window.press(Key::ArrowUp).model().packet.unwrap());
+    assert_eq!(visited, [4, 3, 2, 1, 0]);
+
+    assert!(window.right_click("ConnectRequest=").click("Copy as text").clipboard().contains("ConnectRequest"));
+    window.right_click("ConnectRequest=").click("Filter by this sequence");
+    assert!(window.model().filter_error.is_none() && window.shows("ConnectRequest=") && !window.shows("LoginRequest"));
+    window.right_click("ConnectRequest=").click("Filter by ConnectRequest");
+    assert_eq!(window.model().filter.as_ref().unwrap().text(), "sections == ConnectRequest");
+}

@@ -6,8 +6,11 @@ use eframe::egui::{Rect, Response, Role, Sense, Shape, Stroke, Ui, WidgetInfo, p
 pub(in crate::viewer) enum Icon {
     Play,
     Pause,
-    /// One animation frame.
+    /// A fixed step of time.
     Frame {
+        forward: bool,
+    },
+    KeyFrame {
         forward: bool,
     },
     /// One message.
@@ -30,7 +33,10 @@ pub(in crate::viewer) fn icon_button(ui: &mut Ui, icon: Icon, label: &str) -> Re
     painter.rect_filled(rect, 4.0, visuals.weak_bg_fill);
     let colour = visuals.fg_stroke.color;
     let sign = match icon {
-        Icon::Frame { forward: false } | Icon::Message { forward: false } | Icon::Change { forward: false } => -1.0,
+        Icon::Frame { forward: false }
+        | Icon::KeyFrame { forward: false }
+        | Icon::Message { forward: false }
+        | Icon::Change { forward: false } => -1.0,
         _ => 1.0,
     };
     let at = |x: f32, y: f32| pos2(rect.center().x + x * sign, rect.center().y + y);
@@ -50,6 +56,11 @@ pub(in crate::viewer) fn icon_button(ui: &mut Ui, icon: Icon, label: &str) -> Re
         Icon::Frame { .. } => {
             bar(-5.0, -5.0, 2.0, 10.0);
             arrow(-1.0, 4.5);
+        }
+        Icon::KeyFrame { .. } => {
+            let frame = Rect::from_two_pos(at(-8.0, -4.0), at(-1.0, 4.0));
+            painter.rect_stroke(frame, 1.0, (1.5, colour), eframe::egui::StrokeKind::Inside);
+            arrow(1.0, 4.5);
         }
         Icon::Message { .. } => {
             [-5.0, -1.0, 3.0].into_iter().for_each(|y| bar(-8.0, y, 7.0, 2.0));

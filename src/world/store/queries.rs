@@ -141,6 +141,12 @@ impl Replay {
         self.recording.start.checked_add_signed(TimeDelta::nanoseconds(time.0)).unwrap_or(self.recording.start)
     }
 
+    /// The wall clock to show beside a time. It takes the time as that is written, rounded to the millisecond, so the
+    /// two always move together.
+    pub(crate) fn shown_clock(&self, time: Time) -> DateTime<Utc> {
+        self.clock(time.to_string().parse().map_or(time, Time::from_seconds))
+    }
+
     /// The cursor for a time as a person wrote it, or why there is none. It can be past the end.
     pub(crate) fn resolve(&self, spec: TimeSpec) -> Result<Cursor, String> {
         let local = |date: NaiveDateTime| {

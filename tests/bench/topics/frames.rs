@@ -20,6 +20,7 @@ pub(super) const ROWS: &[Row] = &[
     Row { name: "large-capture", measure: large_capture },
     Row { name: "60hz", measure: against_60_hz },
     Row { name: "physics", measure: against_no_physics },
+    Row { name: "sort", measure: while_sorting },
 ];
 
 const CROWD: u32 = 200;
@@ -60,6 +61,26 @@ fn against_60_hz(inputs: &Inputs) -> anyhow::Result<Measurement> {
         median_frame(&mut crowded_window(inputs, &capture, Crowd::Moving)?, TURNS * inputs.scaled(FRAMES_IN_A_TURN));
     let budget = Figure::time("a 60 Hz frame", Duration::from_secs(1) / 60);
     Ok(frame_after(&capture, time).against(budget, Target::AtMost(0.25)))
+}
+
+/// The slowest frame of a sort, from the one that starts it to the one that shows the new order.
+fn while_sorting(inputs: &Inputs) -> anyhow::Result<Measurement> {
+    // This much retail traffic has a little over a million messages.
+    let capture = inputs.capture(Traffic::Retail, Size::Megabytes(200))?;
+    let mut window = HeadlessWindow::playing(&capture.path, 50.0)?;
+    let budget = Duration::from_secs(1) / 60;
+    let mut slowest_frame = || {
+        window.sort_messages();
+        let mut slowest = timed(|| window.frame());
+        while window.is_sorting() {
+            std::thread::sleep(budget);
+            slowest = slowest.max(timed(|| window.frame()));
+        }
+        slowest
+    };
+    let time = median((0..3).map(|_| slowest_frame()).collect());
+    let what = format!("the slowest frame while {} messages are sorted", window.listed_messages());
+    Ok(Figure::time(what, time).against(Figure::time("a 60 Hz frame", budget), Target::AtMost(1.0)))
 }
 
 fn frame_after(capture: &Capture, time: Duration) -> Figure {

@@ -3,7 +3,7 @@
 mod ladder;
 mod other_capture;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use eframe::egui::{self, Button, Key, Label, RichText, ScrollArea, Sense, TextEdit, Ui, vec2};
@@ -13,8 +13,8 @@ use super::interactions::tone_colour;
 use crate::analysis::{Case, Chunks, Interaction, Ladders};
 use crate::capture::Source;
 use crate::types::{Cursor, grouped, printable};
-use crate::viewer::action::ModelAction;
-use crate::viewer::file_picker::{NoDialog, pick};
+use crate::viewer::action::{Action, ModelAction};
+use crate::viewer::desktop::PathPurpose;
 use crate::viewer::task::Task;
 use crate::viewer::view::View;
 use crate::viewer::widgets::{caption, hint, padded, toolbar};
@@ -25,6 +25,8 @@ const MOST_SEARCHED: usize = 512;
 #[derive(Default)]
 pub(super) struct Compare {
     path: String,
+    /// A capture from the file dialog, to be read when the panel is next shown.
+    pub(super) picked: Option<PathBuf>,
     task: Option<Task<Result<OtherCapture, String>>>,
     other: Option<Result<OtherCapture, String>>,
     shown: Option<ShownPair>,
@@ -99,15 +101,10 @@ impl Compare {
         if edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !typed.is_empty() {
             self.read(Source::new(typed), view);
         }
-        if ui.button("Browse…").clicked() {
-            match pick(|| rfd::FileDialog::new().set_title("Compare with a capture").pick_file()) {
-                Ok(Some(path)) => {
-                    self.path = path.display().to_string();
-                    self.read(Source::new(path), view);
-                }
-                Ok(None) => {}
-                Err(NoDialog) => edit.request_focus(),
-            }
+        view.button(ui, "Browse…", Action::Browse(PathPurpose::OtherCapture));
+        if let Some(path) = self.picked.take() {
+            self.path = path.display().to_string();
+            self.read(Source::new(path), view);
         }
     }
 

@@ -5,15 +5,16 @@ mod field_tree;
 use eframe::egui::{self, RichText, Ui};
 use field_tree::FieldTree;
 
-use super::field_lines::{FieldLine, Radix, text_of};
-use super::message_menu::copy_menu;
+use super::field_lines::{FieldLine, Radix};
+use super::message_menu::{copy_menu, dissect_for_show, packet_copy_menu};
 use crate::analysis::{code_text, filter_by};
-use crate::protocol::{MessageView, Secrets};
-use crate::transport::{Packet, dissect};
+use crate::protocol::MessageView;
+use crate::transport::Packet;
 use crate::types::{Cursor, Direction, MessageHeader, MessageId, counted};
 use crate::viewer::action::ModelAction;
+use crate::viewer::saved::SettingsChange;
 use crate::viewer::view::View;
-use crate::viewer::widgets::{copy_button, hex_dump, hint, padded};
+use crate::viewer::widgets::{copy_button, hint, padded};
 use crate::world::{Change, Value};
 
 /// Changes are listed for the player and the entities that a message names, up to this many.
@@ -93,6 +94,7 @@ impl Detail {
         self.fields.show(ui, view, &lines, (&message.bytes(view.model.secrets), tree.unread), |ui, line| {
             let Some(node) = line.node else { return };
             view.button(ui, "Filter by this", ModelAction::SetFilter(filter_by(&message, node)));
+            view.button(ui, "Add as a column", SettingsChange::AddColumn(format!("fields.{}", node.path)));
             if let Some(position) = node.position() {
                 copy_button(ui, "Copy as @teleloc", || position.teleloc());
             }
@@ -101,16 +103,10 @@ impl Detail {
 
     fn packet(&mut self, ui: &mut Ui, view: &View<'_>, packet: &Packet<'_>) {
         let replay = view.replay;
-        let mut dissection = dissect(packet.bytes, view.model.secrets == Secrets::Shown);
-        dissection.show_messages(packet.bytes, |message| {
-            view.replay.schema().identify(packet.direction, message).bytes(Secrets::Masked).into_owned()
-        });
+        let dissection = dissect_for_show(view, packet);
         let lines = FieldLine::of_packet(&dissection.fields);
         heading(ui, &format!("Frame {}", packet.frame), |ui| {
-            ui.menu_button("Copy ▾", |ui| {
-                copy_button(ui, "Copy as text", || text_of(&lines));
-                copy_button(ui, "Copy as hex", || hex_dump(&dissection.bytes));
-            });
+            ui.menu_button("Copy ▾", |ui| packet_copy_menu(ui, view, packet));
         });
         remarks(ui, |ui| {
             ui.horizontal_wrapped(|ui| {

@@ -4,11 +4,12 @@ use eframe::egui::{self, Rect, Sense, Ui, vec2};
 
 use super::rows::{contrast, row, value};
 use crate::motion::Clip;
-use crate::viewer::labels::clip_label;
+use crate::types::Time;
+use crate::viewer::labels::{clip_label, clip_length};
 use crate::viewer::theme::SMALL;
 use crate::viewer::view::View;
 use crate::viewer::widgets::{chip, one_line};
-use crate::world::{EntityState, animation_label};
+use crate::world::{ClientEvent, EntityState, animation_label, hook_label};
 
 const MOST_CLIPS: usize = 6;
 
@@ -48,6 +49,7 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, entity: &EntityState) {
         ui.weak("frame");
         value(ui, "Frame", Some(format!("{:.2}", (frame * 100.0).floor() / 100.0)));
     });
+    hooks_at_cursor(ui, view, entity);
     row(ui, view, "Clips", None, |ui| {
         ui.vertical(|ui| {
             for (place, clip) in entity.sequencer.queue().enumerate().take(MOST_CLIPS) {
@@ -60,13 +62,33 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, entity: &EntityState) {
     });
 }
 
+/// At the moment of a hook the next frame is already on show, which needs a word.
+fn hooks_at_cursor(ui: &mut Ui, view: &View<'_>, entity: &EntityState) {
+    // A hook's time is rounded to the nanosecond.
+    let just_before = view.replay.cursor_at(view.cursor.time - Time(2));
+    let mut hooks = Vec::new();
+    view.session.follow(entity.guid, just_before, view.cursor, |event| {
+        if let ClientEvent::Hook(hook, _) = event {
+            hooks.push(format!("{}, of frame {}", hook_label(&hook.effect), hook.frame));
+        }
+    });
+    if !hooks.is_empty() {
+        row(ui, view, "Hook", None, |ui| {
+            ui.vertical(|ui| {
+                hooks.iter().for_each(|hook| _ = ui.colored_label(view.palette.hook, hook));
+                ui.add(egui::Label::new(egui::RichText::new("A hook fires as play leaves its frame.").weak()).wrap());
+            });
+        });
+    }
+}
+
 /// One clip of the queue; the playing one fills as it plays.
 fn clip_bar(ui: &mut Ui, view: &View<'_>, clip: &Clip, frame: Option<f64>) {
     let palette = view.palette;
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 17.0), Sense::hover());
-    let pace = match clip.rate {
-        0.0 => format!("still on {}", clip.low),
-        rate => format!("{}–{} at {rate:.0} fps", clip.low, clip.high),
+    let pace = match clip_length(clip) {
+        None => format!("still on {}", clip.low),
+        Some(length) => format!("{}–{} at {:.0} fps · {length} s", clip.low, clip.high, clip.rate),
     };
     let text = format!("{} · {pace}", clip_label(clip));
     ui.painter().rect_filled(rect, 3.0, palette.control);

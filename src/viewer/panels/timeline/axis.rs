@@ -10,10 +10,6 @@ use crate::viewer::view::View;
 const SHORTEST: f64 = 0.05;
 /// The least room between the ruler's labels.
 const LABEL_ROOM: f64 = 84.0;
-const STEPS: [f64; 24] = [
-    0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 120.0, 300.0, 600.0, 1800.0,
-    3600.0, 7200.0, 21600.0, 43200.0, 86400.0,
-];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Axis {
@@ -66,6 +62,12 @@ impl Axis {
         self.seconds.map(Time::from_seconds)
     }
 
+    /// Whether any of some items, which are in time order, is in view.
+    pub(super) fn shows_any<T>(&self, items: &[T], time: impl Fn(&T) -> Time) -> bool {
+        let [start, end] = self.ends();
+        items.get(items.partition_point(|item| time(item) < start)).is_some_and(|item| time(item) <= end)
+    }
+
     /// The edges of columns about `width` points wide, both ends included.
     pub(super) fn edges(&self, width: f32) -> impl Iterator<Item = Time> {
         let count = (self.span.span() / width).ceil().max(1.0) as u32;
@@ -73,11 +75,11 @@ impl Axis {
             .map(move |edge| Time::from_seconds(self.seconds[0] + self.length() * f64::from(edge) / f64::from(count)))
     }
 
-    /// Labels in `row`, with a faint line from each down to `bottom`.
+    /// Labels in `row`, written as the lists write a time, with a faint line from each down to `bottom`.
     pub(super) fn paint_ruler(&self, ui: &Ui, view: &View<'_>, row: Rect, bottom: f32) {
         let palette = view.palette;
         let least = self.length() * LABEL_ROOM / f64::from(self.span.span());
-        let step = STEPS.into_iter().find(|&step| step >= least).unwrap_or((least / 86400.0).ceil() * 86400.0);
+        let step = round_step(least);
         let painter = ui.painter_at(Rect::from_x_y_ranges(self.span, row.top()..=bottom));
         for tick in (self.seconds[0] / step).ceil() as i64..=(self.seconds[1] / step).floor() as i64 {
             let seconds = tick as f64 * step;
@@ -87,7 +89,7 @@ impl Axis {
                 painter.text(
                     pos2(x + 4.0, row.center().y),
                     Align2::LEFT_CENTER,
-                    label(seconds, step),
+                    Time::from_seconds(seconds),
                     SMALL,
                     palette.weak,
                 );
@@ -96,14 +98,10 @@ impl Axis {
     }
 }
 
-/// Seconds as in the lists while the steps are short, and minutes or hours once they are long.
-fn label(seconds: f64, step: f64) -> String {
-    let whole = seconds.round() as u64;
-    match step {
-        ..60.0 => format!("{seconds:.*} s", (-step.log10() - 1e-9).ceil().max(0.0) as usize),
-        _ if whole < 3600 && step < 1800.0 => format!("{} min", whole / 60),
-        _ => format!("{} h {:02}", whole / 3600, whole / 60 % 60),
-    }
+/// The shortest round step, of 1, 2 or 5 times a power of ten, that is at least so many seconds.
+fn round_step(least: f64) -> f64 {
+    let power = 10_f64.powf(least.log10().floor()).max(0.001);
+    [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power).find(|&step| step >= least).unwrap_or(10.0 * power)
 }
 
 #[cfg(test)]
@@ -124,8 +122,7 @@ mod tests {
     }
 
     #[test]
-    fn labels_are_as_fine_as_their_steps() {
-        let labels = [(439.05, 0.05), (439.1, 0.1), (440.0, 10.0), (480.0, 120.0), (9000.0, 1800.0)];
-        assert_eq!(labels.map(|(at, step)| label(at, step)), ["439.05 s", "439.1 s", "440 s", "8 min", "2 h 30"]);
+    fn steps_are_round_and_no_finer_than_the_times_in_a_list() {
+        assert_eq!([0.00001, 0.3, 1.0, 70.0, 1500.0].map(round_step), [0.001, 0.5, 1.0, 100.0, 2000.0]);
     }
 }

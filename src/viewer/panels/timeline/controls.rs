@@ -18,9 +18,11 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, window: &mut Option<[f64; 2]>) 
         for (icon, label) in [
             (Icon::Change { forward: false }, "Previous change"),
             (Icon::Message { forward: false }, "Previous message"),
-            (Icon::Frame { forward: false }, "Previous frame"),
+            (Icon::KeyFrame { forward: false }, "Previous key frame"),
+            (Icon::Frame { forward: false }, "Step 1/30 s back"),
             (if is_moving { Icon::Pause } else { Icon::Play }, "Play or pause"),
-            (Icon::Frame { forward: true }, "Next frame"),
+            (Icon::Frame { forward: true }, "Step 1/30 s forward"),
+            (Icon::KeyFrame { forward: true }, "Next key frame"),
             (Icon::Message { forward: true }, "Next message"),
             (Icon::Change { forward: true }, "Next change"),
         ] {
@@ -57,7 +59,9 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, window: &mut Option<[f64; 2]>) 
         {
             *window = None;
         }
-        if playback.looped.is_some() {
+        if let Some([start, end]) = playback.looped {
+            ui.colored_label(view.palette.accent, format!("Loop: {} s", end - start))
+                .on_hover_text(format!("From {start} s to {end} s"));
             bind_to_shortcut(view, ui.button("End the loop"), "End the loop");
         }
         if view.model.filter.is_some() && ui.checkbox(&mut { playback.pauses_on_match }, "Pause on a match").clicked() {

@@ -6,9 +6,10 @@ use super::axis::Axis;
 use super::lanes::Lanes;
 use super::movement_lane::MovementLane;
 use crate::assets::HookEffect;
+use crate::motion::Clip;
 use crate::types::{Cursor, Guid, PhysicsState, Time};
 use crate::viewer::action::ModelAction;
-use crate::viewer::labels::clip_label;
+use crate::viewer::labels::{clip_label, clip_length};
 use crate::viewer::view::View;
 use crate::world::{BEGINNING, Cause, ClientEvent, EntityState, Status, hook_label};
 
@@ -127,7 +128,7 @@ impl EntityLanes {
         let cycle = entity.cycle.unwrap_or_default();
         self.stance.push(times, entity.stance.map(|_| (stance.0, causes.stance)), || stance.to_string());
         self.cycle.push(times, entity.cycle.map(|_| (cycle.0, causes.cycle)), || cycle.to_string());
-        let text = clip.map(clip_label).unwrap_or_default();
+        let text = clip.map(clip_text).unwrap_or_default();
         let key = clip
             .map(|clip| (crc32fast::hash(text.as_bytes()) << 16) | if clip.is_link() { LINK_HUE } else { CYCLE_HUE });
         self.clip.push(times, key.map(|key| (key, None)), || text);
@@ -155,6 +156,9 @@ impl EntityLanes {
             ("Clip", &self.clip, palette.weak, 10.0),
         ];
         for (name, track, colour, indent) in tracks {
+            if track.0.is_empty() && indent > 0.0 {
+                continue;
+            }
             let mut lane = lanes.add(name, colour, indent);
             lane.row.context_menu(|ui| view.entity_menu(ui, guid));
             if lane.row.clicked() {
@@ -167,7 +171,7 @@ impl EntityLanes {
         }
         self.movement.show(lanes);
         self.show_hooks(lanes);
-        for (flag, track) in &self.flags {
+        for (flag, track) in self.flags.iter().filter(|(_, track)| !track.0.is_empty()) {
             let name = flag.names().collect::<String>();
             let colour = if *flag == PhysicsState::ETHEREAL { palette.ethereal } else { palette.weak };
             let mut lane = lanes.add(&name, palette.weak, 10.0);
@@ -197,6 +201,15 @@ impl EntityLanes {
                 view.ask(ModelAction::Jump(cause.at, None));
             }
         }
+    }
+}
+
+fn clip_text(clip: &Clip) -> String {
+    let label = clip_label(clip);
+    match clip_length(clip) {
+        Some(length) if clip.is_link() => format!("{label} · {length} s"),
+        Some(length) => format!("{label} · {length} s a lap"),
+        None => label,
     }
 }
 

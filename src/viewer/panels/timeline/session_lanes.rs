@@ -5,9 +5,9 @@ use eframe::egui::{Color32, Mesh, Painter, Rect};
 use super::axis::Axis;
 use super::lanes::{Lane, Lanes};
 use super::thinning::{Thinning, thin};
-use crate::types::{Direction, Severity, Time, printable};
+use crate::types::{Direction, Time, printable};
 use crate::viewer::action::ModelAction;
-use crate::viewer::panels::interactions::{delay, tone_colour};
+use crate::viewer::panels::interactions::{delay, is_hidden, tone_colour};
 use crate::viewer::panels::{findings, notes};
 use crate::viewer::view::View;
 
@@ -101,11 +101,13 @@ impl SessionLanes {
             let counts = &self.all.count(view, axis, false)[direction as usize];
             bars(&lane.painter, half, counts, direction == Direction::ToServer, palette.direction(direction));
         }
-        if view.model.filter.is_some() {
+        let has_hits = |counts: &[Vec<u32>; 2]| counts.iter().flatten().any(|&count| count > 0);
+        if view.model.filter.is_some() && has_hits(self.matching.count(view, axis, true)) {
             let lane = lanes.add("Filter hits", palette.weak, 0.0);
             self.matching.paint(&lane.painter, view, axis, lane.rect, true, palette.accent);
         }
-        if let Some(comparison) = view.comparison.filter(|comparison| !comparison.is_same()) {
+        if let Some(comparison) = view.comparison.filter(|it| axis.shows_any(&it.messages, |differing| differing.time))
+        {
             let mut lane = lanes.add("Differences", palette.weak, 0.0);
             for differing in Thinning::default().of(axis, &comparison.messages, 0, |differing| differing.time) {
                 if lane
@@ -116,26 +118,30 @@ impl SessionLanes {
                 }
             }
         }
-        self.interactions(&mut lanes.add("Interactions", palette.weak, 0.0), view, axis);
+        self.interactions(lanes);
         let notes = notes::entries(view);
-        let report = &view.model.index.report;
-        let has_findings = report.count(Severity::Warning) + report.count(Severity::Error) > 0;
-        if has_findings || !notes.is_empty() || !view.session.teleports().is_empty() {
+        if axis.shows_any(&view.model.index.faults, |finding| finding.time)
+            || axis.shows_any(&notes, |note| note.at.time)
+            || axis.shows_any(view.session.teleports(), |cursor| cursor.time)
+        {
             self.marks(&mut lanes.add("Marks", palette.weak, 0.0), view, axis, &notes);
         }
     }
 
-    fn interactions(&mut self, lane: &mut Lane<'_>, view: &View<'_>, axis: &Axis) {
+    fn interactions(&mut self, lanes: &mut Lanes<'_>) {
+        let (view, axis) = (lanes.view, lanes.axis);
         let all = &view.model.index.report.interactions;
         let [start, _] = axis.ends();
         let first_from = |from: Time| {
-            let place = all.partition_point(|it| it.start.time < from);
+            let first = all.partition_point(|it| it.start.time < from);
+            let place = (first..all.len()).find(|&place| all.get(place).is_some_and(|it| !is_hidden(view, it)))?;
             Some((place, all.get(place)?.start.time))
         };
-        let places = self.interactions.keep(axis, [view.model.index.report_count, view.model.generation], || {
+        let generation = view.model.generation << 1 | u64::from(view.settings.hides_appraisals);
+        let places = self.interactions.keep(axis, [view.model.index.report_count, generation], || {
             let first = all.partition_point(|it| it.start.time < start);
             let reaching = (first.saturating_sub(LOOK_BACK)..first)
-                .rfind(|&place| all.get(place).is_some_and(|it| it.end.time > start));
+                .rfind(|&place| all.get(place).is_some_and(|it| it.end.time > start && !is_hidden(view, it)));
             let mut matcher = view.model.filter.as_ref().map(|filter| filter.on(view.replay));
             let matches = |place: &usize| {
                 matcher.as_mut().zip(all.get(*place)).is_none_or(|(matcher, it)| matcher.interaction(it))
@@ -143,6 +149,10 @@ impl SessionLanes {
             reaching.into_iter().chain(thin(axis, first_from)).filter(matches).collect()
         });
         let shown: Vec<_> = places.iter().filter_map(|&place| all.get(place)).collect();
+        if shown.is_empty() {
+            return;
+        }
+        let mut lane = lanes.add("Interactions", view.palette.weak, 0.0);
         for (place, interaction) in shown.iter().enumerate() {
             // Where interactions overlap, the later one is drawn, and the rest of the earlier one is a line beneath it.
             let cut = shown.get(place + 1).map_or(Time::MAX, |next| next.start.time).min(interaction.end.time);

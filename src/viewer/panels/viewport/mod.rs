@@ -36,6 +36,14 @@ pub(super) struct Viewport {
     menu: Option<Guid>,
 }
 
+/// How the viewport looks at the world, for a picture of another moment.
+pub(in crate::viewer) struct Shot {
+    pub(in crate::viewer) view: scene::View,
+    /// The entity that the camera moves with, and where it is.
+    pub(in crate::viewer) anchor: Option<(Guid, DVec3)>,
+    pub(in crate::viewer) is_aimed: bool,
+}
+
 impl Default for Viewport {
     fn default() -> Self {
         Self {
@@ -62,6 +70,10 @@ impl Viewport {
 
     pub(super) fn is_loading(&self) -> bool {
         self.awaits_rigs || self.stage.as_ref().is_some_and(Stage::is_loading)
+    }
+
+    pub(super) fn shot(&self) -> Shot {
+        Shot { view: self.scene_view, anchor: self.anchor.filter(|_| self.follows), is_aimed: self.anchor.is_some() }
     }
 
     #[cfg(test)]
@@ -111,14 +123,16 @@ impl Viewport {
             Some((guid, view.session.transform_at(guid, view.cursor)?.origin)).filter(|place| place.1.is_finite())
         };
         let anchor = subject.or_else(fallback).and_then(place);
+        // A new selection leaves the camera where it is. An entity that comes or goes takes the camera along.
+        let is_same_selection = self.scene_view.selected == view.model.selected;
         let camera = &mut self.scene_view.camera;
         if let Some(((guid, now), (was, before))) = anchor.zip(self.anchor)
             && self.follows
-            && guid == was
+            && (guid == was || is_same_selection)
         {
             camera.target += now - before;
         }
-        self.anchor = anchor;
+        self.anchor = anchor.or(self.anchor);
         let is_near = |entity: &EntityState| {
             entity.transform.is_some_and(|drawn| drawn.origin.distance(camera.target) < FURTHEST_FROM_ENTITIES)
         };

@@ -26,11 +26,11 @@ pub(in crate::viewer) fn table_takes_arrows(ctx: &egui::Context) -> bool {
 }
 
 /// Takes or gives up the keyboard after a click, and returns whether this table has it.
-pub(super) fn hold(ui: &Ui, table: Id, rect: Rect, takes_arrows: bool) -> bool {
+pub(super) fn hold(ui: &Ui, table: Id, rect: Rect, takes_arrows: bool, insists: bool) -> bool {
     let ctx = ui.ctx();
     let had_it = holder(ctx).is_some_and(|holder| holder.table == table);
     let is_pressed = ui.input(|input| input.pointer.any_pressed()) && !egui::Popup::is_any_open(ctx);
-    let has_it = if is_pressed { ui.rect_contains_pointer(rect) } else { had_it };
+    let has_it = insists || if is_pressed { ui.rect_contains_pointer(rect) } else { had_it };
     let pass = ctx.cumulative_pass_nr();
     if has_it {
         ctx.data_mut(|data| _ = data.insert_temp(holder_id(), Holder { table, takes_arrows, pass }));

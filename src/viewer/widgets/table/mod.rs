@@ -50,6 +50,7 @@ pub(in crate::viewer) struct Table {
     /// The count of jumps last given to [`Self::following`].
     jumps: Option<u64>,
     version: u64,
+    wants_keyboard: bool,
     columns: Vec<ColumnState>,
     sorting: Sorting,
     selection: Selection,
@@ -74,7 +75,6 @@ impl Table {
         if std::mem::replace(&mut self.version, version) != version {
             self.sorting = Sorting::new(self.sorting.by());
             self.selection = Selection::default();
-            self.selection.move_caret(self.current);
         }
         self
     }
@@ -84,6 +84,22 @@ impl Table {
     pub(in crate::viewer) fn following(&mut self, jumps: u64) -> &mut Self {
         self.must_reveal |= self.jumps.replace(jumps) != Some(jumps);
         self
+    }
+
+    /// Sorts as a click on a column's title does.
+    #[cfg(feature = "bench")]
+    pub(in crate::viewer) fn sort_by(&mut self, column: usize) {
+        self.sorting = Sorting::new(Some(sorting::SortBy { column, descending: false }));
+    }
+
+    #[cfg(feature = "bench")]
+    pub(in crate::viewer) fn is_sorting(&self) -> bool {
+        self.sorting.is_at_work()
+    }
+
+    /// Gives it the keys when it is next shown, as a click on it would.
+    pub(in crate::viewer) fn take_keyboard(&mut self) {
+        self.wants_keyboard = true;
     }
 
     /// Fills the rest of `ui`. The `current` row is highlighted, and is scrolled to whenever it changes.
@@ -116,7 +132,8 @@ impl Table {
         }
         let span = whole.with_max_x(whole.right() - scroll_bar::THICKNESS).x_range();
         let layout = columns::lay_out(columns, &self.columns, span, self.left);
-        let has_keyboard = keyboard::hold(ui, id, whole, !options.is_main || self.sorting.by().is_some());
+        let takes_arrows = !options.is_main || self.sorting.by().is_some();
+        let has_keyboard = keyboard::hold(ui, id, whole, takes_arrows, std::mem::take(&mut self.wants_keyboard));
         let mut body = whole;
         let mut copies = false;
         if columns.iter().any(|column| !column.title.is_empty()) {
@@ -163,6 +180,9 @@ impl Table {
         let is_moved = std::mem::replace(&mut self.current, current) != current;
         let must_reveal = std::mem::take(&mut self.must_reveal);
         let is_own_move = std::mem::take(&mut self.has_just_moved);
+        if self.selection.caret.is_none() {
+            self.selection.move_caret(current);
+        }
         if is_own_move && !is_resized {
             return;
         }
