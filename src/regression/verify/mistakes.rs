@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::judge::{Agreement, Series, Verdict, is_met_in_time};
+use super::judge::{Agreement, Sample, Series, Verdict, is_met_in_time};
 use super::keys::{Key, Moment};
 use super::misreading::{Misreader, Misreading, StampRule, is_not_older};
 use super::plan::{Plan, Question};
@@ -15,7 +15,7 @@ use super::wanted::{Given, Wanted, is_same_rotation, offset_from, rotation};
 use crate::protocol::EventReader;
 use crate::protocol::event::Event;
 use crate::regression::values::{command, word};
-use crate::types::{CellId, Cursor, Guid, LANDBLOCK_SIZE, MessageHeader, MotionCommand, Stance};
+use crate::types::{CellId, Cursor, Guid, LANDBLOCK_SIZE, MessageId, MotionCommand, Stance};
 use crate::world::{Retelling, Session, Status};
 
 pub(super) struct Mistake {
@@ -103,93 +103,124 @@ pub(super) const MISTAKES: &[Mistake] = &[
 ];
 
 /// For each series, the indices of the mistakes that explain it.
-pub(super) fn explain(
-    plan: &Plan<'_>,
-    verdict: &Verdict,
-    reader: &mut EventReader,
-) -> FxHashMap<(Guid, Key), Vec<usize>> {
-    let mut explanations = FxHashMap::<_, Vec<usize>>::default();
+pub(super) fn explain(plan: &Plan<'_>, verdict: &Verdict, reader: &mut EventReader) -> FxHashMap<Subject, Vec<usize>> {
+    let mut explanations = FxHashMap::<Subject, Vec<usize>>::default();
     if verdict.series.is_empty() {
         return explanations;
     }
     let evidence = Evidence::gather(plan, verdict, reader);
     for (index, mistake) in MISTAKES.iter().enumerate() {
-        let is_last_resort = matches!(mistake.model, Model::Otherwise(..));
-        let mut note = |explains: &dyn Fn((Guid, Key), &Series) -> bool| {
-            for (&subject, series) in &verdict.series {
-                let known = explanations.entry(subject).or_default();
-                if known.last().is_none_or(|&last| last != index && !is_last_resort) && explains(subject, series) {
-                    known.push(index);
-                }
+        let subjects = || verdict.series.keys().copied();
+        let explained = match mistake.model {
+            Model::Distorted(fits) => {
+                Vec::from_iter(subjects().filter(|it| is_distorted(plan.session, *it, &verdict.series[it], fits)))
             }
-        };
-        match mistake.model {
-            Model::Distorted(fits) => note(&|subject, series| is_distorted(plan.session, subject, series, fits)),
             Model::Replayed(forms) => {
+                // An animation follows from the commands, so the mistake must fit those too.
+                let fits_commands = |retold: Session<'_>, (guid, key): Subject| {
+                    let mut commands = Key::all().filter(|other| key.is_timed() && other.is_about(Terms::MOTION));
+                    commands.all(|other| evidence.predicts_right_values(retold, (guid, other)))
+                };
+                let mut explained = FxHashSet::default();
                 for &form in forms {
-                    let retelling = evidence.retell(form, reader);
-                    let retold = retelling.session();
-                    note(&|(guid, key), series| {
-                        // An animation follows from the commands, so the mistake must fit those too.
-                        let mut commands = Key::all().filter(|other| key.is_timed() && other.is_about(Terms::MOTION));
-                        evidence.is_predicted(retold, (guid, key), series)
-                            && commands.all(|other| evidence.predicts_right_values(retold, (guid, other)))
-                    });
+                    let open = subjects().filter(|it| !explained.contains(it)).collect();
+                    explained.extend(evidence.explained_by(form, open, reader, fits_commands));
                 }
+                Vec::from_iter(explained)
             }
             Model::Otherwise(form, is_for) => {
-                let retelling = evidence.retell(form, reader);
-                note(&|subject, series| {
-                    is_for(subject.1) && evidence.is_predicted(retelling.session(), subject, series)
-                });
+                let open = subjects().filter(|it| is_for(it.1) && !explanations.contains_key(it)).collect();
+                evidence.explained_by(form, open, reader, |_, _| true)
             }
-        }
+        };
+        explained.into_iter().for_each(|subject| explanations.entry(subject).or_default().push(index));
     }
     explanations
 }
 
+/// One key of one object.
+type Subject = (Guid, Key);
+
 /// What is known of the objects that differ.
 struct Evidence<'a> {
     plan: &'a Plan<'a>,
-    /// The messages about them and their holders.
-    messages: Vec<(MessageHeader, &'a [u8])>,
+    verdict: &'a Verdict,
+    /// The messages about each object of the session.
+    messages: FxHashMap<Guid, Vec<MessageId>>,
+    /// Each holder that a message names for an object, even one that the replay drops.
+    holders: FxHashMap<Guid, FxHashSet<Guid>>,
     /// What the client had right of each.
     agreements: FxHashMap<Guid, Vec<Agreement>>,
 }
 
 impl<'a> Evidence<'a> {
-    fn gather(plan: &'a Plan<'a>, verdict: &Verdict, reader: &mut EventReader) -> Self {
+    fn gather(plan: &'a Plan<'a>, verdict: &'a Verdict, reader: &mut EventReader) -> Self {
         let mut agreements: FxHashMap<_, _> = verdict.series.keys().map(|(guid, _)| (*guid, Vec::new())).collect();
-        let mut concerned: FxHashSet<_> = agreements.keys().copied().collect();
-        for (index, &question) in plan.questions.iter().enumerate() {
-            if let Some(list) = agreements.get_mut(&question.guid) {
-                let cursor = plan.cursor_of_question(index);
-                list.push(Agreement { question, cursor, keys: verdict.agreed[index] });
-                concerned.extend(plan.session.entity_at(question.guid, cursor).and_then(|entity| entity.parent));
+        for (index, (&question, &keys)) in plan.questions.iter().zip(&verdict.agreed).enumerate() {
+            if let Some(list) = agreements.get_mut(&question.guid).filter(|_| !keys.is_empty()) {
+                list.push(Agreement { question, cursor: plan.cursor_of_question(index), keys });
             }
         }
         for line in &verdict.agreed_lines {
             agreements.entry(line.question.guid).and_modify(|list| list.push(*line));
         }
-        // A mistaken client can attach an object to a holder that the replay never gives it.
+        let mut messages = FxHashMap::<_, Vec<_>>::default();
+        let mut holders = FxHashMap::<_, FxHashSet<_>>::default();
+        let mut note_holder = |child, holder| _ = holders.entry(child).or_default().insert(holder);
         for (header, bytes) in plan.messages() {
-            if let Some(Event::Parent { child, attachment, .. }) = reader.read(header.direction, bytes)
-                && agreements.contains_key(&child)
-            {
-                concerned.insert(attachment.holder);
+            let Some(event) = reader.read(header.direction, bytes) else { continue };
+            event.object().into_iter().for_each(|guid| messages.entry(guid).or_default().push(header.id));
+            match event {
+                Event::Parent { child, attachment, .. } => note_holder(child, attachment.holder),
+                Event::Create { object, .. } => {
+                    object.parent.iter().for_each(|parent| note_holder(object.guid, parent.holder));
+                    object.children.iter().for_each(|(child, _)| note_holder(*child, object.guid));
+                }
+                _ => {}
             }
         }
-        let is_concerned = |(header, bytes): &(MessageHeader, &[u8])| {
-            let object = reader.read(header.direction, bytes).and_then(|event| event.object());
-            object.is_some_and(|guid| concerned.contains(&guid))
-        };
-        Self { plan, messages: plan.messages().filter(is_concerned).collect(), agreements }
+        Self { plan, verdict, messages, holders, agreements }
     }
 
-    fn retell(&self, misreading: Misreading, reader: &mut EventReader) -> Retelling {
+    /// Those of the subjects whose values the misreading gives, and of which `also_fits` holds.
+    fn explained_by(
+        &self,
+        misreading: Misreading,
+        mut subjects: Vec<Subject>,
+        reader: &mut EventReader,
+        also_fits: impl Fn(Session<'_>, Subject) -> bool,
+    ) -> Vec<Subject> {
+        // Most misreadings already fail on the first wrong value, which takes few messages to find out.
+        let first = |subject: &Subject| &self.verdict.series[subject].samples[0];
+        let start = self.retell(misreading, subjects.iter().map(|it| (it.0, first(it).cursor.message)), reader);
+        subjects.retain(|it| predicts_sample(start.session(), *it, first(it)));
+        drop(start);
+        let whole = self.retell(misreading, subjects.iter().map(|it| (it.0, MessageId(u32::MAX))), reader);
+        subjects.retain(|&it| self.is_predicted(whole.session(), it) && also_fits(whole.session(), it));
+        subjects
+    }
+
+    /// Replays some objects and their holders, each up to the message beside it.
+    fn retell(
+        &self,
+        misreading: Misreading,
+        objects: impl Iterator<Item = (Guid, MessageId)>,
+        reader: &mut EventReader,
+    ) -> Retelling {
+        let mut ends = FxHashMap::default();
+        for (guid, end) in objects {
+            for &guid in self.holders.get(&guid).into_iter().flatten().chain([&guid]) {
+                ends.entry(guid).and_modify(|latest| *latest = end.max(*latest)).or_insert(end);
+            }
+        }
+        let until_end = |(guid, end): (Guid, MessageId)| {
+            self.messages.get(&guid).into_iter().flatten().copied().take_while(move |&id| id <= end)
+        };
+        let mut ids = Vec::from_iter(ends.into_iter().flat_map(until_end));
+        ids.sort_unstable();
         let mut retelling = Retelling::of(self.plan.session);
         let mut misreader = Misreader::new(misreading);
-        for (header, bytes) in &self.messages {
+        for (header, bytes) in ids.into_iter().filter_map(|id| self.plan.session.replay().raw_message(id)) {
             let cursor = Cursor { time: header.time, message: header.id };
             for event in reader.read(header.direction, bytes).into_iter().flat_map(split) {
                 misreader.take(event, |event| retelling.apply(event, cursor));
@@ -198,12 +229,12 @@ impl<'a> Evidence<'a> {
         retelling
     }
 
-    fn is_predicted(&self, retold: Session<'_>, (guid, key): (Guid, Key), series: &Series) -> bool {
-        series.samples.iter().all(|it| predicts(retold, guid, key, it.cursor, it.terms, it.given()) == Some(true))
-            && self.predicts_right_values(retold, (guid, key))
+    fn is_predicted(&self, retold: Session<'_>, subject: Subject) -> bool {
+        self.verdict.series[&subject].samples.iter().all(|sample| predicts_sample(retold, subject, sample))
+            && self.predicts_right_values(retold, subject)
     }
 
-    fn predicts_right_values(&self, retold: Session<'_>, (guid, key): (Guid, Key)) -> bool {
+    fn predicts_right_values(&self, retold: Session<'_>, (guid, key): Subject) -> bool {
         let session = self.plan.session;
         let predicts_right_value = |&Agreement { question: Question { terms, .. }, cursor, .. }: &Agreement| {
             let Some(entity) = session.entity_at(guid, cursor) else { return true };
@@ -213,6 +244,10 @@ impl<'a> Evidence<'a> {
         };
         self.agreements[&guid].iter().filter(|it| it.keys.has(key)).all(predicts_right_value)
     }
+}
+
+fn predicts_sample(retold: Session<'_>, (guid, key): Subject, sample: &Sample) -> bool {
+    predicts(retold, guid, key, sample.cursor, sample.terms, sample.given()) == Some(true)
 }
 
 /// Whether the mistaken client would give this value; `None` if that cannot be told.
@@ -243,7 +278,7 @@ fn predicts(retold: Session<'_>, guid: Guid, key: Key, cursor: Cursor, terms: Te
 
 fn is_distorted(
     session: Session<'_>,
-    (guid, key): (Guid, Key),
+    (guid, key): Subject,
     series: &Series,
     fits: fn(Wanted<'_>, Given<'_>) -> bool,
 ) -> bool {
