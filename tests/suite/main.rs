@@ -7,6 +7,7 @@ mod connection;
 mod dat;
 mod files;
 mod findings;
+mod game_state;
 mod interactions;
 mod live;
 mod logs;

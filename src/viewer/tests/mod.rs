@@ -6,6 +6,7 @@ mod corpus;
 mod debugging;
 mod export;
 mod files;
+mod inventory;
 mod live;
 mod memory;
 mod navigation;

@@ -21,6 +21,7 @@ impl HealthHistory {
     pub(super) fn clear(&mut self, trigger: Trigger) {
         self.fractions.push(trigger, None);
         self.peak = 0.0;
+        self.is_counted = false;
     }
 
     /// Takes the parts of Health that a message `sent`, and brings the other parts of `merged` into line with them.
@@ -51,6 +52,10 @@ impl HealthHistory {
             }
             (None, None) => return,
         };
+        if self.is_counted {
+            // It would be out of date from the next number on.
+            merged.set_part("fraction", None);
+        }
         self.fractions.push(trigger, fraction.is_finite().then(|| fraction.clamp(0.0, 1.0) as f32));
     }
 }

@@ -259,6 +259,11 @@ impl PropertyHistory {
         if let (PropertyKind::Skill | PropertyKind::Attribute | PropertyKind::Vital, Some(sent)) = (id.kind, &value) {
             let mut merged = self.latest(id).unwrap_or(sent).clone();
             sent.parts().iter().for_each(|(name, part)| merged.set_part(name, Some(part.clone())));
+            let figure = |name| merged.part(name).and_then(PropertyValue::as_int);
+            if sent.part("max").is_none() && figure("current") > figure("max") {
+                // It has grown since the appraisal that gave it.
+                merged.set_part("max", None);
+            }
             if id == PropertyId::HEALTH {
                 let endurance = self.series.get(&PropertyId::ENDURANCE).and_then(Series::latest);
                 self.health.take(sent, &mut merged, endurance, trigger);

@@ -44,7 +44,8 @@ impl Session<'_> {
     /// The property updates that a client drops for their stamps, after `from` and until `to`.
     pub(crate) fn stale_properties_between(&self, guid: Guid, from: Cursor, to: Cursor) -> Vec<(Cause, Stale)> {
         self.with_history(guid, to, |history| {
-            let between = history.stale.iter().filter(|record| from < record.since && record.since <= to);
+            let later = &history.stale[history.stale.partition_point(|record| record.since <= from)..];
+            let between = later.iter().take_while(|record| record.since <= to);
             between.map(|record| (Cause::of(record), record.value)).collect()
         })
     }

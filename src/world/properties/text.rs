@@ -2,7 +2,7 @@
 
 use super::property::Property;
 use crate::protocol::{PropertyId, PropertyKind, PropertyValue};
-use crate::types::{Cursor, Guid, printable};
+use crate::types::{Cursor, Guid, counted, printable};
 use crate::world::{Cause, Session};
 
 impl Session<'_> {
@@ -29,19 +29,23 @@ impl Session<'_> {
         let number = |name| value.part(name).and_then(PropertyValue::as_number);
         let named = |name| value.part(name).map(|part| format!("{name} {part}"));
         let plain = |name| value.part(name).map(PropertyValue::to_string);
+        let ranks = number("ranks").filter(|&ranks| ranks != 0.0).map(|ranks| counted(ranks, "rank"));
         let words = match property.kind {
             PropertyKind::Vital => vec![
                 plain("current")
                     .map(|current| current + &plain("max").map(|max| format!(" of {max}")).unwrap_or_default()),
                 number("fraction").map(|fraction| format!("{:.0}%", fraction * 100.0)),
-                named("ranks"),
+                ranks,
             ],
-            PropertyKind::Attribute => vec![
-                number("base").zip(number("ranks")).map(|(base, ranks)| (base + ranks).to_string()),
-                plain("current").map(|current| format!("{current} when appraised")),
-                named("ranks"),
-            ],
-            PropertyKind::Skill => vec![plain("training"), named("ranks"), named("base")],
+            PropertyKind::Attribute => {
+                let trained = number("base").zip(number("ranks")).map(|(base, ranks)| base + ranks);
+                let appraised = number("current").filter(|&current| Some(current) != trained);
+                let note = if trained.is_some() { " when appraised" } else { "" };
+                vec![trained.map(|it| it.to_string()), appraised.map(|it| format!("{it}{note}")), ranks]
+            }
+            PropertyKind::Skill => {
+                vec![plain("training"), ranks, named("base").filter(|_| number("base") != Some(0.0))]
+            }
             PropertyKind::Enchantment => vec![
                 plain("category"),
                 named("value"),
