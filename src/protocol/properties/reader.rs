@@ -97,6 +97,18 @@ impl PropertyReader {
         Some(layout.topic)
     }
 
+    /// Visits the objects whose own properties a message other than a CreateObject may set. It is quick.
+    pub(crate) fn updated(&self, direction: Direction, bytes: &[u8], mut visit: impl FnMut(Guid, PropertyTopic)) {
+        let Some((message, layout)) = self.identify(direction, bytes).filter(|it| it.1.topic != Creation) else {
+            return;
+        };
+        message.walk(&self.guids, &mut |field: &Field, value: Value<'_>, _: Range<usize>| {
+            if let (Value::Number(guid @ 1..), "guid") = (value, field.name()) {
+                visit(Guid(guid as u32), layout.topic);
+            }
+        });
+    }
+
     /// What the message says. One that is cut short says nothing, as a missing field would read as a removal.
     pub(crate) fn read(&self, direction: Direction, bytes: &[u8]) -> Option<PropertyMessage> {
         let (message, layout) = self.identify(direction, bytes)?;

@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stamped::{Stamped, Track};
 use super::terms::Terms;
+use crate::protocol::PropertyTopic;
 use crate::protocol::event::{Creation, Event, PositionUpdate};
 use crate::types::{CellId, Cursor, Guid, MessageId, MotionCommand, Movement, PhysicsState, Position, Stance, Time};
 use crate::world::{ApplyOutcome, Description, Handling, Session, Stamp, is_newer};
@@ -221,6 +222,8 @@ pub(super) struct Consensus<'a> {
     objects: FxHashMap<Guid, Object>,
     /// By guid and instance. A ParentEvent for an object that has not been created tells no instance.
     newest: FxHashMap<(Guid, Option<u16>), Newest>,
+    /// The objects that got an update of a property while they did not exist. Some clients hold it, and some drop it.
+    updated_early: FxHashSet<Guid>,
     /// How often the client may have cleared its world.
     clearings: u32,
 }
@@ -233,6 +236,7 @@ impl<'a> Consensus<'a> {
             player_cell: None,
             objects: FxHashMap::default(),
             newest: FxHashMap::default(),
+            updated_early: FxHashSet::default(),
             clearings: 0,
         }
     }
@@ -319,6 +323,22 @@ impl<'a> Consensus<'a> {
             None if !matches!(event, Event::OwnMovement { .. }) => {}
             _ => self.follow_player(now),
         }
+    }
+
+    /// Takes a message that speaks of an object's properties, and returns whether to ask for the object after it.
+    pub(super) fn take_property(&mut self, guid: Guid, topic: PropertyTopic) -> bool {
+        use PropertyTopic::*;
+        let is_list = matches!(topic, Login | Contents);
+        let Some(object) = self.objects.get_mut(&guid).filter(|object| !object.is_deleted) else {
+            self.updated_early.extend((!is_list).then_some(guid));
+            return false;
+        };
+        match topic {
+            PutInContainer | Wield | PutOnGround => object.terms.set(Terms::JUST_MOVED, true),
+            Health | StackSize => {}
+            _ => object.terms.remove(Terms::JUST_MOVED),
+        }
+        !is_list && topic != Appraisal && !self.is_player(guid)
     }
 
     fn update(&mut self, event: &mut Event<'_>, outcomes: &[ApplyOutcome], now: Cursor) {
@@ -415,6 +435,9 @@ impl<'a> Consensus<'a> {
         if may_be_repeat && (is_new || may_be_dropped) {
             object.terms.remove(Terms::ANIMATION);
         }
+        let was_updated_early = self.updated_early.remove(&guid);
+        object.terms.set(Terms::PROPERTIES, !may_be_repeat && !was_updated_early);
+        object.terms.remove(Terms::JUST_MOVED);
         if !is_same_thing {
             object.terms.remove(Terms::DESCRIPTION | Terms::ANIMATION);
         }

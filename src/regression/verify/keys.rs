@@ -1,5 +1,6 @@
 //! The keys that are compared. To compare another, add a row to [`KEYS`], and a kind of [`Wanted`] if none fits.
 
+use super::properties::{self, Table};
 use super::terms::Terms;
 use super::wanted::Wanted;
 use crate::types::{DescriptionFlags, ItemType, MotionCommand, PhysicsState, Stance, suggestion};
@@ -58,6 +59,11 @@ const KEYS: &[Row] = &[
     row("scale", Terms::DESCRIPTION, scale, life),
     row("in_scene", Terms::PLACE, |it| Some(Wanted::Truth(it.entity.in_scene)), placing),
     row("parent", Terms::PLACE, |it| Some(Wanted::Id(it.entity.parent.map(|guid| guid.0))), placing),
+    row("container", Terms::DESCRIPTION, properties::container, properties::last_move),
+    row("wielder", Terms::DESCRIPTION, properties::wielder, properties::last_move),
+    row("stack_size", Terms::PROPERTIES, properties::stack_size, properties::last_stacking),
+    row("properties", Terms::PROPERTIES, |it| Table::properties(it).wanted(), |it| Table::properties(it).cause()),
+    row("vitals", Terms::PROPERTIES, |it| Table::vitals(it).wanted(), |it| Table::vitals(it).cause()),
     row("cell", Terms::POSITION, |it| it.entity.position.map(Wanted::Cell), report),
     row("origin", Terms::POSITION, origin, report),
     row("rotation", Terms::POSITION, rotation, report),
@@ -109,6 +115,11 @@ impl Key {
 
     pub(super) fn is_about(self, part: Terms) -> bool {
         self.row().needs == part
+    }
+
+    /// Whether its value comes from an object's properties, which no known mistake is about.
+    pub(super) fn is_property(self) -> bool {
+        self.is_about(Terms::PROPERTIES) || matches!(self.name(), "container" | "wielder")
     }
 
     /// What a client must have; `None` if it is not compared at this moment.

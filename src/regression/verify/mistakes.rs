@@ -256,7 +256,7 @@ fn predicts(retold: Session<'_>, guid: Guid, key: Key, cursor: Cursor, terms: Te
     if key == Key::EXISTS {
         return Some(*given.value == entity.is_some());
     }
-    let entity = entity?;
+    let entity = entity.filter(|_| !key.is_property())?;
     // The replay keeps the last position of an object that has left the ground, and a client need not.
     if key.is_about(Terms::POSITION) && given.value.is_null() {
         return Some(!entity.in_scene || entity.parent.is_some());

@@ -19,6 +19,7 @@ mod mistakes;
 mod plan;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod printed;
+mod properties;
 mod protocol;
 mod report;
 pub(crate) mod scenarios;

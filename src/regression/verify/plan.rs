@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -12,8 +13,8 @@ use smallvec::SmallVec;
 use super::consensus::{Consensus, LONGEST_LINKS};
 use super::stamped::split;
 use super::terms::Terms;
-use crate::protocol::EventReader;
 use crate::protocol::event::Event;
+use crate::protocol::{EventReader, PropertyReader};
 use crate::regression::track::MILLISECOND;
 use crate::types::{Cursor, Direction, Guid, MessageHeader, MessageId, Time};
 use crate::world::{ForwardReader, Session};
@@ -69,6 +70,7 @@ impl<'a> Plan<'a> {
             plan: Self { session, messages, probes: Vec::new(), questions: Vec::new() },
             consensus: Consensus::new(session),
             entities: ForwardReader::new(session),
+            properties: session.property_reader(),
             due: extra.map(|(time, guid)| (time, guid, Reason::Expectation)).collect(),
             latest_due: FxHashMap::default(),
             last: Cursor::default(),
@@ -132,6 +134,7 @@ struct Planner<'a> {
     plan: Plan<'a>,
     consensus: Consensus<'a>,
     entities: ForwardReader<'a>,
+    properties: Arc<PropertyReader>,
     due: BTreeSet<(Time, Guid, Reason)>,
     latest_due: FxHashMap<(Guid, Reason), Time>,
     /// Just after the last message.
@@ -154,6 +157,12 @@ impl Planner<'_> {
                 self.ask_for_all(before, &mut earlier);
                 self.consensus.allow_clearing();
             }
+            self.last = now;
+            self.properties.updated(header.direction, bytes, |guid, topic| {
+                if self.consensus.take_property(guid, topic) {
+                    changed.push((guid, false));
+                }
+            });
             let Some(event) = reader.read(header.direction, bytes) else { continue };
             let outcomes = session.apply_outcomes();
             let outcomes = &outcomes[outcomes.partition_point(|outcome| outcome.message < header.id)..];
@@ -166,7 +175,6 @@ impl Planner<'_> {
                 }
                 self.consensus.take(event, outcomes, now);
             }
-            self.last = now;
         }
         // Only an object's first question has its terms from before the burst.
         earlier.sort_by_key(|question| question.guid);

@@ -26,6 +26,10 @@ impl Terms {
     pub(super) const NO_HOOKS: Self = Self(1 << 7);
     /// The links of its last command are over, whatever its model.
     pub(super) const LINKS_OVER: Self = Self(1 << 8);
+    /// The updates of its properties: none came early, and no CreateObject was repeated.
+    pub(super) const PROPERTIES: Self = Self(1 << 9);
+    /// The last word on its holder was a message that moves an item, which no client with an inventory passes over.
+    pub(super) const JUST_MOVED: Self = Self(1 << 10);
     pub(super) const ALL: Self = Self(u16::MAX);
 
     pub(super) fn has(self, parts: Self) -> bool {

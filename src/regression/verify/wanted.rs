@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec3, Vec4};
 use serde_json::{Value, json};
 
+use super::properties::Table;
 use crate::motion::Sequencer;
 use crate::regression::values::{command, float, truth, word};
 use crate::types::{CellId, LANDBLOCK_SIZE, LocalTransform, MotionCommand, PhysicsState, Position, Stance};
@@ -45,6 +46,7 @@ pub(super) enum Wanted<'a> {
     },
     Frame(f64),
     Pose(&'a Sequencer),
+    Table(Table<'a>),
 }
 
 /// One value of a client's answer.
@@ -60,9 +62,9 @@ impl Wanted<'_> {
         Self::State { state, free: PhysicsState(0) }
     }
 
-    /// Whether a test can compare it with `==`, since no flag of it is free.
+    /// Whether a test can compare it with `==`, since no flag of it is free and no entry left out.
     pub(super) fn is_exact(&self) -> bool {
-        !matches!(self, Self::State { free, .. } if free.0 != 0)
+        !matches!(self, Self::State { free, .. } if free.0 != 0) && !matches!(self, Self::Table(_))
     }
 
     pub(super) fn accepts(&self, given: Given<'_>) -> bool {
@@ -85,6 +87,7 @@ impl Wanted<'_> {
                 is_command(value, wanted, MotionCommand::READY) || command(value) == Some(MotionCommand::FALLING)
             }
             Self::State { state, free } => physics_state(value).is_some_and(|it| (it.0 ^ state.0) & !free.0 == 0),
+            Self::Table(table) => value.is_object() && table.first_difference(value).is_none(),
             Self::Frame(wanted) => float(value).is_some_and(|it| (it - wanted).abs() <= FRAME_TOLERANCE),
             Self::Pose(sequencer) => {
                 first_wrong_part(value, &sequencer.pose()).is_none()
@@ -108,6 +111,7 @@ impl Wanted<'_> {
             Self::Stance(stance) => json!(stance),
             Self::Command(command) | Self::Cycle(command) => json!(command),
             Self::State { state, .. } => json!(state),
+            Self::Table(table) => table.to_json(),
             Self::Frame(frame) => json!(frame),
             Self::Pose(sequencer) => {
                 let parts = sequencer.parts().into_iter();
@@ -132,6 +136,7 @@ impl Wanted<'_> {
         let mut words = [self.normalized(value), self.to_json()].map(|value| plain(&value));
         match *self {
             Self::Text(_) => words = [value, &self.to_json()].map(excerpt),
+            Self::Table(table) => words = table.first_difference(value).unwrap_or(words),
             Self::State { state, free } => {
                 if let Some(theirs) = physics_state(value) {
                     let [theirs, ours] = [theirs, state].map(|it| it.with(free, false));
@@ -181,7 +186,7 @@ fn excerpt(value: &Value) -> String {
 }
 
 /// Clients read the bytes above 127 in several ways, so only the ASCII characters count.
-fn is_same_text(given: &str, wanted: &str) -> bool {
+pub(super) fn is_same_text(given: &str, wanted: &str) -> bool {
     given.bytes().filter(u8::is_ascii).eq(wanted.bytes().filter(u8::is_ascii))
 }
 

@@ -1,5 +1,7 @@
 //! Decodes a message for one object's history.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::history::Sources;
@@ -9,14 +11,14 @@ use crate::types::{Guid, MessageHeader, MessageId};
 const MOST_LISTS_KEPT: usize = 1024;
 
 pub(super) struct Decoder {
-    pub(super) reader: PropertyReader,
+    pub(super) reader: Arc<PropertyReader>,
     /// What the messages that list items say of those, in order of guid. Each item would otherwise decode its whole list.
     lists: FxHashMap<MessageId, PropertyMessage>,
 }
 
 impl Decoder {
     pub(super) fn new(reader: PropertyReader) -> Self {
-        Self { reader, lists: FxHashMap::default() }
+        Self { reader: Arc::new(reader), lists: FxHashMap::default() }
     }
 
     /// At least what the message says of this object and of what it holds. `None` if that is nothing.

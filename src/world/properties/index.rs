@@ -1,6 +1,6 @@
 //! Which messages speak of which object. It is a cache, and changes no answer.
 
-use std::sync::PoisonError;
+use std::sync::{Arc, PoisonError};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -9,7 +9,7 @@ use super::decoder::Decoder;
 use super::history::{PropertyHistory, Sources};
 use crate::protocol::{PropertyReader, PropertyTopic};
 use crate::types::{Cursor, Guid, MessageId, SessionId};
-use crate::world::{Replay, Session};
+use crate::world::{BEGINNING, Replay, Session};
 
 /// Beyond this many histories, those of objects with few messages are dropped, as they are quick to work out again.
 const MOST_SHORT_HISTORIES: usize = 4096;
@@ -124,6 +124,11 @@ impl Session<'_> {
             );
             history
         })
+    }
+
+    /// The one reader that all sessions of the replay share.
+    pub(crate) fn property_reader(&self) -> Arc<PropertyReader> {
+        self.with_index(BEGINNING, |index| Arc::clone(&index.decoder.reader))
     }
 
     fn with_index<T>(&self, until: Cursor, ask: impl FnOnce(&mut PropertyIndex) -> T) -> T {

@@ -2,8 +2,8 @@
 
 use super::history::Series;
 use super::property::{Properties, PropertyChange};
-use crate::protocol::{PropertyId, PropertyKind};
-use crate::types::{Cursor, Guid, Time};
+use crate::protocol::{PropertyId, PropertyKind, PropertyTopic};
+use crate::types::{Cursor, Guid, MessageId, Time};
 use crate::world::{BEGINNING, Cause, Session, Stale};
 
 impl Session<'_> {
@@ -39,6 +39,16 @@ impl Session<'_> {
         });
         changes.sort_by_key(|change| change.cause.at);
         changes
+    }
+
+    /// What last gave a property a value, or took it away.
+    pub(crate) fn last_property_change(&self, guid: Guid, id: PropertyId, cursor: Cursor) -> Option<Cause> {
+        self.with_history(guid, cursor, |history| history.series.get(&id)?.at(cursor).map(Cause::of))
+    }
+
+    pub(crate) fn property_topic(&self, message: MessageId) -> Option<PropertyTopic> {
+        let (header, bytes) = self.replay.raw_message(message)?;
+        self.property_reader().topic(header.direction, bytes)
     }
 
     /// The property updates that a client drops for their stamps, after `from` and until `to`.

@@ -1,9 +1,9 @@
-//! Items that are wielded, picked up and dropped, with the messages that ACE sends for each.
+//! Items that are wielded, picked up and dropped, with the messages that ACE sends for each; and properties.
 
 use serde_json::json;
 
 use super::Scenario;
-use super::objects::{SWORD, WANDERER, start, sword, wanderer};
+use super::objects::{CHEST, DRUDGE, SWORD, WANDERER, chest, drudge, start, sword, wanderer};
 use crate::story::{PLAYER, Story, spot};
 use crate::types::Guid;
 
@@ -71,6 +71,28 @@ pub(super) const SCENARIOS: &[Scenario] = &[
             let held = sword().set("physics.parent", WANDERER).set("physics.attachment_point", "RightHand");
             start().create(wanderer()).create(held).at(3.0).position(SWORD, spot(104.5, 15.0, 200.0))
         },
+    },
+    Scenario {
+        name: "stack-size",
+        rule: "SetStackSize replaces the stack size that CreateObject gave.",
+        story: || {
+            let stack = start().create(sword().set("description.stack_size", 20));
+            stack.at(3.0).server("SetStackSize", json!({"guid": SWORD, "amount": 19}))
+        },
+    },
+    Scenario {
+        name: "property-update",
+        rule: "A public update sets one property of the object that it names. Its stamp is one byte, with no padding.",
+        story: || {
+            let lock = |stamp: u8, value: bool| json!({"stamp": stamp, "guid": CHEST, "key": "Locked", "value": value});
+            let locked = start().create(chest()).at(3.0).server("PublicUpdatePropertyBool", lock(0, true));
+            locked.at(5.0).server("PublicUpdatePropertyBool", lock(1, false))
+        },
+    },
+    Scenario {
+        name: "creature-health",
+        rule: "UpdateHealth gives a creature's health as a fraction of its most.",
+        story: || start().create(drudge()).at(3.0).server("UpdateHealth", json!({"guid": DRUDGE, "fraction": 0.25})),
     },
     Scenario {
         name: "pick-up-stale",
