@@ -10,7 +10,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::dat::DatOption;
 use super::options::SchemaOption;
-use super::tell;
+use super::{is_quiet, tell};
 use crate::live::{Activity, Notice, Running, Service};
 use crate::protocol::Secrets;
 
@@ -78,7 +78,7 @@ impl Interruption {
         while !self.0.load(Ordering::Relaxed) {
             bar.suspend(|| tell_notices(service));
             let status = service.with(|service| service.status());
-            if io::stderr().is_terminal() {
+            if io::stderr().is_terminal() && !is_quiet() {
                 bar.set_message(status);
             } else if status != logged && logged_at.elapsed() >= LOG_INTERVAL {
                 tell("status", &status);
