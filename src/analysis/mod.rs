@@ -17,8 +17,10 @@
 
 mod chunks;
 mod compare;
+mod field_series;
 mod filter;
 mod findings;
+mod game_log;
 mod interactions;
 mod mentions;
 mod observed;
@@ -29,9 +31,11 @@ mod type_counts;
 
 pub(crate) use chunks::Chunks;
 pub(crate) use compare::{Behaviour, BehaviourBuilder, Case, CaseStats, Comparison, Delays, Difference, Ladders, Rung};
+pub(crate) use field_series::FieldSeries;
 pub(crate) use filter::{Completion, TableKey, complete, filter_by};
 pub use filter::{Filter, FilterError, Matcher};
 pub(crate) use findings::{Group, MergedFindings, Selection, WarningGroup, Warnings, dismissal_reason};
+pub(crate) use game_log::{EntryKind, LogEntry, LogReader, LogTopic};
 pub use interactions::{Interaction, InteractionStep, Outcome};
 pub(crate) use interactions::{Party, Tone};
 pub(crate) use mentions::Mentions;

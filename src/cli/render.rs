@@ -11,9 +11,11 @@ use image::codecs::png::PngEncoder;
 use super::replay::{ReplayOptions, find_cursor, find_entity};
 use super::{Outcome, tell};
 
+use crate::analysis::{LogEntry, LogReader};
 use crate::files::output;
 use crate::scene::{
-    Canvas, MOST_GIF_FRAMES, Moment, Overlay, Stage, Theme, View, gif_cursors, image_io_error, with_canvas, write_gif,
+    Canvas, Labels, MOST_GIF_FRAMES, Moment, Overlay, Stage, Theme, View, gif_cursors, image_io_error, with_canvas,
+    write_gif,
 };
 use crate::types::{Cursor, Guid, TimeSpec};
 use crate::world::Session;
@@ -22,6 +24,7 @@ const EXAMPLES: &str = "\
 Examples:
   acreplay render session.pcap --at 7:19.6 --entity 0x77303033 -o door.png
   acreplay render session.pcap --at 438.5 --to 441 --entity 0x77303033 --size 640x480 -o door.gif
+  acreplay render session.pcap --at 579.7 --labels -o fight.png
   acreplay render session.pcap --at 60 --dat \"Asheron's Call\" --overlay collision,trails --distance 25 -o town.png";
 
 #[derive(clap::Args)]
@@ -58,6 +61,12 @@ struct PictureOptions {
     /// Overlays to add, separated by commas
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     overlay: Vec<Overlay>,
+    /// Write names, health, speech, damage, sounds and effects over the picture
+    #[arg(long)]
+    labels: bool,
+    /// Leave out the floor that is inferred from where anyone walked or stood
+    #[arg(long)]
+    no_floor: bool,
     /// Leave out the ring and the hatching of Ethereal objects
     #[arg(long)]
     plain: bool,
@@ -159,6 +168,8 @@ struct FollowCamera<'a> {
     picture_options: &'a PictureOptions,
     stage: Stage,
     view: View,
+    /// The session's log, if there are to be labels.
+    log: Option<Vec<LogEntry>>,
     /// The entity, and the camera's target relative to it.
     followed: Option<(Guid, DVec3)>,
 }
@@ -168,8 +179,15 @@ impl<'a> FollowCamera<'a> {
         let selected = args.entity.as_deref().map(|text| find_entity(session, text)).transpose()?;
         let mut view = View { selected, ..View::default() };
         args.picture_options.apply(&mut view);
-        let mut follower =
-            Self { session, picture_options: &args.picture_options, stage: Stage::blocking(), view, followed: None };
+        let log = args.picture_options.labels.then(|| LogReader::read_all(session));
+        let mut follower = Self {
+            session,
+            log,
+            picture_options: &args.picture_options,
+            stage: Stage::blocking(),
+            view,
+            followed: None,
+        };
         follower.followed = follower.aim(&Moment { session, cursor, entities: &session.scene_in_play(cursor) });
         match (follower.followed, selected) {
             (None, Some(guid)) => bail!("{guid} is not in the scene at {} s", cursor.time),
@@ -203,7 +221,15 @@ impl<'a> FollowCamera<'a> {
         {
             self.view.camera.target = spot.origin + offset;
         }
-        canvas.draw(&self.stage.scene(&moment, &self.view), size).map_err(io::Error::other)
+        let scene = self.stage.scene(&moment, &self.view);
+        let picture = match &self.log {
+            Some(log) => {
+                let labels = Labels { log, with_health: true, selected: self.view.selected, ..Labels::default() };
+                canvas.draw_labelled(&scene, size, &labels, &moment)
+            }
+            None => canvas.draw(&scene, size),
+        };
+        picture.map_err(io::Error::other)
     }
 }
 
@@ -216,6 +242,7 @@ impl PictureOptions {
         camera.target += self.offset.unwrap_or_default();
         view.theme = self.theme;
         view.cut_away = !self.no_cut_away;
+        view.floors = !self.no_floor;
         view.smooth = self.smooth;
         view.overlays.set(Overlay::Selection, !self.plain);
         view.overlays.set(Overlay::Ethereal, !self.plain);

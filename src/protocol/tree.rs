@@ -174,6 +174,18 @@ impl FieldNode {
 }
 
 impl FieldValue {
+    /// The value as a quantity, which an id is not.
+    pub(crate) fn as_number(&self) -> Option<f64> {
+        match *self {
+            Self::Unsigned(value) | Self::Enum { value, .. } => Some(value as f64),
+            Self::Signed(value) => Some(value as f64),
+            Self::F32(value) => Some(value.into()),
+            Self::F64(value) => Some(value),
+            Self::Bool(value) => Some(value.into()),
+            _ => None,
+        }
+    }
+
     fn new(field: &Field, value: Value<'_>) -> Self {
         match (value, &field.kind) {
             (Value::Number(raw), FieldKind::Number(meaning)) => Self::number(meaning, raw),

@@ -47,12 +47,12 @@ impl EntityModels {
         self.by_appearance.end_frame();
     }
 
-    /// `None` for an entity that is neither drawn nor selected.
+    /// `None` for a held entity that is neither drawn nor selected. One on the ground keeps its place for a label.
     pub(super) fn drawn_entity(&mut self, posed: &PosedEntity, moment: &Moment, view: &View) -> Option<DrawnEntity> {
         let entity = posed.entity;
         let selected = view.selected == Some(entity.guid);
         let is_held = entity.transform.is_none();
-        if !posed.is_drawn && !selected {
+        if is_held && !posed.is_drawn && !selected {
             return None;
         }
         let parts = if posed.is_drawn { self.parts(posed, moment, view.camera.eye()) } else { Vec::new() };
@@ -68,6 +68,8 @@ impl EntityModels {
             // Every held item is Ethereal, so marking one would tell the user nothing.
             ethereal: view.overlays.contains(Overlay::Ethereal) && posed.is_ethereal() && !is_held,
             selected: selected && view.overlays.contains(Overlay::Selection),
+            is_dimmed: false,
+            foot: origin,
             label: (selected || !is_held).then_some(origin.with_z(top + 0.12)),
         })
     }

@@ -24,7 +24,7 @@ pub(crate) struct Scene {
     pub(super) lines: Vec<OverlayLine>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub(crate) enum Theme {
     #[default]
     Dark,
@@ -101,6 +101,9 @@ pub(super) struct DrawnEntity {
     pub(super) footprint: f32,
     pub(super) ethereal: bool,
     pub(super) selected: bool,
+    /// Whether it is on another storey than the focus.
+    pub(super) is_dimmed: bool,
+    pub(super) foot: Vec3,
     /// Where its name goes; a held object has none, unless it is selected.
     pub(super) label: Option<Vec3>,
 }
@@ -114,12 +117,15 @@ pub(super) struct OverlayLine {
 
 /// Where to write an entity's name.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Label {
-    pub(crate) guid: Guid,
+pub(super) struct Label {
+    pub(super) guid: Guid,
     /// Just above the model, from the viewport's top left.
-    pub(crate) at: Vec2,
+    pub(super) at: Vec2,
+    /// Where it stands, likewise.
+    pub(super) foot: Vec2,
     /// Metres from the camera.
-    pub(crate) distance: f32,
+    pub(super) distance: f32,
+    pub(super) is_dimmed: bool,
 }
 
 impl Scene {
@@ -131,21 +137,34 @@ impl Scene {
         rays.into_iter().find_map(|ray| self.hits(ray).min_by(|a, b| a.1.total_cmp(&b.1))).map(|(guid, _)| guid)
     }
 
-    /// The labels within a viewport, nearest first.
-    pub(crate) fn labels(&self, size: Vec2) -> Vec<Label> {
+    /// The labels of the entities within a viewport, nearest first.
+    pub(super) fn labels(&self, size: Vec2) -> Vec<Label> {
+        let project = |point| self.camera.project(point, size);
+        let eye = self.camera.eye();
         let label = |drawn: &DrawnEntity| {
-            let at = self.camera.project(drawn.label?, size).filter(|&at| at.clamp(Vec2::ZERO, size) == at)?;
-            Some(Label { guid: drawn.guid, at, distance: self.camera.eye().distance(drawn.label?) })
+            let head = drawn.label?;
+            let at = project(head)?;
+            let foot = project(drawn.foot).unwrap_or(at);
+            let is_in_view = at.max(foot).cmpge(Vec2::ZERO).all() && at.min(foot).cmple(size).all();
+            is_in_view.then(|| Label {
+                guid: drawn.guid,
+                at,
+                foot,
+                distance: eye.distance(head),
+                is_dimmed: drawn.is_dimmed,
+            })
         };
         let mut labels: Vec<_> = self.entities.iter().filter_map(label).collect();
         labels.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         labels
     }
 
-    /// Each part of an entity that the ray meets, and how far along.
+    /// Each part of an entity that the ray meets, and how far along. It passes through other storeys.
     pub(super) fn hits(&self, ray: Ray) -> impl Iterator<Item = (Guid, f32)> {
-        self.entities.iter().filter(move |drawn| drawn.bounds.is_hit_by(ray)).flat_map(move |drawn| {
-            drawn.parts.iter().filter_map(move |part| Some((drawn.guid, part.model.hit(&part.transform, ray)?)))
-        })
+        self.entities.iter().filter(move |drawn| !drawn.is_dimmed && drawn.bounds.is_hit_by(ray)).flat_map(
+            move |drawn| {
+                drawn.parts.iter().filter_map(move |part| Some((drawn.guid, part.model.hit(&part.transform, ray)?)))
+            },
+        )
     }
 }

@@ -7,6 +7,7 @@ use glam::Vec3;
 use super::cache::WorkerPool;
 use super::camera::Camera;
 use super::entity_models::EntityModels;
+use super::floors::{Floors, Footprints, Surroundings};
 use super::marks::GroundMarks;
 use super::model_factory::ModelFactory;
 use super::overlays::{self, Overlays};
@@ -35,6 +36,8 @@ pub(crate) struct View {
     pub(crate) overlays: Overlays,
     /// Removes the walls and roofs that hide the target.
     pub(crate) cut_away: bool,
+    /// Lays a floor where anyone walked or stood, if the game's files give none.
+    pub(crate) floors: bool,
     /// Blends between key frames, which the client does not.
     pub(crate) smooth: bool,
 }
@@ -47,6 +50,7 @@ impl Default for View {
             selected: None,
             overlays: Overlays::default(),
             cut_away: true,
+            floors: true,
             smooth: false,
         }
     }
@@ -56,6 +60,7 @@ impl Default for View {
 pub(crate) struct Stage {
     workers: Option<Arc<WorkerPool>>,
     marks: GroundMarks,
+    floors: Floors,
     caches: Option<SceneCaches>,
 }
 
@@ -69,17 +74,32 @@ struct SceneCaches {
 impl Stage {
     /// A stage that never waits for a file: a scene lacks what is not ready, and `wake` is called when more is.
     pub(crate) fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { workers: WorkerPool::start(wake), ..Self::blocking() }
+        let workers = WorkerPool::start(wake);
+        Self { floors: Floors::new(workers.clone()), workers, ..Self::blocking() }
     }
 
     /// A stage whose scenes are always complete.
     pub(crate) fn blocking() -> Self {
-        Self { workers: None, marks: GroundMarks::new(), caches: None }
+        Self { workers: None, marks: GroundMarks::new(), floors: Floors::new(None), caches: None }
+    }
+
+    /// Gives it what floors are made from. A blocking stage that has been given none gathers its own.
+    pub(crate) fn use_footprints(&mut self, footprints: Arc<Footprints>) {
+        self.floors.footprints = Some(footprints);
+    }
+
+    /// The floors around the focus of the last scene, drawn or not.
+    pub(crate) fn surroundings(&self) -> &Surroundings {
+        &self.floors.surroundings
     }
 
     /// Whether the last scene asked for something that is still being made.
     pub(crate) fn is_loading(&self) -> bool {
-        self.caches.as_ref().is_some_and(|caches| caches.entity_models.is_loading() || caches.scenery.is_loading())
+        self.floors.is_loading()
+            || self
+                .caches
+                .as_ref()
+                .is_some_and(|caches| caches.entity_models.is_loading() || caches.scenery.is_loading())
     }
 
     /// `None` before the first scene.
@@ -94,6 +114,7 @@ impl Stage {
 
         let mut all = PosedEntity::all(moment.entities, view);
         let focus = focus(&all, view);
+        let focus_cell = focus.and_then(|posed| posed.entity.cell());
         let mut scene = Scene {
             camera: view.camera,
             theme: view.theme,
@@ -106,7 +127,7 @@ impl Stage {
         };
         if assets.has_files()
             && let Some(posed) = focus
-            && let Some(cell) = posed.entity.cell()
+            && let Some(cell) = focus_cell
         {
             caches.scenery.surround(&mut scene, cell, posed.place.translation.into(), view.cut_away);
         }
@@ -121,6 +142,15 @@ impl Stage {
                 scene.props.extend(self.marks.beneath(&drawn, &posed.place));
             }
             scene.entities.push(drawn);
+        }
+        let needs_floors = view.floors && scene.backdrop == Backdrop::Grid;
+        if needs_floors && self.workers.is_none() {
+            self.floors.footprints.get_or_insert_with(|| Arc::new(Footprints::of(moment.session)));
+        }
+        let height = scene.floor + view.camera.target.z as f32;
+        self.floors.surround(focus_cell.map(|cell| (cell, height)), view.theme);
+        if needs_floors {
+            self.floors.surroundings.add_to(&mut scene);
         }
         caches.entity_models.end_frame();
         caches.scenery.end_frame();

@@ -75,7 +75,7 @@ fn nodraw_and_hidden_leave_only_the_selections_ring() {
         let selected = scene_of(&replay, DOOR, 2.0, |_| ());
         let unselected = scene_of(&replay, DOOR, 2.0, |view| view.selected = None);
 
-        assert!(drawn(&selected, DOOR).unwrap().parts.is_empty() && drawn(&unselected, DOOR).is_none());
+        assert!([&selected, &unselected].iter().all(|scene| drawn(scene, DOOR).unwrap().parts.is_empty()));
         let marks = |scene: &Scene| scene.props.iter().filter(|placed| placed.role == DrawRole::Mark).count();
         assert_eq!(marks(&selected), marks(&unselected) + 1);
     }

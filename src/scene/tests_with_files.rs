@@ -186,7 +186,7 @@ fn the_focus_decides_between_the_open_air_a_room_a_dungeon_and_the_grid() {
         (Backdrop::Sky, vec![DrawRole::Land, DrawRole::Indoors, DrawRole::Indoors], true)
     );
     assert_eq!(surroundings(0x0102_0100, true), (Backdrop::Void, vec![DrawRole::Indoors], true));
-    assert_eq!(surroundings(0x0909_0001, false), (Backdrop::Grid, vec![], false));
+    assert_eq!(surroundings(0x0909_0001, false), (Backdrop::Grid, vec![DrawRole::Land], false), "an inferred floor");
 }
 
 #[test]

@@ -5,6 +5,8 @@
 #![allow(missing_docs, unreachable_pub, reason = "the story builder is public for the benchmarks alone")]
 
 mod corpus;
+#[cfg(test)]
+pub(crate) mod fight;
 mod large;
 #[cfg(test)]
 mod samples;

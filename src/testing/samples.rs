@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 
+use super::fight::cellar_fight;
 use crate::story::{DOOR, Object, PLAYER, Story, held, pcap_of, seconds, spot};
 use crate::types::Guid;
 
@@ -175,6 +176,7 @@ fn the_samples_are_what_their_stories_write() {
         ("captures/hook-door", hook_door()),
         ("captures/stuck-doors", stuck_doors()),
         ("captures/blocked-door", blocked_door()),
+        ("captures/cellar-fight", cellar_fight().pcap()),
         ("docs/examples/portal-works", portal(false)),
         ("docs/examples/portal-hangs", portal(true)),
     ] {

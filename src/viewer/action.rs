@@ -6,6 +6,7 @@ use super::StartPoint;
 use super::desktop::PathPurpose;
 use super::live::RecordForm;
 use super::panels::Pane;
+use super::plot::Plot;
 use super::saved::{LayoutSource, Note, SettingsChange, ThemeChoice};
 use crate::capture::Source;
 use crate::types::{Cursor, Guid, MessageId, SessionId, Time};
@@ -21,6 +22,7 @@ pub(super) enum ModelAction {
     /// Selects an entity and turns the camera to it.
     FrameEntity(Option<Guid>),
     TogglePin(Guid),
+    TogglePlot(Plot),
     /// Shows a packet in the detail panel, by its index in the capture.
     InspectPacket(usize),
     /// By 1/30 s.

@@ -15,6 +15,7 @@ mod drop_target;
 mod export;
 mod file_watch;
 mod filter_box;
+mod footprint_task;
 #[cfg(feature = "bench")]
 mod headless;
 mod key_frames;
@@ -29,8 +30,10 @@ mod navigate;
 mod notices;
 mod panels;
 mod playback;
+mod plot;
 mod saved;
 mod session_index;
+mod session_log;
 mod shared_replay;
 mod shortcuts;
 mod start_point;

@@ -6,6 +6,7 @@ use super::StartPoint;
 use super::document::Document;
 use super::message_rows::MessageRows;
 use super::playback::Playback;
+use super::plot::Plot;
 use super::saved::{Note, Notes, Place};
 use super::session_index::SessionIndex;
 use super::task::Workers;
@@ -24,6 +25,7 @@ pub(super) struct Model {
     pub(super) cursor: Cursor,
     pub(super) selected: Option<Guid>,
     pub(super) pinned: Vec<Guid>,
+    pub(super) plots: Vec<Plot>,
     /// The packet that the detail panel shows in place of the cursor's message.
     pub(super) packet: Option<usize>,
     pub(super) playback: Playback,
@@ -77,6 +79,7 @@ impl Model {
             cursor: Cursor::default(),
             selected: None,
             pinned: Vec::new(),
+            plots: Vec::new(),
             packet: None,
             playback,
             filter_text: String::new(),
@@ -124,6 +127,7 @@ impl Model {
         if std::mem::replace(&mut self.session, session) != session {
             self.selected = None;
             self.pinned.clear();
+            self.plots.clear();
             self.history = Default::default();
             self.reindex(replay);
         }

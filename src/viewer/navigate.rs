@@ -35,6 +35,10 @@ impl Model {
                 Some(place) => _ = self.pinned.remove(place),
                 None => self.pinned.push(guid),
             },
+            ModelAction::TogglePlot(plot) => match self.plots.iter().position(|plotted| *plotted == plot) {
+                Some(place) => _ = self.plots.remove(place),
+                None => self.plots.push(plot),
+            },
             ModelAction::InspectPacket(index) => {
                 let frame = replay.packet(index).map(|packet| packet.frame);
                 if let Some(cursor) = frame.and_then(|frame| replay.cursor_after_frame(frame)) {

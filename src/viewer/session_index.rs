@@ -1,19 +1,25 @@
-//! What is worked out about the open session in the background: its rows, interactions and findings.
+//! What is worked out about the open session in the background: its rows, log, floors, interactions and findings.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::document::Document;
+use super::footprint_task;
 use super::message_rows::{MESSAGES_PER_STEP, MessageRows};
+use super::session_log::SessionLog;
 use super::task::{ScanProgress, Task, Workers};
 use crate::analysis::{Analysis, Report};
-use crate::types::{Finding, MessageHeader, MessageId, SessionId, Severity};
+use crate::scene::Footprints;
+use crate::types::{Finding, MessageHeader, SessionId, Severity};
 use crate::world::Replay;
 
 pub(super) struct SessionIndex {
     pub(super) all: MessageRows,
     /// The messages that match the filter, if there is one.
     pub(super) matching: Option<MessageRows>,
+    pub(super) log: SessionLog,
+    pub(super) footprints: Arc<Footprints>,
+    survey: Task<Footprints>,
     pub(super) report: Report,
     /// The report's warnings and errors, in time order.
     pub(super) faults: Vec<Arc<Finding>>,
@@ -21,7 +27,6 @@ pub(super) struct SessionIndex {
     pub(super) report_count: u64,
     analysis: Task<Report>,
     _checkpoints: Task<()>,
-    _properties: Task<()>,
 }
 
 impl SessionIndex {
@@ -48,25 +53,17 @@ impl SessionIndex {
             }
             ScanProgress { found: None, more: false }
         };
-        // With this done ahead, a jump to the end of a long capture does not have to wait for it.
-        let mut indexed = MessageId(0);
-        let index_properties = move |replay: &Replay| {
-            indexed = MessageId(replay.message_count().min(indexed.0.saturating_add(MESSAGES_PER_STEP as u32)));
-            replay
-                .cursor_after(indexed)
-                .into_iter()
-                .for_each(|until| replay.session_or_empty(session).prepare_properties(until));
-            ScanProgress { found: None, more: indexed.0 < replay.message_count() }
-        };
         Self {
             all: MessageRows::find(&document.replay, session, None, workers),
             matching: None,
+            log: SessionLog::read(&document.replay, session, workers),
+            footprints: Arc::default(),
+            survey: footprint_task::start(&document.replay, session, workers),
             report: Report::default(),
             faults: Vec::new(),
             report_count: 0,
             analysis: workers.scan(&document.replay, analyse),
             _checkpoints: workers.scan(&document.replay, lay_checkpoints),
-            _properties: workers.scan(&document.replay, index_properties),
         }
     }
 
@@ -89,6 +86,10 @@ impl SessionIndex {
 
     pub(super) fn poll(&mut self) {
         self.all.poll();
+        self.log.poll();
+        if let Some(footprints) = self.survey.take().last() {
+            self.footprints = Arc::new(footprints);
+        }
         self.matching.iter_mut().for_each(MessageRows::poll);
         if let Some(report) = self.analysis.take().last() {
             self.faults = report.findings.iter().filter(|finding| finding.severity > Severity::Note).cloned().collect();

@@ -8,6 +8,7 @@ use super::action::{Action, ModelAction};
 use super::client_check::{ClientCheck, ClientOutcome};
 use super::labels::{entity_label, entity_name};
 use super::model::Model;
+use super::plot::Plot;
 use super::saved::Settings;
 use super::theme::Palette;
 use super::widgets::copy_button;
@@ -110,6 +111,7 @@ impl<'a> View<'a> {
         let pin = if self.model.pinned.contains(&guid) { "Unpin from the timeline" } else { "Pin to the timeline" };
         self.button(ui, "Select and frame", ModelAction::FrameEntity(Some(guid)));
         self.button(ui, pin, ModelAction::TogglePin(guid));
+        Plot::vital_buttons(ui, self, guid);
         self.button(ui, "Filter by this entity", ModelAction::SetFilter(format!("entity == {guid}")));
         copy_button(ui, "Copy the guid", || guid.to_string());
         if let Some(position) = self.session.position_at(guid, self.cursor) {

@@ -41,6 +41,7 @@ pub(crate) use reported::outcome::{ApplyOutcome, Handling};
 pub(crate) use reported::stamps::{Stale, Stamp, is_newer};
 pub(crate) use reported::stream::LatestDescriptions;
 pub(crate) use reported::strides::Stride;
+pub(crate) use reported::tracks::{Track, TrackPoint};
 pub(crate) use reported::world::Use;
 pub(crate) use retelling::Retelling;
 pub use session::Session;

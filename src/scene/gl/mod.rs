@@ -1,5 +1,6 @@
 //! Draws a [`Scene`] with OpenGL. Start from [`Renderer`].
 
+mod lettering;
 mod offscreen;
 mod passes;
 mod programs;

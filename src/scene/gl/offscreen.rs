@@ -3,29 +3,63 @@
 use std::sync::Arc;
 
 use image::RgbaImage;
-use three_d::context as glow;
+use three_d::{Texture2D, context as glow};
 
+use super::lettering::Lettering;
 use super::{CallerState, GlError, Quality, Renderer};
-use crate::scene::Scene;
+use crate::scene::{Labels, Moment, Scene};
 
 /// Draws scenes into images.
-pub(crate) struct Canvas(pub(super) Renderer);
+pub(crate) struct Canvas {
+    pub(super) renderer: Renderer,
+    gl: Arc<glow::Context>,
+    /// Made when it is first needed.
+    lettering: Option<Lettering>,
+}
 
 impl Canvas {
     /// A canvas in a context that is current, such as a window's.
     pub(crate) fn in_context(gl: Arc<glow::Context>) -> Result<Self, GlError> {
-        Renderer::new(gl).map(Self)
+        Ok(Self { renderer: Renderer::new(gl.clone())?, gl, lettering: None })
     }
 
-    pub(crate) fn draw(&mut self, scene: &Scene, [width, height]: [u32; 2]) -> Result<RgbaImage, GlError> {
-        let pixels_per_point = (width.min(height) as f32 / 720.0).max(0.75);
-        let caller = CallerState::save(&self.0.context);
-        let picture = self.0.render(scene, [width, height], pixels_per_point, Quality::Fine);
-        let pixels = picture.map(|picture| picture.as_color_target(None).read::<[u8; 4]>());
-        caller.restore(&self.0.context);
-        RgbaImage::from_raw(width, height, pixels?.into_flattened())
-            .ok_or_else(|| GlError::new("the picture came back short"))
+    pub(crate) fn draw(&mut self, scene: &Scene, size: [u32; 2]) -> Result<RgbaImage, GlError> {
+        let caller = CallerState::save(&self.renderer.context);
+        let image = render(&mut self.renderer, scene, size).and_then(read);
+        caller.restore(&self.renderer.context);
+        image
     }
+
+    /// `moment` is the one that the scene was built from.
+    pub(crate) fn draw_labelled(
+        &mut self,
+        scene: &Scene,
+        size: [u32; 2],
+        labels: &Labels<'_>,
+        moment: &Moment<'_>,
+    ) -> Result<RgbaImage, GlError> {
+        let lettering = match &mut self.lettering {
+            Some(lettering) => lettering,
+            empty => empty.insert(Lettering::new(self.gl.clone())?),
+        };
+        let picture = render(&mut self.renderer, scene, size)?;
+        let painted = lettering.paint(picture, |painter, rect| labels.paint(painter, rect, scene, moment));
+        let image = painted.and_then(|()| read(picture));
+        // The picture is no longer that of the scene alone, so it must not be used again.
+        self.renderer.target.iter_mut().for_each(|target| target.shown = None);
+        image
+    }
+}
+
+fn render<'a>(renderer: &'a mut Renderer, scene: &Scene, size: [u32; 2]) -> Result<&'a Texture2D, GlError> {
+    let pixels_per_point = (size[0].min(size[1]) as f32 / 720.0).max(0.75);
+    renderer.render(scene, size, pixels_per_point, Quality::Fine)
+}
+
+fn read(picture: &Texture2D) -> Result<RgbaImage, GlError> {
+    let pixels = picture.as_color_target(None).read::<[u8; 4]>().into_flattened();
+    RgbaImage::from_raw(picture.width(), picture.height(), pixels)
+        .ok_or_else(|| GlError::new("the picture came back short"))
 }
 
 /// Does some work with a canvas: through EGL, which needs no display, or else in a window that is never shown.

@@ -37,7 +37,7 @@ fn frame_after_frame_lands_in_the_callers_viewport_and_nowhere_else() {
     let expected =
         with_canvas(|canvas| scenes.each_ref().map(|scene| canvas.draw(scene, [100, 100]).unwrap())).unwrap();
 
-    with_canvas(|Canvas(renderer)| {
+    with_canvas(|Canvas { renderer, .. }| {
         for (scene, expected) in scenes.iter().zip(expected) {
             in_callback(renderer, scene);
             let (window, quality) = in_callback(renderer, scene);

@@ -15,6 +15,7 @@ mod findings;
 mod history;
 mod inspector;
 mod interactions;
+mod log;
 mod message_menu;
 mod messages;
 mod motion;
@@ -50,6 +51,7 @@ pub(super) enum Pane {
     History,
     Motion,
     Interactions,
+    Log,
     Findings,
     Notes,
     Differences,
@@ -70,6 +72,7 @@ impl Pane {
         Self::History,
         Self::Motion,
         Self::Interactions,
+        Self::Log,
         Self::Findings,
         Self::Notes,
         Self::Differences,
@@ -114,6 +117,7 @@ struct PerCapture {
     history: history::History,
     motion: motion::Motion,
     interactions: interactions::Interactions,
+    log: log::Log,
     findings: findings::Findings,
     notes: notes::NoteList,
     differences: differences::Differences,
@@ -177,6 +181,7 @@ impl Panels {
             Pane::History => per_capture.history.show(ui, view),
             Pane::Motion => per_capture.motion.show(ui, view),
             Pane::Interactions => per_capture.interactions.show(ui, view),
+            Pane::Log => per_capture.log.show(ui, view),
             Pane::Findings => per_capture.findings.show(ui, view),
             Pane::Notes => per_capture.notes.show(ui, view),
             Pane::Differences => per_capture.differences.show(ui, view),

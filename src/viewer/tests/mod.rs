@@ -7,6 +7,7 @@ mod debugging;
 mod export;
 mod files;
 mod inventory;
+mod game;
 mod live;
 mod memory;
 mod navigation;

@@ -13,5 +13,6 @@ mod record;
 pub(super) mod stamps;
 pub(super) mod stream;
 pub(super) mod strides;
+pub(super) mod tracks;
 pub(super) mod travel;
 pub(super) mod world;

@@ -16,6 +16,10 @@ impl<'a> Session<'a> {
         self.world.players.at(cursor).map(|record| record.value)
     }
 
+    pub(crate) fn is_ever_player(&self, guid: Guid) -> bool {
+        self.world.players.iter().any(|record| record.value == guid)
+    }
+
     /// When the first entity came into the scene.
     pub(crate) fn first_placement(&self) -> Option<Cursor> {
         self.world.placements.first()

@@ -10,7 +10,7 @@ use crate::support::{acreplay, sample, stdout};
 #[test]
 fn the_samples_pass_their_own_check() {
     let text = stdout(acreplay().arg("check").arg(sample("")));
-    assert!(text.ends_with("4 captures passed\n") && text.matches("expectations met").count() == 4, "{text}");
+    assert!(text.ends_with("5 captures passed\n") && text.matches("expectations met").count() == 5, "{text}");
 }
 
 #[test]

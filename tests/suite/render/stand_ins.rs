@@ -57,6 +57,17 @@ fn each_overlay_and_the_light_theme_change_the_picture() {
 
 #[test]
 #[ignore = "needs OpenGL"]
+fn labels_and_floors_can_be_turned_on_and_off() {
+    let fight = |options| picture(&sample("cellar-fight.pcap"), None, &format!("--at 21.5 --distance 14 {options}"));
+    let is_health_green = |[red, green, blue]: [i32; 3]| (red, green, blue) == (0x5C, 0xC8, 0x7F);
+    let [plain, labelled, floorless] = ["", "--labels", "--no-floor"].map(fight);
+
+    assert!(share(&plain, is_health_green) == 0.0 && share(&labelled, is_health_green) > 0.1);
+    assert!(difference(&plain, &floorless) > 3.0);
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
 fn a_gif_has_each_frame_of_the_swing_and_keeps_time() {
     let folder = tempfile::tempdir().unwrap();
     let output = folder.path().join("swing.GIF");

@@ -7,11 +7,12 @@ use field_tree::FieldTree;
 
 use super::field_lines::{FieldLine, Radix};
 use super::message_menu::{copy_menu, dissect_for_show, packet_copy_menu};
-use crate::analysis::{code_text, filter_by};
+use crate::analysis::{FieldSeries, code_text, filter_by};
 use crate::protocol::MessageView;
 use crate::transport::Packet;
 use crate::types::{Cursor, Direction, MessageHeader, MessageId, counted};
 use crate::viewer::action::ModelAction;
+use crate::viewer::plot::Plot;
 use crate::viewer::saved::SettingsChange;
 use crate::viewer::view::View;
 use crate::viewer::widgets::{copy_button, hint, padded};
@@ -95,6 +96,9 @@ impl Detail {
             let Some(node) = line.node else { return };
             view.button(ui, "Filter by this", ModelAction::SetFilter(filter_by(&message, node)));
             view.button(ui, "Add as a column", SettingsChange::AddColumn(format!("fields.{}", node.path)));
+            for series in FieldSeries::all_of(message.code, &tree.root, node) {
+                Plot::Field(series).button(ui, view);
+            }
             if let Some(position) = node.position() {
                 copy_button(ui, "Copy as @teleloc", || position.teleloc());
             }

@@ -6,6 +6,7 @@ mod controls;
 mod entity_lanes;
 mod lanes;
 mod movement_lane;
+mod plot_lanes;
 mod session_lanes;
 mod thinning;
 
@@ -39,6 +40,7 @@ pub(super) struct Timeline {
     loop_start: Option<Time>,
     session: session_lanes::SessionLanes,
     client: client_lane::ClientLane,
+    plots: plot_lanes::PlotLanes,
     entities: Vec<EntityLanes>,
     /// How many lanes there were last time, which decides their height.
     lane_count: f32,
@@ -160,6 +162,7 @@ impl Timeline {
         let mut lanes = Lanes { ui, view, axis, canvas, height, count: 0.0 };
         self.session.show(&mut lanes);
         self.client.show(&mut lanes);
+        self.plots.show(&mut lanes);
         let selected = view.model.selected.filter(|guid| !view.model.pinned.contains(guid));
         let mut known = std::mem::take(&mut self.entities);
         for guid in selected.into_iter().chain(view.model.pinned.iter().copied()) {

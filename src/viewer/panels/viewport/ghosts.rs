@@ -41,8 +41,8 @@ pub(super) fn add(
     guids.into_iter().take(MOST_GHOSTS).filter_map(add_one).collect()
 }
 
-/// Each label goes beneath its ghost, since the entity's name is above.
-pub(super) fn paint_labels(ui: &Ui, view: &View<'_>, rect: Rect, labels: Vec<GhostLabel>) {
+/// Each label goes beneath its ghost, since the entity's name is above. Returns where they are.
+pub(super) fn paint_labels(ui: &Ui, view: &View<'_>, rect: Rect, labels: Vec<GhostLabel>) -> Vec<Rect> {
     let palette = view.palette;
     let mut taken = Vec::<Rect>::new();
     for GhostLabel(at, text) in labels {
@@ -58,4 +58,5 @@ pub(super) fn paint_labels(ui: &Ui, view: &View<'_>, rect: Rect, labels: Vec<Gho
             taken.push(place);
         }
     }
+    taken
 }

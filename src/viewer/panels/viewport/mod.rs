@@ -2,7 +2,8 @@
 
 mod canvas;
 mod ghosts;
-mod labels;
+mod legend;
+mod map;
 
 use std::sync::Arc;
 
@@ -12,21 +13,26 @@ use eframe::egui::{self, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, U
 use glam::{DVec3, Vec2};
 
 use super::motion::Preview;
-use crate::scene::{self, Moment, Overlay, Scene, Stage, Theme};
+use crate::scene::{self, Labels, Moment, Overlay, Scene, Stage, Theme};
 use crate::types::Guid;
 use crate::viewer::action::ModelAction;
+use crate::viewer::model::Model;
 use crate::viewer::view::View;
 use crate::viewer::widgets::hint;
 use crate::world::EntityState;
 
 /// If every entity is more than this many metres from the camera's target, the camera is aimed anew.
 const FURTHEST_FROM_ENTITIES: f64 = 150.0;
+const PITCH_OVER_ROOMS: f32 = 32.0;
 
 pub(super) struct Viewport {
     stage: Option<Stage>,
     scene_view: scene::View,
     follows: bool,
     has_labels: bool,
+    has_events: bool,
+    has_map: bool,
+    map: map::Map,
     awaits_rigs: bool,
     /// The model's `frame_requests` when the camera was last aimed.
     framed: u64,
@@ -51,6 +57,9 @@ impl Default for Viewport {
             scene_view: Default::default(),
             follows: true,
             has_labels: true,
+            has_events: true,
+            has_map: true,
+            map: Default::default(),
             awaits_rigs: false,
             framed: 0,
             anchor: None,
@@ -61,6 +70,12 @@ impl Default for Viewport {
 
 fn point(vector: egui::Vec2) -> Vec2 {
     Vec2::new(vector.x, vector.y)
+}
+
+/// Where the buttons, the legend and the map lie over the scene.
+fn keep_clear(rect: Rect, map: Option<Rect>) -> [Rect; 3] {
+    let strip = rect.with_max_x(rect.left() + 220.0);
+    [strip.with_max_y(rect.top() + 30.0), strip.with_min_y(rect.bottom() - 26.0), map.unwrap_or(Rect::NOTHING)]
 }
 
 impl Viewport {
@@ -95,6 +110,7 @@ impl Viewport {
         let moment = Moment { session: view.session, cursor: view.cursor, entities: &entities };
         let ctx = ui.ctx().clone();
         let mut stage = self.stage.take().unwrap_or_else(|| Stage::new(move || ctx.request_repaint()));
+        stage.use_footprints(view.model.index.footprints.clone());
         self.aim(view, &mut stage, &moment);
         self.steer(ui, &response);
         self.scene_view.selected = view.model.selected;
@@ -102,16 +118,35 @@ impl Viewport {
         let mut scene = stage.scene(&moment, &self.scene_view);
         let ghost_labels = ghosts::add(view, &mut stage, &mut scene, &moment, &self.scene_view, rect);
         let scene = Arc::new(scene);
+        let surroundings = stage.surroundings().clone();
         self.stage = Some(stage);
 
         canvas.paint(ui, rect, scene.clone());
         let hovered = self.pick(view, &scene, &response);
+        let map_place = map::Map::place(rect).filter(|_| self.has_map && !surroundings.blocks.is_empty());
+        let mut covered = ghosts::paint_labels(ui, view, rect, ghost_labels);
+        covered.extend(keep_clear(rect, map_place));
         if self.has_labels {
-            self.labels(ui, view, &scene, rect, &entities, hovered);
+            self.labels(view, hovered, &covered).paint(&ui.painter_at(rect), rect, &scene, &moment);
         }
-        ghosts::paint_labels(ui, view, rect, ghost_labels);
-        labels::legend(ui, view, rect, &entities);
+        if let Some(place) = map_place {
+            self.map.show(ui, view, place, &self.scene_view.camera, &surroundings, &entities);
+        }
+        legend::show(ui, view, rect.with_max_x(map_place.map_or(rect.right(), |map| map.left())), &entities);
         self.buttons(ui, view, rect);
+    }
+
+    fn labels<'a>(&self, view: &View<'a>, hovered: Option<Guid>, keep_clear: &'a [Rect]) -> Labels<'a> {
+        let Model { index, selected, pinned, .. } = view.model;
+        Labels {
+            log: if self.has_events { &index.log.entries } else { &[] },
+            // Health is indexed along with the log. To ask ahead of that would stall the frame.
+            with_health: self.has_events && index.log.reached >= view.cursor.message,
+            selected: *selected,
+            hovered,
+            pinned,
+            keep_clear,
+        }
     }
 
     fn aim(&mut self, view: &View<'_>, stage: &mut Stage, moment: &Moment<'_>) {
@@ -143,6 +178,12 @@ impl Viewport {
             // Step back to leave room for the buttons and labels, and further from the player to show the surroundings.
             let is_player = anchor.map(|anchor| anchor.0) == view.session.player_at(view.cursor);
             *camera = scene::Camera { distance: aimed.distance * if is_player { 2.4 } else { 1.15 }, ..aimed };
+            // Inferred rooms have no walls or ceilings, and can be told apart only from above.
+            let is_indoors =
+                |(guid, _)| view.session.position_at(guid, view.cursor).is_some_and(|it| it.cell.is_indoors());
+            if is_player && anchor.is_some_and(is_indoors) && !view.replay.assets().has_files() {
+                (camera.pitch, camera.distance) = (PITCH_OVER_ROOMS, camera.distance * 1.4);
+            }
             // While the real model is loading its size is not known, so the camera is aimed again in the next frame.
             if !stage.is_loading() && !self.awaits_rigs {
                 self.framed = view.model.frame_requests;
@@ -192,6 +233,11 @@ impl Viewport {
             egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
         egui::containers::menu::MenuButton::new("Show ▾").config(keep_open).ui(&mut ui, |ui| {
             ui.checkbox(&mut self.has_labels, "Names");
+            ui.add_enabled(self.has_labels, egui::Checkbox::new(&mut self.has_events, "Speech, combat and effects"));
+            ui.checkbox(&mut self.has_map, "Small map");
+            ui.checkbox(&mut self.scene_view.floors, "Inferred floors")
+                .on_hover_text("Where anyone walked or stood, if the game's files give no floor");
+            ui.separator();
             for &overlay in Overlay::value_variants() {
                 let mut is_on = self.scene_view.overlays.contains(overlay);
                 let help = overlay.to_possible_value().and_then(|value| value.get_help().map(ToString::to_string));

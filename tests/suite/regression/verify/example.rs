@@ -26,7 +26,7 @@ fn the_right_client_passes_every_scenario_and_sample() {
     for scenario in scenarios["captures"].as_array().unwrap() {
         assert!(scenario["status"] == "passed" && scenario["compared"].as_u64() > Some(0), "{scenario}");
     }
-    verify(&bench, None, &[sample("").to_str().unwrap()]).says(0, &["3 captures passed", "never given: "]);
+    verify(&bench, None, &[sample("").to_str().unwrap()]).says(0, &["5 captures passed", "never given: "]);
 }
 
 #[test]
