@@ -85,10 +85,11 @@ fn a_value_links_to_its_cause() {
 #[test]
 fn the_list_and_the_viewport_share_one_selection() {
     let mut window = Window::sample();
-    let middle = window.find("3D view").rect().center();
+    let viewport = window.find("3D view").rect();
+    let middle = viewport.center();
 
     window.click("Entities").click("Statue of a Drudge | 0x7A9B4030").expect(&["Stance: HandCombat", "Cycle: Crouch"]);
-    window.click_at(middle - vec2(0.0, 250.0) + vec2(300.0, 0.0), PointerButton::Primary);
+    window.click_at(viewport.right_top() + vec2(-25.0, 70.0), PointerButton::Primary);
     assert_eq!(window.model().selected, None);
 
     assert_eq!(window.click_at(middle, PointerButton::Primary).model().selected, Some(Guid(0x7A9B_4030)));
