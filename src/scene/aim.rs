@@ -10,6 +10,10 @@ use crate::types::{DescriptionFlags, Guid};
 
 /// Degrees around from the side that an entity is seen from, best first. The first never has a door's leaf edge-on.
 const ANGLES: [f32; 6] = [30.0, 40.0, 52.0, -30.0, -42.0, 18.0];
+/// For an entity whose front is hidden from all of those, as by a door that it stands at.
+const REAR_ANGLES: [f32; 2] = [115.0, -115.0];
+/// Of the six lines of sight, this many blocked hide it.
+const HIDDEN: usize = 4;
 
 impl Stage {
     /// A camera that shows an entity from three quarters, with as few other entities in the way as possible.
@@ -33,8 +37,13 @@ impl Stage {
         let heading = |angle: f32| (bearing - angle + if from_behind { 0.0 } else { 180.0 }).rem_euclid(360.0);
 
         let scene = self.scene(moment, &view);
-        let cameras = ANGLES.map(|angle| Camera { heading: heading(angle), ..view.camera });
-        cameras.into_iter().min_by_key(|camera| blocked(&scene, camera, guid, sphere.radius))
+        let rate = |angle: f32| {
+            let camera = Camera { heading: heading(angle), ..view.camera };
+            (blocked(&scene, &camera, guid, sphere.radius), camera)
+        };
+        let front = ANGLES.into_iter().map(rate).min_by_key(|rated| rated.0)?;
+        let rear = REAR_ANGLES.into_iter().filter(|_| front.0 >= HIDDEN && !is_door).map(rate);
+        std::iter::once(front).chain(rear).min_by_key(|rated| rated.0).map(|rated| rated.1)
     }
 }
 

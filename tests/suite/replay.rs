@@ -62,6 +62,22 @@ fn a_moment_can_be_named_in_every_way() {
 }
 
 #[test]
+fn state_says_what_blocks_a_walker_and_trace_gives_the_drift_of_its_reports() {
+    let capture = sample("blocked-door.pcap");
+
+    let simulated = &entity(&capture, "player", "7", &[])["simulated"];
+    let lines = json_lines(acreplay().arg("trace").arg(&capture).args(["--entity", "player", "--json"]));
+
+    let told = ["cell", "origin", "velocity", "contact", "blocked_by"].map(|key| &simulated[key]);
+    let expected = json!(["0xA9B40021", [100.0, 13.5, 94.0], [0.0, 0.0, 0.0], "walkable", "Door 0x7A9B4015"]);
+    assert_eq!(json!(told), expected);
+    let positions = lines.iter().filter(|line| line["property"] == "position");
+    let drifts = Vec::from_iter(positions.map(|line| line["drift"].as_f64()));
+    assert_eq!((drifts.len(), drifts[0]), (6, None));
+    assert!(drifts[1..].iter().all(|drift| drift.is_some_and(|metres| metres < 0.1)), "{drifts:?}");
+}
+
+#[test]
 fn trace_gives_each_change_with_its_cause() {
     let lines =
         json_lines(acreplay().arg("trace").arg(sample("hook-door.pcap")).args(["--entity", "2056994837", "--json"]));

@@ -33,13 +33,11 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, entity: &EntityState) {
             value(ui, "Contact", Some(simulated.contact));
         },
     );
-    if is_in_flight {
-        quiet_row(ui, view, "Velocity", Some(&launch), |ui| {
-            let [x, y, z] = simulated.velocity;
-            ui.label(format!("{x:.3}  {y:.3}  {z:.3}"))
-                .on_hover_text("Metres a second east, north and up, as simulated");
-        });
-    }
+    quiet_row(ui, view, "Velocity", is_in_flight.then_some(&launch), |ui| {
+        let [x, y, z] = simulated.velocity;
+        let tip = "Metres a second east, north and up. Walking adds nothing to it, as that comes from the animation";
+        ui.label(format!("{x:.3}  {y:.3}  {z:.3}")).on_hover_text(tip);
+    });
     if let Some(blocker) = simulated.blocked_by {
         // An object blocks because its PhysicsState is solid.
         let cause = match blocker {
