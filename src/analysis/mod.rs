@@ -37,7 +37,7 @@ pub use filter::{Filter, FilterError, Matcher};
 pub(crate) use findings::{Group, MergedFindings, Selection, WarningGroup, Warnings, dismissal_reason};
 pub(crate) use game_log::{EntryKind, LogEntry, LogReader, LogTopic};
 pub use interactions::{Interaction, InteractionStep, Outcome};
-pub(crate) use interactions::{Party, Tone};
+pub(crate) use interactions::{ItemPlace, Party, Tone};
 pub(crate) use mentions::Mentions;
 pub(crate) use pass::{Analysis, Report};
 pub(crate) use scan::{Scan, ScanDetail, ScannedCapture};

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use crate::analysis::{Interaction, InteractionStep, Outcome, Party};
-use crate::protocol::{PropertyId, Rule, Schema, TypeId};
-use crate::types::{Cursor, DescriptionFlags, Direction, Guid, ItemType};
-use crate::world::{Description, Replay, Session};
+use crate::analysis::{Interaction, InteractionStep, ItemPlace, Outcome, Party};
+use crate::protocol::{Rule, Schema, TypeId};
+use crate::types::{DescriptionFlags, Direction, ItemType};
+use crate::world::{Description, Replay};
 
 /// The first flag that an object has says what it is.
 const TARGET_FLAGS: [(DescriptionFlags, &str); 7] = [
@@ -39,7 +39,7 @@ impl Case {
         let has_target = !kind.targets_are_alike && request.is_some_and(|step| step.party == Party::Target);
         let target = interaction.entity.filter(|&guid| has_target && session.player_at(interaction.end) != Some(guid));
         let describe = |guid| match kind.goes_by_place {
-            true => place_class(session, guid, interaction.start),
+            true => interaction.target_place.map(place_class),
             false => session.description_at(guid, interaction.start).map(|it| target_class(it)),
         };
         let calls_for_others =
@@ -79,18 +79,13 @@ impl Case {
     }
 }
 
-fn place_class(session: Session<'_>, guid: Guid, cursor: Cursor) -> Option<&'static str> {
-    let container = |guid| session.guid_property_at(guid, PropertyId::CONTAINER, cursor);
-    if session.guid_property_at(guid, PropertyId::WIELDER, cursor).is_some() {
-        return Some("a wielded item");
+fn place_class(place: ItemPlace) -> &'static str {
+    match place {
+        ItemPlace::Ground => "an item on the ground",
+        ItemPlace::Wielded => "a wielded item",
+        ItemPlace::Carried => "a carried item",
+        ItemPlace::Stored => "an item in a chest or corpse",
     }
-    let Some(holder) = container(guid) else {
-        return session.description_at(guid, cursor).map(|_| "an item on the ground");
-    };
-    // A pack can lie in the player's inventory, but not in another pack.
-    let is_carried =
-        session.player_at(cursor).is_none_or(|player| holder == player || container(holder) == Some(player));
-    Some(if is_carried { "a carried item" } else { "an item in a chest or corpse" })
 }
 
 fn target_class(description: &Description) -> &'static str {

@@ -2,7 +2,8 @@
 
 use super::counters::Counters;
 use super::hooks::add_hooks;
-use super::listing::Listing;
+use super::item_places::ItemPlaces;
+use super::listing::{InteractionStore, Listing};
 use super::open::OpenInteraction;
 use super::ownership::{Claim, Claims, winner};
 use super::stuck::{Closing, StuckRequests};
@@ -28,6 +29,7 @@ pub(in crate::analysis) struct Linker {
     /// Bit n is set if one of kind n is open.
     open_kinds: u64,
     counters: Counters,
+    item_places: ItemPlaces,
     stuck: StuckRequests,
     /// Nothing is due before this.
     next_due: Time,
@@ -140,6 +142,9 @@ impl Linker {
         if let Some(number) = message.counter() {
             self.counters.see(header.direction, number);
         }
+        if !matches!(listing.store, InteractionStore::Nothing) {
+            self.item_places.see(observed);
+        }
         let Some(message_type) = message.kind.map(|kind| kind.id) else { return };
         let kinds = kinds_of(*session);
         let uses = kinds.uses(message_type);
@@ -217,6 +222,10 @@ impl Linker {
             (std::mem::take(&mut excess) || is_replaced).then_some(time)
         });
         listing.store.add(&mut new, kind, observed.session, observed.cursor(), frame);
+        if let Some(interaction) = listing.store.edit(&new).filter(|_| kind.goes_by_place) {
+            let place_of = |item| self.item_places.of(item, candidate.player, observed);
+            interaction.target_place = new.parties.target.and_then(place_of);
+        }
         self.push(new);
         self.add_step(self.open.len() - 1, pattern, candidate, listing);
     }

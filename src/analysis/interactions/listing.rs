@@ -64,6 +64,7 @@ impl InteractionStore {
             end: start,
             outcome: Outcome::Waiting,
             answer: None,
+            target_place: None,
             is_from_pick: false,
             steps: Vec::with_capacity(2),
         };

@@ -2,6 +2,7 @@
 
 mod counters;
 mod hooks;
+mod item_places;
 mod linker;
 mod listing;
 mod open;
@@ -14,6 +15,7 @@ mod wording;
 
 use std::sync::Arc;
 
+pub(crate) use item_places::ItemPlace;
 pub(super) use linker::Linker;
 pub(super) use listing::{InteractionQueue, InteractionStore, Listing};
 pub use outcome::Outcome;
@@ -44,6 +46,8 @@ pub struct Interaction {
     /// How it came out.
     pub outcome: Outcome,
     pub(crate) answer: Option<Time>,
+    /// Where its target was at its start, if its kind goes by that.
+    pub(crate) target_place: Option<ItemPlace>,
     /// Whether the capture has only a pick of the messages of its time.
     pub(crate) is_from_pick: bool,
     /// In order. The first is the request, except in a login, whose request is a packet and no message.

@@ -13,11 +13,6 @@ impl Session<'_> {
         self.with_history(guid, cursor, |history| history.properties_at(cursor))
     }
 
-    /// One property that names an object, such as its container. It is quicker than asking for all.
-    pub(crate) fn guid_property_at(&self, guid: Guid, id: PropertyId, cursor: Cursor) -> Option<Guid> {
-        self.with_history(guid, cursor, |history| history.value_at(id, cursor)?.as_guid())
-    }
-
     /// Every change of an object's properties, up to the capture's end.
     pub fn property_changes(&self, guid: Guid) -> Vec<PropertyChange> {
         self.property_changes_between(guid, BEGINNING, self.replay.cursor_at(Time::MAX), |_, _| true)
