@@ -31,7 +31,7 @@ fn k_steps_to_the_start_of_each_key_frame() {
 #[ignore = "needs the corpus"]
 fn k_skips_no_key_frame_of_a_clip_at_36_a_second() {
     let mut window = Window::open(&corpus("captures/retail-academy.pcap"));
-    window.go_to("578.05").expect(&["at 36 fps"]);
+    window.go_to("578.15").expect(&["at 36 fps"]);
     let first = window.key_frame().floor();
 
     for step in 1..=8 {

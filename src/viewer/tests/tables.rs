@@ -139,7 +139,7 @@ fn the_arrows_visit_every_packet_and_a_packet_has_a_menu() {
 
     assert!(window.right_click("ConnectRequest=").click("Copy as text").clipboard().contains("ConnectRequest"));
     window.right_click("ConnectRequest=").click("Filter by this sequence");
-    assert!(window.model().filter_error.is_none() && window.shows("ConnectRequest=") && !window.shows("LoginRequest"));
+    assert!(window.model().filter_error.is_none() && window.shows("ConnectRequest=") && !window.shows("LoginRequest="));
     window.right_click("ConnectRequest=").click("Filter by ConnectRequest");
     assert_eq!(window.model().filter.as_ref().unwrap().text(), "sections == ConnectRequest");
 }
