@@ -1,6 +1,8 @@
 //! The command line: one file per subcommand, each of which parses, calls and prints.
 
 mod compare;
+#[cfg(all(windows, feature = "window"))]
+mod console;
 mod dat;
 mod decode;
 mod describe;
@@ -50,7 +52,7 @@ struct Cli {
     #[command(flatten)]
     window: window::Args,
     /// Write no warnings, notes or progress to standard error, only errors
-    #[arg(long, short, global = true, display_order = 900)]
+    #[arg(long, short, global = true, display_order = 900, help_heading = "Options")]
     quiet: bool,
 }
 
@@ -128,6 +130,8 @@ pub fn main() -> ExitCode {
     }
     let cli = Cli::parse_from(arguments());
     QUIET.store(cli.quiet, Ordering::Relaxed);
+    #[cfg(all(windows, feature = "window"))]
+    let has_no_console = cli.command.is_none() && !cli.window.takes_screenshot() && console::close_if_own();
     let result = match cli.command {
         Some(Command::Stream(command)) => command.run(),
         Some(Command::Extract(args)) => extract::run(&args),
@@ -153,6 +157,10 @@ pub fn main() -> ExitCode {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
+            #[cfg(all(windows, feature = "window"))]
+            if has_no_console {
+                console::show_error(&error);
+            }
             tell("error", format_args!("{error:#}"));
             ExitCode::from(2)
         }

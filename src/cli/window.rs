@@ -52,6 +52,14 @@ pub(super) struct Args {
     secrets: SecretsOption,
 }
 
+#[cfg(all(windows, feature = "window"))]
+impl Args {
+    /// A run that takes a screenshot is a script's, with no one to close an error's box.
+    pub(super) fn takes_screenshot(&self) -> bool {
+        self.screenshot.is_some()
+    }
+}
+
 #[cfg(feature = "window")]
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     use crate::files::output;

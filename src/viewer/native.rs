@@ -11,6 +11,7 @@ use super::notices::NoticeTopic;
 use super::{Options, Viewer};
 use crate::files::output;
 
+const ICON: &[u8] = include_bytes!("../../icon/acreplay.png");
 const DEFAULT_SIZE: [u32; 2] = [1440, 900];
 /// A screenshot waits for this many idle frames in a row, as one panel's result can start work in another.
 const SETTLED_FRAMES: u32 = 4;
@@ -39,6 +40,7 @@ pub(crate) fn run(options: &Options) -> Result<(), RunError> {
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("acreplay")
         .with_title("acreplay")
+        .with_icon(eframe::icon_data::from_png_bytes(ICON).context("the window's icon")?)
         .with_inner_size(options.size.unwrap_or(DEFAULT_SIZE).map(|side| side as f32))
         .with_min_inner_size([640.0, 400.0])
         .with_clamp_size_to_monitor_size(true)

@@ -1,6 +1,6 @@
 //! `acreplay pose`: plays a script of motion commands on a model from the DAT files.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -75,7 +75,9 @@ impl Args {
         match &self.script {
             None => Ok(Script::default()),
             Some(path) if path.as_os_str() == "-" => {
-                Script::parse("standard input", &io::read_to_string(io::stdin()).context("standard input")?)
+                let mut bytes = Vec::new();
+                io::stdin().read_to_end(&mut bytes).context("standard input")?;
+                Script::parse("standard input", &files::decode_text(&bytes))
             }
             Some(path) => Script::parse(&path.display().to_string(), &files::read_text(path)?),
         }
