@@ -38,6 +38,7 @@ impl Story {
     }
 
     /// A pcap file in which so many clients tell the story, one after another.
+    #[cfg_attr(not(feature = "bench"), allow(dead_code))]
     pub fn pcap_of_many(self, clients: u32) -> Vec<u8> {
         pcap_of(self.told_by_many(clients))
     }
@@ -80,6 +81,7 @@ impl Story {
     }
 
     /// The story as records to append to a pcap file, which continue its session between `client` and `server`.
+    #[cfg_attr(not(feature = "bench"), allow(dead_code))]
     pub fn records_to_append(
         self,
         client: SocketAddr,

@@ -11,6 +11,7 @@ mod game_state;
 mod interactions;
 mod live;
 mod logs;
+mod manual;
 mod outputs;
 mod physics;
 mod protocol;
@@ -24,3 +25,4 @@ mod stream;
 mod support;
 #[cfg(feature = "window")]
 mod window;
+mod windows_habits;

@@ -1,6 +1,6 @@
 //! `record` and `serve` as programs. All traffic is on loopback, between ports that the tests open.
 
-mod program;
+pub(crate) mod program;
 #[path = "../../../src/live/serve/strict_client.rs"]
 mod strict_client;
 
