@@ -5,6 +5,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, IsTerminal, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use super::FileError;
 
@@ -146,8 +147,21 @@ fn replace(
         inherit_access(named.as_file(), existing);
     }
     named.as_file().sync_all()?;
-    named.persist(path)?;
-    Ok(())
+    put_in_place(named, path)
+}
+
+/// Windows refuses to replace a file while it is open, as it briefly is to a virus scanner, an editor or a watcher.
+fn put_in_place(mut file: tempfile::NamedTempFile, path: &Path) -> io::Result<()> {
+    const PAUSE: Duration = Duration::from_millis(20);
+    let retries = if cfg!(windows) { 100 } else { 0 };
+    for _ in 0..retries {
+        match file.persist(path) {
+            Err(refused) if refused.error.kind() == io::ErrorKind::PermissionDenied => file = refused.file,
+            done => return Ok(done.map(drop)?),
+        }
+        std::thread::sleep(PAUSE);
+    }
+    Ok(file.persist(path).map(drop)?)
 }
 
 /// Leaves out the temporary file's name, which means nothing to the user.
@@ -205,7 +219,7 @@ mod tests {
     }
 
     #[test]
-    #[cfg(unix)]
+    #[cfg(unix)] // Only Unix has files with no name.
     fn unfinished_content_has_no_name_and_a_failure_keeps_the_old_file() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("out");

@@ -136,8 +136,10 @@ fn killing_bless_leaves_each_baseline_whole() {
     }
 
     let mut bless = bench.process(&["bless", "many", "--schema", "schema"]).stdout(Stdio::null()).spawn().unwrap();
-    // Each look, too, must find a whole file.
-    while bless.try_wait().unwrap().is_none() && bench.read(&baseline(&names[3])) == old {}
+    // Each look, too, must find a whole file. Windows can replace the file only between two looks.
+    while bless.try_wait().unwrap().is_none() && bench.read(&baseline(&names[3])) == old {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
     bless.kill().unwrap();
     bless.wait().unwrap();
 
