@@ -131,7 +131,7 @@ fn a_missing_temporary_folder_is_not_blamed_on_the_capture() {
 }
 
 /// A limit on the size of files stands in for a full disk.
-#[cfg(unix)]
+#[cfg(unix)] // Windows has no such limit.
 #[test]
 fn a_full_temporary_folder_is_not_blamed_on_the_capture() {
     let folder = archives_that_need_a_temporary_file();

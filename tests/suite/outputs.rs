@@ -88,7 +88,7 @@ fn pictures_go_to_standard_output() {
     }
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // Modes, FIFOs and devices are Unix's, and a symbolic link takes a privilege on Windows.
 mod unix {
     use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
 

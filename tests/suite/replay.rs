@@ -57,7 +57,7 @@ fn a_moment_can_be_named_in_every_way() {
     let ways = ["10.04", "0:10.04", "2026-01-01T13:00:10.04+01:00", "FRAME:22", "msg:25"];
 
     assert_eq!(ways.map(message), [25; 5]);
-    #[cfg(unix)]
+    #[cfg(unix)] // Windows takes no time zone from `TZ`.
     assert_eq!(message("12:00:10.04"), 25);
 }
 
@@ -146,7 +146,7 @@ fn a_missing_empty_or_foreign_file_is_named_with_its_cause() {
 }
 
 #[test]
-#[cfg(any(target_os = "linux", not(feature = "window")))]
+#[cfg(any(target_os = "linux", not(feature = "window")))] // Elsewhere no variable takes the display away.
 fn with_no_display_the_program_prints_the_sample_doors_trace() {
     let trace = stdout(acreplay().env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"));
 

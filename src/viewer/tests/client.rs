@@ -44,7 +44,7 @@ fn a_wrong_value_shows_in_the_inspector_the_lane_and_the_viewport_until_it_is_me
     assert!(!window.shows("Ghost") && !window.shows("yours: Off"));
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // The client is a script for `sh`.
 #[test]
 fn a_program_that_fails_is_reported_and_runs_again_once_it_is_rebuilt() {
     let folder = tempfile::tempdir().unwrap();

@@ -55,7 +55,7 @@ fn retail_doors_no_longer_open_without_update_motion() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg(unix)] // The decoder is a line of `sh`.
 #[ignore = "needs the corpus"]
 fn one_changed_number_is_found_among_8000_messages() {
     let bench = blessed(&[RETAIL]);

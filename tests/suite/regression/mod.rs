@@ -2,7 +2,7 @@
 
 mod baselines;
 mod corpus;
-#[cfg(unix)]
+#[cfg(unix)] // Its decoders are lines of `sh`.
 mod external;
 mod faults;
 mod partial;

@@ -30,7 +30,7 @@ fn a_cut_or_damaged_capture_is_blessed_with_a_warning() {
 }
 
 /// A limit on the size of files stands in for a full disk.
-#[cfg(unix)]
+#[cfg(unix)] // Windows has no such limit.
 mod machine {
     use sevenz_rust2::{ArchiveEntry, ArchiveWriter};
 

@@ -50,7 +50,7 @@ fn it_runs_again_for_a_schema_an_expectation_and_a_capture() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg(unix)] // The decoder is a script for `sh`.
 fn it_runs_again_each_time_that_a_build_replaces_the_decoder() {
     let bench = Bench::blessed();
     bench.write("build/decode.sh", "exit 3");

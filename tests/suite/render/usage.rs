@@ -41,7 +41,7 @@ fn the_capture_is_never_overwritten() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")] // Only on Linux can a variable hide the OpenGL driver.
 fn a_machine_with_no_opengl_is_told_so() {
     let folder = tempfile::tempdir().unwrap();
     let mut command = render(&sample("inn-door.pcap"), "--at 10", &folder.path().join("door.png"));

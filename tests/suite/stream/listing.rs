@@ -173,7 +173,7 @@ fn a_column_finds_what_the_same_path_finds_in_the_filter() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")] // Only Linux enforces `ulimit -v`.
 fn a_machine_with_many_cores_reads_a_capture_in_2_gb_of_address_space() {
     let capture = crate::support::sample("inn-door.pcap");
     let mut limited = assert_cmd::Command::new("sh");
