@@ -9,6 +9,7 @@ mod made_up_entry;
 mod playback;
 mod script;
 mod server;
+mod starting_place;
 mod stay;
 #[cfg(test)]
 pub(crate) mod strict_client;

@@ -3,6 +3,7 @@
 use super::answers::plain_name;
 use super::code;
 use super::made_up_entry::{self, FirstSighting};
+use super::starting_place::move_player;
 use super::stay::Stay;
 use crate::extract::{SliceRange, event_counter, set_event_counter};
 use crate::protocol::{Code, Secrets};
@@ -80,6 +81,13 @@ impl Script {
             entry.push(StepKind::Send(first.arrival(player)));
         }
         steps.splice(0..0, entry.into_iter().map(|kind| Step { at: start, kind }));
+        if let Some(place) = world.entity_at(player, range.before).and_then(|state| state.position) {
+            for step in steps.iter_mut().take_while(|step| step.at.message <= range.before.message) {
+                if let StepKind::Send(message) = &mut step.kind {
+                    move_player(message, player, place, replay.schema());
+                }
+            }
+        }
         drop_needless_waits(&mut steps, range.before);
         number_events(&mut steps);
 

@@ -188,6 +188,17 @@ fn from_starts_with_the_world_and_the_inventory_as_they_were() {
 }
 
 #[test]
+fn from_starts_the_player_where_they_had_walked_to() {
+    let source = Replay::open("captures/inn-door.pcap").unwrap();
+    let place = |replay: &Replay, at| replay.main_session().entity_at(PLAYER, replay.cursor_at(at)).unwrap().position;
+
+    let served = Table::serving(&source, Some(9.0), Pace::Speed(1e-9)).run_until(0.5).replay();
+
+    assert_ne!(place(&source, seconds(9.0)), place(&source, seconds(1.5)));
+    assert_eq!(place(&served, Time::MAX), place(&source, seconds(9.0)));
+}
+
+#[test]
 fn one_stay_is_played_and_the_recorded_character_screen_is_not() {
     let left = Story::new().at(1.0).server("ServerName", json!({})).server("CharacterLogOff", json!({}));
     let back = left.at(2.0).use_done().at(5.0).client("CharacterEnterWorld", json!({"guid": PLAYER}));
@@ -320,6 +331,10 @@ fn a_recorded_session_starts_from_any_moment_with_its_scene_and_inventory() {
             assert_eq!(ours.map(|it| it.description), Some(theirs.description), "{guid} at {from} s");
         }
         let player = source.main_session().player_at(moment).unwrap();
+        let place = |replay: &Replay, at| {
+            replay.main_session().entity_at(player, at).unwrap().position.map(|it| (it.cell, it.origin))
+        };
+        assert_eq!(place(&served, served.cursor_at(Time::MAX)), place(&source, moment), "at {from} s");
         let inventory = |replay: &Replay, at| {
             BTreeSet::from_iter(replay.main_session().inventory_at(player, at).into_iter().map(|item| item.guid))
         };
