@@ -49,11 +49,11 @@ Exit status: 0 done, 1 differences found, 2 wrong usage or unreadable input.";
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    /// Write no warnings, notes or progress to standard error, only errors
+    #[arg(long, short, global = true, display_order = 900)]
+    quiet: bool,
     #[command(flatten)]
     window: window::Args,
-    /// Write no warnings, notes or progress to standard error, only errors
-    #[arg(long, short, global = true, display_order = 900, help_heading = "Options")]
-    quiet: bool,
 }
 
 /// Whether `--quiet` was given.
