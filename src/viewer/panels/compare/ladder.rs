@@ -1,14 +1,14 @@
 //! Draws a ladder: a rail for the client, one for the server, and an arrow for each message between them.
 
+use eframe::egui::text::LayoutJob;
 use eframe::egui::{Align2, Color32, Rangef, Rect, Response, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2};
 
 use crate::analysis::Rung;
 use crate::types::{Direction, printable};
 use crate::viewer::panels::interactions::delay;
 use crate::viewer::theme::{BODY, MONO, Palette, SMALL};
-use crate::viewer::widgets::one_line;
 
-pub(super) const ROW_HEIGHT: f32 = 28.0;
+pub(super) const ROW_HEIGHT: f32 = 40.0;
 /// The room for the delays, to the left of the client's rail.
 const DELAY_WIDTH: f32 = 72.0;
 const RIGHT_MARGIN: f32 = 24.0;
@@ -80,7 +80,10 @@ fn arrow_height(cell: Rect) -> f32 {
 
 fn draw_label(ui: &Ui, cell: Rect, label: String, colour: Color32) {
     let rails = rails(cell);
-    let galley = one_line(ui, label, BODY, colour, rails.span() - 2.0 * ARROW_HEAD);
+    // What tells two steps apart often comes last, so a long label takes a second line.
+    let mut job = LayoutJob::simple(label, BODY, colour, rails.span() - 2.0 * ARROW_HEAD);
+    job.wrap.max_rows = 2;
+    let galley = ui.painter().layout_job(job);
     let corner = pos2(rails.center() - galley.size().x / 2.0, arrow_height(cell) - 2.0 - galley.size().y);
     ui.painter().galley(corner, galley, colour);
 }
