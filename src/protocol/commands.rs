@@ -2,8 +2,11 @@
 //!
 //! Any server can add commands, so the arguments of each are secret unless it is known to be harmless.
 
+use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
 use crate::types::may_be_text;
@@ -16,6 +19,7 @@ const HARMLESS: &str = "\
     myloc myquests neversaydie p patron permit pk pklite pop r removespell reply retell roleplay rt run s say smite \
     society squelch t targetloc tele teledist teledungeon teleloc telepoi telereturn teleto teletome telexyz tell \
     time trade unsquelch v vassals w whisper";
+static HARMLESS_NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| HARMLESS.split(' ').collect());
 /// ACE's commands that take a password. They count even without their `@`.
 const TAKE_A_PASSWORD: [&str; 3] = ["passwd", "accountcreate", "set-accountpassword"];
 /// A command with one of these in its name probably takes a password.
@@ -35,6 +39,9 @@ pub(super) struct TextContext {
 /// The secret parts of one text, in Windows-1252 or UTF-16.
 pub(super) fn secrets_in_text(bytes: &[u8], context: TextContext) -> Vec<Range<usize>> {
     let text = Folded::new(bytes);
+    if is_mere_words(&text.text) {
+        return Vec::new();
+    }
     let opening = ChatCommand::at(&text.text, 0).filter(|command| match command.danger() {
         Danger::Certain => true,
         Danger::Probable => command.has_prefix,
@@ -46,6 +53,12 @@ pub(super) fn secrets_in_text(bytes: &[u8], context: TextContext) -> Vec<Range<u
         secrets.extend(quoted_secrets(&text.text, false));
     }
     secrets.into_iter().filter_map(|secret| text.in_bytes(secret)).collect()
+}
+
+/// Whether a text has no prefix, no quotation of a command and no word of a password. Most are names, and end here.
+fn is_mere_words(text: &str) -> bool {
+    !text.bytes().any(|byte| matches!(byte, b'@' | b'/' | b'!' | b':'))
+        && !TAKE_A_PASSWORD.iter().chain(&["password", "sudo"]).any(|word| text.contains(word))
 }
 
 /// The secret parts of a message whose lengths cannot be trusted, so that a text can start anywhere.
@@ -133,28 +146,30 @@ fn told_password(line: &str) -> Option<usize> {
 }
 
 /// A text in lower-case ASCII and without zeros, which makes UTF-16 read like narrow text.
-struct Folded {
+struct Folded<'a> {
     text: String,
-    /// Where each character is in the bytes, and last their end.
-    offsets: Vec<usize>,
+    bytes: &'a [u8],
+    /// Where each character is in the bytes, and last their end. Only a text with a secret needs them.
+    offsets: OnceCell<Vec<usize>>,
 }
 
-impl Folded {
-    fn new(bytes: &[u8]) -> Self {
+impl<'a> Folded<'a> {
+    fn new(bytes: &'a [u8]) -> Self {
         let fold = |byte: u8| match byte {
             b'\n' | b'!'..=b'~' => char::from(byte.to_ascii_lowercase()),
             ..=b' ' | 0xA0 => ' ',
             // Any other character becomes a digit: it stays part of its word, which then counts as not plain.
             _ => '0',
         };
-        let mut offsets: Vec<_> = (0..bytes.len()).filter(|&at| bytes[at] != 0).collect();
-        let text = offsets.iter().map(|&at| fold(bytes[at])).collect();
-        offsets.push(bytes.len());
-        Self { text, offsets }
+        let mut text = String::with_capacity(bytes.len());
+        text.extend(bytes.iter().filter(|&&byte| byte != 0).map(|&byte| fold(byte)));
+        Self { text, bytes, offsets: OnceCell::new() }
     }
 
     fn in_bytes(&self, characters: Range<usize>) -> Option<Range<usize>> {
-        (!characters.is_empty()).then(|| self.offsets[characters.start]..self.offsets[characters.end])
+        let offsets =
+            self.offsets.get_or_init(|| (0..=self.bytes.len()).filter(|&at| self.bytes.get(at) != Some(&0)).collect());
+        (!characters.is_empty()).then(|| offsets[characters.start]..offsets[characters.end])
     }
 }
 
@@ -204,7 +219,7 @@ impl<'a> ChatCommand<'a> {
         let name = self.name.trim_end_matches(|c: char| c.is_ascii_punctuation());
         if TAKE_A_PASSWORD.iter().any(|known| name.contains(known)) {
             Danger::Certain
-        } else if HARMLESS.split(' ').any(|known| known == name) {
+        } else if HARMLESS_NAMES.contains(name) {
             Danger::None
         } else if SUSPECT.iter().any(|part| name.contains(part)) {
             Danger::Probable
