@@ -46,6 +46,8 @@ pub(crate) enum Output {
 pub(crate) trait Service: Send + 'static {
     /// How often [`Self::tick`] is to be called.
     const TICK: Duration;
+    /// Whether datagrams must leave in the order of the calls that returned them, also those of different threads.
+    const SENDS_IN_ORDER: bool = true;
 
     fn receive(&mut self, now: Time, socket: Socket, from: SocketAddr, payload: &[u8]) -> Vec<Output>;
 

@@ -93,7 +93,8 @@ impl<S: Service> Running<S> {
         let mut state = self.shared.lock();
         if !std::mem::replace(&mut state.is_stopped, true) {
             let outputs = state.service.finish(self.shared.now());
-            self.shared.carry_out(&mut state, outputs);
+            self.shared.carry_out(state, outputs);
+            state = self.shared.lock();
         }
         state.sockets.clear();
         let readers = std::mem::take(&mut state.readers);
@@ -130,30 +131,38 @@ impl<S: Service> Shared<S> {
         Time(self.start.elapsed().as_nanos() as i64)
     }
 
-    /// Calls the service and sends under one lock, so that datagrams leave in its order. False once it has stopped.
+    /// Calls the service, and sends what it returns. False once it has stopped.
     fn call(self: &Arc<Self>, step: impl FnOnce(&mut S, Time) -> Vec<Output>) -> bool {
         let mut state = self.lock();
-        if !state.is_stopped {
-            let outputs = step(&mut state.service, self.now());
-            self.carry_out(&mut state, outputs);
+        if state.is_stopped {
+            return false;
         }
-        !state.is_stopped
+        let outputs = step(&mut state.service, self.now());
+        self.carry_out(state, outputs);
+        true
     }
 
-    fn carry_out(self: &Arc<Self>, state: &mut State<S>, outputs: Vec<Output>) {
+    fn carry_out(self: &Arc<Self>, mut state: MutexGuard<'_, State<S>>, outputs: Vec<Output>) {
+        let mut sends = Vec::new();
         for output in outputs {
             match output {
                 Output::Close(socket) => _ = state.sockets.remove(&socket),
-                Output::Send { socket, to, payload } => {
-                    if let Err(error) = self.send(state, socket, to, &payload) {
-                        state.service.notices().warn("send", format_args!("cannot send to {to}: {error}"));
-                    }
-                }
+                Output::Send { socket, to, payload } => sends.push((self.socket(&mut state, socket, to), to, payload)),
             }
+        }
+        // Sending takes longer than all the rest, and every other thread waits while the lock is held.
+        let held = S::SENDS_IN_ORDER.then_some(state);
+        let failures = Vec::from_iter(sends.into_iter().filter_map(|(socket, to, payload)| {
+            socket.and_then(|socket| socket.send_to(&payload, to)).err().map(|error| (to, error))
+        }));
+        drop(held);
+        for (to, error) in failures {
+            self.lock().service.notices().warn("send", format_args!("cannot send to {to}: {error}"));
         }
     }
 
-    fn send(self: &Arc<Self>, state: &mut State<S>, name: Socket, to: SocketAddr, payload: &[u8]) -> io::Result<()> {
+    /// The socket of this name, which is opened if it is new.
+    fn socket(self: &Arc<Self>, state: &mut State<S>, name: Socket, to: SocketAddr) -> io::Result<Arc<UdpSocket>> {
         if !state.sockets.contains_key(&name) {
             let local: IpAddr = match to.ip() {
                 IpAddr::V4(ip) if ip.is_loopback() => Ipv4Addr::LOCALHOST.into(),
@@ -163,7 +172,7 @@ impl<S: Service> Shared<S> {
             };
             self.watch(state, name, bind((local, 0).into()).map_err(io::Error::other)?)?;
         }
-        state.sockets[&name].send_to(payload, to).map(drop)
+        Ok(state.sockets[&name].clone())
     }
 
     fn watch(self: &Arc<Self>, state: &mut State<S>, name: Socket, socket: UdpSocket) -> io::Result<()> {

@@ -109,6 +109,8 @@ impl Relay {
 
 impl Service for Relay {
     const TICK: Duration = Duration::from_millis(50);
+    /// Each socket has one thread, so what came in on it leaves in order all the same.
+    const SENDS_IN_ORDER: bool = false;
 
     fn receive(&mut self, now: Time, socket: Socket, from: SocketAddr, payload: &[u8]) -> Vec<Output> {
         match socket {
