@@ -1,12 +1,13 @@
 //! One pass over the messages of many captures, on every core, with no replay.
 
 use std::iter::from_fn;
+use std::thread;
 
 use super::filter::StreamMatcher;
 use super::mentions::MentionReader;
 use super::{Filter, Mentions, Warnings};
 use crate::capture::{Error, Source};
-use crate::ingest::{CaptureSet, Reader, Tally};
+use crate::ingest::{CaptureSet, Reader, Tally, read_ahead};
 use crate::transport::{CaptureSummary, Keep, MessageBatch};
 use crate::types::{MessageHeader, SessionId};
 
@@ -49,30 +50,46 @@ impl Scan<'_> {
         let keep = if detail == ScanDetail::Packets { Keep::Packets } else { Keep::Messages };
         let mention_reader =
             self.filter.filter(|_| detail == ScanDetail::Entities).map(|it| MentionReader::new(it.schema()));
-        let read =
-            |source| Ok(self.selected_batches(self.captures.open(source, keep)?, detail, mention_reader.as_ref()));
         let finish = |(source, batch, mentions): (Source, MessageBatch, Mentions)| {
             let mut warnings = Warnings::of(batch.findings());
             let result = decode(&source, &batch, &mentions, &mut warnings);
             (result, ScannedCapture { source, summary: batch.summary, warnings }, batch.is_last)
         };
         let mut so_far = Warnings::default();
-        self.captures.map_parts(read, finish, |_, (result, part, is_last)| {
-            so_far.merge(part.warnings);
-            take(result, is_last.then(|| ScannedCapture { warnings: std::mem::take(&mut so_far), ..part }))
+        let mention_reader = mention_reader.as_ref();
+        thread::scope(|scope| {
+            let read = |source| {
+                let mut reader = self.captures.open(source, keep)?;
+                // Following the entities takes as long as reading, so a single capture gives each a thread.
+                let batches = if mention_reader.is_some() && !self.captures.has_several() {
+                    let batches = from_fn(move || next_batch(&mut reader));
+                    Batches::Ahead(Box::new(read_ahead(scope, BATCHES_AHEAD, batches)))
+                } else {
+                    Batches::Direct(Box::new(reader))
+                };
+                Ok(self.selected_batches(batches, detail, mention_reader))
+            };
+            self.captures.map_parts(read, finish, |_, (result, part, is_last)| {
+                so_far.merge(part.warnings);
+                take(result, is_last.then(|| ScannedCapture { warnings: std::mem::take(&mut so_far), ..part }))
+            })
         })
     }
 
     fn selected_batches(
         self,
-        mut reader: Reader,
+        mut batches: Batches<'_>,
         detail: ScanDetail,
         mention_reader: Option<&MentionReader>,
     ) -> impl Iterator<Item = Result<(Source, MessageBatch, Mentions), Error>> {
         let mut awaits_clock = self.session.is_some() || self.filter.is_some();
         let mut selector = None;
         from_fn(move || {
-            Some(reader.next()?.map(|mut batch| {
+            let next = match &mut batches {
+                Batches::Direct(reader) => next_batch(reader),
+                Batches::Ahead(batches) => batches.next(),
+            };
+            Some(next?.map(|(source, mut batch)| {
                 // A filter can name a wall-clock time, so it cannot start before the capture's first frame is read.
                 if awaits_clock && !batch.is_empty() {
                     let matcher = self.filter.map(|filter| filter.stream(batch.start));
@@ -86,13 +103,27 @@ impl Scan<'_> {
                     (None, _) => {}
                 }
                 // The transport then never copies the messages that do not pass.
-                if let Some(mut selector) = selector.take_if(|_| detail == ScanDetail::Messages) {
+                if let Batches::Direct(reader) = &mut batches
+                    && let Some(mut selector) = selector.take_if(|_| detail == ScanDetail::Messages)
+                {
                     reader.select_messages(Box::new(move |header, bytes| selector.takes(header, bytes)));
                 }
-                (reader.source().clone(), batch, mentions)
+                (source, batch, mentions)
             }))
         })
     }
+}
+
+const BATCHES_AHEAD: usize = 2;
+
+/// The batches of one capture, read by the thread that asks for them or by one of their own.
+enum Batches<'a> {
+    Direct(Box<Reader>),
+    Ahead(Box<dyn Iterator<Item = Result<(Source, MessageBatch), Error>> + Send + 'a>),
+}
+
+fn next_batch(reader: &mut Reader) -> Option<Result<(Source, MessageBatch), Error>> {
+    Some(reader.next()?.map(|batch| (reader.source().clone(), batch)))
 }
 
 /// The session and the filter of a scan, at work on one capture.
