@@ -20,6 +20,11 @@ pub fn drop_checkpoints(replay: &mut Replay) {
     replay.set_assets(replay.assets().clone());
 }
 
+/// Drops what has been simulated, so that the next seek works out each mover's place from its last report.
+pub fn drop_simulation(replay: &Replay) {
+    replay.drop_simulation();
+}
+
 /// The window with no display and no OpenGL.
 pub struct HeadlessWindow(Headless);
 

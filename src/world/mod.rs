@@ -15,6 +15,7 @@ mod properties;
 mod replay;
 mod reported;
 mod retelling;
+mod search;
 mod session;
 mod state;
 mod store;

@@ -91,3 +91,10 @@ impl<'a> Session<'a> {
         answer
     }
 }
+
+#[cfg(feature = "bench")]
+impl crate::world::Replay {
+    pub(crate) fn drop_simulation(&self) {
+        self.client.movement.clear();
+    }
+}

@@ -11,7 +11,7 @@ use crate::assets::HookEffect;
 use crate::physics::{self, Body, Kind, Obstacle, PkStatus};
 use crate::types::{Cursor, Guid, PhysicsState, Position, Time};
 use crate::world::reported::entity::{Entity, Place};
-use crate::world::reported::history::History;
+use crate::world::reported::history::Record;
 use crate::world::{CauseKind, Session};
 
 /// A mover looks for its neighbours again in each census, and when it has gone this many metres.
@@ -120,8 +120,8 @@ impl<'a> Session<'a> {
 }
 
 /// When the record at the cursor came, and when the next does.
-fn unchanged_span<T>(history: &History<T>, cursor: Cursor) -> [Time; 2] {
-    let (seen, later) = history.split_at(history.count_at(cursor));
+fn unchanged_span<T>(history: &[Record<T>], cursor: Cursor) -> [Time; 2] {
+    let (seen, later) = history.split_at(history.partition_point(|record| record.since <= cursor));
     [seen.last().map_or(Time::ZERO, |it| it.since.time), later.first().map_or(Time::MAX, |it| it.since.time)]
 }
 

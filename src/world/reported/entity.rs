@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::history::{History, RareHistory, Record, Trigger};
+use super::history::{History, LongHistory, RareHistory, Record, Trigger};
 use super::jump::JumpKind;
 use super::stamps::{StampSet, Update};
 use super::travel::{Steer, WorldTransform};
@@ -183,7 +183,7 @@ pub(crate) struct Entity {
     pub(crate) vectors: RareHistory<Vectors>,
     /// The messages that hold its ObjDesc.
     pub(crate) appearances: History<()>,
-    pub(crate) inputs: History<ClientInput>,
+    pub(crate) inputs: LongHistory<ClientInput>,
     /// Which inputs are spawns.
     pub(crate) spawns: SmallVec<[u32; 2]>,
 
@@ -206,7 +206,7 @@ impl Entity {
             steers: History::default(),
             vectors: History::default(),
             appearances: History::default(),
-            inputs: History::default(),
+            inputs: LongHistory::default(),
             spawns: SmallVec::new(),
             stamps: StampSet::default(),
             held: Vec::new(),

@@ -6,6 +6,7 @@ use std::ops::{Deref, DerefMut};
 use smallvec::SmallVec;
 
 use crate::types::{Cursor, MessageId};
+use crate::world::search::count_while;
 
 /// One value of a history.
 #[derive(Clone, Debug)]
@@ -46,7 +47,7 @@ impl<T, Store: DerefMut<Target = [Record<T>]> + Extend<Record<T>>> History<T, St
 
     /// How many records the cursor sees.
     pub(crate) fn count_at(&self, cursor: Cursor) -> usize {
-        self.0.partition_point(|record| record.since <= cursor)
+        count_while(&self.0, |record| record.since <= cursor)
     }
 
     pub(crate) fn at(&self, cursor: Cursor) -> Option<&Record<T>> {
@@ -78,6 +79,51 @@ impl<T, Store: DerefMut<Target = [Record<T>]> + Extend<Record<T>>> History<T, St
     }
 }
 
+/// Records to a signpost.
+const STRETCH: usize = 16;
+
+/// A history of large records that can run to millions. A search goes by signposts, which stay in the processor's
+/// cache, and then visits one stretch of the records.
+#[derive(Clone, Debug)]
+pub(crate) struct LongHistory<T> {
+    records: History<T>,
+    /// The cursor of each whole stretch's last record.
+    signposts: Vec<Cursor>,
+}
+
+impl<T> Default for LongHistory<T> {
+    fn default() -> Self {
+        Self { records: History::default(), signposts: Vec::new() }
+    }
+}
+
+impl<T> Deref for LongHistory<T> {
+    type Target = [Record<T>];
+
+    fn deref(&self) -> &Self::Target {
+        &self.records
+    }
+}
+
+impl<T> LongHistory<T> {
+    pub(crate) fn push(&mut self, trigger: Trigger, value: T) {
+        self.records.push(trigger, value);
+        if self.len().is_multiple_of(STRETCH) {
+            self.signposts.push(trigger.since);
+        }
+    }
+
+    /// How many records the cursor sees.
+    pub(crate) fn count_at(&self, cursor: Cursor) -> usize {
+        let passed = STRETCH * count_while(&self.signposts, |&since| since <= cursor);
+        passed + self[passed..].iter().take(STRETCH).filter(|record| record.since <= cursor).count()
+    }
+
+    pub(crate) fn at(&self, cursor: Cursor) -> Option<&Record<T>> {
+        self[..self.count_at(cursor)].last()
+    }
+}
+
 /// When a change takes effect, and the message that it comes from.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Trigger {
@@ -88,5 +134,21 @@ pub(crate) struct Trigger {
 impl Trigger {
     pub(crate) fn message(cursor: Cursor) -> Self {
         Self { since: cursor, cause: cursor.message }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::types::Time;
+
+    #[test]
+    fn signposts_lead_to_the_right_record_among_equal_cursors() {
+        let cursor = |n: usize| Cursor { time: Time(n as i64), message: MessageId(n as u32) };
+        let mut history = LongHistory::default();
+        for length in 1..=4 * STRETCH {
+            history.push(Trigger::message(cursor(length.div_ceil(3))), ());
+            assert!((0..30).all(|n| history.count_at(cursor(n)) == length.min(3 * n)), "{length}");
+        }
     }
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::entity::EntityIndex;
 use crate::types::Cursor;
+use crate::world::search::count_while;
 
 /// The fewest changes between snapshots. A large scene waits longer, so that snapshots take less room than the log.
 const SNAPSHOT_SPACING: usize = 64;
@@ -53,7 +54,7 @@ impl PlacementLog {
 
     /// The members at the cursor, in order of first mention.
     pub(crate) fn at(&self, cursor: Cursor) -> Vec<EntityIndex> {
-        let end = self.log.partition_point(|entry| entry.0 <= cursor);
+        let end = count_while(&self.log, |entry| entry.0 <= cursor);
         let usable = &self.snapshots[..self.snapshots.partition_point(|snapshot| snapshot.0 <= end)];
         let (start, mut members) = usable.last().map_or((0, Vec::new()), |(start, members)| (*start, members.to_vec()));
         for &(_, entity, placed) in &self.log[start..end] {

@@ -6,6 +6,7 @@ use super::recording::StoredPacket;
 use crate::transport::{CaptureSummary, Comment, Packet, SessionSummary};
 use crate::types::{Cursor, Finding, MessageHeader, MessageId, SessionId, Time, TimeSpec};
 use crate::world::Replay;
+use crate::world::search::count_while;
 
 impl Replay {
     /// The time of the last frame.
@@ -15,7 +16,7 @@ impl Replay {
 
     /// The cursor at a time, after every message of that very time.
     pub fn cursor_at(&self, time: Time) -> Cursor {
-        Cursor { time, message: MessageId(self.recording.times.partition_point(|&other| other <= time) as u32) }
+        Cursor { time, message: MessageId(count_while(&self.recording.times, |&other| other <= time) as u32) }
     }
 
     /// The cursor just after a message, and before any other that shares its time.

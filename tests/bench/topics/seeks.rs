@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Duration;
 
-use acreplay::bench::{DOOR, Story, drop_checkpoints, lay_checkpoints};
+use acreplay::bench::{DOOR, Story, drop_checkpoints, drop_simulation, lay_checkpoints};
 use acreplay::{MessageId, Replay};
 
 use crate::inputs::{Capture, Inputs, Size, Traffic};
@@ -32,16 +32,18 @@ fn mean_seek(replay: &Replay, messages: &[u32]) -> Duration {
     let cursors =
         messages.iter().map(|index| replay.cursor_after(MessageId(index + 1)).expect("a message of the replay"));
     let times = Vec::from_iter(cursors.map(|cursor| cursor.time));
-    let total = timed(|| {
-        for &time in &times {
+    let seek = |&time| {
+        // All of a short capture's movement fits in the cache, and a long one's does not. So neither side gets to use it.
+        drop_simulation(replay);
+        timed(|| {
             let session = replay.main_session();
             let cursor = replay.cursor_at(time);
             for entity in session.scene_at(cursor) {
                 black_box((entity.pose(), session.simulated_at(entity.guid, cursor)));
             }
-        }
-    });
-    total / times.len() as u32
+        })
+    };
+    times.iter().map(seek).sum::<Duration>() / times.len() as u32
 }
 
 /// A capture of many rounds, and one of a single round.
