@@ -1,19 +1,43 @@
 //! A small client, held to the built-in scenarios and to a capture.
 //!
 //! It tracks which objects exist, their motion and their physics state, and borrows acreplay's decoder to stay short.
-//! In your own project, implement [`Client`] for your world, and put the two calls of `main` in a `#[test]`.
+//! In your own project, implement [`Client`] for your world, and put the two calls to `acreplay` in `main` in a `#[test]`.
 //!
-//! Run it with `cargo run --example client`.
+//! Run it with `cargo run --example client`. With the argument `--stdio` it is a program for `acreplay verify --client`.
 
 use std::collections::HashMap;
+use std::error::Error;
 
 use acreplay::protocol::{FieldNode, FieldValue, Schema};
-use acreplay::{Answer, CheckError, Client, Direction, Guid, Time};
+use acreplay::{Answer, Client, Direction, Guid, Time};
+use serde_json::{Value, json};
 
-fn main() -> Result<(), CheckError> {
+fn main() -> Result<(), Box<dyn Error>> {
+    if std::env::args().any(|argument| argument == "--stdio") {
+        return answer_on_standard_output();
+    }
     acreplay::verify_scenarios(World::default)?;
     acreplay::verify(concat!(env!("CARGO_MANIFEST_DIR"), "/captures/inn-door.pcap"), World::default)?;
     println!("The client passes every scenario, and the sample capture.");
+    Ok(())
+}
+
+/// The same client behind JSON Lines, as one in any other language would be.
+fn answer_on_standard_output() -> Result<(), Box<dyn Error>> {
+    let mut world = World::default();
+    for line in std::io::stdin().lines() {
+        let line: Value = serde_json::from_str(&line?)?;
+        if let Some(guids) = line["guids"].as_array() {
+            let entities = guids.iter().filter_map(|text| {
+                let guid = u32::from_str_radix(text.as_str()?.strip_prefix("0x")?, 16).ok()?;
+                let object = world.objects.get(&Guid(guid))?;
+                Some(json!({"guid": text, "wire_physics_state": object.physics_state}))
+            });
+            println!("{}", json!({"probe": line["probe"], "entities": Vec::from_iter(entities)}));
+        } else if let Some(bytes) = line["bytes"].as_str().filter(|_| line["direction"] == "s2c") {
+            world.receive(Time::ZERO, Direction::ToClient, &hex::decode(bytes)?);
+        }
+    }
     Ok(())
 }
 
