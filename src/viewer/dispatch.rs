@@ -52,7 +52,10 @@ impl Viewer {
             }
             Action::ShowShortcuts => self.dialog = Some(Dialog::Shortcuts),
             Action::FocusFilter => self.filter_box.focus(),
-            Action::Reveal(pane) => panels::reveal(&mut self.workspace.tree, pane),
+            Action::Reveal(pane) => {
+                panels::reveal(&mut self.workspace.tree, pane);
+                self.panels.offer_focus(pane);
+            }
             Action::UseLayout(source) => self.workspace.use_layout(source, ctx),
             Action::SetTheme(theme) => self.workspace.set_theme(theme, ctx),
             Action::Expect(message) => self.save_expectation(message),

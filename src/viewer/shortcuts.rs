@@ -75,7 +75,7 @@ impl Shortcut {
     }
 }
 
-/// Consumes the key presses that are shortcuts. While a text box has the focus, only those with Ctrl or Cmd count.
+/// Consumes the key presses that are shortcuts. While a text box has the focus, only F1 and those with Ctrl or Cmd count.
 pub(super) fn pressed(ctx: &egui::Context) -> Vec<Action> {
     let is_typing = ctx.text_edit_focused();
     let mut actions = Vec::new();
@@ -96,7 +96,10 @@ pub(super) fn pressed(ctx: &egui::Context) -> Vec<Action> {
                 _ => return true,
             };
             let is_meant = |it: &&Shortcut| it.keys.logical_key == key && modifiers.matches_exact(it.keys.modifiers);
-            let shortcut = commands.iter().find(is_meant).filter(|it| !is_typing || it.keys.modifiers == COMMAND);
+            let shortcut = commands
+                .iter()
+                .find(is_meant)
+                .filter(|it| !is_typing || key == Key::F1 || it.keys.modifiers == COMMAND);
             actions.extend(shortcut.map(|shortcut| shortcut.action.clone()));
             shortcut.is_none()
         });

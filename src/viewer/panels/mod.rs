@@ -151,6 +151,12 @@ impl Panels {
         self.per_capture.viewport.shot()
     }
 
+    /// Called when the user asks for a panel. One that can do nothing without a path then takes the keyboard for it.
+    pub(super) fn offer_focus(&mut self, pane: Pane) {
+        self.compare.is_offered_focus = pane == Pane::Compare;
+        self.search.is_offered_focus = pane == Pane::Search;
+    }
+
     pub(super) fn search_in(&mut self, folder: &Path) {
         self.search.set_folder(folder);
     }

@@ -50,6 +50,7 @@ enum SearchUpdate {
 pub(super) struct Search {
     table: Table,
     folder: String,
+    pub(super) is_offered_focus: bool,
     task: Option<Task<SearchUpdate>>,
     hits: Vec<Hit>,
     progress: f32,
@@ -119,6 +120,9 @@ impl Search {
         let edit = TextEdit::singleline(&mut self.folder).hint_text("A folder or an archive");
         let edit =
             ui.add(edit.desired_width((ui.available_width() - 170.0).max(80.0))).accessible_name("Folder to search");
+        if std::mem::take(&mut self.is_offered_focus) && self.folder.is_empty() {
+            edit.request_focus();
+        }
         view.button(ui, "Browse…", Action::Browse(PathPurpose::SearchFolder));
         if self.task.is_some() {
             if ui.button("Cancel").clicked() {

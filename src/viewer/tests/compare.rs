@@ -11,7 +11,7 @@ fn comparing(open: &str, other: &str) -> Window {
     let captures = Path::new(env!("CARGO_MANIFEST_DIR")).join("captures");
     let mut window = Window::open(&captures.join(open));
     window.click("Interactions").right_click("Use Door").click("Compare with another capture");
-    window.click("Other capture").write(captures.join(other).to_str().unwrap()).press(Key::Enter);
+    window.write(captures.join(other).to_str().unwrap()).press(Key::Enter);
     window
 }
 

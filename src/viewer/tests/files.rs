@@ -190,7 +190,7 @@ fn a_folder_is_searched_with_the_filter_and_a_hit_opens_at_its_moment() {
     write(folder.path(), "c.pcap", "junk, and no capture at all");
     let mut window = Window::with(Options { layout: Some("protocol".into()), ..Options::default() });
 
-    window.click("Filter ▾").click("Door Uses").click("Search").click("Folder to search");
+    window.click("Filter ▾").click("Door Uses").click("View").click("Search");
     window.write(folder.path().to_str().unwrap()).click("Search all").expect(&[
         "1 hit in 2 captures",
         "1 file could not be read",

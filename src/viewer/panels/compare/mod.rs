@@ -27,6 +27,7 @@ pub(super) struct Compare {
     path: String,
     /// A capture from the file dialog, to be read when the panel is next shown.
     pub(super) picked: Option<PathBuf>,
+    pub(super) is_offered_focus: bool,
     task: Option<Task<Result<OtherCapture, String>>>,
     other: Option<Result<OtherCapture, String>>,
     shown: Option<ShownPair>,
@@ -96,6 +97,9 @@ impl Compare {
         let edit = TextEdit::singleline(&mut self.path).hint_text("Another capture's path, then Enter");
         let edit =
             ui.add(edit.desired_width((ui.available_width() - 190.0).max(80.0))).accessible_name("Other capture");
+        if std::mem::take(&mut self.is_offered_focus) && self.path.is_empty() {
+            edit.request_focus();
+        }
         // Explorer's "Copy as path" adds quotes.
         let typed = self.path.trim().trim_matches('"');
         if edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !typed.is_empty() {

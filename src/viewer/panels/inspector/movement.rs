@@ -16,6 +16,20 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, entity: &EntityState) {
     let Some(simulated) = simulated.filter(|it| drift.is_some() || it.adds_to(entity)) else { return };
     let palette = view.palette;
 
+    // What is wrong comes first, so that a short panel shows it.
+    if let Some(blocker) = simulated.blocked_by {
+        // An object blocks because its PhysicsState is solid.
+        let cause = match blocker {
+            Blocker::Object(guid) => session.entity_at(guid, view.cursor).and_then(|it| it.causes.physics_state),
+            _ => simulated.command,
+        };
+        row(ui, view, "Blocked", cause.as_ref(), |ui| {
+            ui.colored_label(palette.warning, format!("by {}", session.name_blocker(blocker, view.cursor)));
+        });
+    }
+    if let Some(error) = &simulated.error {
+        row(ui, view, "Stopped", None, |ui| _ = ui.colored_label(palette.error, error.to_string()));
+    }
     quiet_row(ui, view, "Simulated", simulated.command.as_ref(), |ui| {
         let [x, y, z] = simulated.position.origin;
         ui.label(format!("{x:.3}  {y:.3}  {z:.3}"));
@@ -38,23 +52,10 @@ pub(super) fn show(ui: &mut Ui, view: &View<'_>, entity: &EntityState) {
         let tip = "Metres a second east, north and up. Walking adds nothing to it, as that comes from the animation";
         ui.label(format!("{x:.3}  {y:.3}  {z:.3}")).on_hover_text(tip);
     });
-    if let Some(blocker) = simulated.blocked_by {
-        // An object blocks because its PhysicsState is solid.
-        let cause = match blocker {
-            Blocker::Object(guid) => session.entity_at(guid, view.cursor).and_then(|it| it.causes.physics_state),
-            _ => simulated.command,
-        };
-        row(ui, view, "Blocked", cause.as_ref(), |ui| {
-            ui.colored_label(palette.warning, format!("by {}", session.name_blocker(blocker, view.cursor)));
-        });
-    }
     if let Some(drift) = drift {
         quiet_row(ui, view, "Drift", Some(&drift.report), |ui| {
             let text = ui.label(format!("{:.2} m", drift.metres()));
             text.on_hover_text("How far the last report was from where the simulation had the entity");
         });
-    }
-    if let Some(error) = &simulated.error {
-        row(ui, view, "Stopped", None, |ui| _ = ui.colored_label(palette.error, error.to_string()));
     }
 }
