@@ -12,7 +12,7 @@ use crate::cli::dat::DatOption;
 use crate::cli::options::{SchemaOption, SessionOption, one_capture};
 use crate::files::output;
 use crate::regression::verify::{self, ClientUnderTest, Key, StatesLog, VerifyJob, VerifyReport, scenarios};
-use crate::regression::{RunResults, UserProgram};
+use crate::regression::{CaptureResult, RunResults, UserProgram};
 use crate::types::{Time, counted};
 
 pub(super) const EXAMPLES: &str = "\
@@ -105,7 +105,13 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
     let mut results = match (&client, &args.paths[..]) {
         (ClientUnderTest::Program(program), []) => {
             let results = run_scenarios(&job, program);
-            results.done.iter().try_for_each(show)?;
+            let (passed, rest) = results.done.split_at(results.done.iter().take_while(|it| it.has_passed()).count());
+            passed.iter().try_for_each(show)?;
+            // The first failure's `see it` line needs it. It is said again at the end, where a reader may start.
+            if !rest.is_empty() && !args.json {
+                console.print(verify::export_hint())?;
+            }
+            rest.iter().try_for_each(show)?;
             results
         }
         (_, paths) => {
@@ -125,7 +131,11 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Outcome> {
         let hint = if is_scenarios && results.failed() > 0 { verify::export_hint() } else { String::new() };
         let failure = failure.map(|reason| format!("FAIL: {reason}\n")).unwrap_or_default();
         let summary = results.summary_of(if is_scenarios { "scenario" } else { "capture" });
-        console.print(format_args!("{}{hint}{failure}{summary}\n", verify::overview(&results.done)))?;
+        let skipped = match results.done.iter().filter(|report| report.is_skipped()).count() {
+            0 => String::new(),
+            count => format!("; {count} had no object to compare"),
+        };
+        console.print(format_args!("{}{hint}{failure}{summary}{skipped}\n", verify::overview(&results.done)))?;
     }
     conclude(&results, args.junit.as_deref())
 }

@@ -73,6 +73,11 @@ impl VerifyReport {
         self.problems.is_empty() && self.differences.is_empty()
     }
 
+    /// Whether it passed only because it has no object that could be compared.
+    pub(crate) fn is_skipped(&self) -> bool {
+        self.has_passed() && self.objects == 0
+    }
+
     fn expectation_report(&self) -> ExpectationReport<'_> {
         ExpectationReport { results: &self.expectations, role: "client" }
     }
@@ -140,10 +145,10 @@ impl VerifyReport {
 
 impl fmt::Display for VerifyReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mark = match (self.has_passed(), self.objects) {
-            (false, _) => "FAIL",
-            (true, 0) => "skip",
-            (true, _) => "ok  ",
+        let mark = match self.has_passed() {
+            false => "FAIL",
+            true if self.is_skipped() => "skip",
+            true => "ok  ",
         };
         let expectations = self.expectation_report();
         writeln!(f, "{mark} {}: {}{}", printable(&self.file), printable(&self.summary()), expectations.summary())?;

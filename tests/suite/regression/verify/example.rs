@@ -37,7 +37,8 @@ fn the_right_client_passes_every_capture_of_the_corpus() {
     let dat = corpus("dat");
 
     for options in [&[][..], &["--dat", dat.to_str().unwrap()]] {
-        verify(&Bench::empty(), None, &[&folders, options].concat()).says(0, &["captures passed", "wire_cycle ("]);
+        verify(&Bench::empty(), None, &[&folders, options].concat())
+            .says(0, &["captures passed; ", " had no object to compare", "wire_cycle ("]);
     }
 }
 
@@ -63,6 +64,15 @@ fn each_bug_fails_the_scenarios_and_is_named() {
         let scenario = result["captures"].as_array().unwrap().iter().find(|it| it["file"] == scenario).unwrap();
         assert!(scenario["status"] == "failed" && scenario["rule"].is_string(), "{bug}: {scenario}");
     }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_failed_scenario_says_how_to_get_its_file_before_it_says_how_to_open_it() {
+    let ran = verify(&Bench::empty(), Some("delete-ignored"), &[]);
+
+    let (before, _) = ran.text.split_once("see it: ").unwrap();
+    assert!(before.contains("first run: acreplay verify --export scenarios"), "{}", ran.text);
 }
 
 #[test]
