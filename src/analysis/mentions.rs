@@ -58,9 +58,8 @@ impl MentionReader {
         let mut add = |field: &Field, value: Value<'_>, _: Range<usize>| {
             if let (Value::Number(guid @ 1..), true) = (value, mentions.0.len() < end) {
                 let guid = Guid(guid as u32);
-                let description = entities.describe(header, guid);
-                let name = description.map(|it| it.name.to_string());
-                let wcid = description.map(|it| it.wcid);
+                let name = entities.name(header, guid).map(str::to_owned);
+                let wcid = entities.describe(header, guid).map(|it| it.wcid);
                 mentions.0.push(Mention { message: header.id, guid, is_subject: field.path == "guid", name, wcid });
             }
         };

@@ -32,6 +32,8 @@ mod type_counts;
 pub(crate) use chunks::Chunks;
 pub(crate) use compare::{Behaviour, BehaviourBuilder, Case, CaseStats, Comparison, Delays, Difference, Ladders, Rung};
 pub(crate) use field_series::FieldSeries;
+#[cfg(any(test, fuzzing))]
+pub(crate) use filter::Follow;
 pub(crate) use filter::{Completion, TableKey, complete, filter_by};
 pub use filter::{Filter, FilterError, Matcher};
 pub(crate) use findings::{Group, MergedFindings, Selection, WarningGroup, Warnings, dismissal_reason};

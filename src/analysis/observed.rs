@@ -13,7 +13,7 @@ pub(super) struct ObservedMessage<'a> {
     pub(super) header: MessageHeader,
     pub(super) bytes: &'a [u8],
     pub(super) message: MessageView<'a>,
-    pub(super) event: Option<Event<'a>>,
+    pub(super) event: Option<&'a Event>,
     pub(super) apply_outcomes: &'a [ApplyOutcome],
     pub(super) stances: &'a Plan,
 }
@@ -30,12 +30,12 @@ impl ObservedMessage<'_> {
 
     /// The object that it creates or updates.
     pub(super) fn object(&self) -> Option<Guid> {
-        self.event.as_ref()?.object()
+        self.event?.object()
     }
 
     /// The movement that it gives its object.
     pub(super) fn movement(&self) -> Option<&Movement> {
-        match self.event.as_ref()? {
+        match self.event? {
             Event::Create { object, .. } => object.movement.as_ref(),
             Event::Motion { update: motion, .. } | Event::PositionAndMotion { motion, .. } => Some(&motion.movement),
             _ => None,

@@ -1,15 +1,12 @@
 //! One pass over the messages of many captures, on every core, with no replay.
 
-use std::iter::from_fn;
-use std::thread;
-
-use super::filter::StreamMatcher;
+use super::filter::{Follow, StreamMatcher};
 use super::mentions::MentionReader;
 use super::{Filter, Mentions, Warnings};
 use crate::capture::{Error, Source};
-use crate::ingest::{CaptureSet, Reader, Tally, read_ahead};
+use crate::ingest::{CaptureSet, PendingBatch, Tally, Turn, turns};
 use crate::transport::{CaptureSummary, Keep, MessageBatch};
-use crate::types::{MessageHeader, SessionId};
+use crate::types::SessionId;
 
 /// Which messages of some captures to look at.
 #[derive(Clone, Copy)]
@@ -24,10 +21,22 @@ pub(crate) struct Scan<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ScanDetail {
     Messages,
-    /// The messages, and the entities that they mention.
+    /// The messages, and a name for each guid in them. It is much quicker than `Entities`.
+    Names,
+    /// The messages, and the entities that they mention, as a replay has them.
     Entities,
     /// The packets that are selected, and all messages.
     Packets,
+}
+
+impl ScanDetail {
+    fn follow(self) -> Follow {
+        match self {
+            Self::Messages | Self::Packets => Follow::Nothing,
+            Self::Names => Follow::Names,
+            Self::Entities => Follow::Entities,
+        }
+    }
 }
 
 /// A capture that has ended.
@@ -48,115 +57,75 @@ impl Scan<'_> {
         mut take: impl FnMut(T, Option<ScannedCapture>) -> Result<(), E>,
     ) -> Result<Tally, E> {
         let keep = if detail == ScanDetail::Packets { Keep::Packets } else { Keep::Messages };
-        let mention_reader =
-            self.filter.filter(|_| detail == ScanDetail::Entities).map(|it| MentionReader::new(it.schema()));
-        let finish = |(source, batch, mentions): (Source, MessageBatch, Mentions)| {
-            let mut warnings = Warnings::of(batch.findings());
-            let result = decode(&source, &batch, &mentions, &mut warnings);
-            (result, ScannedCapture { source, summary: batch.summary, warnings }, batch.is_last)
+        let has_mentions = matches!(detail, ScanDetail::Names | ScanDetail::Entities);
+        let mention_reader = self.filter.filter(|_| has_mentions).map(|filter| MentionReader::new(filter.schema()));
+        let read = |source| {
+            let mut reader = self.captures.open(source, keep)?;
+            let matcher = self.filter.map(|filter| filter.stream(detail.follow()));
+            if let Some(test) = matcher.as_ref().filter(|_| keep == Keep::Messages).and_then(StreamMatcher::type_test) {
+                reader.select_messages(test);
+            }
+            let source = reader.source().clone();
+            let selector = Selector { session: self.session, detail, mention_reader: mention_reader.as_ref(), matcher };
+            let parts = reader.into_pending().zip(turns(Box::new(selector)));
+            Ok(parts.map(move |(pending, selection)| Part { source: source.clone(), pending, selection }))
+        };
+        let finish = |Part { source, pending, selection }: Part<'_>| {
+            let completed = pending.complete(|mut batch| {
+                let mentions = selection.take(|selector| selector.select(&mut batch))?;
+                let mut warnings = Warnings::of(batch.findings());
+                let result = decode(&source, &batch, &mentions, &mut warnings);
+                Some((result, ScannedCapture { source, summary: batch.summary, warnings }, batch.is_last))
+            });
+            let (result, failure) = completed.unwrap_or_default();
+            result.map(Ok).into_iter().chain(failure.map(Err::<_, Error>))
         };
         let mut so_far = Warnings::default();
-        let mention_reader = mention_reader.as_ref();
-        thread::scope(|scope| {
-            let read = |source| {
-                let mut reader = self.captures.open(source, keep)?;
-                // Following the entities takes as long as reading, so a single capture gives each a thread.
-                let batches = if mention_reader.is_some() && !self.captures.has_several() {
-                    let batches = from_fn(move || next_batch(&mut reader));
-                    Batches::Ahead(Box::new(read_ahead(scope, BATCHES_AHEAD, batches)))
-                } else {
-                    Batches::Direct(Box::new(reader))
-                };
-                Ok(self.selected_batches(batches, detail, mention_reader))
-            };
-            self.captures.map_parts(read, finish, |_, (result, part, is_last)| {
-                so_far.merge(part.warnings);
-                take(result, is_last.then(|| ScannedCapture { warnings: std::mem::take(&mut so_far), ..part }))
-            })
-        })
-    }
-
-    fn selected_batches(
-        self,
-        mut batches: Batches<'_>,
-        detail: ScanDetail,
-        mention_reader: Option<&MentionReader>,
-    ) -> impl Iterator<Item = Result<(Source, MessageBatch, Mentions), Error>> {
-        let mut awaits_clock = self.session.is_some() || self.filter.is_some();
-        let mut selector = None;
-        from_fn(move || {
-            let next = match &mut batches {
-                Batches::Direct(reader) => next_batch(reader),
-                Batches::Ahead(batches) => batches.next(),
-            };
-            Some(next?.map(|(source, mut batch)| {
-                // A filter can name a wall-clock time, so it cannot start before the capture's first frame is read.
-                if awaits_clock && !batch.is_empty() {
-                    let matcher = self.filter.map(|filter| filter.stream(batch.start));
-                    selector = Some(Selector { session: self.session, matcher });
-                    awaits_clock = false;
-                }
-                let mut mentions = Mentions::default();
-                match (&mut selector, detail) {
-                    (Some(selector), ScanDetail::Packets) => selector.select_packets(&mut batch),
-                    (Some(selector), _) => selector.select_messages(&mut batch, mention_reader, &mut mentions),
-                    (None, _) => {}
-                }
-                // The transport then never copies the messages that do not pass.
-                if let Batches::Direct(reader) = &mut batches
-                    && let Some(mut selector) = selector.take_if(|_| detail == ScanDetail::Messages)
-                {
-                    reader.select_messages(Box::new(move |header, bytes| selector.takes(header, bytes)));
-                }
-                (source, batch, mentions)
-            }))
+        self.captures.map_parts(read, finish, |_, (result, part, is_last)| {
+            so_far.merge(part.warnings);
+            take(result, is_last.then(|| ScannedCapture { warnings: std::mem::take(&mut so_far), ..part }))
         })
     }
 }
 
-const BATCHES_AHEAD: usize = 2;
-
-/// The batches of one capture, read by the thread that asks for them or by one of their own.
-enum Batches<'a> {
-    Direct(Box<Reader>),
-    Ahead(Box<dyn Iterator<Item = Result<(Source, MessageBatch), Error>> + Send + 'a>),
+/// A stretch of a capture, on its way to the thread that will finish it.
+struct Part<'a> {
+    source: Source,
+    pending: PendingBatch,
+    selection: Turn<Box<Selector<'a>>>,
 }
 
-fn next_batch(reader: &mut Reader) -> Option<Result<(Source, MessageBatch), Error>> {
-    Some(reader.next()?.map(|batch| (reader.source().clone(), batch)))
-}
-
-/// The session and the filter of a scan, at work on one capture.
-struct Selector {
+/// The session and the filter of a scan, at work on one capture. It must be given every batch, in order.
+struct Selector<'a> {
     session: Option<SessionId>,
+    detail: ScanDetail,
+    mention_reader: Option<&'a MentionReader>,
     matcher: Option<StreamMatcher>,
 }
 
-impl Selector {
-    #[inline]
-    fn takes(&mut self, header: &MessageHeader, bytes: &[u8]) -> bool {
-        self.session.is_none_or(|chosen| chosen == header.session)
-            && self.matcher.as_mut().is_none_or(|matcher| matcher.matches(header, bytes))
-    }
-
-    fn select_messages(&mut self, batch: &mut MessageBatch, reader: Option<&MentionReader>, mentions: &mut Mentions) {
-        if let Some(matcher) = self.matcher.as_mut().filter(|_| reader.is_some()) {
-            matcher.follow_entities();
+impl Selector<'_> {
+    fn select(&mut self, batch: &mut MessageBatch) -> Mentions {
+        let mut mentions = Mentions::default();
+        match (self.session, self.detail) {
+            (None, _) => {}
+            (Some(chosen), ScanDetail::Packets) => batch.retain_packets(|packet, _| packet.session == chosen),
+            (Some(chosen), _) => batch.retain_messages(|header, _| header.session == chosen),
+        }
+        let Some(matcher) = &mut self.matcher else { return mentions };
+        matcher.set_start(batch.start);
+        if self.detail == ScanDetail::Packets {
+            batch.retain_packets(|packet, batch| {
+                matcher.matches_packet(*packet, &Vec::from_iter(batch.messages_of_frame(packet.frame)))
+            });
+            return mentions;
         }
         batch.retain_messages(|header, bytes| {
-            let is_taken = self.takes(header, bytes);
-            if let (true, Some(reader), Some(matcher)) = (is_taken, reader, &self.matcher) {
-                reader.read(header, bytes, matcher, mentions);
+            let is_taken = matcher.matches(header, bytes);
+            if is_taken && let Some(reader) = self.mention_reader {
+                reader.read(header, bytes, matcher, &mut mentions);
             }
             is_taken
         });
-    }
-
-    fn select_packets(&mut self, batch: &mut MessageBatch) {
-        batch.retain_packets(|packet, batch| {
-            let messages = || Vec::from_iter(batch.messages_of_frame(packet.frame));
-            self.session.is_none_or(|chosen| chosen == packet.session)
-                && self.matcher.as_mut().is_none_or(|matcher| matcher.matches_packet(*packet, &messages()))
-        });
+        mentions
     }
 }

@@ -7,7 +7,7 @@ const ETHERNET: u16 = 1;
 pub(super) const LOST: u16 = u16::MAX;
 
 /// Strips the link layer. The numbers are tcpdump.org's link types.
-#[inline]
+#[inline(always)]
 pub(super) fn ip_packet(link: u16, frame: &[u8]) -> Result<&[u8], Skip> {
     match link {
         // pktmon labels the frames of a Wi-Fi adapter as Ethernet.
@@ -43,13 +43,13 @@ pub(super) fn after(bytes: &[u8], header: usize) -> Result<&[u8], Skip> {
     bytes.get(header..).ok_or(Skip::Malformed)
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn ethernet(frame: &[u8]) -> Result<&[u8], Skip> {
     with_type_at(frame, 12, 14)
 }
 
 /// For a header that has an EtherType somewhere in it.
-#[inline]
+#[inline(always)]
 pub(super) fn with_type_at(frame: &[u8], mut type_at: usize, mut body_at: usize) -> Result<&[u8], Skip> {
     loop {
         let body = after(frame, body_at)?;

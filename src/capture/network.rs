@@ -86,7 +86,7 @@ impl Network {
         };
         for joined in &mut self.joined {
             // The lax parser copes with aclog, which writes 0 or 65532 for the IPv4 total length.
-            let (ip, _) = LaxIpSlice::from_slice(packet).map_err(|_| Skip::Malformed)?;
+            let Ok((ip, _)) = &LaxIpSlice::from_slice(packet) else { return Err(Skip::Malformed) };
             let protocol = ip.payload_ip_number();
             match protocol {
                 IpNumber::UDP | IpNumber::GRE | IpNumber::IPV4 | IpNumber::IPV6 => {}
@@ -95,7 +95,7 @@ impl Network {
                 _ => return Err(Skip::OtherIp),
             }
             let body: &[u8] = if ip.is_fragmenting_payload() {
-                *joined = self.fragments.join(&ip, frame.time).ok_or(Skip::IpFragment)?;
+                *joined = self.fragments.join(ip, frame.time).ok_or(Skip::IpFragment)?;
                 joined
             } else {
                 // Only the UDP length can be trusted, so look past the end that IP claims.
@@ -103,7 +103,7 @@ impl Network {
             };
             packet = match protocol {
                 IpNumber::UDP => {
-                    let datagram = udp(frame, &ip, body)?;
+                    let datagram = udp(frame, ip, body)?;
                     match tunnel::in_udp(datagram.target.port(), datagram.payload) {
                         Some(inner) => inner?,
                         None => return Ok(datagram),
@@ -122,11 +122,15 @@ fn udp<'a>(frame: &CapturedFrame<'_>, ip: &LaxIpSlice<'_>, udp: &'a [u8]) -> Res
     let (header, rest) = udp.split_first_chunk::<8>().ok_or(Skip::Malformed)?;
     let word = |at: usize| u16::from_be_bytes([header[at], header[at + 1]]);
     let length = usize::from(word(4)).checked_sub(8).unwrap_or(rest.len());
+    let (source, target) = match ip {
+        LaxIpSlice::Ipv4(ip) => (ip.header().source().into(), ip.header().destination().into()),
+        LaxIpSlice::Ipv6(ip) => (ip.header().source().into(), ip.header().destination().into()),
+    };
     Ok(Datagram {
         frame: frame.number,
         time: frame.time,
-        source: SocketAddr::new(ip.source_addr(), word(0)),
-        target: SocketAddr::new(ip.destination_addr(), word(2)),
+        source: SocketAddr::new(source, word(0)),
+        target: SocketAddr::new(target, word(2)),
         payload: &rest[..length.min(rest.len())],
         missing: length.saturating_sub(rest.len()),
     })

@@ -1,7 +1,7 @@
 //! The target for filters and times.
 
 use super::inputs::SAMPLE_REPLAY;
-use crate::analysis::{Filter, complete};
+use crate::analysis::{Filter, Follow, complete};
 use crate::types::{MessageId, TimeSpec};
 
 /// A filter, which is also tried as a time. Counts the sample's messages that match.
@@ -16,7 +16,8 @@ pub fn filter(bytes: &[u8]) -> usize {
     }
     if let Ok(filter) = Filter::parse_with_packets(&text, replay.schema()) {
         let matcher = filter.on(replay);
-        let mut stream = filter.stream(replay.start_clock());
+        let mut stream = filter.stream(Follow::Names);
+        stream.set_start(replay.start_clock());
         for packet in (0..replay.packet_count()).filter_map(|index| replay.packet(index)) {
             let messages = replay.messages_of_frame(packet.frame).filter_map(|id| replay.raw_message(MessageId(id)));
             assert_eq!(matcher.packet(packet), stream.matches_packet(packet, &Vec::from_iter(messages)));
@@ -24,7 +25,8 @@ pub fn filter(bytes: &[u8]) -> usize {
     }
     let Ok(filter) = Filter::parse(&text, replay.schema()).map_err(|error| error.pointed(&text)) else { return 0 };
     let matcher = filter.on(replay);
-    let mut stream = filter.stream(replay.start_clock());
+    let mut stream = filter.stream(Follow::Names);
+    stream.set_start(replay.start_clock());
     let matches = replay.raw_messages_after(MessageId(0)).filter(|(header, bytes)| {
         let matches = matcher.matches(header, bytes);
         assert_eq!(matches, stream.matches(header, bytes));

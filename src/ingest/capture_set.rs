@@ -13,7 +13,7 @@ use crate::transport::Keep;
 use crate::types::cores;
 
 /// How many results of one capture can wait for its turn.
-const RESULTS_AHEAD: usize = 4;
+const RESULTS_AHEAD: usize = 2;
 /// How many captures can be begun or done before their turn, so that one long capture does not stall the rest.
 const CAPTURES_AHEAD: usize = 24;
 
@@ -61,15 +61,6 @@ enum Event<'a, T> {
     End(&'a Result<Source, Error>),
 }
 
-impl<'a, T> Event<'a, T> {
-    fn map<R>(self, map: impl FnOnce(T) -> R) -> Event<'a, R> {
-        match self {
-            Self::Result(source, result) => Event::Result(source, result.map(map)),
-            Self::End(entry) => Event::End(entry),
-        }
-    }
-}
-
 impl CaptureSet {
     pub(crate) fn new(paths: &[impl AsRef<Path>]) -> Self {
         let entries = discover(paths);
@@ -110,17 +101,25 @@ impl CaptureSet {
     /// As [`Self::map`] for work in two stages: `read` gives a capture's parts in order, and `finish` takes each alone.
     ///
     /// So a single capture keeps every core busy too: its threads take turns to read a part, and each finishes its own.
-    pub(crate) fn map_parts<'a, Part: Send, Parts, T: Send, E>(
+    pub(crate) fn map_parts<'a, Part: Send, Parts, T: Send, Results, E>(
         &'a self,
         read: impl Fn(&'a Source) -> Result<Parts, Error> + Sync,
-        finish: impl Fn(Part) -> T + Sync,
+        finish: impl Fn(Part) -> Results + Sync,
         take: impl FnMut(&Source, T) -> Result<(), E>,
     ) -> Result<Tally, E>
     where
-        Parts: Iterator<Item = Result<Part, Error>> + Send,
+        Parts: Iterator<Item = Part> + Send,
+        Results: IntoIterator<Item = Result<T, Error>>,
     {
         let parallelism = Parallelism { threads: cores(), inputs_ahead: 2 * cores(), results_ahead: 1 };
-        let finish = |event: Event<'a, Part>| once(event.map(&finish));
+        let read = |source| Ok(read(source)?.map(Ok));
+        let finish = |event: Event<'a, Part>| match event {
+            Event::Result(source, Ok(part)) => {
+                Vec::from_iter(finish(part).into_iter().map(|result| Event::Result(source, result)))
+            }
+            Event::Result(source, Err(error)) => vec![Event::Result(source, Err(error))],
+            Event::End(entry) => vec![Event::End(entry)],
+        };
         thread::scope(|scope| {
             if self.has_several() {
                 self.deliver(ordered_map(scope, parallelism, self.events_in_parallel(scope, &read), finish), take)

@@ -1,9 +1,11 @@
 use std::io::Write;
 
+use serde_json::json;
+
 use super::*;
 use crate::capture::{Error, Source};
 use crate::testing::Story;
-use crate::transport::Keep;
+use crate::transport::{Keep, MessageBatch};
 
 fn pcap() -> Vec<u8> {
     Story::new().pcap()
@@ -42,6 +44,23 @@ fn an_error_from_the_taker_stops_endless_reading() {
             reader.set_following(true);
             Ok(reader)
         };
-        assert_eq!(captures.map_parts(follow, drop, |_, ()| Err("closed")).unwrap_err(), "closed");
+        assert_eq!(captures.map_parts(follow, |batch| [batch.map(drop)], |_, ()| Err("closed")).unwrap_err(), "closed");
     }
+}
+
+#[test]
+fn pending_batches_give_the_same_messages_whichever_is_completed_first() {
+    let say = |story: Story, number: u32| story.server("ServerMessage", json!({"text": format!("{number:1000}")}));
+    let source = Source::memory("chatter", (0..1200).fold(Story::new(), say).pcap());
+    let open = || Reader::open(&source, Keep::Messages).unwrap();
+    let contents = |batch: MessageBatch| Vec::from_iter(batch.messages().map(|(it, bytes)| (it, bytes.to_vec())));
+
+    let pending = Vec::from_iter(open().into_pending());
+    let completed = std::thread::scope(|scope| {
+        let threads = Vec::from_iter(pending.into_iter().rev().map(|it| scope.spawn(move || it.complete(contents))));
+        Vec::from_iter(threads.into_iter().rev().map(|thread| thread.join().unwrap().unwrap().0))
+    });
+
+    assert!(completed.len() > 2);
+    assert!(completed == Vec::from_iter(open().map(|batch| contents(batch.unwrap()))));
 }

@@ -1,20 +1,20 @@
 //! The messages that a replay acts on, as typed values. The schema fills them; nothing here parses.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
-use crate::types::{
-    Appearance, DatId, DescriptionFlags, Guid, ItemType, Movement, PhysicsState, Position, RawMotionState,
-};
+use crate::types::{DatId, DescriptionFlags, Guid, ItemType, Movement, PhysicsState, Position, RawMotionState};
 
 /// What one message means to the world. Every `u16` is a stamp.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Event<'a> {
+pub(crate) enum Event {
     CreatePlayer {
         guid: Guid,
     },
     /// CreateObject, or with `rebuild` UpdateObject.
     Create {
-        object: &'a Creation,
+        object: Arc<Creation>,
         rebuild: bool,
     },
     Delete {
@@ -98,11 +98,11 @@ pub(crate) enum Event<'a> {
     },
 }
 
-impl Event<'_> {
+impl Event {
     /// The object that it creates or updates.
     pub(crate) fn object(&self) -> Option<Guid> {
         match *self {
-            Self::Create { object, .. } => Some(object.guid),
+            Self::Create { ref object, .. } => Some(object.guid),
             Self::Delete { guid, .. }
             | Self::Position { guid, .. }
             | Self::Motion { guid, .. }
@@ -158,7 +158,7 @@ pub(crate) struct Stamps {
     pub(crate) instance: u16,
 }
 
-/// The body of a CreateObject. The reader reuses one, so that reading does not allocate.
+/// The body of a CreateObject. Its looks are read on demand.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Creation {
     pub(crate) guid: Guid,
@@ -169,7 +169,6 @@ pub(crate) struct Creation {
     pub(crate) use_radius: Option<f32>,
     pub(crate) container: Option<Guid>,
     pub(crate) wielder: Option<Guid>,
-    pub(crate) appearance: Appearance,
     pub(crate) state: PhysicsState,
     pub(crate) movement: Option<Movement>,
     pub(crate) placement: Option<u32>,

@@ -1,6 +1,7 @@
 //! One message's bytes with its type. Every way of reading a message starts here.
 
 use std::fmt;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::walk::{Stop, walk};
@@ -60,16 +61,20 @@ impl fmt::Display for DecodeError {
 
 impl Schema {
     /// Finds a message's type from its first bytes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn identify<'a>(&'a self, direction: Direction, bytes: &'a [u8]) -> MessageView<'a> {
         let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
         let opcode = word(0).unwrap_or_else(|| bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)));
-        let code = match (direction, opcode) {
-            (Direction::ToClient, Code::EVENT_OPCODE) => word(12).map_or(Code::S2c(opcode), Code::Event),
-            (Direction::ToServer, Code::ACTION_OPCODE) => word(8).map_or(Code::C2s(opcode), Code::Action),
-            (Direction::ToClient, _) => Code::S2c(opcode),
-            (Direction::ToServer, _) => Code::C2s(opcode),
-        };
+        // Types come in no pattern, so branches here would be mispredicted at every other message.
+        let to_client = direction == Direction::ToClient;
+        let (envelope, code_at) = select_unpredictable(to_client, (Code::EVENT_OPCODE, 12), (Code::ACTION_OPCODE, 8));
+        let is_inside = (opcode == envelope) & (bytes.len() >= code_at + 4);
+        let number = word(select_unpredictable(is_inside, code_at, 0)).unwrap_or(opcode);
+        let code = select_unpredictable(
+            is_inside,
+            select_unpredictable(to_client, Code::Event(number), Code::Action(number)),
+            select_unpredictable(to_client, Code::S2c(number), Code::C2s(number)),
+        );
         MessageView { schema: self, bytes, code, kind: self.type_of(code).filter(|_| bytes.len() >= 4) }
     }
 }

@@ -64,7 +64,7 @@ pub(crate) use properties::{
     INVENTORY_NAMES, PropertyId, PropertyMessage, PropertyReader, PropertyStamp, PropertyTopic, PropertyUpdate,
 };
 pub use properties::{PropertyKind, PropertyValue};
-pub(crate) use reader::EventReader;
+pub(crate) use reader::{EventReader, ObjectNameReader, ReadEvent};
 pub use tree::{FieldNode, FieldTree, FieldValue};
 pub(crate) use value::{Text, Value};
 pub(crate) use walk::Sink;

@@ -99,6 +99,22 @@ pub(super) enum PlanStep {
     },
 }
 
+impl PlanStep {
+    /// The field that it reads, if it reads one.
+    pub(super) fn target(&self) -> Option<Target> {
+        match *self {
+            Self::Word { target, .. }
+            | Self::Packed { target, .. }
+            | Self::Vector(target)
+            | Self::Rotation { target, .. }
+            | Self::Text { target, .. }
+            | Self::Bytes { target, .. }
+            | Self::List { target, .. } => Some(target),
+            _ => None,
+        }
+    }
+}
+
 impl Plan {
     /// A plan that reports the fields that are `wanted`. A struct or list need not be wanted for its contents to be.
     pub(crate) fn new(schema: &Schema, wanted: impl Fn(&Field) -> bool) -> Self {
@@ -114,6 +130,20 @@ impl Plan {
             plan.types.push(start..plan.steps.len());
         }
         plan
+    }
+
+    /// Makes each walk end after the last wanted value. It then tells nothing of the bytes that follow.
+    pub(super) fn ending_early(mut self) -> Self {
+        for range in &mut self.types {
+            let steps = &self.steps[range.clone()];
+            let last = steps.iter().rposition(|step| step.target().is_some_and(|target| target.wanted));
+            let ends = steps[..last.map_or(0, |last| last + 1)].iter().enumerate().map(|(place, step)| match step {
+                PlanStep::List { body, .. } | PlanStep::Within { body, .. } => place + 1 + *body as usize,
+                _ => place + 1,
+            });
+            range.end = range.start + ends.max().unwrap_or(0);
+        }
+        self
     }
 
     #[inline]

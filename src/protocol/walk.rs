@@ -298,15 +298,8 @@ impl<'a, S: Sink<'a>> Walker<'_, S> {
     #[cold]
     fn fail(&mut self, step: &PlanStep, offset: usize, end: usize) {
         let field = match *step {
-            PlanStep::Word { target, .. }
-            | PlanStep::Packed { target, .. }
-            | PlanStep::Vector(target)
-            | PlanStep::Rotation { target, .. }
-            | PlanStep::Text { target, .. }
-            | PlanStep::Bytes { target, .. }
-            | PlanStep::List { target, .. } => Some(target.field),
             PlanStep::Within { size, .. } => Some(size),
-            _ => None,
+            _ => step.target().map(|target| target.field),
         };
         self.stop.get_or_insert(Stop { field, offset, end });
     }

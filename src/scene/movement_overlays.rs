@@ -28,7 +28,7 @@ impl Pen {
         let is_mover = |posed: &&PosedEntity| {
             let guid = posed.entity.guid;
             moment.session.drift_at(guid, moment.cursor).is_some()
-                || moment.session.steps_at(guid, moment.cursor).0.len() > 2
+                || moment.session.steps_at(guid, moment.cursor).len() > 2
         };
         let near = all.iter().filter(|posed| posed.entity.transform.is_some() && distance(posed) < PATH_RADIUS);
         let mut movers = Vec::from_iter(near.filter(is_mover));
@@ -42,7 +42,7 @@ impl Pen {
         let point = |origin: DVec3| view.camera.relative(origin) + LIFT;
         let mut cursor = now;
         for _ in 0..MOST_LEGS {
-            let (steps, _) = session.steps_at(guid, cursor);
+            let steps = session.steps_at(guid, cursor);
             for pair in steps.windows(2).filter(|pair| now.time - pair[1].time < PATH_SPAN) {
                 let colour = if pair[1].blocked_by.is_some() { colours::SOLID } else { colours::SIMULATED };
                 self.line(point(pair[0].transform.origin), point(pair[1].transform.origin), colour);

@@ -79,17 +79,24 @@ impl MessageBatch {
         start..self.bytes.len()
     }
 
-    /// An empty batch with room for a little more than this one holds.
-    pub(super) fn successor(&self) -> Self {
-        let room = |length: usize| length + length / 4;
-        Self {
-            bytes: Vec::with_capacity(room(self.bytes.len())),
-            messages: Vec::with_capacity(room(self.messages.len())),
-            frame_times: Vec::with_capacity(room(self.frame_times.len())),
-            start: self.start,
-            ..Self::default()
-        }
+    pub(super) fn size(&self) -> BatchSize {
+        BatchSize { bytes: self.bytes.len(), messages: self.messages.len(), frames: self.frame_times.len() }
     }
+
+    /// Leaves a little to spare.
+    pub(super) fn make_room_for(&mut self, size: BatchSize) {
+        let room = |length: usize| length + length / 4;
+        self.bytes.reserve(room(size.bytes));
+        self.messages.reserve(room(size.messages));
+        self.frame_times.reserve(room(size.frames));
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct BatchSize {
+    bytes: usize,
+    messages: usize,
+    frames: usize,
 }
 
 impl std::fmt::Debug for MessageBatch {

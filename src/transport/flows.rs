@@ -79,12 +79,14 @@ pub(super) struct Flows {
 }
 
 impl Flows {
-    #[inline]
+    #[inline(always)]
     pub(super) fn route(&mut self, datagram: &Datagram<'_>) -> Option<Route> {
-        let flow = (datagram.source, datagram.target);
-        if let Some(&(_, route)) = self.latest.iter().flatten().find(|(known, _)| *known == flow) {
+        let Datagram { source, target, .. } = datagram;
+        let is_known = |((from, to), _): &&(UdpFlow, Route)| from == source && to == target;
+        if let Some(&(_, route)) = self.latest.iter().flatten().find(is_known) {
             return Some(route);
         }
+        let flow = (*source, *target);
         let route = *self.routes.get(&flow)?;
         self.latest[route.direction as usize] = Some((flow, route));
         Some(route)

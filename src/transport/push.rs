@@ -6,6 +6,7 @@ use std::net::SocketAddr;
 use chrono::{DateTime, Utc};
 
 use super::frame_place::FramePlace;
+use super::packet::PacketView;
 use super::sink::BatchSink;
 use super::tracker::Tracker;
 use super::{CaptureSummary, Comment, Keep, MessageBatch, MessageTest};
@@ -33,7 +34,7 @@ impl Transport {
 
     /// Takes the payload of one UDP datagram. It works out which end is the client, and passes over other traffic.
     pub fn push_datagram(&mut self, time: Time, source: SocketAddr, target: SocketAddr, payload: &[u8]) {
-        self.push(&Datagram { frame: 0, time, source, target, payload, missing: 0 });
+        self.push(Datagram { frame: 0, time, source, target, payload, missing: 0 });
     }
 
     /// Takes the messages and findings that have come since the last call.
@@ -72,16 +73,26 @@ impl Transport {
         self.sink.test = Some(test);
     }
 
+    /// Makes room for a batch like the last. The thread that fills a batch should also be the one to allocate it.
+    pub(crate) fn make_room(&mut self) {
+        self.sink.make_room();
+    }
+
     /// Sets the wall clock at time zero.
     pub(crate) fn set_start(&mut self, start: DateTime<Utc>) {
         self.sink.batch.start = start;
     }
 
     /// Takes a datagram that may have been cut by its recorder.
-    #[inline]
-    pub(crate) fn push(&mut self, datagram: &Datagram<'_>) {
-        let FramePlace { frame, time, .. } = self.next_frame(datagram.time);
-        self.tracker.datagram(&Datagram { frame, time, ..*datagram }, &mut self.sink);
+    pub(crate) fn push(&mut self, datagram: Datagram<'_>) {
+        self.push_parsed(datagram, &PacketView::as_received(datagram.payload, datagram.missing));
+    }
+
+    /// As [`Self::push`], for a datagram that another thread has parsed.
+    #[inline(always)]
+    pub(crate) fn push_parsed(&mut self, mut datagram: Datagram<'_>, view: &PacketView<'_>) {
+        FramePlace { frame: datagram.frame, time: datagram.time, .. } = self.next_frame(datagram.time);
+        self.tracker.datagram(&datagram, view, &mut self.sink);
     }
 
     /// Takes a message that needs no putting together, as from a log. Messages with one `session` number make one

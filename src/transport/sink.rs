@@ -1,11 +1,12 @@
 //! Collects what the tracker finds into a batch.
 
+use super::batch::BatchSize;
 use super::limiter::{Admission, FindingLimiter};
 use super::{Comment, MessageBatch, Packet, SessionSummary};
 use crate::types::{Finding, MessageHeader, SessionId};
 
-/// Sees every message in order, and says whether to keep it.
-pub(crate) type MessageTest = Box<dyn FnMut(&MessageHeader, &[u8]) -> bool + Send>;
+/// Says whether to keep a message.
+pub(crate) type MessageTest = Box<dyn Fn(&MessageHeader, &[u8]) -> bool + Send>;
 
 /// Whether to keep whole packets as well as messages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,20 +26,21 @@ pub(super) struct BatchSink {
     active_sessions: Vec<SessionId>,
     /// How many sessions the batches so far have told of.
     sessions_told: usize,
+    last_size: BatchSize,
 }
 
 impl BatchSink {
     #[inline]
     pub(super) fn message(&mut self, header: &MessageHeader, bytes: &[u8]) {
         self.hear_of(header.session);
-        if self.test.as_mut().is_none_or(|test| test(header, bytes)) {
+        if self.test.as_ref().is_none_or(|test| test(header, bytes)) {
             let place = self.batch.store(bytes);
             self.batch.messages.push((*header, place));
         }
     }
 
     /// A datagram between a client and a server, sound or not.
-    #[inline]
+    #[inline(always)]
     pub(super) fn packet(&mut self, packet: &Packet<'_>) {
         self.hear_of(packet.session);
         if self.keep == Keep::Packets {
@@ -74,8 +76,13 @@ impl BatchSink {
         self.active_sessions.dedup();
         let changed = self.active_sessions.drain(..).filter_map(|id| old.get(id.0 as usize - 1));
         self.batch.sessions = changed.chain(new).cloned().collect();
-        let next = self.batch.successor();
+        self.last_size = self.batch.size();
+        let next = MessageBatch { start: self.batch.start, ..MessageBatch::default() };
         std::mem::replace(&mut self.batch, next)
+    }
+
+    pub(super) fn make_room(&mut self) {
+        self.batch.make_room_for(self.last_size);
     }
 
     #[inline]

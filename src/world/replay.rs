@@ -12,12 +12,12 @@ use super::store::recording::Recording;
 use crate::assets::Assets;
 use crate::capture::{Error, Source};
 use crate::ingest::{Reader, read_ahead};
-use crate::protocol::{EventReader, Schema};
+use crate::protocol::{EventReader, ReadEvent, Schema};
 use crate::transport::{Keep, MessageBatch};
 use crate::types::{Appearance, Finding, MessageId, SessionId, Time, reasons};
 
 const MOST_UNDECODED: usize = 10_000;
-const BATCHES_AHEAD: usize = 4;
+const BATCHES_AHEAD: usize = 2;
 
 /// A capture's messages, and the world that each of its sessions saw.
 pub struct Replay {
@@ -76,17 +76,25 @@ impl Replay {
     /// Takes the next batch from the capture's transport.
     pub(crate) fn append(&mut self, batch: MessageBatch) {
         self.recording.extend(batch);
-        self.apply_new_messages();
+        self.apply_new_messages(&[]);
+    }
+
+    /// As [`Self::append`], for a batch whose events have already been read, with this replay's schema.
+    pub(crate) fn append_with_events(&mut self, batch: MessageBatch, events: &[ReadEvent]) {
+        self.recording.extend(batch);
+        self.apply_new_messages(events);
     }
 
     /// The same capture under another schema or other assets. The two share their bytes.
     pub(crate) fn read_again(&self, schema: Arc<Schema>, assets: Arc<Assets>) -> Self {
         let mut replay = Self { recording: self.recording.clone(), ..Self::empty(schema, assets) };
-        replay.apply_new_messages();
+        replay.apply_new_messages(&[]);
         replay
     }
 
-    fn apply_new_messages(&mut self) {
+    /// `known` has the events of the first so many.
+    fn apply_new_messages(&mut self, known: &[ReadEvent]) {
+        let mut known = known.iter().cloned();
         self.client.movement.clear();
         let Self { recording, worlds, countdowns, events, schema, undecoded, .. } = self;
         let events = events.get_mut().unwrap_or_else(PoisonError::into_inner);
@@ -97,11 +105,15 @@ impl Replay {
             }
             let world = &mut worlds[session - 1];
             let earlier = world.range.last_due();
-            world.receive(schema, events, &header, bytes);
+            let (event, error) = match known.next().unwrap_or_else(|| events.try_read(header.direction, bytes)) {
+                Ok(event) => (event, None),
+                Err(error) => (None, Some(error)),
+            };
+            world.receive(schema, &header, bytes, event);
             if let Some(due) = world.range.last_due().filter(|&due| Some(due) != earlier) {
                 countdowns.push_back((due, session - 1));
             }
-            if let Some(error) = events.error().filter(|_| undecoded.len() < MOST_UNDECODED) {
+            if let Some(error) = error.filter(|_| undecoded.len() < MOST_UNDECODED) {
                 let name = schema.identify(header.direction, bytes).name();
                 let text = format!("{name} cannot be decoded, so the replay leaves it out: {error}.");
                 undecoded.push(reasons::DECODE_ERROR.at_message(&header, text));

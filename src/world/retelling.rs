@@ -21,7 +21,7 @@ impl Retelling {
     }
 
     /// The cursors must not go back.
-    pub(crate) fn apply(&mut self, event: Event<'_>, cursor: Cursor) {
+    pub(crate) fn apply(&mut self, event: Event, cursor: Cursor) {
         self.replay.client.movement.clear();
         self.world.apply(event, cursor);
     }

@@ -4,10 +4,15 @@
 const WIDTH: usize = 8;
 /// A list this short is quicker to halve.
 const SHORT: usize = 4096;
+/// While a capture is being read, most questions are about its last so many items.
+const TAIL: usize = 64;
 
 /// As [`slice::partition_point`]. Halving waits for memory at every step; this asks for several places at once.
 #[inline]
 pub(super) fn count_while<T>(items: &[T], is_before: impl Fn(&T) -> bool) -> usize {
+    if let Some(head) = items.len().checked_sub(TAIL + 1).filter(|&last| is_before(&items[last])) {
+        return head + 1 + items[head + 1..].partition_point(is_before);
+    }
     if items.len() <= SHORT {
         return items.partition_point(is_before);
     }
@@ -27,7 +32,7 @@ mod tests {
 
     #[test]
     fn every_place_in_a_long_list_is_found() {
-        for length in [SHORT + 1, 9 * 9 * 9 * 9, 10_007] {
+        for length in [TAIL, TAIL + 1, SHORT + 1, 9 * 9 * 9 * 9, 10_007] {
             let items = Vec::from_iter(0..length);
             assert!((0..=length).all(|place| count_while(&items, |&item| item < place) == place), "{length}");
         }

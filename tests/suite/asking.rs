@@ -39,6 +39,40 @@ fn entities_are_named_in_text_and_in_columns() {
 }
 
 #[test]
+fn text_gives_a_guid_its_latest_name_and_a_filter_the_one_that_a_client_has() {
+    let folder = tempfile::tempdir().unwrap();
+    let capture = folder.path().join("renamed.pcap");
+    let create = |name: &str, stamp: u16| {
+        let fields = json!({"guid": 7, "physics": {"instance_stamp": stamp}, "description": {"name": name}});
+        json!({"direction": "s2c", "name": "CreateObject", "fields": fields})
+    };
+    let used = json!({"direction": "c2s", "name": "Use", "fields": {"guid": 7}});
+    let lines = [create("First", 1), create("Second", 2), create("Stale", 1)].map(|it| format!("{it}\n{used}\n"));
+    acreplay()
+        .args(["encode", "-o"])
+        .arg(&capture)
+        .write_stdin(format!("{used}\n{}", lines.concat()))
+        .assert()
+        .success();
+    let names = |filter: &str| {
+        let text = messages(&capture, &["--filter", filter]);
+        Vec::from_iter(text.lines().skip(1).map(|line| line.split("0x00000007").nth(1).unwrap().trim().to_owned()))
+    };
+
+    assert_eq!(names("type == Use"), ["", "(First)", "(Second)", "(Stale)"]);
+    assert_eq!(names("type == Use && entity == Second"), ["(Second)", "(Second)"]);
+    let rows = messages(&capture, &["--csv", "--fields", "entity.name", "--filter", "type == Use"]);
+    assert!(rows.ends_with("\"First\"\n\"Second\"\n\"Second\"\n"), "{rows}");
+}
+
+#[test]
+fn columns_with_json_get_a_warning() {
+    let run =
+        acreplay().args(["messages", "--json", "--fields", "time"]).arg(sample("inn-door.pcap")).assert().success();
+    assert!(String::from_utf8_lossy(&run.get_output().stderr).contains("--fields chooses the columns of --csv"));
+}
+
+#[test]
 fn player_is_the_sessions_own() {
     let capture = sample("inn-door.pcap");
     assert!(stdout(acreplay().args(["trace", "--entity", "Player"]).arg(&capture)).starts_with("0x50000001 "));

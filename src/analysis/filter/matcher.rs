@@ -4,10 +4,11 @@ use chrono::{DateTime, Local, NaiveDateTime, TimeDelta, TimeZone, Utc};
 
 use super::Filter;
 use super::expression::{Content, Describe, Subject};
+use super::names::LatestNames;
 use super::packets::PacketContext;
 use crate::analysis::Interaction;
 use crate::protocol::MessageView;
-use crate::transport::Packet;
+use crate::transport::{MessageTest, Packet};
 use crate::types::{Cursor, Finding, Guid, MessageHeader, MessageId, SessionId, Time, TimeSpec};
 use crate::world::{Description, LatestDescriptions, Replay};
 
@@ -23,7 +24,17 @@ pub struct Matcher<'a> {
 pub(crate) struct StreamMatcher {
     filter: Filter,
     entities: Option<LatestDescriptions>,
+    /// Only where `entities` does not give the names.
+    names: Option<LatestNames>,
     clocks: Vec<Time>,
+}
+
+/// What a [`StreamMatcher`] is to follow, even if its filter has no need to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Follow {
+    Nothing,
+    Names,
+    Entities,
 }
 
 impl Filter {
@@ -32,10 +43,16 @@ impl Filter {
         Matcher { filter: self, replay, clocks: self.clocks(replay.start_clock()) }
     }
 
-    /// For one capture, whose first frame has this wall clock.
-    pub(crate) fn stream(&self, start: DateTime<Utc>) -> StreamMatcher {
-        let entities = self.program.needs_entities.then(|| LatestDescriptions::new(&self.program.schema));
-        StreamMatcher { filter: self.clone(), entities, clocks: self.clocks(start) }
+    /// For one capture.
+    pub(crate) fn stream(&self, follow: Follow) -> StreamMatcher {
+        let schema = &self.program.schema;
+        let follow = if self.program.needs_entities { Follow::Entities } else { follow };
+        StreamMatcher {
+            filter: self.clone(),
+            entities: (follow == Follow::Entities).then(|| LatestDescriptions::new(schema)),
+            names: (follow == Follow::Names).then(|| LatestNames::new(schema)),
+            clocks: self.clocks(DateTime::UNIX_EPOCH),
+        }
     }
 
     fn clocks(&self, start: DateTime<Utc>) -> Vec<Time> {
@@ -43,7 +60,7 @@ impl Filter {
     }
 
     /// The index of the message's type in the tables by type, and the message.
-    #[inline]
+    #[inline(always)]
     fn identify<'a>(&'a self, header: &MessageHeader, bytes: &'a [u8]) -> (usize, MessageView<'a>) {
         let schema = &self.program.schema;
         let message = schema.identify(header.direction, bytes);
@@ -181,9 +198,31 @@ impl<'a> Matcher<'a> {
 }
 
 impl StreamMatcher {
-    /// Makes it follow the entities even if its filter has no need to, for [`Self::describe`].
-    pub(crate) fn follow_entities(&mut self) {
-        self.entities.get_or_insert_with(|| LatestDescriptions::new(&self.filter.program.schema));
+    /// Gives the wall clock of the capture's first frame, from which the filter's wall-clock times are counted.
+    pub(crate) fn set_start(&mut self, start: DateTime<Utc>) {
+        self.clocks = self.filter.clocks(start);
+    }
+
+    /// A test that passes every message which it has to see, if that is not all of them.
+    pub(crate) fn type_test(&self) -> Option<MessageTest> {
+        let mut is_needed = Vec::from_iter(self.filter.program.by_type.iter().map(|answer| *answer != Some(false)));
+        for (needed, gives_a_name) in is_needed.iter_mut().zip(self.names.iter().flat_map(|it| it.reader.types_read()))
+        {
+            *needed |= gives_a_name;
+        }
+        let filter = self.filter.clone();
+        (self.entities.is_none() && is_needed.contains(&false)).then(|| {
+            Box::new(move |header: &MessageHeader, bytes: &[u8]| is_needed[filter.identify(header, bytes).0])
+                as MessageTest
+        })
+    }
+
+    /// What an entity is called after the latest message.
+    pub(crate) fn name(&self, header: &MessageHeader, guid: Guid) -> Option<&str> {
+        match &self.names {
+            Some(names) => names.get(header, guid),
+            None => Some(&self.describe(header, guid)?.name),
+        }
     }
 
     /// What an entity is after the latest message.
@@ -209,9 +248,11 @@ impl StreamMatcher {
 
     #[inline]
     fn matches_within(&mut self, header: &MessageHeader, bytes: &[u8], packet: Option<&PacketContext<'_>>) -> bool {
-        let type_index = self.filter.identify(header, bytes).0;
+        let (type_index, message) = self.filter.identify(header, bytes);
         if let Some(entities) = &mut self.entities {
             entities.receive(header, bytes);
+        } else if let Some(names) = &mut self.names {
+            names.receive(header, &message);
         }
         self.filter.program.by_type[type_index].unwrap_or_else(|| {
             let describe = |guid| self.describe(header, guid);

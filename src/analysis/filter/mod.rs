@@ -10,6 +10,7 @@ mod expression;
 mod fields;
 mod keys;
 mod matcher;
+mod names;
 mod packets;
 mod parser;
 #[cfg(test)]
@@ -22,7 +23,7 @@ pub(crate) use complete::{Completion, complete, filter_by};
 pub use error::FilterError;
 pub(crate) use fields::TableKey;
 pub use matcher::Matcher;
-pub(crate) use matcher::StreamMatcher;
+pub(crate) use matcher::{Follow, StreamMatcher};
 
 use self::expression::Expression;
 use self::fields::{NamedFields, PathMatching};

@@ -34,10 +34,13 @@ fn recorded(name: &str) -> Replay {
 
 /// The messages that match, on which the replay and the stream must agree.
 fn hits(replay: &Replay, filter: &Filter) -> Vec<MessageId> {
-    let (matcher, mut stream) = (filter.on(replay), filter.stream(replay.start_clock()));
+    let (matcher, mut stream) = (filter.on(replay), filter.stream(Follow::Nothing));
+    stream.set_start(replay.start_clock());
+    let type_test = stream.type_test();
     let messages = replay.raw_messages_after(MessageId(0)).filter(|(header, bytes)| {
         let matches = matcher.matches(header, bytes);
-        assert_eq!(stream.matches(header, bytes), matches, "{filter:?} on message {}", header.id);
+        let is_seen = type_test.as_ref().is_none_or(|test| test(header, bytes));
+        assert_eq!(is_seen && stream.matches(header, bytes), matches, "{filter:?} on message {}", header.id);
         matches
     });
     messages.map(|(header, _)| header.id).collect()

@@ -39,7 +39,9 @@ impl ForcedChecks {
         if let Some(Event::Teleport { .. }) = observed.event {
             self.teleported = Some(observed.header.time);
         }
-        let Some(Event::Position { guid, .. } | Event::PositionAndMotion { guid, .. }) = observed.event else { return };
+        let Some(&(Event::Position { guid, .. } | Event::PositionAndMotion { guid, .. })) = observed.event else {
+            return;
+        };
         let session = observed.session;
         if !observed.apply_outcomes.is_empty() && observed.movement().is_none()
             || session.player_at(observed.cursor()) != Some(guid)

@@ -39,8 +39,8 @@ pub(in crate::analysis) struct FindingSite<'a> {
 pub(in crate::analysis) struct FindingLog {
     selection: Selection,
     groups: FindingGroups<Arc<Finding>>,
-    /// All that are kept, in time order; `None` after another was kept.
-    sorted: Option<Arc<[Arc<Finding>]>>,
+    /// Whether another has been kept since the last sorting.
+    is_unsorted: bool,
     losses: LossIndex,
 }
 
@@ -49,7 +49,7 @@ impl FindingLog {
         Self {
             groups: FindingGroups::keeping(selection.most_kept),
             selection,
-            sorted: None,
+            is_unsorted: false,
             losses: LossIndex::default(),
         }
     }
@@ -109,22 +109,31 @@ impl FindingLog {
         if reason.severity < *least || filter.as_ref().is_some_and(|filter| !filter.on(replay).finding(&finding)) {
             return;
         }
-        if self.groups.add(reason, message, || Arc::clone(&finding)) {
-            self.sorted = None;
-        }
+        self.is_unsorted |= self.groups.add(reason, message, || Arc::clone(&finding));
     }
+}
 
-    /// The groups, worst first, and all that they keep in time order.
-    pub(in crate::analysis) fn sorted(&mut self) -> (Vec<Group>, Arc<[Arc<Finding>]>) {
+/// All that some logs keep, in time order. No two of the logs may have findings of the same reason.
+#[derive(Default)]
+pub(in crate::analysis) struct SortedFindings(Arc<[Arc<Finding>]>);
+
+impl SortedFindings {
+    /// The logs' groups, worst first, and all that they keep.
+    pub(in crate::analysis) fn update(&mut self, mut logs: Vec<&mut FindingLog>) -> (Vec<Group>, Arc<[Arc<Finding>]>) {
         let order = |it: &Arc<Finding>| (it.time, it.frame, it.message, Reverse(it.severity), it.kind, it.entity);
-        let findings = self.sorted.get_or_insert_with(|| {
-            self.groups.sort_kept_by_key(order);
-            let mut all = Vec::from_iter(self.groups.iter().flat_map(|group| &group.kept).cloned());
+        let mut has_changed = false;
+        for log in logs.iter_mut().filter(|log| log.is_unsorted) {
+            log.groups.sort_kept_by_key(order);
+            log.is_unsorted = false;
+            has_changed = true;
+        }
+        let mut groups = Vec::from_iter(logs.iter().flat_map(|log| log.groups.iter()).cloned());
+        if has_changed {
+            let mut all = Vec::from_iter(groups.iter().flat_map(|group| &group.kept).cloned());
             all.sort_by_key(order);
-            all.into()
-        });
-        let mut groups = Vec::from_iter(self.groups.iter().cloned());
+            self.0 = all.into();
+        }
         groups.sort_by_key(|group| (Reverse(group.reason.severity), group.kept.first().map(order)));
-        (groups, Arc::clone(findings))
+        (groups, Arc::clone(&self.0))
     }
 }

@@ -22,10 +22,11 @@ mod updates;
 mod warnings;
 
 pub(crate) use ending::dismissal_reason;
-pub(super) use log::{FindingLog, FindingSite};
+pub(super) use log::{FindingLog, FindingSite, SortedFindings};
 pub(crate) use log::{Group, Selection};
 pub(super) use losses::blame;
 pub(crate) use merged::MergedFindings;
+pub(super) use movement::MovementPass;
 pub(super) use updates::UpdateMemory;
 pub(crate) use warnings::{WarningGroup, Warnings};
 
@@ -38,7 +39,6 @@ use crate::world::{Replay, Session};
 /// The checks that must remember something of their session.
 #[derive(Default)]
 pub(super) struct Checks {
-    movement: movement::MovementChecks,
     updates: updates::UpdateChecks,
     doors: doors::DoorChecks,
     events: events::EventChecks,
@@ -52,13 +52,11 @@ impl Checks {
         self.events.see(observed);
         self.forced.see(observed, log);
         motions::check(observed, log);
-        self.movement.see(observed, log);
     }
 
     /// Makes the checks that were waiting for a time before `now`.
     #[inline]
     pub(super) fn pass_time(&mut self, session: Session<'_>, now: Time, log: &mut FindingLog) {
-        self.movement.pass_time(session, now, log);
         self.updates.pass_time(session, now, log);
         self.doors.pass_time(session, now, log);
         self.events.pass_time(session, now, log);

@@ -10,7 +10,7 @@ use super::recent::Recent;
 use super::{FindingLog, FindingSite};
 use crate::analysis::observed::{ObservedMessage, millis, name_at};
 use crate::protocol::EventReader;
-use crate::protocol::event::{Creation, Event};
+use crate::protocol::event::Event;
 use crate::transport::{LATEST_RESEND, LATEST_VERDICT};
 use crate::types::reasons;
 use crate::types::{Cursor, Direction, Guid, MessageHeader, MotionCommand, MotionState, Movement, Time};
@@ -245,7 +245,8 @@ fn site<'a>(observed: &'a ObservedMessage<'_>, guid: Guid) -> FindingSite<'a> {
 /// The stamps of positions, motions and vectors. Each such update replaces the last, so losing one does no harm.
 fn replaceable_stamps(observed: &ObservedMessage<'_>) -> SmallVec<[(Stamp, u16); 4]> {
     match &observed.event {
-        Some(Event::Create { object: Creation { stamps, .. }, .. }) => {
+        Some(Event::Create { object, .. }) => {
+            let stamps = object.stamps;
             smallvec![
                 (Stamp::Position, stamps.position),
                 (Stamp::Movement, stamps.movement),

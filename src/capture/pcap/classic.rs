@@ -1,6 +1,6 @@
 //! The records of a classic pcap file. They have no mark of their own, so damage is known by implausible values.
 
-use pcap_parser::{PcapHeader, parse_pcap_frame, parse_pcap_frame_be, parse_pcap_frame_modified};
+use pcap_parser::PcapHeader;
 
 use super::records::{MAX_FRAME, NANOS, Parsed, RawFrame, too_long, word};
 use crate::types::Time;
@@ -69,19 +69,14 @@ impl Pcap {
         if !is_sound && let Some(cause) = self.fault(bytes) {
             return Parsed::Damaged(cause.into());
         }
-        let parsed = match (self.big_endian, self.record_header_size) {
-            (true, _) => parse_pcap_frame_be(bytes),
-            (false, 16) => parse_pcap_frame(bytes),
-            (false, _) => parse_pcap_frame_modified(bytes),
-        };
-        if parsed.is_err() {
+        let length = self.record_header_size + header.size as usize;
+        if bytes.len() < length {
             return Parsed::Incomplete;
         }
         let last = std::mem::replace(&mut self.last_seconds, header.seconds);
         if is_sound && (self.trusted_seconds.is_none() || last.abs_diff(header.seconds) < DAY) {
             self.is_time_confirmed = self.trusted_seconds.replace(header.seconds).is_some();
         }
-        let length = self.record_header_size + header.size as usize;
         let data = self.record_header_size..length;
         Parsed::Record { length, frame: Some(RawFrame { stamp: Some(self.stamp(&header)), link: self.link, data }) }
     }

@@ -9,6 +9,7 @@ use super::text;
 use crate::analysis::{Filter, Mentions, ScanDetail, Warnings};
 use crate::capture::Source;
 use crate::cli::options::{FilterOption, RangeOption, SchemaOption, SecretsOption, SessionOption};
+use crate::cli::tell;
 use crate::export::{Columns, JsonLines, MessageStyle};
 use crate::ingest::CaptureSet;
 use crate::transport::MessageBatch;
@@ -51,6 +52,9 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
+    if !args.csv && !args.fields.is_empty() {
+        tell("warning", "--fields chooses the columns of --csv, and does nothing with --json");
+    }
     let schema = args.schema.load()?;
     let bytes = args.bytes || args.fields.iter().any(|name| name.trim().eq_ignore_ascii_case("bytes"));
     let style = MessageStyle { schema: &schema, secrets: args.secrets.get(), bytes };
@@ -60,10 +64,12 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let everything = Filter::parse("", &schema)?;
     let columns =
         args.csv.then(|| Columns::new(&args.fields, filter.as_ref().unwrap_or(&everything), style)).transpose()?;
-    let (filter, detail) = match columns.as_ref().map_or(!args.json, Columns::needs_entities) {
-        true => (filter.or(Some(everything)), ScanDetail::Entities),
-        false => (filter, ScanDetail::Messages),
+    let detail = match &columns {
+        Some(columns) if columns.needs_entities() => ScanDetail::Entities,
+        None if !args.json => ScanDetail::Names,
+        _ => ScanDetail::Messages,
     };
+    let filter = filter.or((detail != ScanDetail::Messages).then_some(everything));
     let captures = CaptureSet::new(&args.paths);
     let several = captures.has_several();
     let mut heading = match &columns {

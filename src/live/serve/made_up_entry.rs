@@ -71,7 +71,7 @@ impl FirstSighting {
         first
     }
 
-    fn see(&mut self, event: Event<'_>) {
+    fn see(&mut self, event: Event) {
         let (own_stamp, stamp, instance) = match event {
             Event::Position { update, .. } => return self.see_position(&update),
             Event::PositionAndMotion { position, motion, .. } => {

@@ -1,6 +1,6 @@
 //! The bound fields of one message → its event, with the client's defaults for what is absent.
 
-use std::mem::swap;
+use std::sync::Arc;
 
 use glam::Vec3;
 use smallvec::SmallVec;
@@ -24,16 +24,14 @@ const HOLD_RUN: u32 = 2;
 
 /// `None` for a movement type that the client would ignore.
 #[inline]
-pub(super) fn event<'a>(shape: Shape, values: &mut Values, creation: &'a mut Creation) -> Built<Option<Event<'a>>> {
-    if let Shape::Create | Shape::Rebuild = shape {
-        values.create(creation)?;
-    }
-    let values = &*values;
+pub(super) fn event(shape: Shape, values: &Values) -> Built<Option<Event>> {
     let guid = values.need(Slot::Guid).map(Guid);
     let instance = values.stamp(Slot::InstanceStamp);
     Ok(Some(match shape {
         Shape::CreatePlayer => Event::CreatePlayer { guid: guid? },
-        Shape::Create | Shape::Rebuild => Event::Create { object: creation, rebuild: shape == Shape::Rebuild },
+        Shape::Create | Shape::Rebuild => {
+            Event::Create { object: Arc::new(values.creation()?), rebuild: shape == Shape::Rebuild }
+        }
         Shape::Delete => Event::Delete { guid: guid?, instance: instance? },
         Shape::Position => Event::Position { guid: guid?, update: values.position_update()? },
         Shape::Motion => match values.motion_update()? {
@@ -217,29 +215,29 @@ impl Values {
     }
 
     /// Trades buffers with `object`, so that both keep their capacity.
-    fn create(&mut self, object: &mut Creation) -> Built<()> {
-        object.guid = Guid(self.need(Slot::Guid)?);
-        object.wcid = self.word(Slot::Wcid).unwrap_or(0);
-        object.item_type = ItemType(self.need(Slot::ItemType)?);
-        object.flags = DescriptionFlags(self.need(Slot::DescriptionFlags)?);
-        object.use_radius = self.float(Slot::UseRadius).ok();
-        object.container = self.word(Slot::Container).map(Guid);
-        object.wielder = self.word(Slot::Wielder).map(Guid);
-        object.state = PhysicsState(self.need(Slot::State)?);
-        object.movement = if self.word(Slot::MovementType).is_some() { self.movement()? } else { None };
-        object.placement = self.word(Slot::Placement);
-        object.position = self.position().ok();
-        object.setup = self.word(Slot::Setup).map(DatId);
-        object.motion_table = self.word(Slot::MotionTable).map(DatId);
-        object.parent = self.attachment().ok();
-        object.scale = self.float(Slot::Scale).ok();
-        object.translucency = self.float(Slot::Translucency).ok();
-        object.velocity = self.vector(Slot::Velocity).ok();
-        object.omega = self.vector(Slot::Omega).ok();
-        object.stamps = self.stamps()?;
-        swap(&mut object.name, &mut self.name);
-        swap(&mut object.children, &mut self.children);
-        swap(&mut object.appearance, &mut self.appearance);
-        Ok(())
+    fn creation(&self) -> Built<Creation> {
+        Ok(Creation {
+            guid: Guid(self.need(Slot::Guid)?),
+            wcid: self.word(Slot::Wcid).unwrap_or(0),
+            item_type: ItemType(self.need(Slot::ItemType)?),
+            flags: DescriptionFlags(self.need(Slot::DescriptionFlags)?),
+            use_radius: self.float(Slot::UseRadius).ok(),
+            container: self.word(Slot::Container).map(Guid),
+            wielder: self.word(Slot::Wielder).map(Guid),
+            state: PhysicsState(self.need(Slot::State)?),
+            movement: if self.word(Slot::MovementType).is_some() { self.movement()? } else { None },
+            placement: self.word(Slot::Placement),
+            position: self.position().ok(),
+            setup: self.word(Slot::Setup).map(DatId),
+            motion_table: self.word(Slot::MotionTable).map(DatId),
+            parent: self.attachment().ok(),
+            scale: self.float(Slot::Scale).ok(),
+            translucency: self.float(Slot::Translucency).ok(),
+            velocity: self.vector(Slot::Velocity).ok(),
+            omega: self.vector(Slot::Omega).ok(),
+            stamps: self.stamps()?,
+            name: self.name.clone(),
+            children: self.children.clone(),
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod build;
+mod object_names;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,23 +10,25 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use self::bindings::{BINDINGS, Binding, Shape, Slot};
-use super::event::{Creation, Event};
+pub(crate) use self::object_names::ObjectNameReader;
+use super::event::Event;
 use super::message::DecodeFault;
 use super::{DecodeError, Field, FieldKind, Meaning, Plan, Schema, Sink, Value};
 use crate::types::{Action, Appearance, DatId, Direction, Guid, MotionCommand, PaletteSwap, PartSwap, TextureSwap};
 
-/// Reads the messages that a replay acts on. It reuses its buffers, so reading does not allocate.
+/// Reads the messages that a replay acts on. It allocates only for a CreateObject.
 pub(crate) struct EventReader {
     schema: Arc<Schema>,
     plan: Plan,
-    /// Also wants the looks in an ObjDescEvent, which are long and which its event leaves out.
+    /// Also wants the looks of an object, which are long and which its event leaves out.
     plan_with_looks: Plan,
     /// By type id.
     bindings: Vec<Option<&'static Binding>>,
     values: Values,
-    creation: Creation,
-    error: Option<Box<DecodeError>>,
 }
+
+/// What came of reading one message. One that means nothing to the world has no event.
+pub(crate) type ReadEvent = Result<Option<Event>, Box<DecodeError>>;
 
 impl EventReader {
     pub(crate) fn new(schema: &Arc<Schema>) -> Self {
@@ -40,8 +43,7 @@ impl EventReader {
                 let is_value = !matches!(field.kind, FieldKind::Struct | FieldKind::List);
                 let fits = |slot: &Slot| if slot.is_item() { is_item } else { is_value };
                 slots[field.id.index()] = binding.slot(&field.path).filter(fits);
-                on_demand[field.id.index()] =
-                    binding.shape == Shape::Appearance && field.path.starts_with("appearance.");
+                on_demand[field.id.index()] = field.path.starts_with("appearance.");
             }
         }
         Self {
@@ -50,19 +52,22 @@ impl EventReader {
             plan_with_looks: Plan::new(schema, |field| slots[field.id.index()].is_some()),
             bindings,
             values: Values::new(slots),
-            creation: Creation::default(),
-            error: None,
         }
     }
 
-    /// What the message means to the world. `None` if it means nothing, or if it fails: see [`Self::error`].
+    /// What the message means to the world. `None` if it means nothing, or cannot be read.
     #[inline]
-    pub(crate) fn read(&mut self, direction: Direction, bytes: &[u8]) -> Option<Event<'_>> {
-        let binding = self.fill(direction, bytes, false)?;
-        build::event(binding.shape, &mut self.values, &mut self.creation).unwrap_or_else(|slot| {
+    pub(crate) fn read(&mut self, direction: Direction, bytes: &[u8]) -> Option<Event> {
+        self.try_read(direction, bytes).ok()?
+    }
+
+    /// As [`Self::read`], with the reason why a message that should give an event gives none.
+    #[inline]
+    pub(crate) fn try_read(&mut self, direction: Direction, bytes: &[u8]) -> ReadEvent {
+        let Some(binding) = self.fill(direction, bytes, false)? else { return Ok(None) };
+        build::event(binding.shape, &self.values).map_err(|slot| {
             let path = binding.path(slot).unwrap_or_default();
-            self.error = Some(Box::new(DecodeError { offset: 0, path, cause: DecodeFault::Missing }));
-            None
+            Box::new(DecodeError { offset: 0, path, cause: DecodeFault::Missing })
         })
     }
 
@@ -71,26 +76,24 @@ impl EventReader {
         self.values.slots[field.id.index()].is_some()
     }
 
-    /// Why the last message gave no event, if it should have given one.
-    pub(crate) fn error(&self) -> Option<&DecodeError> {
-        self.error.as_deref()
-    }
-
     /// The looks that a CreateObject, UpdateObject or ObjDescEvent gives.
     pub(crate) fn appearance(&mut self, bytes: &[u8]) -> Option<Appearance> {
-        let shape = self.fill(Direction::ToClient, bytes, true)?.shape;
+        let shape = self.fill(Direction::ToClient, bytes, true).ok()??.shape;
         matches!(shape, Shape::Create | Shape::Rebuild | Shape::Appearance).then(|| self.values.appearance.clone())
     }
 
     #[inline]
-    fn fill(&mut self, direction: Direction, bytes: &[u8], with_looks: bool) -> Option<&'static Binding> {
-        self.error = None;
+    fn fill(
+        &mut self,
+        direction: Direction,
+        bytes: &[u8],
+        with_looks: bool,
+    ) -> Result<Option<&'static Binding>, Box<DecodeError>> {
         let message = self.schema.identify(direction, bytes);
-        let binding = self.bindings[message.kind?.id.index()]?;
+        let Some(binding) = message.kind.and_then(|kind| self.bindings[kind.id.index()]) else { return Ok(None) };
         self.values.clear();
         let plan = if with_looks { &self.plan_with_looks } else { &self.plan };
-        self.error = message.walk(plan, &mut self.values).error;
-        self.error.is_none().then_some(binding)
+        message.walk(plan, &mut self.values).error.map_or(Ok(Some(binding)), Err)
     }
 }
 

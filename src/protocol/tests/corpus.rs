@@ -132,7 +132,7 @@ fn every_fact_that_other_decoders_read_is_matched() {
         for ((direction, bytes), expected) in messages.iter().zip(expected) {
             let message = schema.identify(*direction, bytes);
             let root = message.tree(Secrets::Shown).root;
-            let event = reader.read(*direction, bytes);
+            let event = reader.try_read(*direction, bytes).unwrap();
             let is_redacted =
                 |name: &str| expected["redacted"].as_array().is_some_and(|all| all.contains(&name.into()));
             for (name, value) in expected["facts"].as_object().unwrap().iter().filter(|fact| !is_redacted(fact.0)) {
@@ -140,7 +140,6 @@ fn every_fact_that_other_decoders_read_is_matched() {
                 assert!(same(&ours, value), "{capture} {}: {name} is {ours} in {expected}", message.name());
                 checked += 1;
             }
-            assert_eq!(reader.error(), None);
         }
     }
     assert!(checked > 70_000, "{checked}");
@@ -183,7 +182,7 @@ fn paths(message: &str, fact: &str) -> Vec<String> {
     ["", "appearance."].iter().chain(within).map(|prefix| format!("{prefix}{name}")).collect()
 }
 
-fn fact(message: MessageView<'_>, root: &FieldNode, name: &str, event: Option<&Event<'_>>) -> Json {
+fn fact(message: MessageView<'_>, root: &FieldNode, name: &str, event: Option<&Event>) -> Json {
     let ours = paths(message.name(), name).iter().find_map(|path| root.get(path)).map_or(Json::Null, plain);
     let state = |movement: &Movement| if let Movement::State(state) = movement { Some(state.clone()) } else { None };
     match (name, event) {

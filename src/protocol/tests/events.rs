@@ -157,16 +157,15 @@ fn one_creation_leaves_nothing_behind_for_the_next() {
         (&*object.name, object.wcid, object.scale, &*object.children),
         ("Door", 278, Some(2.0), &[(Guid(4), 1)][..])
     );
-    let appearance = object.appearance.clone();
+    let appearance = reader.appearance(&full).unwrap();
     assert_eq!(appearance.parts, [PartSwap { part: 3, model: DatId(0x0100_0002) }]);
     assert_eq!(appearance.base_palette, Some(DatId(0x0400_0000)));
-    assert_eq!(reader.appearance(&full), Some(appearance.clone()));
     let looks = json!({"appearance": {"palettes": [{}], "parts": [{"part": 3, "model": 0x0100_0002}]}});
     assert_eq!(reader.appearance(&encoded(ToClient, "ObjDescEvent", looks)), Some(appearance));
 
     for _ in 0..2 {
         let bare = reader.read(ToClient, &encoded(ToClient, "UpdateObject", json!({})));
-        assert_eq!(bare, Some(Event::Create { object: &Default::default(), rebuild: true }));
+        assert_eq!(bare, Some(Event::Create { object: Default::default(), rebuild: true }));
     }
 }
 
@@ -174,10 +173,8 @@ fn one_creation_leaves_nothing_behind_for_the_next() {
 fn only_a_message_that_should_be_an_event_gives_an_error() {
     let mut reader = EventReader::new(&Schema::builtin());
 
-    assert_eq!(reader.read(ToClient, &encoded(ToClient, "SetState", json!({}))[..10]), None);
-    assert_eq!(reader.error().map(|error| &*error.path), Some("state"));
-    assert_eq!(reader.read(ToClient, &encoded(ToClient, "Sound", json!({}))[..10]), None);
-    assert_eq!(reader.error(), None);
+    assert_eq!(reader.try_read(ToClient, &encoded(ToClient, "SetState", json!({}))[..10]).unwrap_err().path, "state");
+    assert_eq!(reader.try_read(ToClient, &encoded(ToClient, "Sound", json!({}))[..10]), Ok(None));
 }
 
 #[test]
@@ -188,6 +185,5 @@ fn a_schema_edit_changes_the_replay() {
     let mut renamed = EventReader::new(&edited("objects", state, r#"("serial", U16),"#));
 
     assert!(matches!(EventReader::new(&swapped).read(ToClient, &bytes), Some(Event::SetState { instance: 2, .. })));
-    assert_eq!(renamed.read(ToClient, &bytes), None);
-    assert!(renamed.error().unwrap().to_string().contains("needs a field state_stamp"));
+    assert!(renamed.try_read(ToClient, &bytes).unwrap_err().to_string().contains("needs a field state_stamp"));
 }

@@ -297,11 +297,11 @@ impl<'a> Consensus<'a> {
     }
 
     /// Takes the next event, which has been split. `outcomes` are the replay's for its message.
-    pub(super) fn take(&mut self, mut event: Event<'_>, outcomes: &[ApplyOutcome], now: Cursor) {
+    pub(super) fn take(&mut self, mut event: Event, outcomes: &[ApplyOutcome], now: Cursor) {
         let handling = outcomes.first().map(|outcome| outcome.handling);
         match event {
             Event::CreatePlayer { .. } => self.allow_clearing(),
-            Event::Create { object, rebuild } => self.create(object, rebuild, handling, now),
+            Event::Create { ref object, rebuild } => self.create(object, rebuild, handling, now),
             Event::Delete { guid, instance } => self.delete(guid, instance, handling),
             Event::Vector { guid, velocity, omega, .. } if velocity != Vec3::ZERO || omega != Vec3::ZERO => {
                 if let Some(object) = self.objects.get_mut(&guid) {
@@ -341,7 +341,7 @@ impl<'a> Consensus<'a> {
         !is_list && topic != Appraisal && !self.is_player(guid)
     }
 
-    fn update(&mut self, event: &mut Event<'_>, outcomes: &[ApplyOutcome], now: Cursor) {
+    fn update(&mut self, event: &mut Event, outcomes: &[ApplyOutcome], now: Cursor) {
         let Some(Stamped { guid, track, instance, stamp, guard }) = Stamped::of(event) else { return };
         let stamp = *stamp;
         let object = self.objects.get_mut(&guid).filter(|object| !object.is_deleted);

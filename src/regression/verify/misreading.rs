@@ -1,5 +1,7 @@
 //! How a client with a known mistake takes the messages: each event is changed, or lost, before a world applies it.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::stamped::{Stamped, Track};
@@ -64,10 +66,13 @@ impl Misreader {
     }
 
     /// Gives `apply` what the client makes of an event, which has been split.
-    pub(super) fn take(&mut self, event: Event<'_>, apply: impl FnOnce(Event<'_>)) {
+    pub(super) fn take(&mut self, event: Event, apply: impl FnOnce(Event)) {
         match (self.misreading, event) {
             (Misreading::NoSpawnMotion | Misreading::NoMotion, Event::Create { object, rebuild }) => {
-                apply(Event::Create { object: &Creation { movement: None, ..object.clone() }, rebuild });
+                apply(Event::Create {
+                    object: Creation { movement: None, ..Arc::unwrap_or_clone(object) }.into(),
+                    rebuild,
+                });
             }
             (Misreading::RepeatRebuilds, Event::Create { object, .. }) => {
                 apply(Event::Create { object, rebuild: true })
@@ -75,8 +80,11 @@ impl Misreader {
             (Misreading::NoUpdateMotion | Misreading::NoMotion, Event::Motion { .. })
             | (Misreading::NoDelete, Event::Delete { .. }) => {}
             (Misreading::Stamps(rule), Event::Create { object, rebuild }) => {
-                if let Some((stamps, rebuild)) = self.restamp_creation(rule, object, rebuild) {
-                    apply(Event::Create { object: &Creation { stamps, ..object.clone() }, rebuild });
+                if let Some((stamps, rebuild)) = self.restamp_creation(rule, &object, rebuild) {
+                    apply(Event::Create {
+                        object: Creation { stamps, ..Arc::unwrap_or_clone(object) }.into(),
+                        rebuild,
+                    });
                 }
             }
             (Misreading::Stamps(rule), mut event) => {
@@ -112,7 +120,7 @@ impl Misreader {
     }
 
     /// Whether the client takes the update. If so, its stamps are changed to ones that a world takes.
-    fn restamp_update(&mut self, rule: StampRule, event: &mut Event<'_>) -> bool {
+    fn restamp_update(&mut self, rule: StampRule, event: &mut Event) -> bool {
         let is_for = |object: &Object, sent: Option<u16>| {
             object.instance.is_some() && (rule.instance.is_none() || sent.is_none() || sent == object.instance)
         };

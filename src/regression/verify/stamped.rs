@@ -37,7 +37,7 @@ pub(super) struct Stamped<'e> {
 
 impl<'e> Stamped<'e> {
     /// `None` for an event that is on no track. It must have been [`split`].
-    pub(super) fn of(event: &'e mut Event<'_>) -> Option<Self> {
+    pub(super) fn of(event: &'e mut Event) -> Option<Self> {
         let (guid, track, instance, stamp, guard) = match event {
             Event::Position { guid, update } => {
                 (guid, Track::Position, Some(&mut update.instance), &mut update.stamp, Some(&mut update.teleport))
@@ -55,7 +55,7 @@ impl<'e> Stamped<'e> {
 }
 
 /// The event itself, or the two updates that a PositionAndMovement holds.
-pub(super) fn split(event: Event<'_>) -> impl Iterator<Item = Event<'_>> {
+pub(super) fn split(event: Event) -> impl Iterator<Item = Event> {
     let events = match event {
         Event::PositionAndMotion { guid, position, motion } => [
             Some(Event::Position { guid, update: position }),

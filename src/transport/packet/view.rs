@@ -42,7 +42,7 @@ pub(crate) struct PacketView<'a> {
 
 impl<'a> PacketView<'a> {
     /// Parses strictly. `missing` counts the bytes at the end that were sent and not recorded.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(bytes: &'a [u8], missing: usize) -> Self {
         let Some(header) = PacketHeader::read(bytes) else {
             let fault = Some((0, PacketFault::NoHeader));
@@ -66,15 +66,15 @@ impl<'a> PacketView<'a> {
 
     /// Parses as ACE does. It ignores bytes past the size that the header gives, and bytes after the last section of
     /// a packet that has no fragments.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn as_received(bytes: &'a [u8], missing: usize) -> Self {
-        let view = Self::new(bytes, missing);
-        match view.fault {
-            Some((_, PacketFault::Surplus | PacketFault::Size { .. })) if missing == 0 => {
-                view.ignoring_surplus().unwrap_or(view)
-            }
-            _ => view,
+        let mut view = Self::new(bytes, missing);
+        if let (Some((_, PacketFault::Surplus | PacketFault::Size { .. })), 0) = (&view.fault, missing)
+            && let Some(lenient) = view.ignoring_surplus()
+        {
+            view = lenient;
         }
+        view
     }
 
     /// None if the extra bytes may be damage: a fragment or a login whose flag was lost, or a size that is wrong.
@@ -87,6 +87,13 @@ impl<'a> PacketView<'a> {
         let may_be_intact = self.header.has(flag::ENCRYPTED_CHECKSUM) || checksum(&stated, 0) == self.header.checksum;
         let hides_fragment = Fragment::read(&self.bytes[stated.fragments.end..]).is_ok();
         (may_be_intact && !hides_fragment).then_some(Self { bytes: self.bytes, fault: None, ..stated })
+    }
+
+    /// The same parse, for a copy of its bytes, or for none while it waits.
+    #[inline]
+    pub(crate) fn with_bytes<'b>(&self, bytes: &'b [u8]) -> PacketView<'b> {
+        let Self { header, whole_sections, ref fragments, fault, .. } = *self;
+        PacketView { bytes, header, whole_sections, fragments: fragments.clone(), fault }
     }
 
     /// Whether a packet with no fault has bytes that belong to no section or fragment.

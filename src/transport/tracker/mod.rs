@@ -75,15 +75,14 @@ impl Tracker {
     }
 
     #[inline]
-    pub(super) fn datagram(&mut self, datagram: &Datagram<'_>, sink: &mut BatchSink) {
+    pub(super) fn datagram(&mut self, datagram: &Datagram<'_>, view: &PacketView<'_>, sink: &mut BatchSink) {
         self.now = datagram.time;
         if datagram.time >= self.next_sweep {
             self.next_sweep = datagram.time + SWEEP_INTERVAL;
             self.sweep(datagram.time - LATEST_RESEND, sink);
         }
-        let view = PacketView::as_received(datagram.payload, datagram.missing);
-        if let Some(route) = self.flows.route(datagram).or_else(|| self.classify(datagram, &view, sink)) {
-            self.packet(datagram, &view, route, sink);
+        if let Some(route) = self.flows.route(datagram).or_else(|| self.classify(datagram, view, sink)) {
+            self.packet(datagram, view, route, sink);
         }
     }
 

@@ -185,6 +185,10 @@ impl Leg {
         Sample { time, transform: last.transform.towards(next.transform, fraction), ..nearer }
     }
 
+    pub(super) fn samples_before(&self, time: Time) -> &[Sample] {
+        &self.samples[..self.samples.partition_point(|sample| sample.time < time)]
+    }
+
     /// Whether an error or the limit on steps has ended the simulation by a time.
     pub(super) fn is_cut_short_at(&self, time: Time) -> bool {
         self.cut_short.is_some_and(|end| end < time)

@@ -162,8 +162,7 @@ impl Session<'_> {
 
     /// The step that the entity is taking, or the last that it took.
     pub(crate) fn step_at(&self, guid: Guid, cursor: Cursor) -> Option<Sample> {
-        let entity = self.world.entity(guid).filter(|entity| entity.place_at(cursor) == Place::Ground)?;
-        Some(self.with_leg(entity, LegStart::at(entity, cursor)?, cursor.time, |leg| leg.sample_at(cursor.time)))
+        self.with_leg_at(guid, cursor, |leg| leg.sample_at(cursor.time))
     }
 
     /// What blocks, in a few words. An entity has its name.
@@ -173,17 +172,25 @@ impl Session<'_> {
             .map_or_else(|| blocker.to_string(), |it| format!("{} {guid}", printable(&it.name)))
     }
 
-    /// The steps that the entity has taken since its last report, and the error that stopped it, if one did.
-    pub(crate) fn steps_at(&self, guid: Guid, cursor: Cursor) -> (Vec<Sample>, Option<physics::Error>) {
-        let entity = self.world.entity(guid).filter(|entity| entity.place_at(cursor) == Place::Ground);
-        let Some((entity, start)) = entity.and_then(|entity| Some((entity, LegStart::at(entity, cursor)?))) else {
-            return (Vec::new(), None);
+    /// The steps that the entity has taken since its last report.
+    pub(crate) fn steps_at(&self, guid: Guid, cursor: Cursor) -> Vec<Sample> {
+        let steps = |leg: &Leg| [leg.samples_before(cursor.time), &[leg.sample_at(cursor.time)]].concat();
+        self.with_leg_at(guid, cursor, steps).unwrap_or_default()
+    }
+
+    /// When the entity's last whole step since its last report ended, or the error that has stopped it.
+    pub(crate) fn last_step_time(&self, guid: Guid, cursor: Cursor) -> Result<Option<Time>, physics::Error> {
+        let last_step = |leg: &Leg| match &leg.error {
+            Some((time, error)) if *time <= cursor.time => Err(error.clone()),
+            _ => Ok(leg.samples_before(cursor.time).last().map(|sample| sample.time)),
         };
-        self.with_leg(entity, start, cursor.time, |leg| {
-            let taken = leg.samples.iter().copied().take_while(|sample| sample.time < cursor.time);
-            let error = leg.error.as_ref().filter(|error| error.0 <= cursor.time);
-            (taken.chain([leg.sample_at(cursor.time)]).collect(), error.map(|error| error.1.clone()))
-        })
+        self.with_leg_at(guid, cursor, last_step).unwrap_or(Ok(None))
+    }
+
+    /// Reads the leg that an entity on the ground is in, run as far as the cursor.
+    fn with_leg_at<T>(&self, guid: Guid, cursor: Cursor, read: impl FnOnce(&Leg) -> T) -> Option<T> {
+        let entity = self.world.entity(guid).filter(|entity| entity.place_at(cursor) == Place::Ground)?;
+        Some(self.with_leg(entity, LegStart::at(entity, cursor)?, cursor.time, read))
     }
 }
 

@@ -12,6 +12,7 @@ use crate::physics::{self, Body, Kind, Obstacle, PkStatus};
 use crate::types::{Cursor, Guid, PhysicsState, Position, Time};
 use crate::world::reported::entity::{Entity, Place};
 use crate::world::reported::history::Record;
+use crate::world::search::count_while;
 use crate::world::{CauseKind, Session};
 
 /// A mover looks for its neighbours again in each census, and when it has gone this many metres.
@@ -121,7 +122,7 @@ impl<'a> Session<'a> {
 
 /// When the record at the cursor came, and when the next does.
 fn unchanged_span<T>(history: &[Record<T>], cursor: Cursor) -> [Time; 2] {
-    let (seen, later) = history.split_at(history.partition_point(|record| record.since <= cursor));
+    let (seen, later) = history.split_at(count_while(history, |record| record.since <= cursor));
     [seen.last().map_or(Time::ZERO, |it| it.since.time), later.first().map_or(Time::MAX, |it| it.since.time)]
 }
 

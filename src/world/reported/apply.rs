@@ -7,8 +7,8 @@ use super::outcome::{ApplyOutcome, Handling};
 use super::stamps::{Stale, Stamp, Update, is_newer};
 use super::world::{Use, World};
 use crate::motion::{self, Sender};
+use crate::protocol::Schema;
 use crate::protocol::event::{Event, MotionUpdate, PositionUpdate};
-use crate::protocol::{EventReader, Schema};
 use crate::types::{Cursor, Direction, Guid, MessageHeader, MotionCommand, Movement, Time};
 
 /// The most updates kept waiting for one object. Only the newest of each kind and instance is kept at all.
@@ -20,8 +20,9 @@ const LONGEST_CROSSING: Time = Time(5_000_000_000);
 const LONGEST_JUMP_ECHO: Time = Time(2_000_000_000);
 
 impl World {
-    /// Takes the session's next message. If it cannot be read, the reader says why.
-    pub(crate) fn receive(&mut self, schema: &Schema, reader: &mut EventReader, header: &MessageHeader, bytes: &[u8]) {
+    /// Takes the session's next message, with its event if it has one.
+    #[inline]
+    pub(crate) fn receive(&mut self, schema: &Schema, header: &MessageHeader, bytes: &[u8], event: Option<Event>) {
         let cursor = Cursor { time: header.time, message: header.id };
         self.pass_time(header.time);
         if self.players.is_empty()
@@ -29,17 +30,17 @@ impl World {
         {
             self.name_player(player, cursor);
         }
-        if let Some(event) = reader.read(header.direction, bytes) {
+        if let Some(event) = event {
             self.apply(event, cursor);
         }
     }
 
-    pub(in crate::world) fn apply(&mut self, event: Event<'_>, cursor: Cursor) {
+    pub(in crate::world) fn apply(&mut self, event: Event, cursor: Cursor) {
         let trigger = Trigger::message(cursor);
         match event {
             Event::CreatePlayer { guid } => self.enter_world(guid, trigger),
             Event::Create { object, rebuild } => {
-                let handling = self.create(object, rebuild, trigger);
+                let handling = self.create(&object, rebuild, trigger);
                 self.note_handling(object.guid, handling, trigger);
             }
             Event::Delete { guid, instance } => self.receive_update(guid, Some(instance), Update::Delete, trigger),

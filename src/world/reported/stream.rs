@@ -48,7 +48,7 @@ impl LatestDescriptions {
             self.sessions.resize_with(session, StreamedWorld::default);
         }
         let StreamedWorld { world, messages_since_drop } = &mut self.sessions[session - 1];
-        world.receive(&self.schema, &mut self.reader, header, bytes);
+        world.receive(&self.schema, header, bytes, self.reader.read(header.direction, bytes));
         *messages_since_drop += 1;
         if *messages_since_drop >= DROP_INTERVAL.max(world.entities.len()) {
             world.drop_history();

@@ -123,7 +123,7 @@ fn a_report_wins_and_a_teleport_has_no_drift() {
 fn rest_takes_no_steps_and_an_endless_walk_takes_a_bounded_number() {
     let steps = |story: Story| {
         let replay = story.replay();
-        replay.main_session().steps_at(DRUDGE, replay.cursor_at(seconds(1e6))).0.len()
+        replay.main_session().steps_at(DRUDGE, replay.cursor_at(seconds(1e6))).len()
     };
 
     assert!(steps(drudge_at(100.0, 0.0).at(5000.0).motion(DRUDGE, "Crouch")) < 5);

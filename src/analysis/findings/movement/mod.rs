@@ -9,18 +9,46 @@ mod straying;
 #[cfg(test)]
 mod tests;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{FindingLog, FindingSite};
-use crate::analysis::observed::{ObservedMessage, name_at};
+use super::{FindingLog, FindingSite, Selection};
+use crate::analysis::observed::name_at;
 use crate::physics::{self, check_position, check_velocity};
 use crate::protocol::event::Event;
 use crate::types::reasons::{self, Reason};
-use crate::types::{Cursor, Guid, MessageHeader, Time};
+use crate::types::{Cursor, Guid, MessageHeader, SessionId, Time};
 use crate::world::Session;
 
+/// The checks of every session. They share nothing with the other checks, and so can have a thread of their own.
+pub(in crate::analysis) struct MovementPass {
+    sessions: FxHashMap<SessionId, MovementChecks>,
+    pub(in crate::analysis) log: FindingLog,
+}
+
+impl MovementPass {
+    pub(in crate::analysis) fn new(selection: Selection) -> Self {
+        Self { sessions: FxHashMap::default(), log: FindingLog::new(selection) }
+    }
+
+    pub(in crate::analysis) fn see(&mut self, session: Session<'_>, header: &MessageHeader, event: Option<&Event>) {
+        let checks = self.sessions.entry(header.session).or_default();
+        checks.pass_time(session, header.time, &mut self.log);
+        if let Some(event) = event {
+            checks.see(session, header, event, &mut self.log);
+        }
+    }
+
+    /// Makes the checks that were waiting for a time before `now`.
+    pub(in crate::analysis) fn pass_time(&mut self, session: Session<'_>, now: Time) {
+        if let Some(checks) = self.sessions.get_mut(&session.id()) {
+            checks.pass_time(session, now, &mut self.log);
+        }
+    }
+}
+
+/// Those of one session.
 #[derive(Default)]
-pub(super) struct MovementChecks {
+struct MovementChecks {
     crossings: crossings::Crossings,
     stalls: stalls::Stalls,
     straying: straying::Straying,
@@ -42,36 +70,35 @@ enum Fault {
 }
 
 impl MovementChecks {
-    pub(super) fn see(&mut self, observed: &ObservedMessage<'_>, log: &mut FindingLog) {
-        let session = observed.session;
-        let cursor = observed.cursor();
-        let (position, velocity) = match &observed.event {
-            Some(Event::Create { object, .. }) => (object.position, object.velocity),
-            Some(Event::Position { update, .. } | Event::PositionAndMotion { position: update, .. }) => {
+    fn see(&mut self, session: Session<'_>, header: &MessageHeader, event: &Event, log: &mut FindingLog) {
+        let cursor = Cursor { time: header.time, message: header.id };
+        let (position, velocity) = match event {
+            Event::Create { object, .. } => (object.position, object.velocity),
+            Event::Position { update, .. } | Event::PositionAndMotion { position: update, .. } => {
                 (Some(update.position), update.velocity)
             }
-            Some(Event::OwnMovement { position, velocity, .. }) => (Some(*position), *velocity),
-            Some(Event::Vector { velocity, .. }) => (None, Some(*velocity)),
-            Some(Event::Motion { .. }) => (None, None),
+            Event::OwnMovement { position, velocity, .. } => (Some(*position), *velocity),
+            Event::Vector { velocity, .. } => (None, Some(*velocity)),
+            Event::Motion { .. } => (None, None),
             _ => return,
         };
-        let Some(guid) = observed.object().or_else(|| session.player_at(cursor)) else { return };
+        let Some(guid) = event.object().or_else(|| session.player_at(cursor)) else { return };
         let numbers = position.iter().try_for_each(check_position).and(velocity.map_or(Ok(()), check_velocity));
         if let Err(error) = numbers {
-            return self.raise(session, &observed.header, guid, Fault::Physics(error), log);
+            return self.raise(session, header, guid, Fault::Physics(error), log);
         }
         if position.is_some() {
             self.crossings.note_door(session, guid, cursor);
         }
-        self.stalls.see(session, guid, &observed.header);
+        self.stalls.see(session, guid, header);
         if let Some(stride) = position.and_then(|_| session.stride_at(guid, cursor)) {
             let faults = [self.crossings.check(session, &stride), self.straying.check(session, &stride)];
-            faults.into_iter().flatten().for_each(|fault| self.raise(session, &observed.header, guid, fault, log));
+            faults.into_iter().flatten().for_each(|fault| self.raise(session, header, guid, fault, log));
         }
     }
 
     #[inline]
-    pub(super) fn pass_time(&mut self, session: Session<'_>, now: Time, log: &mut FindingLog) {
+    fn pass_time(&mut self, session: Session<'_>, now: Time, log: &mut FindingLog) {
         while let Some((header, guid, fault)) = self.stalls.next_fault(session, now) {
             self.raise(session, &header, guid, fault, log);
         }

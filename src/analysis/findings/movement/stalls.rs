@@ -21,7 +21,7 @@ const PROGRESS: f64 = 0.3;
 /// The simulation is asked about so many moments, this far apart. Right after a report it may gain a step.
 const MOMENTS: i64 = 16;
 const MOMENT_SPACING: Time = millis(100);
-const LEAST_STALLED: usize = 8;
+const LEAST_STALLED: i64 = 8;
 
 #[derive(Default)]
 pub(super) struct Stalls {
@@ -71,9 +71,12 @@ impl Stalls {
             let mut fault = None;
             if watch.is_open && waited >= PATIENCE {
                 // Just before, since a report of this very time has had no steps yet.
-                let (steps, error) = session.steps_at(guid, Cursor::after_all_at(time - Time(1)));
-                let is_moving = steps.iter().rev().nth(1).is_some_and(|step| time - step.time < MOMENT_SPACING);
-                fault = error.map(Fault::Physics).or_else(|| is_moving.then(|| judge(session, guid, time)).flatten());
+                let last_step = session.last_step_time(guid, Cursor::after_all_at(time - Time(1)));
+                let is_moving = matches!(last_step, Ok(Some(step)) if time - step < MOMENT_SPACING);
+                fault = match last_step {
+                    Err(error) => Some(Fault::Physics(error)),
+                    Ok(_) => is_moving.then(|| judge(session, guid, time)).flatten(),
+                };
                 watch.is_open = fault.is_none() && is_moving && waited < LONGEST_WATCH;
             }
             watch.is_due = watch.is_open;
@@ -94,8 +97,16 @@ fn judge(session: Session<'_>, guid: Guid, time: Time) -> Option<Fault> {
         let step = session.step_at(guid, Cursor::after_all_at(time - Time(MOMENT_SPACING.0 * count)))?;
         step.blocked_by.filter(|_| step.is_stalled)
     };
-    let blockers = Vec::from_iter((0..MOMENTS).filter_map(blocker_at));
-    let blocker = *blockers.first().filter(|_| blockers.len() >= LEAST_STALLED)?;
+    let mut moments_free = 0;
+    let mut latest = None;
+    for blocker in (0..MOMENTS).map(blocker_at) {
+        latest = latest.or(blocker);
+        moments_free += i64::from(blocker.is_none());
+        if MOMENTS - moments_free < LEAST_STALLED {
+            return None;
+        }
+    }
+    let blocker = latest?;
     let mut is_sure = has_own_rig(session, guid, cursor);
     if let Blocker::Object(other) = blocker {
         // Creatures jostle all the time, and each is known only where it was reported.

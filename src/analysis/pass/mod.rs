@@ -1,19 +1,19 @@
 //! The one pass over a replay's messages that finds interactions and findings. It can stop anywhere and go on.
 
+mod batches;
+
 use std::sync::Arc;
 
-use super::findings::{Checks, FindingLog, Group, Selection, UpdateMemory, check_decoding};
+use super::findings::{
+    Checks, FindingLog, Group, MovementPass, Selection, SortedFindings, UpdateMemory, check_decoding,
+};
 use super::interactions::{Interaction, InteractionQueue, InteractionStore, Linker, Listing};
 use super::observed::ObservedMessage;
 use super::{Chunks, Summarizer};
-use crate::capture::{Error, Source};
-use crate::ingest::{CaptureSet, read_ahead};
-use crate::protocol::{EventReader, Plan};
-use crate::transport::{Keep, MessageBatch};
+use crate::protocol::event::Event;
+use crate::protocol::{EventReader, Plan, ReadEvent};
 use crate::types::{Cursor, Finding, MessageHeader, SessionId, Severity};
-use crate::world::{Replay, Session};
-
-const BATCHES_AHEAD: usize = 4;
+use crate::world::Replay;
 
 /// An analysis under way. It belongs to one replay, with one schema and one set of assets.
 pub(crate) struct Analysis {
@@ -24,6 +24,12 @@ pub(crate) struct Analysis {
     sessions: Vec<SessionAnalysis>,
     listing: Listing,
     log: FindingLog,
+    /// `None` if the purpose has no need of it, and while it is at work on its own thread.
+    movement: Option<MovementPass>,
+    has_spare_core: bool,
+    /// For messages that come without their events.
+    events: Option<EventReader>,
+    sorted: SortedFindings,
     reached: Cursor,
     /// How many of the transport's findings have been taken.
     transport_findings_seen: usize,
@@ -39,6 +45,12 @@ enum Purpose {
     Interactions,
     /// Interactions whose steps have no texts, and that have no hooks.
     BareInteractions,
+}
+
+impl Purpose {
+    fn has_checks(self) -> bool {
+        matches!(self, Self::Everything | Self::Findings)
+    }
 }
 
 /// What an analysis has found so far. A clone is cheap.
@@ -77,7 +89,6 @@ impl Report {
 }
 
 struct Readers {
-    events: EventReader,
     /// Reads the stance at the head of a movement.
     stances: Plan,
     memory: UpdateMemory,
@@ -128,7 +139,11 @@ impl Analysis {
             readers: None,
             sessions: Vec::new(),
             listing: Listing { store, summarizer: None },
+            movement: purpose.has_checks().then(|| MovementPass::new(selection.clone())),
+            has_spare_core: false,
+            events: None,
             log: FindingLog::new(selection),
+            sorted: SortedFindings::default(),
             reached: Cursor::default(),
             transport_findings_seen: 0,
             session_changes_seen: 0,
@@ -140,18 +155,12 @@ impl Analysis {
     /// The result depends neither on the budgets nor on how much of the capture had been read at each call.
     pub(crate) fn advance(&mut self, replay: &Replay, budget: usize) -> bool {
         let budget = budget.max(1);
-        for finding in replay.transport_findings().iter().skip(self.transport_findings_seen).take(budget) {
-            self.transport_findings_seen += 1;
-            if finding.session.is_none_or(|session| self.includes(session)) {
-                self.log.adopt(replay, finding);
-            }
-        }
+        self.adopt_transport_findings(replay, budget);
+        let mut events = self.events.take().unwrap_or_else(|| EventReader::new(replay.schema()));
         for (header, bytes) in replay.raw_messages_after(self.reached.message).take(budget) {
-            self.reached = Cursor { time: header.time, message: header.id };
-            if self.includes(header.session) {
-                self.see(replay.session_or_empty(header.session), header, bytes);
-            }
+            self.see(replay, header, bytes, &events.try_read(header.direction, bytes));
         }
+        self.events = Some(events);
         let more = self.reached.message.0 < replay.message_count()
             || self.transport_findings_seen < replay.transport_findings().len();
         if !more {
@@ -160,42 +169,9 @@ impl Analysis {
         more
     }
 
-    /// Reads a whole capture into an empty replay, and analyses each batch while it is still in the processor's cache.
-    ///
-    /// An analysis of interactions calls `take` with each once it is closed, which is not in order of their starts.
-    pub(crate) fn read(
-        mut self,
-        batches: impl Iterator<Item = Result<MessageBatch, Error>>,
-        replay: &mut Replay,
-        mut take: impl FnMut(&Replay, Interaction),
-    ) -> Result<Report, Error> {
-        for batch in batches {
-            replay.append(batch?);
-            self.advance(replay, usize::MAX);
-            if let InteractionStore::HandedOn(queue) = &mut self.listing.store {
-                queue.closed.drain(..).for_each(|interaction| take(replay, interaction));
-            }
-        }
-        Ok(self.report())
-    }
-
-    /// As [`Self::read`], of one of a set. A capture that is alone in it has a core to spare, on which it is read ahead.
-    pub(crate) fn read_member(
-        self,
-        captures: &CaptureSet,
-        source: &Source,
-        replay: &mut Replay,
-        take: impl FnMut(&Replay, Interaction),
-    ) -> Result<Report, Error> {
-        let reader = captures.open(source, Keep::Messages)?;
-        if captures.has_several() {
-            return self.read(reader, replay, take);
-        }
-        std::thread::scope(|scope| self.read(read_ahead(scope, BATCHES_AHEAD, reader), replay, take))
-    }
-
     pub(crate) fn report(&mut self) -> Report {
-        let (groups, findings) = self.log.sorted();
+        let logs = [&mut self.log].into_iter().chain(self.movement.as_mut().map(|movement| &mut movement.log));
+        let (groups, findings) = self.sorted.update(logs.collect());
         Report {
             interactions: if let InteractionStore::Kept(all) = &self.listing.store {
                 all.clone()
@@ -212,11 +188,24 @@ impl Analysis {
         self.session.is_none_or(|chosen| chosen == session)
     }
 
-    fn see(&mut self, session: Session<'_>, header: MessageHeader, bytes: &[u8]) {
-        let Self { readers, sessions, listing, log, purpose, .. } = self;
-        let schema = session.replay().schema();
-        let Readers { events, stances, memory } = readers.get_or_insert_with(|| Readers {
-            events: EventReader::new(schema),
+    fn adopt_transport_findings(&mut self, replay: &Replay, budget: usize) {
+        for finding in replay.transport_findings().iter().skip(self.transport_findings_seen).take(budget) {
+            self.transport_findings_seen += 1;
+            if finding.session.is_none_or(|session| self.includes(session)) {
+                self.log.adopt(replay, finding);
+            }
+        }
+    }
+
+    fn see(&mut self, replay: &Replay, header: MessageHeader, bytes: &[u8], read: &ReadEvent) {
+        self.reached = Cursor { time: header.time, message: header.id };
+        if !self.includes(header.session) {
+            return;
+        }
+        let session = replay.session_or_empty(header.session);
+        let Self { readers, sessions, listing, log, movement, purpose, .. } = self;
+        let schema = replay.schema();
+        let Readers { stances, memory } = readers.get_or_insert_with(|| Readers {
             stances: Plan::new(schema, |field| field.path.ends_with("movement.stance")),
             memory: UpdateMemory::default(),
         });
@@ -237,12 +226,15 @@ impl Analysis {
         let apply_outcomes = &unread[..count];
         *outcomes_seen += count;
         let message = schema.identify(header.direction, bytes);
-        let event = events.read(header.direction, bytes);
+        let event = event_of(read);
         let observed = ObservedMessage { session, header, bytes, message, event, apply_outcomes, stances };
         linker.see(&observed, listing, log);
-        if matches!(purpose, Purpose::Everything | Purpose::Findings) {
+        if let Some(movement) = movement {
+            movement.see(session, &header, event);
+        }
+        if purpose.has_checks() {
             checks.see(&observed, memory, log);
-            check_decoding(session.replay(), &header, &message, events.error(), log);
+            check_decoding(replay, &header, &message, read.as_ref().err().map(Box::as_ref), log);
         }
     }
 
@@ -268,6 +260,7 @@ impl Analysis {
             let session = replay.session_or_empty(id);
             let end = session.span()[1];
             checks.pass_time(session, end, &mut self.log);
+            self.movement.iter_mut().for_each(|movement| movement.pass_time(session, end));
             linker.pass_time(session, end, &mut self.listing, &mut self.log);
             if replay.summary().is_some() {
                 checks.finish(session, end, &mut self.log);
@@ -275,4 +268,8 @@ impl Analysis {
             }
         }
     }
+}
+
+fn event_of(read: &ReadEvent) -> Option<&Event> {
+    read.as_ref().ok()?.as_ref()
 }
