@@ -109,6 +109,7 @@ impl FrameBatch {
 pub(super) struct FrameSource {
     pub(super) file: FrameReader,
     network: Network,
+    pub(super) buffers_a_batch: usize,
     pub(super) follows: bool,
     pub(super) is_caught_up: bool,
     pub(super) meter: Option<Arc<Meter>>,
@@ -120,6 +121,7 @@ impl FrameSource {
         Ok(Self {
             file: FrameReader::open(source)?,
             network: Network::default(),
+            buffers_a_batch: BUFFERS_A_BATCH,
             follows: false,
             is_caught_up: false,
             meter: None,
@@ -142,7 +144,7 @@ impl FrameSource {
     /// Reads a few buffers. A pipe may be a live capture, so what it gives is passed on at once.
     fn read_buffers(&mut self, batch: &mut FrameBatch) -> Result<(), Error> {
         let before = self.file.progress();
-        for _ in 0..if before.total.is_some() { BUFFERS_A_BATCH } else { 1 } {
+        for _ in 0..if before.total.is_some() { self.buffers_a_batch } else { 1 } {
             self.is_caught_up = !self.file.fill()?;
             while let Some(item) = self.file.next() {
                 batch.add(item, &mut self.network);

@@ -43,6 +43,11 @@ impl Reader {
         self.frames.follows = follows;
     }
 
+    /// For work whose threads meet after each batch: they then wait less for one another.
+    pub(crate) fn lengthen_batches(&mut self) {
+        self.frames.buffers_a_batch *= 4;
+    }
+
     /// Ends a followed capture where it stands, and gives the last batch, which has the packets that are still
     /// missing. A record that the recorder has only half written is no fault.
     pub(crate) fn stop_following(self) -> Option<MessageBatch> {

@@ -36,11 +36,14 @@ impl Analysis {
         replay: &mut Replay,
         take: impl FnMut(&Replay, Interaction),
     ) -> Result<Report, Error> {
-        let reader = captures.open(source, Keep::Messages)?;
+        let mut reader = captures.open(source, Keep::Messages)?;
         if captures.has_several() {
             return self.read(reader, replay, take);
         }
         self.has_spare_core = cores() > 1;
+        if self.has_spare_core && self.movement.is_some() {
+            reader.lengthen_batches();
+        }
         let batches = with_events(reader, replay.schema());
         thread::scope(|scope| self.read_with_events(read_ahead(scope, BATCHES_AHEAD, batches), replay, take))
     }
