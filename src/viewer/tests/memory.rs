@@ -85,3 +85,26 @@ fn recent_and_saved_filters_come_back() {
     assert_eq!(window.click("Filter ▾").click("Ends").model().filter_text, "type == UseDone");
     assert!(!window.click("Filter ▾").click("Delete \"Ends\"").click("Filter ▾").shows("Ends"));
 }
+
+#[test]
+fn settings_with_any_number_spoiled_open_or_are_refused_by_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let options = options(folder.path(), "a.pcap");
+    let mut window = Window::with(options.clone());
+    window.go_to("2").press(Key::I).go_to("3").press(Key::O).click("Use Door | opened").click("Pin");
+    window.click("View").click("Search").rest();
+    let file = folder.path().join("home/settings.ron");
+    let saved = std::fs::read_to_string(&file).unwrap();
+    let starts = saved.match_indices([' ', '(', '[']).map(|(at, _)| at + 1);
+    let numbers = starts.map(|at| at..at + saved[at..].find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(0));
+
+    let [mut opened, mut refused] = [0, 0];
+    for number in numbers.filter(|number| !number.is_empty()) {
+        let spoiled = if saved[number.clone()].contains('.') { "NaN" } else { "4294967295" };
+        std::fs::write(&file, [&saved[..number.start], spoiled, &saved[number.end..]].concat()).unwrap();
+        let window = Window::with(options.clone());
+        window.expect(&["Interactions"]);
+        *if window.shows("settings.ron") { &mut refused } else { &mut opened } += 1;
+    }
+    assert!(opened > 5 && refused > 0, "{opened} opened and {refused} were refused");
+}
