@@ -93,7 +93,7 @@ impl Process {
     }
 }
 
-/// The median times of two processes, which take turns with their output discarded.
+/// The times of two processes, which take turns with their output discarded.
 pub(crate) fn time_both(processes: [Process; 2]) -> anyhow::Result<[Duration; 2]> {
     in_turns(TURNS, |side, _| processes[side].time_turn())
 }

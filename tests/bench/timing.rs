@@ -13,16 +13,17 @@ pub(crate) fn median(mut times: Vec<Duration>) -> Duration {
     times[times.len() / 2]
 }
 
-/// Lets two sides take turns, and gives the median of each. `measure` gets the side, 0 or 1, and the turn's number.
+/// Lets two sides take turns, and gives the times of the turn whose ratio is the median. `measure` gets the side, 0 or
+/// 1, and the turn's number.
+///
+/// A shared machine can halve its speed from one second to the next, so the median of each side alone could set a slow
+/// moment against a fast one.
 pub(crate) fn in_turns(
     turns: u32,
     mut measure: impl FnMut(usize, u32) -> anyhow::Result<Duration>,
 ) -> anyhow::Result<[Duration; 2]> {
-    let mut times = [Vec::new(), Vec::new()];
-    for turn in 0..turns {
-        for (side, times) in times.iter_mut().enumerate() {
-            times.push(measure(side, turn)?);
-        }
-    }
-    Ok(times.map(median))
+    let pairs = (0..turns).map(|turn| Ok([measure(0, turn)?, measure(1, turn)?]));
+    let mut pairs = pairs.collect::<anyhow::Result<Vec<_>>>()?;
+    pairs.sort_by(|[a, b], [c, d]| a.div_duration_f64(*b).total_cmp(&c.div_duration_f64(*d)));
+    Ok(pairs[pairs.len() / 2])
 }
